@@ -1,0 +1,164 @@
+//! Names, tags and the host's opaque values.
+
+use crate::Span;
+use std::{cmp::Ordering, fmt, hash, sync::Arc};
+
+/// The name of a rule, an actor or a label. Case matters. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Name {
+    text: Arc<str>,
+    span: Span,
+}
+
+impl Name {
+    /// A name that was written at `span`.
+    pub fn at(text: &str, span: Span) -> Self {
+        Self { text: text.into(), span }
+    }
+
+    /// The text.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Where it was written.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+/// A dotted tag. It prints as written, and compares without case (TAG-1). Cheap to clone.
+#[derive(Clone)]
+pub struct Tag {
+    text: Arc<str>,
+    folded: Arc<str>,
+    span: Span,
+}
+
+impl Tag {
+    /// A tag that was written at `span`.
+    pub fn at(text: &str, span: Span) -> Self {
+        // Letter by letter, since a whole-string fold of a final sigma depends on what follows it.
+        let folded: String = text.chars().flat_map(char::to_lowercase).collect();
+        Self { text: text.into(), folded: folded.into(), span }
+    }
+
+    /// The text as written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The text in lower case.
+    pub fn folded(&self) -> &str {
+        &self.folded
+    }
+
+    /// Where it was written.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+macro_rules! text_traits {
+    ($type:ty, $key:ident) => {
+        impl From<&str> for $type {
+            fn from(text: &str) -> Self {
+                Self::at(text, Span::default())
+            }
+        }
+
+        impl PartialEq for $type {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                Arc::ptr_eq(&self.$key, &other.$key) || self.$key == other.$key
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl PartialOrd for $type {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl Ord for $type {
+            #[inline]
+            fn cmp(&self, other: &Self) -> Ordering {
+                self.$key.cmp(&other.$key)
+            }
+        }
+
+        impl hash::Hash for $type {
+            fn hash<H: hash::Hasher>(&self, state: &mut H) {
+                self.$key.hash(state);
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.text)
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.text)
+            }
+        }
+    };
+}
+text_traits!(Name, text);
+text_traits!(Tag, folded);
+
+/// An attribute: `Set.Name`, or `Name` where only one set has it. Traces and states always give the set.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AttributeName {
+    /// The attribute set, if it was written.
+    pub set: Option<Name>,
+    /// The attribute within it.
+    pub name: Name,
+}
+
+impl From<&str> for AttributeName {
+    fn from(text: &str) -> Self {
+        match text.split_once('.') {
+            Some((set, name)) => Self { set: Some(set.into()), name: name.into() },
+            None => Self { set: None, name: text.into() },
+        }
+    }
+}
+
+impl fmt::Display for AttributeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.set {
+            Some(set) => write!(f, "{set}.{}", self.name),
+            None => write!(f, "{}", self.name),
+        }
+    }
+}
+
+/// An actor's spawn number, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActorNumber(pub u64);
+
+/// One of the host's own things, such as a weapon or a hit result. The rules carry it and never look inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Token(pub u64);
+
+impl Token {
+    /// What a name in a scenario stands for: its value if it is a whole number, else its FNV-1a hash.
+    pub fn of(name: &Name) -> Self {
+        let hash = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        Self(name.as_str().parse().unwrap_or_else(|_| name.as_str().bytes().fold(0xcbf2_9ce4_8422_2325, hash)))
+    }
+}
+
+/// What a spec or event hands unchanged to hooks, notifications and cues (SPEC-1).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Context {
+    /// What did it, such as a weapon.
+    pub causer: Option<Token>,
+    /// The host's hit data.
+    pub hit: Option<Token>,
+}

@@ -1,0 +1,38 @@
+//! What `gas check` may do, and what it can find.
+
+use crate::{AttributeName, Name, Tag, word::words};
+
+/// `[check]`. `None` means the default of formats.md.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CheckScope {
+    /// The archetypes that it may spawn.
+    pub actors: Option<Vec<Name>>,
+    /// The effects that it may apply.
+    pub effects: Option<Vec<Name>>,
+    /// The abilities that it may grant.
+    pub abilities: Option<Vec<Name>>,
+    /// The events that it may send.
+    pub events: Option<Vec<Tag>>,
+    /// The loose tags that it may add and remove.
+    pub tags: Option<Vec<Tag>>,
+    /// The extra tags that it may put on specs.
+    pub extra_tags: Option<Vec<Tag>>,
+    /// The attributes whose bases it may write.
+    pub set: Vec<AttributeName>,
+    /// The lowest and highest level.
+    pub levels: Option<(f32, f32)>,
+    /// The lowest and highest of each caller value.
+    pub callers: Vec<(Name, (f32, f32))>,
+    /// The findings that it ignores.
+    pub allow: Vec<FindingKind>,
+}
+
+words! {
+    /// A kind of flaw.
+    #[non_exhaustive]
+    FindingKind {
+        Divergence = "divergence", Panic = "panic", Invariant = "invariant", HiddenOverflow = "hidden-overflow",
+        Unspendable = "unspendable", Stuck = "stuck", MissingInput = "missing-input", NonFinite = "non-finite",
+        Runaway = "runaway", Oscillation = "oscillation", Desync = "desync",
+    }
+}

@@ -1,0 +1,17 @@
+//! Time as files write it.
+
+use std::fmt;
+
+/// An instant or a length of time, in whole microseconds (TIME-1). It prints as exact decimal seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Micros(pub u64);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (seconds, fraction) = (self.0 / 1_000_000, self.0 % 1_000_000);
+        match fraction {
+            0 => write!(f, "{seconds}"),
+            _ => write!(f, "{seconds}.{}", format!("{fraction:06}").trim_end_matches('0')),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! `gas diff`
+
+use crate::output::{Failure, Output, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
+    Err(Failure::new("gas diff is not built yet"))
+}

@@ -1,0 +1,10 @@
+//! `gas report`
+
+use crate::output::{Failure, Output, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
+    Err(Failure::new("gas report is not built yet"))
+}

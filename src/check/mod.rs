@@ -1,0 +1,1 @@
+//! Searches rules for flaws.

@@ -1,0 +1,1 @@
+//! Chooses steps as a game would.

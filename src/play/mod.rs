@@ -1,0 +1,1 @@
+//! Plays a scenario, compares the engines and judges the result.

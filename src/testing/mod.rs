@@ -1,0 +1,1 @@
+//! One-line tests for a game's own crate.

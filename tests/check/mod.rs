@@ -1,0 +1,1 @@
+//! `gas check` and `gas diff`.

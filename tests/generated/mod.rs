@@ -1,0 +1,1 @@
+//! Generated cases, the shrinker and the fuzz corpus.

@@ -1,0 +1,7 @@
+//! The test suite, with a module a topic.
+
+mod check;
+mod engine;
+mod generated;
+mod input;
+mod run;

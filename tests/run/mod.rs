@@ -1,0 +1,1 @@
+//! Scenarios, their snapshots and `gas run`.
