@@ -13,6 +13,7 @@ mod state;
 mod step;
 mod time;
 mod trace;
+pub mod visit;
 mod word;
 
 pub use diagnostic::*;

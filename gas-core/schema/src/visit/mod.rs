@@ -1,0 +1,159 @@
+//! Walks over formulas, scripts, rules and steps, in the order written. None expands `[formulas]` or native callbacks.
+
+mod children;
+mod parts;
+
+pub use parts::{Part, PartMut, Place, parts, parts_mut};
+
+use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};
+use crate::{RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};
+
+/// Parents before children, with a stack of its own so that no tree is too deep.
+fn preorder<'a, T, I: DoubleEndedIterator<Item = &'a T>>(
+    roots: &'a [T],
+    children: impl Fn(&'a T) -> I,
+) -> impl Iterator<Item = &'a T> {
+    let mut stack: Vec<&T> = roots.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let node = stack.pop()?;
+        stack.extend(children(node).rev());
+        Some(node)
+    })
+}
+
+/// A formula and every formula inside it.
+pub fn terms(formula: &Formula) -> impl Iterator<Item = &Formula> {
+    preorder(std::slice::from_ref(formula), |formula| formula.children().into_iter())
+}
+
+/// Every statement of a script, those in blocks included.
+pub fn statements(script: &[Statement]) -> impl Iterator<Item = &Statement> {
+    preorder(script, |statement| statement.blocks().into_iter().flatten())
+}
+
+/// Every term of every formula of a script.
+pub fn script_terms(script: &[Statement]) -> impl Iterator<Item = &Formula> {
+    statements(script).flat_map(Statement::formulas).flat_map(terms)
+}
+
+/// Every tag that a query names.
+pub fn query_tags(query: &Query) -> impl Iterator<Item = &Tag> {
+    preorder(std::slice::from_ref(query), |query| query.children().iter()).filter_map(|query| match query {
+        Query::Tag(tag) | Query::Exact(tag) => Some(tag),
+        _ => None,
+    })
+}
+
+impl Vocabulary {
+    fn selector(&mut self, selector: &Selector) {
+        if let Selector::Labels(query) = selector {
+            self.tags.extend(query_tags(query).cloned());
+        }
+    }
+
+    fn formula(&mut self, formula: &Formula) {
+        for formula in terms(formula) {
+            match &formula.term {
+                Term::Caller(name, _) => self.callers.push(name.clone()),
+                Term::Has(_, query) | Term::SpecHas(query) => self.tags.extend(query_tags(query).cloned()),
+                Term::Count(_, tag) | Term::Probe(Probe::Cues(_, tag, _)) => self.tags.push(tag.clone()),
+                Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),
+                _ => {}
+            }
+        }
+    }
+
+    fn wait(&mut self, wait: &Wait) {
+        if let Wait::Event(tag) = wait {
+            self.tags.push(tag.clone());
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match &statement.action {
+            Action::Remove(selector, ..) | Action::Shift(selector, ..) => self.selector(selector),
+            Action::Event(tag, ..) | Action::Cue(tag) => self.tags.push(tag.clone()),
+            Action::Wait(_, waits) => waits.iter().for_each(|wait| self.wait(wait)),
+            _ => {}
+        }
+        for argument in statement.arguments() {
+            match argument {
+                Argument::Caller(name, _) => self.callers.push(name.clone()),
+                Argument::Tag(tag) => self.tags.push(tag.clone()),
+                Argument::Level(_) => {}
+            }
+        }
+        statement.formulas().into_iter().for_each(|formula| self.formula(formula));
+    }
+
+    fn inputs(&mut self, inputs: &Inputs) {
+        self.tags.extend(inputs.tags.iter().cloned());
+        self.callers.extend(inputs.callers.iter().map(|(name, _)| name.clone()));
+    }
+
+    fn request(&mut self, request: &Request<Name>) {
+        match &request.kind {
+            RequestKind::Activate { inputs, .. } => self.inputs(inputs),
+            RequestKind::Press { input } | RequestKind::Release { input } => self.tags.push(input.clone()),
+            RequestKind::Event { tag, inputs, .. } => {
+                self.tags.push(tag.clone());
+                self.inputs(inputs);
+            }
+            RequestKind::Cancel { .. } => {}
+        }
+    }
+
+    /// Adds the tags and caller values of one step.
+    pub fn add_step(&mut self, step: &Step) {
+        match step {
+            Step::Command(command) | Step::Repeated(command, _) => match command {
+                Command::Tag { changes, .. } => self.tags.extend(changes.iter().map(|(_, tag)| tag.clone())),
+                Command::Spec { inputs, .. } | Command::Apply { inputs, .. } => self.inputs(inputs),
+                Command::RemoveSelected { selector, .. } => self.selector(selector),
+                Command::Grant { input, .. } => self.tags.extend(input.clone()),
+                Command::Request(request) => self.request(request),
+                _ => {}
+            },
+            Step::Request(_, request, _) => self.request(request),
+            Step::Until(formula, _) | Step::Measure(_, formula) | Step::Expect(_, Expectation::Holds(formula)) => {
+                self.formula(formula);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl RuleSet {
+    /// Every tag and caller value that the rules declare or use, native callbacks and `[check]` included.
+    pub fn vocabulary(&self) -> Vocabulary {
+        let mut found = Vocabulary::default();
+        parts(self, &mut |part| match part {
+            Part::Formula(_, formula) => found.formula(formula),
+            Part::Script(_, script) => statements(script).for_each(|statement| found.statement(statement)),
+            Part::Wait(wait) => {
+                found.wait(wait);
+                wait.formula().into_iter().for_each(|formula| found.formula(formula));
+            }
+            Part::Query(query) => found.tags.extend(query_tags(query).cloned()),
+            Part::Tag(tag) => found.tags.push(tag.clone()),
+        });
+        found.callers.extend(self.check.callers.iter().map(|(name, _)| name.clone()));
+        found
+    }
+}
+
+impl Scenario {
+    /// The tags and caller values that the steps use.
+    pub fn vocabulary(&self) -> Vocabulary {
+        let mut found = Vocabulary::default();
+        self.lines.iter().for_each(|line| found.add_step(&line.step));
+        found
+    }
+}
+
+impl Step {
+    /// Whether it counts toward a scenario's length, as all but `expect` lines do.
+    pub fn counts_toward_length(&self) -> bool {
+        !matches!(self, Self::Expect(..))
+    }
+}
