@@ -1,0 +1,158 @@
+//! Clients, their links and requests, and host commands that make a prediction wrong.
+
+use super::{
+    guess::{holds, tags_of},
+    requests::Sender,
+    style::{Move, Network},
+    turn::{Actor, Turn},
+};
+use gas_schema::{Ability, Command, Effect, Link, Micros, Name, Presence, Request, RequestKind, Sign, Step};
+
+const MOST_CLIENTS: usize = 3;
+const MILLI: u64 = 1_000;
+
+impl<'a> Turn<'a, '_, '_> {
+    pub fn join(&mut self) -> Option<Step> {
+        if self.memory.joined >= MOST_CLIENTS {
+            return None;
+        }
+        let is_owned = |name: &Name| self.memory.clients.iter().any(|client| client.owns.contains(name));
+        let mut free: Vec<Actor> = self.living().filter(|actor| !is_owned(actor.name)).collect();
+        free.sort_by_key(|actor| std::cmp::Reverse(actor.state.grants.len()));
+        free.truncate(self.dice.of([1, 1, 1, 2]));
+        let owns: Vec<Name> = free.iter().map(|actor| actor.name.clone()).collect();
+        let name = format!("p{}", self.memory.joined + 1);
+        (!owns.is_empty()).then(|| Step::Client(name.as_str().into(), owns, self.link()))
+    }
+
+    fn link(&mut self) -> Link {
+        let latency = self.dice.of([50, 50, 100, 125, 250, 20, 500, 0]) * MILLI;
+        let mut link = Link { latency: Micros(latency), ..Link::default() };
+        if self.style.network == Network::Quiet {
+            // With a lead that covers the jitter, requests still arrive by their stamps.
+            let slack = self.dice.of([0, 0, 50, 250]) * MILLI;
+            link.lead = (slack > 0).then_some(Micros(latency + slack));
+            link.jitter = Micros(self.dice.of([0, slack]));
+            link.repeat = self.dice.of([0.0, 0.0, 0.0, 0.3]);
+        } else {
+            let leads = [None, None, None, None, Some(0), Some(latency / 2), Some(2 * latency + MILLI), None];
+            let too_far_ahead = !self.is_host() && self.dice.one_in(32);
+            link.lead = if too_far_ahead { Some(latency + 1_001 * MILLI) } else { self.dice.of(leads) }.map(Micros);
+            link.jitter = Micros(self.dice.of([0, 0, 0, 30, 200, 500]) * MILLI);
+            link.loss = self.dice.of([0.0, 0.0, 0.0, 0.1, 0.3, 0.5]);
+            link.repeat = self.dice.of([0.0, 0.0, 0.3, 0.9]);
+        }
+        link
+    }
+
+    pub fn leave(&mut self) -> Option<Step> {
+        let is_last_for_good = self.memory.clients.len() == 1 && self.memory.joined == MOST_CLIENTS;
+        let client = self.dice.pick(&self.memory.clients).filter(|_| !is_last_for_good)?;
+        Some(Step::Leave(client.name.clone()))
+    }
+
+    pub fn sync(&mut self) -> Option<Step> {
+        (!self.memory.clients.is_empty() && self.can_afford_sync()).then_some(Step::Sync)
+    }
+
+    /// Whether a few round trips fire few enough timers.
+    pub fn can_afford_sync(&self) -> bool {
+        self.longest_wait() >= 500 * MILLI
+    }
+
+    pub fn wait_for_messages(&mut self) -> Option<Step> {
+        let link = self.dice.pick(&self.memory.clients)?.link;
+        let (latency, jitter) = (link.latency.0, link.jitter.0);
+        let due = self.memory.in_flight.as_ref().map_or(0, |(_, due)| due.0.saturating_sub(self.state.now.0));
+        let span = self.dice.of([due, due + latency, latency, 2 * latency, 2 * (latency + jitter), 100 * MILLI, 0]);
+        Some(Step::Wait(Micros(if span == 0 { 10 * MILLI } else { self.around(span) })))
+    }
+
+    /// What a player would do next, going by what the client shows.
+    pub fn client_request(&mut self) -> Option<Step> {
+        let client = self.dice.pick(&self.memory.clients)?;
+        let view = self.table.view(&client.name)?;
+        let name = self.dice.pick(&client.owns)?;
+        let number = self.memory.number_of(name)?;
+        let state = view.actors.iter().find(|actor| actor.number == number && actor.presence == Presence::Simulated)?;
+        let kinds = [Move::Activate, Move::Answer, Move::Press, Move::Release, Move::Event, Move::Cancel];
+        let mut weights = if self.is_uniform() { [1, 0, 1, 1, 1, 1] } else { [8, 6, 4, 2, 2, 1] };
+        while let Some(place) = self.dice.weighted(&weights) {
+            if let Some(kind) = self.request(kinds[place], Actor { name, state }, Sender::Client(&client.owns)) {
+                let oversteps = !self.is_host() && !self.is_quiet() && self.dice.one_in(32);
+                let actor = if oversteps { self.anyone()? } else { name.clone() };
+                return Some(Step::Request(client.name.clone(), Request { actor, kind }, None));
+            }
+            weights[place] = 0;
+        }
+        None
+    }
+
+    /// A host command that the client cannot know of, just after a request that it undermines (NET-4).
+    pub fn spoil(&mut self) -> Option<Step> {
+        let Step::Request(..) = self.memory.steps.last()? else { return None };
+        let (request, _) = self.memory.in_flight.as_ref().filter(|(_, due)| *due > self.state.now)?;
+        let actor = self.find(&request.actor)?;
+        let ability = match &request.kind {
+            RequestKind::Activate { ability, .. } => ability,
+            RequestKind::Press { input } => {
+                &actor.state.grants.iter().find(|grant| grant.input.as_ref() == Some(input))?.ability
+            }
+            _ => return None,
+        };
+        let ability = self.chooser.ability(ability)?;
+        let first = self.dice.below(4);
+        let command = (first..first + 4).find_map(|way| match way % 4 {
+            0 => self.spoil_by_effect(ability, actor),
+            1 => self.spoil_by_tag(ability, actor),
+            2 => self.spoil_by_taking(ability, actor),
+            _ => self.spoil_by_activating(ability, actor),
+        });
+        command.map(Step::Command)
+    }
+
+    fn spoil_by_effect(&mut self, ability: &Ability, actor: Actor) -> Option<Command> {
+        let chooser = self.chooser;
+        let cost = ability.cost.iter().filter_map(|name| chooser.effect(name)).flat_map(|cost| &cost.modifiers);
+        let hinders = |effect: &&Effect| {
+            !chooser.tags_allow(ability, &tags_of(actor.state).chain(&effect.grants))
+                || effect.blocks.iter().any(|query| holds(query, &ability.tags.iter()))
+                || cost.clone().any(|price| effect.modifiers.iter().any(|m| m.attribute.name == price.attribute.name))
+        };
+        let effects: Vec<_> = chooser.menu.effects.iter().filter_map(|n| chooser.effect(n)).filter(hinders).collect();
+        let effect = *self.dice.pick(&effects)?;
+        self.application(effect, actor)
+    }
+
+    fn spoil_by_tag(&mut self, ability: &Ability, actor: Actor) -> Option<Command> {
+        let (chooser, held) = (self.chooser, tags_of(actor.state));
+        let added = chooser.menu.loose_tags.iter().filter(|t| !chooser.tags_allow(ability, &held.clone().chain([*t])));
+        let removed = self.memory.loose.iter().filter(|(who, tag)| {
+            who == actor.name && !chooser.tags_allow(ability, &held.clone().filter(|held| *held != tag))
+        });
+        let changes = added.map(|tag| (Sign::Plus, tag)).chain(removed.map(|(_, tag)| (Sign::Minus, tag)));
+        let changes: Vec<_> = changes.collect();
+        let &(sign, tag) = self.dice.pick(&changes)?;
+        Some(Command::Tag { actor: actor.name.clone(), changes: vec![(sign, tag.clone())] })
+    }
+
+    fn spoil_by_taking(&mut self, ability: &Ability, actor: Actor) -> Option<Command> {
+        let sets = &self.chooser.rules.ability_sets;
+        let grants_it = |what: &Name| {
+            let set = sets.iter().find(|set| set.name == *what);
+            *what == ability.name || set.is_some_and(|set| set.abilities.iter().any(|g| g.name == ability.name))
+        };
+        let gift = self.memory.gifts.iter().find(|g| !g.taken && g.actor == *actor.name && grants_it(&g.what))?;
+        // Seldom, since the client is then left with less to ask for.
+        self.dice.one_in(3).then(|| Command::Take { label: gift.label.clone() })
+    }
+
+    /// Takes the cooldown, the cost or the one instance first.
+    fn spoil_by_activating(&mut self, ability: &Ability, actor: Actor) -> Option<Command> {
+        if self.is_host() && super::guess::is_passive(ability) {
+            return None;
+        }
+        let kind = self.activation_of(ability, Sender::Host);
+        Some(Command::Request(Request { actor: actor.name.clone(), kind }))
+    }
+}

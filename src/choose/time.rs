@@ -1,0 +1,144 @@
+//! Steps that let time pass, and those that only look.
+
+use super::turn::Turn;
+use gas_schema::{
+    ActorState, Formula, Micros, Operator, Probe, Query, Read, Selector, State, Step, Term, WaitState, Who,
+};
+
+const MILLI: u64 = 1_000;
+const SECOND: u64 = 1_000_000;
+/// About how many timers an ordinary wait may fire.
+const USUAL_TIMERS: u64 = 24;
+/// The same for the rare wait that outlasts a long cooldown beside a fast tick.
+const MOST_TIMERS: u64 = 400;
+
+/// When each of an actor's timers is due.
+fn timers(actor: &ActorState) -> impl Iterator<Item = Micros> {
+    let effects = actor.effects.iter().flat_map(|effect| [effect.expiry, effect.next_tick]).flatten();
+    let waits = actor.running.iter().flat_map(|run| &run.waits);
+    let waits = waits.filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
+    effects.chain(waits).chain(actor.montage.as_ref().map(|(_, end)| *end))
+}
+
+/// The longest wait that fires about this many timers, if all that is running starts over when it ends.
+fn span_of(state: &State, timers: u64) -> u64 {
+    let mut per_hour = 0;
+    let mut count = |interval: u64| per_hour += 3600 * SECOND / interval.max(MILLI);
+    for actor in &state.actors {
+        let effects = actor.effects.iter().flat_map(|effect| [effect.period, effect.duration]).flatten();
+        effects.for_each(|interval| count(interval.0));
+        for wait in actor.running.iter().flat_map(|run| &run.waits) {
+            if let WaitState::Time(due) = wait {
+                count(due.0.saturating_sub(state.now.0));
+            }
+        }
+        actor.montage.iter().for_each(|(_, end)| count(end.0.saturating_sub(state.now.0)));
+    }
+    (timers * 3600 * SECOND).checked_div(per_hour).map_or(u64::MAX, |span| (span / MILLI).max(1) * MILLI)
+}
+
+impl Turn<'_, '_, '_> {
+    /// The times from now to each timer, ascending.
+    fn delays(&self) -> Vec<u64> {
+        let due = self.state.actors.iter().flat_map(timers);
+        let mut delays: Vec<u64> = due.map(|due| due.0.saturating_sub(self.state.now.0)).collect();
+        delays.sort_unstable();
+        delays.dedup();
+        delays
+    }
+
+    /// The longest that any wait may be now.
+    pub fn longest_wait(&self) -> u64 {
+        // Each timer costs every client an update.
+        let timers = if self.is_host() && self.memory.clients.is_empty() { MOST_TIMERS } else { 2 * USUAL_TIMERS };
+        span_of(self.state, timers)
+    }
+
+    pub fn wait(&mut self) -> Option<Step> {
+        if self.is_uniform() {
+            return Some(Step::Wait(Micros(self.dice.between(0, 5_000) * MILLI)));
+        }
+        if !self.memory.clients.is_empty() && !self.dice.one_in(3) {
+            return self.wait_for_messages();
+        }
+        let delays = self.delays();
+        let is_running = self.living().any(|actor| !actor.state.running.is_empty());
+        if delays.is_empty() && !is_running && !self.dice.one_in(8) {
+            return None;
+        }
+        let delay = match self.dice.below(8) {
+            0..4 => delays.first(),
+            4 | 5 => self.dice.pick(&delays),
+            6 => delays.last(),
+            _ => None,
+        };
+        let span = match delay {
+            Some(delay) => self.around(*delay),
+            None => self.dice.of([1_000, 250, 500, 100, 2_000, 5_000, 16, 30_000]) * MILLI,
+        };
+        let span = if self.dice.one_in(16) { span } else { span.min(span_of(self.state, USUAL_TIMERS)) };
+        Some(Step::Wait(Micros(span)))
+    }
+
+    pub fn wait_until(&mut self, due: Micros) -> Step {
+        let delay = due.0.saturating_sub(self.state.now.0);
+        Step::Wait(Micros(if self.dice.one_in(3) { self.around(delay) } else { delay }))
+    }
+
+    /// Just before, at or after a timer, or halfway to it.
+    pub fn around(&mut self, delay: u64) -> u64 {
+        let hair = if self.is_host() { MILLI } else { self.dice.of([MILLI, 1]) };
+        let span = match self.dice.below(8) {
+            0..4 => delay,
+            4 | 5 => delay.saturating_sub(hair),
+            6 => delay.saturating_add(hair),
+            _ => delay / 2 / MILLI * MILLI,
+        };
+        if span == 0 && self.is_host() { delay.max(MILLI) } else { span }
+    }
+
+    /// Long enough for what is running to end, where that is cheap.
+    pub fn closing_wait(&self) -> Option<Step> {
+        let last = *self.delays().last()?;
+        Some(Step::Wait(Micros(last.min(span_of(self.state, USUAL_TIMERS)))))
+    }
+
+    pub fn until(&mut self) -> Option<Step> {
+        let reading = self.reading()?;
+        let operator = self.dice.of([Operator::Equal, Operator::NotEqual, Operator::Less, Operator::Greater]);
+        let condition = Term::Binary(operator, Box::new(reading.0), Box::new(reading.1.into()));
+        let most = self.delays().last().copied().unwrap_or(SECOND).min(span_of(self.state, USUAL_TIMERS));
+        Some(Step::Until(condition.into(), Micros(self.around(most))))
+    }
+
+    pub fn inspect(&mut self) -> Option<Step> {
+        if self.dice.one_in(2) {
+            return Some(Step::Measure(self.memory.fresh_label('m'), self.reading()?.0));
+        }
+        let actor = self.actor()?;
+        Some(Step::Explain(actor.name.clone(), self.dice.pick(&actor.state.attributes)?.name.clone()))
+    }
+
+    /// Something that a scenario can ask about an actor, and a value that it has or will have.
+    fn reading(&mut self) -> Option<(Formula, f32)> {
+        let actor = self.actor()?;
+        let who = Who::Actor(actor.name.clone());
+        let (term, value) = match self.dice.below(5) {
+            0 | 1 => {
+                let attribute = self.dice.pick(&actor.state.attributes)?;
+                let read = Read { who: Some(who), attribute: attribute.name.clone(), base: false, snapshot: false };
+                (Term::Read(read), attribute.current)
+            }
+            2 => {
+                let effect = self.dice.pick(&actor.state.effects)?;
+                (Term::Stacks(who, Selector::Effect(effect.spec.effect.clone())), f32::from(effect.count))
+            }
+            3 => (Term::Has(who, Query::Tag(self.dice.pick(&actor.state.tags)?.tag.clone())), 0.0),
+            _ => {
+                let ability = self.dice.pick(&actor.state.running)?.ability.clone();
+                (Term::Probe(Probe::Running(actor.name.clone(), ability)), 0.0)
+            }
+        };
+        Some((term.into(), value))
+    }
+}
