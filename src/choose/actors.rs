@@ -105,7 +105,8 @@ impl Turn<'_, '_, '_> {
             return None;
         }
         // A press carries no caller values, and starts even a passive ability (ABIL-8).
-        let is_bindable = !self.is_host() || !(is_passive(ability) || any_required(chooser.needs.ability(&ability.name)));
+        let is_bindable =
+            !self.is_host() || !(is_passive(ability) || any_required(chooser.needs.ability(&ability.name)));
         let is_bound = is_bindable && (ability.activation == Activation::Held || !self.dice.one_in(4));
         Some(Command::Grant {
             actor: self.name(actor),

@@ -20,7 +20,8 @@ impl<'a> Turn<'a, '_, '_> {
     fn effect_for(&mut self, target: Actor) -> Option<&'a Effect> {
         let (chooser, memory) = (self.chooser, self.memory);
         let effects = chooser.menu.effects.iter().filter_map(|name| chooser.effect(name));
-        let promise = |effect: &Effect| Self::promise(memory, target, &effect.name, chooser.may_apply(effect, target.state));
+        let promise =
+            |effect: &Effect| Self::promise(memory, target, &effect.name, chooser.may_apply(effect, target.state));
         self.favoured(effects, |effect| effect.name.as_str(), promise)
     }
 

@@ -167,7 +167,9 @@ impl<'a> Turn<'a, '_, '_> {
         events.retain(|event| wanted.iter().any(|wanted| matches(event, wanted)));
         let mut keys = Vec::new();
         for run in &actor.state.running {
-            let Some(input) = actor.state.grants.get(run.grant).and_then(|grant| grant.input.as_ref()) else { continue };
+            let Some(input) = actor.state.grants.get(run.grant).and_then(|grant| grant.input.as_ref()) else {
+                continue;
+            };
             keys.extend(run.waits.iter().filter_map(|wait| match wait {
                 WaitState::Press => Some(Kind::Press { input: input.clone() }),
                 WaitState::Release => Some(Kind::Release { input: input.clone() }),
