@@ -1,0 +1,175 @@
+//! Effects, their modifiers, executions and stacking.
+
+use super::builder::{Builder, DeclaredEffect, Life, numbered};
+use super::script::{Host, Site};
+use super::{Focus, place::Place, swarm::Feature};
+use gas_schema::{Effect, ExecutionUse, Formula, Lifetime, Modifier, Name, Net, Operation, Period, Stacking};
+
+impl Builder<'_, '_> {
+    pub(super) fn declare_effects(&mut self) {
+        let (most, percent, [timed, instant, infinite]) = match self.focus {
+            Focus::Aggregator => (6, 80, [4, 1, 6]),
+            Focus::Stacking => (3, 50, [8, 1, 2]),
+            Focus::BaseAndCurrent => (5, 80, [3, 4, 2]),
+            Focus::Abilities | Focus::Prediction => (4, 65, [5, 3, 2]),
+            _ => (6, 75, [5, 3, 2]),
+        };
+        let choices = [(timed, Life::Timed), (instant, Life::Instant), (infinite, Life::Infinite)];
+        let mut lives = self.some(most, percent, |this| this.dice.weighted(&choices));
+        match self.focus {
+            Focus::Aggregator | Focus::Stacking if lives[0] == Life::Instant => lives[0] = Life::Timed,
+            Focus::BaseAndCurrent if !lives.contains(&Life::Instant) => lives.push(Life::Instant),
+            _ => {}
+        }
+        let declare = |(index, life)| DeclaredEffect { name: numbered("Fx", index), life };
+        self.effects = lives.into_iter().enumerate().map(declare).collect();
+    }
+
+    pub(super) fn define_effects(&mut self) {
+        for index in 0..self.effects.len() {
+            let mut effect = self.effect_core(index);
+            self.gates(&mut effect);
+            if self.effects[index].life != Life::Instant || self.uses(Feature::DeadFields, 30) {
+                self.lasting_fields(&mut effect, index);
+            }
+            effect.on_apply = self.chain(index, 20);
+            self.rules.effects.push(effect);
+        }
+    }
+
+    /// An effect with its timing, and what it does to attributes.
+    fn effect_core(&mut self, index: usize) -> Effect {
+        let (name, life) = (self.effects[index].name.clone(), self.effects[index].life);
+        let duration = match life {
+            Life::Instant => Lifetime::Instant,
+            Life::Infinite => Lifetime::Infinite,
+            Life::Timed => Lifetime::Seconds(self.time(Place::EFFECT)),
+        };
+        let may_tick = life != Life::Instant || self.uses(Feature::DeadFields, 10);
+        let period = (may_tick && self.uses(Feature::Periods, 40)).then(|| Period {
+            seconds: self.time(Place::EFFECT),
+            execute_on_apply: !self.dice.chance(40),
+            on_resume: self.dice.word(),
+        });
+        let executes = life == Life::Instant || period.is_some();
+        let executions = match executes || self.uses(Feature::DeadFields, 10) {
+            true => self.list(Feature::Executions, 55, Self::execution_use),
+            false => Vec::new(),
+        };
+        self.needs = Place::default();
+        let (most, percent) = if self.focus == Focus::Aggregator { (4, 55) } else { (3, 35) };
+        let modifiers = match self.dice.chance(if executions.is_empty() { 8 } else { 55 }) {
+            true => Vec::new(),
+            false => self.some(most, percent, |this| this.modifier(!executes)),
+        };
+        if !self.needs.offers(Place::RANDOM) {
+            self.priceable.push(name.clone());
+        }
+        Effect {
+            name,
+            duration,
+            period,
+            modifiers,
+            executions,
+            tags: if self.dice.chance(45) { self.some(3, 20, Self::tag) } else { Vec::new() },
+            cues: self.list(Feature::Cues, 50, Self::cue_tag),
+            net: self.net(),
+            ..Effect::default()
+        }
+    }
+
+    fn gates(&mut self, effect: &mut Effect) {
+        effect.require = self.maybe(Feature::Gates, 15, Self::lenient_query);
+        effect.condition = self.maybe(Feature::Gates, 12, |this| this.condition(Place::EFFECT));
+        effect.chance = self.maybe(Feature::Random, 20, Self::probability);
+        effect.remove_when = self.maybe(Feature::Removal, 20, Self::query);
+        effect.removes = self.maybe(Feature::Removal, 20, Self::query);
+    }
+
+    fn probability(&mut self) -> Formula {
+        if self.dice.chance(20) {
+            self.formula(Place::EFFECT)
+        } else {
+            self.dice.pick(&[0.5, 0.9, 0.75, 1., 0.25, 0.]).into()
+        }
+    }
+
+    fn lasting_fields(&mut self, effect: &mut Effect, index: usize) {
+        effect.grants = self.list(Feature::Grants, 50, Self::tag);
+        effect.ongoing = self.maybe(Feature::Ongoing, 40, Self::lenient_query);
+        effect.immunity = self.maybe(Feature::Immunity, 25, Self::query);
+        effect.on_remove = self.chain(index, 20);
+        if self.effects[index].life == Life::Timed || self.uses(Feature::DeadFields, 30) {
+            effect.on_expire = self.chain(index, 25);
+        }
+        if !self.abilities.is_empty() {
+            effect.blocks = self.maybe(Feature::Interrupts, 15, Self::query);
+            effect.abilities = self.list(Feature::EffectGrants, 35, Self::ability_grant);
+        }
+        let stacks = match self.focus {
+            Focus::Stacking => !self.dice.chance(if index == 0 { 0 } else { 20 }),
+            _ => self.uses(Feature::Stacking, 50),
+        };
+        effect.stacking = stacks.then(|| Stacking {
+            by: self.dice.word(),
+            limit: self.dice.pick(&[Some(2), Some(3), Some(1), Some(2), Some(3), Some(5), None, Some(u16::MAX)]),
+            duration: self.dice.word(),
+            period: self.dice.word(),
+            expiry: self.dice.word(),
+            at_limit: self.dice.word(),
+            overflow: self.chain(index, 40),
+            scale: !self.dice.chance(20),
+        });
+    }
+
+    /// Effects that this one queues. They come later in the rules, unless the case may have loops.
+    fn chain(&mut self, index: usize, percent: u32) -> Vec<Name> {
+        let first = if self.swarm.has(Feature::Loops) { 0 } else { index + 1 };
+        let count = self.effects.len() - first;
+        if count == 0 {
+            return Vec::new();
+        }
+        self.list(Feature::Chains, percent, |this| {
+            let name = this.effects[first + this.dice.below(count)].name.clone();
+            this.or_unknown(Some(name))
+        })
+    }
+
+    pub(super) fn net(&mut self) -> Net {
+        if self.uses(Feature::ServerOnly, 15) { Net::Server } else { Net::Predicted }
+    }
+
+    pub(super) fn operation(&mut self) -> Operation {
+        use Operation::{Add, AddFinal, Compound, Divide, Multiply, Override};
+        let add = if self.focus == Focus::Aggregator { 3 } else { 8 };
+        self.dice.weighted(&[(add, Add), (3, Multiply), (2, Divide), (2, Compound), (2, AddFinal), (2, Override)])
+    }
+
+    fn modifier(&mut self, lasting: bool) -> Modifier {
+        let (index, operation) = (self.attribute_index(), self.operation());
+        let place = if lasting { self.lasting_place(index) } else { Place::EXECUTION };
+        let query = |this: &mut Self| if this.dice.chance(35) { this.lenient_query() } else { this.query() };
+        Modifier {
+            attribute: self.attribute_name(index),
+            operation,
+            magnitude: self.magnitude(place, operation),
+            channel: if self.uses(Feature::Channels, 40) { self.dice.pick(&[1, 1, 2, 9]) } else { 0 },
+            source_tags: self.maybe(Feature::Conditional, 20, query),
+            target_tags: self.maybe(Feature::Conditional, 15, query),
+        }
+    }
+
+    fn execution_use(&mut self) -> ExecutionUse {
+        if self.rules.executions.is_empty() || self.dice.chance(50) {
+            let script = self.script(Site::new(Host::Execution, Place::EXECUTION));
+            self.rules.executions.push((numbered("Exec", self.rules.executions.len()), script));
+        }
+        let name = self.rules.executions.last().map(|(name, _)| name.clone());
+        let scoped = |this: &mut Self| (this.dice.word(), this.modifier(false));
+        ExecutionUse {
+            name: self.or_unknown(name),
+            scoped: if self.dice.chance(45) { self.some(3, 40, scoped) } else { Vec::new() },
+            tags: self.list(Feature::Conditional, 30, Self::tag),
+        }
+    }
+}
