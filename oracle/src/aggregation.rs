@@ -1,0 +1,104 @@
+//! AGG-1 to AGG-5: from a base and its modifiers to one value.
+
+use crate::effects::scaled;
+use crate::formulas::{Reader, Scope};
+use crate::numbers::{finite, is_tiny, max};
+use crate::rules::Rules;
+use crate::world::{Actor, World};
+use gas_schema::{Attribute, Modifier, Operation, Overrides, Reductions};
+
+/// A lasting modifier, and what it counts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lasting {
+    /// The place of its effect among the actor's.
+    pub holder: usize,
+    /// The place of that effect's definition in the rules.
+    effect: usize,
+    /// Its place among the effect's modifiers.
+    pub place: usize,
+    pub counts: f32,
+}
+
+impl Lasting {
+    pub(crate) fn rule<'r>(&self, rules: &'r Rules) -> &'r Modifier {
+        &rules.effects[self.effect].modifiers[self.place]
+    }
+}
+
+/// AGG-1: those of the effects that are on and have no period, oldest effect first, then in listed order.
+pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Vec<Lasting> {
+    let mut found = Vec::new();
+    for (holder, active) in actor.effects.iter().enumerate() {
+        let effect = active.rule(rules);
+        if !active.on || effect.period.is_some() {
+            continue;
+        }
+        for (place, modifier) in effect.modifiers.iter().enumerate() {
+            if rules.attributes[attribute].is_called(&modifier.attribute) {
+                let scope = Scope::of_effect(&active.applied, active.count);
+                let magnitude = Reader::new(rules, world).formula(&modifier.magnitude, &scope);
+                let whole = scaled(effect, modifier.operation, magnitude, active.count);
+                // ATTR-8
+                let counts = active.spent.get(&place).map_or(whole, |spent| max(whole - spent, 0.0));
+                found.push(Lasting { holder, effect: active.applied.spec.effect, place, counts });
+            }
+        }
+    }
+    found
+}
+
+/// AGG-2: channels run in ascending order, each on the result before it.
+pub(crate) fn aggregate(attribute: &Attribute, base: f32, modifiers: &[(&Modifier, f32)]) -> f32 {
+    let is_used = |channel: &u8| modifiers.iter().any(|(modifier, _)| modifier.channel == *channel);
+    (0..=9).filter(is_used).fold(base, |input, channel| finite(run_channel(attribute, input, channel, modifiers)))
+}
+
+/// AGG-3 and AGG-4
+fn run_channel(attribute: &Attribute, input: f32, channel: u8, modifiers: &[(&Modifier, f32)]) -> f32 {
+    let magnitudes = |operation: Operation| {
+        let all = modifiers
+            .iter()
+            .filter(move |(modifier, _)| modifier.channel == channel && modifier.operation == operation)
+            .map(|(_, magnitude)| *magnitude);
+        those_that_count(attribute.reductions, operation, all)
+    };
+    let overriding = match attribute.overrides {
+        Overrides::Oldest => magnitudes(Operation::Override).next(),
+        Overrides::Newest => magnitudes(Operation::Override).last(),
+    };
+    if let Some(magnitude) = overriding {
+        return magnitude;
+    }
+    let sum = |operation| magnitudes(operation).fold(0.0, |total, magnitude| total + magnitude);
+    let biased_sum = |operation| magnitudes(operation).fold(1.0, |total, magnitude| total + (magnitude - 1.0));
+    let compound = magnitudes(Operation::Compound).fold(1.0, |total, magnitude| total * magnitude);
+    let divide = biased_sum(Operation::Divide);
+    let divide = if is_tiny(divide) { 1.0 } else { divide };
+    (input + sum(Operation::Add)) * biased_sum(Operation::Multiply) / divide * compound + sum(Operation::AddFinal)
+}
+
+/// AGG-5: under `strongest`, leaves out every reduction but the strongest, the first on a tie.
+fn those_that_count(
+    reductions: Reductions,
+    operation: Operation,
+    magnitudes: impl Iterator<Item = f32> + Clone,
+) -> impl Iterator<Item = f32> {
+    let competes = move |magnitude: f32| {
+        reductions == Reductions::Strongest
+            && match operation {
+                Operation::Add | Operation::AddFinal => magnitude < 0.0,
+                Operation::Multiply | Operation::Compound => magnitude < 1.0,
+                Operation::Divide => magnitude > 1.0,
+                Operation::Override => false,
+            }
+    };
+    let is_stronger = |a: f32, b: f32| if operation == Operation::Divide { a > b } else { a < b };
+    let strongest = (magnitudes.clone().enumerate())
+        .filter(|&(_, magnitude)| competes(magnitude))
+        .reduce(|best, next| if is_stronger(next.1, best.1) { next } else { best })
+        .map(|(place, _)| place);
+    magnitudes
+        .enumerate()
+        .filter(move |&(place, magnitude)| !competes(magnitude) || Some(place) == strongest)
+        .map(|(_, magnitude)| magnitude)
+}

@@ -1,0 +1,204 @@
+//! ATTR-1 and ATTR-3 to ATTR-8: current values, and the hooks around a change.
+
+use crate::aggregation::{Lasting, aggregate, lasting_modifiers};
+use crate::formulas::{Reader, Scope};
+use crate::numbers::{clamp, finite, is_tiny, min};
+use crate::rules::Rules;
+use crate::specs::Applied;
+use crate::steps::Step;
+use crate::tags::passes;
+use crate::world::{Actor, World};
+use gas_schema::{ActorNumber, Bound, Formula, Happening, Operation};
+use std::iter;
+
+/// One attribute of one actor. A copy of it is a snapshot (SPEC-3).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Value {
+    pub base: f32,
+    pub current: f32,
+    pub min: Option<f32>,
+    pub max: Option<f32>,
+    pub modifiers: Vec<Lasting>,
+    /// The current value as `post_change` last heard it (ATTR-3).
+    reported: f32,
+}
+
+/// ATTR-1: aggregate the base, pass it through `pre_change`, clamp it.
+fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Option<Value> {
+    let &Value { base, reported, .. } = actor.value(attribute)?;
+    let rule = &rules.attributes[attribute].rule;
+    let compute = |formula: &Option<Formula>, value| {
+        let scope = Scope { value, ..Scope::of_owner(actor.number) };
+        formula.as_ref().map(|formula| Reader::new(rules, world).formula(formula, &scope))
+    };
+    let modifiers = lasting_modifiers(rules, world, actor, attribute);
+    // AGG-6: for the current value both queries are tested against no tags.
+    let counted: Vec<_> = (modifiers.iter())
+        .map(|lasting| (lasting.rule(rules), lasting.counts))
+        .filter(|(rule, _)| passes(&rule.source_tags, &iter::empty()) && passes(&rule.target_tags, &iter::empty()))
+        .collect();
+    let aggregated = aggregate(rule, base, &counted);
+    let (min, max) = (compute(&rule.min, 0.0), compute(&rule.max, 0.0));
+    let current = clamp(compute(&rule.pre_change, aggregated).unwrap_or(aggregated), min, max);
+    Some(Value { base, current, min, max, modifiers, reported })
+}
+
+impl Step<'_> {
+    /// Computes every current value afresh. Each reads only current values of lower rank (ATTR-2).
+    fn bring_up_to_date(&mut self) {
+        for &attribute in &self.rules.by_rank {
+            for place in 0..self.world.actors.len() {
+                let actor = &self.world.actors[place];
+                if actor.is_simulated() {
+                    self.world.actors[place].values[attribute] = up_to_date(self.rules, self.world, actor, attribute);
+                }
+            }
+        }
+    }
+
+    /// ATTR-3
+    pub(crate) fn settle(&mut self) {
+        self.bring_up_to_date();
+        if self.in_post_change {
+            return;
+        }
+        while let Some((actor, attribute)) = self.first_unreported() {
+            let Some(value) = self.world[actor].value_mut(attribute) else { return };
+            let (old, new) = (value.reported, value.current);
+            value.reported = new;
+            let declared = &self.rules.attributes[attribute];
+            self.trace(actor, Happening::PreChange { attribute: declared.name(), value: new });
+            self.in_post_change = true;
+            self.open(actor, Happening::PostChange { attribute: declared.name(), old, new }, |step| {
+                step.run_hook(&declared.rule.post_change, Scope { old, new, ..Scope::of_owner(actor) });
+            });
+            self.in_post_change = false;
+        }
+    }
+
+    fn first_unreported(&self) -> Option<(ActorNumber, usize)> {
+        let differs = |value: &Option<Value>| value.as_ref().is_some_and(|value| value.current != value.reported);
+        self.world.simulated().find_map(|actor| Some((actor.number, actor.values.iter().position(differs)?)))
+    }
+
+    /// ATTR-4
+    pub(crate) fn write_base(&mut self, actor: ActorNumber, attribute: usize, asked: f32) {
+        let Some(&Value { base: old, min, max, .. }) = self.world[actor].value(attribute) else { return };
+        let declared = &self.rules.attributes[attribute];
+        self.trace(actor, Happening::PreBaseChange { attribute: declared.name(), value: asked });
+        let from = match &declared.rule.pre_base_change {
+            Some(hook) => self.compute(hook, &Scope { value: asked, ..Scope::of_owner(actor) }),
+            None => asked,
+        };
+        let new = clamp(from, min, max);
+        if new != from {
+            let bound = if new > from { Bound::Min } else { Bound::Max };
+            self.trace(actor, Happening::Clamped { attribute: declared.name(), bound, from, to: new });
+        }
+        if let Some(value) = self.world[actor].value_mut(attribute) {
+            value.base = new;
+        }
+        self.settle();
+        self.open(actor, Happening::PostBaseChange { attribute: declared.name(), old, new }, |step| {
+            step.run_hook(&declared.rule.post_base_change, Scope { old, new, ..Scope::of_owner(actor) });
+        });
+    }
+
+    /// ATTR-5 and ATTR-7. Says whether the modifier was executed (CUE-1).
+    pub(crate) fn execute_modifier(
+        &mut self,
+        applied: &Applied,
+        attribute: usize,
+        operation: Operation,
+        magnitude: f32,
+    ) -> bool {
+        let actor = applied.target;
+        let Some(&Value { base, .. }) = self.world[actor].value(attribute) else { return false };
+        let declared = &self.rules.attributes[attribute];
+        let scope = Scope { magnitude, ..Scope::of_effect(applied, 1) };
+        let entry = Happening::PreExecute { attribute: declared.name(), operation, magnitude };
+        let executed = self.open(actor, entry, |step| {
+            let vetoed = declared.rule.pre_execute.as_ref().is_some_and(|hook| step.compute(hook, &scope) == 0.0);
+            if vetoed {
+                step.trace(actor, Happening::Vetoed { attribute: declared.name() });
+            } else {
+                step.write_base(actor, attribute, finite(operate(base, operation, magnitude)));
+            }
+            !vetoed
+        });
+        if executed {
+            self.open(actor, Happening::PostExecute { attribute: declared.name(), magnitude }, |step| {
+                step.run_hook(&declared.rule.post_execute, scope);
+                if declared.rule.meta && step.world[actor].value(attribute).is_some_and(|value| value.base != 0.0) {
+                    step.write_base(actor, attribute, 0.0);
+                }
+            });
+        }
+        executed
+    }
+
+    /// ATTR-6
+    pub(crate) fn attach(&mut self, actor: ActorNumber, set: usize) {
+        self.world[actor].attachments[set] += 1;
+        if self.world[actor].attachments[set] > 1 {
+            return;
+        }
+        for (attribute, declared) in self.rules.attributes_of(set) {
+            self.world[actor].values[attribute] = Some(Value { base: finite(declared.rule.base), ..Value::default() });
+        }
+        self.bring_up_to_date();
+        for (attribute, _) in self.rules.attributes_of(set) {
+            if let Some(value) = self.world[actor].value_mut(attribute) {
+                value.reported = value.current;
+            }
+        }
+        self.trace(actor, Happening::Attached { set: self.rules.attribute_sets[set].name.clone() });
+        self.settle();
+    }
+
+    /// ATTR-6: the set goes with the last attachment.
+    pub(crate) fn detach(&mut self, actor: ActorNumber, set: usize) {
+        let before = self.world[actor].attachments[set];
+        self.world[actor].attachments[set] = before.saturating_sub(1);
+        if before != 1 {
+            return;
+        }
+        for (attribute, _) in self.rules.attributes_of(set) {
+            self.world[actor].values[attribute] = None;
+        }
+        self.trace(actor, Happening::Detached { set: self.rules.attribute_sets[set].name.clone() });
+        self.settle();
+    }
+
+    /// ATTR-8. Gives what is left of the amount.
+    pub(crate) fn absorb(&mut self, actor: ActorNumber, attribute: usize, amount: f32) -> f32 {
+        let mut left = amount;
+        let modifiers = self.world[actor].value(attribute).map(|value| value.modifiers.clone());
+        for lasting in modifiers.unwrap_or_default() {
+            if left > 0.0 && lasting.counts > 0.0 && lasting.rule(self.rules).operation == Operation::Add {
+                let taken = min(lasting.counts, left);
+                left -= taken;
+                let active = &mut self.world[actor].effects[lasting.holder];
+                let spent = active.spent.entry(lasting.place).or_insert(0.0);
+                *spent = finite(*spent + taken);
+                active.is_spent |= taken == lasting.counts;
+                let effect = active.rule(self.rules).name.clone();
+                let attribute = self.rules.attributes[attribute].name();
+                self.trace(actor, Happening::Absorbed { attribute, effect, amount: taken });
+            }
+        }
+        self.settle();
+        left
+    }
+}
+
+/// ATTR-5: the new base.
+fn operate(base: f32, operation: Operation, magnitude: f32) -> f32 {
+    match operation {
+        Operation::Add | Operation::AddFinal => base + magnitude,
+        Operation::Multiply | Operation::Compound => base * magnitude,
+        Operation::Divide if is_tiny(magnitude) => base,
+        Operation::Divide => base / magnitude,
+        Operation::Override => magnitude,
+    }
+}

@@ -1,0 +1,56 @@
+//! FX-3 and CUE-1: executing an effect.
+
+use super::scaled;
+use crate::formulas::Scope;
+use crate::specs::Applied;
+use crate::steps::Step;
+use crate::tags::passes;
+use crate::world::Handle;
+use gas_schema::{AttributeName, CueKind, Operation};
+use std::sync::Arc;
+
+impl Step<'_> {
+    /// TICK-1: an effect never executes while off.
+    pub(crate) fn execute_if_on(&mut self, handle: Handle) {
+        if let Some(active) = self.world.effect(handle).filter(|active| active.on) {
+            self.execute(&Arc::clone(&active.applied), active.count);
+        }
+    }
+
+    /// FX-3
+    pub(super) fn execute(&mut self, applied: &Applied, count: u16) {
+        let (rules, scope) = (self.rules, Scope::of_effect(applied, count));
+        let effect = &rules.effects[applied.spec.effect];
+        let mut had_any = !effect.modifiers.is_empty();
+        let mut first_executed = None;
+        let mut execute = |step: &mut Self, name: &AttributeName, operation: Operation, magnitude: f32| {
+            let Some(attribute) = rules.attribute(name) else { return };
+            if step.execute_modifier(applied, attribute, operation, magnitude) {
+                first_executed.get_or_insert(magnitude);
+            }
+        };
+
+        let magnitudes: Vec<f32> = (effect.modifiers.iter())
+            .map(|modifier| scaled(effect, modifier.operation, self.compute(&modifier.magnitude, &scope), count))
+            .collect();
+        for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
+            if passes(&modifier.source_tags, &scope.source_tags())
+                && passes(&modifier.target_tags, &self.world[applied.target].tags(rules))
+            {
+                execute(self, &modifier.attribute, modifier.operation, magnitude);
+            }
+        }
+        for execution in &effect.executions {
+            let scope = Scope { execution: Some(execution), contextual: true, ..scope };
+            for output in self.run_execution(effect, &execution.name, scope) {
+                had_any = true;
+                execute(self, output.attribute, output.operation, output.magnitude);
+            }
+        }
+
+        // CUE-1
+        if first_executed.is_some() || !had_any {
+            self.fire_cues(applied, CueKind::Executed, first_executed.unwrap_or(0.0));
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! FX-4, FX-5, FX-7 and TICK-2: a lasting effect, from being added to being removed.
+
+mod application;
+mod execution;
+mod stacking;
+
+pub(crate) use application::{Immunity, Landed};
+pub(crate) use stacking::scaled;
+
+use crate::rules::Rules;
+use crate::specs::Applied;
+use crate::steps::Step;
+use crate::tags::{distinct, passes};
+use crate::time::{MILLISECOND, Timer, after, between};
+use crate::world::{Actor, Handle};
+use gas_schema::{ActorNumber, CueKind, Effect, Happening, Micros, OnResume, Selector};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A lasting effect on an actor.
+#[derive(Clone, Debug)]
+pub(crate) struct Active {
+    pub handle: Handle,
+    pub applied: Arc<Applied>,
+    pub count: u16,
+    pub on: bool,
+    pub times: Times,
+    pub expiry: Option<Timer>,
+    pub tick: Option<Timer>,
+    /// ATTR-8: what `absorb` has taken from each modifier, by its place.
+    pub spent: BTreeMap<usize, f32>,
+    pub is_spent: bool,
+    /// STEP-5: the places of those of its `abilities` that were refused as `full`.
+    pub full_grants: Vec<usize>,
+}
+
+/// The duration and period that an application computed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Times {
+    pub duration: Option<Micros>,
+    pub period: Option<Micros>,
+}
+
+/// Why an effect goes (FX-5).
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Removal {
+    Expired,
+    Early,
+}
+
+impl Active {
+    pub(crate) fn rule<'r>(&self, rules: &'r Rules) -> &'r Effect {
+        &rules.effects[self.applied.spec.effect]
+    }
+
+    /// The time to its expiry, if it has one.
+    pub(crate) fn left(&self, now: Micros) -> Option<Micros> {
+        self.expiry.map(|expiry| between(now, expiry.due))
+    }
+}
+
+impl Actor {
+    /// FX-7: the selected effects, on or off, oldest first.
+    pub(crate) fn selected<'a>(&'a self, rules: &'a Rules, selector: &'a Selector) -> impl Iterator<Item = &'a Active> {
+        self.effects.iter().filter(move |effect| effect.applied.spec.is_selected(rules, selector))
+    }
+}
+
+impl Step<'_> {
+    /// FX-4
+    fn add_effect(&mut self, applied: &Arc<Applied>, times: Times) -> Handle {
+        let (effect, target) = (&self.rules.effects[applied.spec.effect], applied.target);
+        let on = passes(&effect.ongoing, &self.world[target].tags(self.rules));
+        let handle = self.world.new_handle(target);
+        let active = Active {
+            handle,
+            applied: Arc::clone(applied),
+            count: 1,
+            on,
+            times,
+            expiry: times.duration.map(|duration| self.timer(duration)),
+            tick: times.period.map(|period| self.timer(period)),
+            spent: BTreeMap::new(),
+            is_spent: false,
+            full_grants: Vec::new(),
+        };
+        let left = active.left(self.world.now);
+        self.world[target].effects.push(active);
+        self.trace(target, Happening::Added { effect: effect.name.clone(), on, left });
+        if on {
+            self.trace_tags_and_cues(applied, true);
+        }
+        self.settle();
+        // TICK-1
+        if effect.period.as_ref().is_some_and(|period| period.execute_on_apply) {
+            self.execute_if_on(handle);
+        }
+        handle
+    }
+
+    /// FX-4 and TICK-2
+    pub(crate) fn switch(&mut self, handle: Handle) {
+        let Some(active) = self.world.effect_mut(handle) else { return };
+        active.on = !active.on;
+        active.full_grants.clear();
+        let (on, effect, applied) = (active.on, active.rule(self.rules), Arc::clone(&active.applied));
+        self.trace(handle.actor, Happening::Switched { effect: effect.name.clone(), on });
+        self.trace_tags_and_cues(&applied, on);
+        self.settle();
+        match effect.period.as_ref().filter(|_| on).map(|period| period.on_resume) {
+            None | Some(OnResume::Continue) => {}
+            Some(OnResume::Reset) => self.restart_period(handle),
+            Some(OnResume::Execute) => {
+                self.restart_period(handle);
+                self.execute_if_on(handle);
+            }
+        }
+    }
+
+    /// FX-5
+    pub(crate) fn remove_effect(&mut self, handle: Handle, removal: Removal) {
+        let effects = &mut self.world[handle.actor].effects;
+        let Some(place) = effects.iter().position(|effect| effect.handle == handle) else { return };
+        let gone = effects.remove(place);
+        let (effect, expired) = (gone.rule(self.rules), removal == Removal::Expired);
+        self.trace(handle.actor, Happening::Removed { effect: effect.name.clone(), expired });
+        if gone.on {
+            self.trace_tags_and_cues(&gone.applied, false);
+        }
+        self.settle();
+        self.queue_chained(if expired { &effect.on_expire } else { &effect.on_remove }, &gone.applied);
+    }
+
+    /// Removes up to `stacks` stacks from each of the oldest `limit` selected effects.
+    pub(crate) fn remove_selected(&mut self, actor: ActorNumber, selector: &Selector, limit: usize, stacks: usize) {
+        let selected = self.world[actor].selected(self.rules, selector).take(limit);
+        for handle in selected.map(|effect| effect.handle).collect::<Vec<_>>() {
+            self.remove_stacks(handle, stacks);
+        }
+    }
+
+    /// FX-7
+    pub(crate) fn shift(&mut self, actor: ActorNumber, selector: &Selector, micros: i64) {
+        let now = self.world.now;
+        let selected = self.world[actor].selected(self.rules, selector);
+        for handle in selected.map(|effect| effect.handle).collect::<Vec<_>>() {
+            let Some(active) = self.world.effect_mut(handle) else { continue };
+            let Some(expiry) = active.expiry else { continue };
+            let due = Micros(expiry.due.0.saturating_add_signed(micros)).max(after(now, MILLISECOND));
+            active.expiry = Some(Timer { due, key: self.key });
+            let effect = active.rule(self.rules).name.clone();
+            self.trace(actor, Happening::Shifted { effect, left: between(now, due) });
+        }
+    }
+
+    /// Sets the next tick to one period from now.
+    pub(crate) fn restart_period(&mut self, handle: Handle) {
+        let period = self.world.effect(handle).and_then(|active| active.times.period);
+        let tick = period.map(|period| self.timer(period));
+        if let Some(active) = self.world.effect_mut(handle) {
+            active.tick = tick;
+        }
+    }
+
+    /// TRACE-1, CUE-1: what shows when an effect has come on, or gone off or away.
+    fn trace_tags_and_cues(&mut self, applied: &Applied, on: bool) {
+        self.trace_tags(applied.target, &self.rules.effects[applied.spec.effect].grants, on);
+        self.fire_cues(applied, if on { CueKind::Added } else { CueKind::Removed }, 0.0);
+    }
+
+    fn fire_cues(&mut self, applied: &Applied, kind: CueKind, magnitude: f32) {
+        let context = applied.spec.carried.context;
+        for tag in distinct(&self.rules.effects[applied.spec.effect].cues) {
+            self.trace(applied.target, Happening::Cue { tag: tag.clone(), kind, magnitude, context });
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Checks of names, tags, tables and kits: all that holds no formula.
+
+use super::{Checked, Invalid, Rules, defined, require};
+use crate::tags::is_within;
+use gas_schema::{AbilityGrant, AttributeName, Name, Query, Selector, Tag};
+use std::fmt::Display;
+
+/// A name defined or listed twice is an error.
+pub(super) fn each_once<T: PartialEq + Display>(names: impl Iterator<Item = T> + Clone) -> Checked {
+    match names.clone().enumerate().find(|(place, name)| names.clone().take(*place).any(|other| other == *name)) {
+        Some((_, name)) => Err(Invalid::new(format_args!("`{name}` is given twice"))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn all_finite(numbers: impl IntoIterator<Item = f32>) -> Checked {
+    require(numbers.into_iter().all(f32::is_finite), "a number is not finite")
+}
+
+fn all_defined<'n, T>(names: impl IntoIterator<Item = &'n Name>, find: impl Fn(&Name) -> Option<T>) -> Checked {
+    names.into_iter().try_for_each(|name| defined(find(name), name).map(drop))
+}
+
+impl Rules {
+    pub(super) fn check_names(&self) -> Checked {
+        each_once(self.formulas.iter().map(|(name, _)| name))?;
+        each_once(self.executions.iter().map(|(name, _)| name))?;
+        each_once(self.invariants.iter().map(|(name, _)| name))?;
+        each_once(self.curves.iter().map(|rule| &rule.name))?;
+        each_once(self.levels.iter().map(|rule| &rule.name))?;
+        each_once(self.attribute_sets.iter().map(|rule| &rule.name))?;
+        each_once(self.effects.iter().map(|rule| &rule.name))?;
+        each_once(self.abilities.iter().map(|rule| &rule.name))?;
+        each_once(self.ability_sets.iter().map(|rule| &rule.name))?;
+        each_once(self.archetypes.iter().map(|rule| &rule.name))?;
+        each_once(self.features.iter().map(|rule| &rule.name))?;
+        each_once(self.experiences.iter().map(|rule| &rule.name))?;
+        each_once(self.natives.iter().map(|rule| &rule.name))?;
+        for set in &self.attribute_sets {
+            each_once(set.attributes.iter().map(|rule| &rule.name))?;
+        }
+        self.check_tags(&self.settings.client_events)?;
+        self.check_tables()?;
+        self.check_kits()?;
+        self.check_scope()
+    }
+
+    fn check_tables(&self) -> Checked {
+        for curve in &self.curves {
+            all_finite(curve.keys.iter().flat_map(|&(x, y)| [x, y]))?;
+            let rises = !curve.keys.is_empty() && curve.keys.is_sorted_by(|a, b| a.0 < b.0);
+            require(rises, format_args!("the keys of `{}` do not rise", curve.name))?;
+        }
+        for table in &self.levels {
+            self.check_attributes_once(table.rows.iter().map(|(name, _)| name))?;
+            for (name, row) in &table.rows {
+                require(!row.is_empty(), format_args!("the row of `{name}` is empty"))?;
+                all_finite(row.iter().copied())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_kits(&self) -> Checked {
+        for set in &self.ability_sets {
+            all_defined(&set.attributes, |name| self.attribute_set(name))?;
+            self.check_effect_names(set.effects.iter().map(|(name, _)| name))?;
+            all_finite(set.effects.iter().map(|(_, level)| *level))?;
+            self.check_grants(&set.abilities)?;
+        }
+        for archetype in &self.archetypes {
+            all_defined(&archetype.attributes, |name| self.attribute_set(name))?;
+            all_defined(&archetype.ability_sets, |name| self.ability_set(name))?;
+            self.check_tags(&archetype.tags)?;
+            self.check_attributes_once(archetype.values.iter().map(|(name, _)| name))?;
+            all_finite(archetype.values.iter().map(|(_, value)| *value))?;
+        }
+        for feature in &self.features {
+            let archetypes = feature.ability_sets.iter().map(|(name, _)| name);
+            each_once(archetypes.clone())?;
+            all_defined(archetypes, |name| self.archetype(name))?;
+            all_defined(feature.ability_sets.iter().flat_map(|(_, sets)| sets), |name| self.ability_set(name))?;
+        }
+        for experience in &self.experiences {
+            all_defined(&experience.actor, |name| self.archetype(name))?;
+            all_defined(&experience.features, |name| self.feature(name))?;
+        }
+        Ok(())
+    }
+
+    /// `[check]`
+    fn check_scope(&self) -> Checked {
+        let scope = &self.written.check;
+        all_defined(scope.actors.iter().flatten(), |name| self.archetype(name))?;
+        all_defined(scope.abilities.iter().flatten(), |name| self.ability(name))?;
+        self.check_effect_names(scope.effects.iter().flatten())?;
+        self.check_tags([&scope.events, &scope.tags, &scope.extra_tags].into_iter().flatten().flatten())?;
+        scope.set.iter().try_for_each(|name| defined(self.attribute(name), name).map(drop))
+    }
+
+    fn check_attributes_once<'n>(&self, names: impl Iterator<Item = &'n AttributeName>) -> Checked {
+        let full = names.map(|name| Ok(self.attributes[defined(self.attribute(name), name)?].name()));
+        each_once(full.collect::<Checked<Vec<_>>>()?.iter())
+    }
+
+    pub(super) fn check_effect_names<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> Checked {
+        all_defined(names, |name| self.effect(name))
+    }
+
+    pub(super) fn check_grants(&self, grants: &[AbilityGrant]) -> Checked {
+        all_defined(grants.iter().map(|grant| &grant.name), |name| self.ability(name))?;
+        all_finite(grants.iter().map(|grant| grant.level))?;
+        self.check_tags(grants.iter().flat_map(|grant| &grant.input))
+    }
+
+    /// Once any tags are declared, every other tag, parents aside, is an error.
+    pub(super) fn check_tags<'t>(&self, tags: impl IntoIterator<Item = &'t Tag>) -> Checked {
+        let is_known = |tag| self.tags.is_empty() || self.tags.iter().any(|declared| is_within(declared, tag));
+        tags.into_iter().try_for_each(|tag| require(is_known(tag), format_args!("the tag `{tag}` is not declared")))
+    }
+
+    pub(super) fn check_query(&self, query: &Query) -> Checked {
+        match query {
+            Query::Tag(tag) | Query::Exact(tag) => self.check_tags([tag]),
+            Query::Not(query) => self.check_query(query),
+            Query::All(queries) | Query::Any(queries) => queries.iter().try_for_each(|query| self.check_query(query)),
+        }
+    }
+
+    pub(super) fn check_queries<const N: usize>(&self, queries: [&Option<Query>; N]) -> Checked {
+        queries.into_iter().flatten().try_for_each(|query| self.check_query(query))
+    }
+
+    pub(super) fn check_selector(&self, selector: &Selector) -> Checked {
+        match selector {
+            Selector::Effect(name) => self.check_effect_names([name]),
+            Selector::Labels(query) => self.check_query(query),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! TRACE-3: all that can be seen of a world.
+
+use crate::abilities::{Grant, Run};
+use crate::effects::Active;
+use crate::rules::Rules;
+use crate::specs::Spec;
+use crate::tags::distinct;
+use crate::world::{Actor, World};
+use gas_schema::{ActorState, AttributeState, EffectState, GrantState, RunState, SpecState, State, Tag};
+
+impl World {
+    pub(crate) fn state(&self, rules: &Rules) -> State {
+        State {
+            now: self.now,
+            experience: self.experience.map(|experience| rules.experiences[experience].name.clone()),
+            features: self.features.iter().map(|&feature| rules.features[feature].name.clone()).collect(),
+            globals: self.globals.clone(),
+            actors: self.actors.iter().map(|actor| self.actor_state(rules, actor)).collect(),
+        }
+    }
+
+    fn actor_state(&self, rules: &Rules, actor: &Actor) -> ActorState {
+        let attached = rules.attribute_sets.iter().zip(&actor.attachments).filter(|(_, count)| **count > 0);
+        let attributes = rules.attributes.iter().zip(&actor.values).filter_map(|(declared, value)| {
+            let value = value.as_ref()?;
+            Some(AttributeState {
+                name: declared.name(),
+                base: value.base,
+                current: value.current,
+                min: value.min,
+                max: value.max,
+                modifiers: value.modifiers.len() as u32,
+            })
+        });
+        ActorState {
+            number: actor.number,
+            presence: actor.presence,
+            archetype: actor.archetype.map(|archetype| rules.archetypes[archetype].name.clone()),
+            draws: actor.draws,
+            sets: attached.map(|(set, count)| (set.name.clone(), *count)).collect(),
+            attributes: attributes.collect(),
+            tags: actor.tag_states(rules),
+            effects: actor.effects.iter().map(|effect| effect_state(rules, effect)).collect(),
+            cues: actor.cues(rules),
+            grants: actor.grants.iter().map(|grant| grant_state(rules, grant)).collect(),
+            running: actor.running.iter().map(|run| self.run_state(rules, actor, run)).collect(),
+            montage: actor.montage.as_ref().map(|montage| (montage.name.clone(), montage.end.due)),
+            inputs: actor.inputs.clone(),
+            launched: actor.launched.iter().map(|spec| spec_state(rules, spec)).collect(),
+        }
+    }
+
+    fn run_state(&self, rules: &Rules, owner: &Actor, run: &Run) -> RunState {
+        let still_there = run.holds.iter().filter_map(|&held| self.effect(held));
+        RunState {
+            ability: rules.abilities[run.ability].name.clone(),
+            grant: owner.grants.iter().take_while(|grant| grant.handle != run.grant).count(),
+            started: run.started,
+            targets: run.cause.targets.clone(),
+            magnitude: run.cause.magnitude,
+            carried: run.cause.carried.clone(),
+            waits: run.waits.clone(),
+            holds: still_there.map(|effect| (effect.handle.actor, effect.rule(rules).name.clone())).collect(),
+        }
+    }
+}
+
+impl Actor {
+    /// Each cue with how many effects that are on have it, sorted.
+    pub(crate) fn cues(&self, rules: &Rules) -> Vec<(Tag, u32)> {
+        let mut cues = self.kept_cues.clone();
+        for tag in self.effects.iter().filter(|effect| effect.on).flat_map(|effect| distinct(&effect.rule(rules).cues))
+        {
+            match cues.binary_search_by(|(cue, _)| cue.cmp(tag)) {
+                Ok(place) => cues[place].1 += 1,
+                Err(place) => cues.insert(place, (tag.clone(), 1)),
+            }
+        }
+        cues
+    }
+}
+
+fn spec_state(rules: &Rules, spec: &Spec) -> SpecState {
+    let effect = rules.effects[spec.effect].name.clone();
+    SpecState { effect, source: spec.source, level: spec.level, carried: spec.carried.clone() }
+}
+
+fn effect_state(rules: &Rules, effect: &Active) -> EffectState {
+    EffectState {
+        spec: spec_state(rules, &effect.applied.spec),
+        count: effect.count,
+        on: effect.on,
+        expiry: effect.expiry.map(|timer| timer.due),
+        next_tick: effect.tick.map(|timer| timer.due),
+        duration: effect.times.duration,
+        period: effect.times.period,
+        spent: effect.spent.iter().map(|(place, spent)| (*place, *spent)).collect(),
+    }
+}
+
+fn grant_state(rules: &Rules, grant: &Grant) -> GrantState {
+    GrantState {
+        ability: rules.abilities[grant.ability].name.clone(),
+        level: grant.level,
+        input: grant.input.clone(),
+        source: grant.source,
+        noted: grant.noted,
+    }
+}

@@ -1,0 +1,188 @@
+//! The host's commands, as `docs/formats.md` lists them. They are free (STEP-3), and have no entry of their own.
+
+use super::{Done, Step};
+use crate::abilities::Cause;
+use crate::effects::Immunity;
+use crate::kits::{Gift, Occasion};
+use crate::numbers::finite;
+use crate::specs::{Spec, carried_from};
+use gas_schema::{AbilityGrant, ActorNumber, Command, Inputs, Name, Refusal, Request, RequestKind, Selector, Token};
+use std::sync::Arc;
+
+/// A command that names a rule that there is not is refused before anything else.
+fn known<T>(rule: Option<T>) -> Done<T> {
+    rule.ok_or(Refusal::UnknownId)
+}
+
+impl Step<'_> {
+    /// A command with its resolving.
+    pub(crate) fn command(&mut self, command: &Command) -> Done {
+        let done = self.obey(command);
+        match command {
+            // KIT-2: each actor's share was a step of its own.
+            Command::Global(..) | Command::Feature(..) | Command::Experience(_) => done,
+            _ => self.finish(done),
+        }
+    }
+
+    fn obey(&mut self, command: &Command) -> Done {
+        let rules = self.rules;
+        match command {
+            Command::Spawn { actor, archetype, group, level } => {
+                let archetype = archetype.as_ref().map(|name| known(rules.archetype(name))).transpose()?;
+                let number = self.spawn(archetype, group.as_ref(), *level);
+                self.world.labels.actors.insert(actor.clone(), number);
+            }
+            Command::Despawn { actor } => self.despawn(self.living(actor)?),
+            Command::Attach { actor, set } => {
+                let set = known(rules.attribute_set(set))?;
+                self.attach(self.living(actor)?, set);
+            }
+            Command::Detach { actor, set } => {
+                let set = known(rules.attribute_set(set))?;
+                self.detach(self.living(actor)?, set);
+            }
+            Command::Set { actor, attribute, value } => {
+                let attribute = known(rules.attribute(attribute))?;
+                self.write_base(self.living(actor)?, attribute, finite(*value));
+            }
+            Command::Level { actor, group, level } => {
+                self.write_level(self.living(actor)?, Some(group), *level, Occasion::Later);
+            }
+            Command::Tag { actor, changes } => {
+                self.change_loose_tags(self.living(actor)?, changes.iter().map(|(sign, tag)| (*sign, tag)));
+            }
+            Command::Spec { label, effect, source, level, inputs } => {
+                self.world.labels.specs.remove(label);
+                let spec = self.host_spec(effect, source, *level, inputs)?;
+                self.world.labels.specs.insert(label.clone(), spec);
+            }
+            Command::DropSpec { label } => _ = self.world.labels.specs.remove(label).ok_or(Refusal::NoEffect)?,
+            Command::Apply { effect, target, source, level, inputs, label } => {
+                let spec = self.host_spec(effect, source.as_ref().unwrap_or(target), *level, inputs)?;
+                self.host_apply(spec, target, label.as_ref())?;
+            }
+            Command::ApplySpec { spec, target, label } => {
+                let spec = self.world.labels.specs.get(spec).cloned().ok_or(Refusal::NoEffect)?;
+                self.host_apply(spec, target, label.as_ref())?;
+            }
+            Command::Remove { label, stacks } => {
+                let effect = self.world.labels.effects.get(label).and_then(|&handle| self.world.effect(handle));
+                let handle = effect.ok_or(Refusal::NoEffect)?.handle;
+                self.remove_stacks(handle, stacks.map_or(usize::MAX, |stacks| stacks as usize));
+            }
+            Command::RemoveSelected { selector, actor } => {
+                if let Selector::Effect(name) = selector {
+                    known(rules.effect(name))?;
+                }
+                self.remove_selected(self.living(actor)?, selector, usize::MAX, usize::MAX);
+            }
+            Command::Grant { actor, ability, level, input, source, label } => {
+                self.labelled(label.as_ref(), |step| {
+                    known(rules.ability(ability))?;
+                    let actor = step.living(actor)?;
+                    let terms = AbilityGrant { name: ability.clone(), level: *level, input: input.clone() };
+                    let grant = step.grant(actor, &terms, source.as_ref().map(Token::of), None)?;
+                    Ok((actor, Gift { grants: vec![grant], ..Gift::default() }))
+                })?
+            }
+            Command::Give { actor, set, source, label } => self.labelled(label.as_ref(), |step| {
+                let (set, actor) = (known(rules.ability_set(set))?, step.living(actor)?);
+                Ok((actor, step.give(actor, set, source.as_ref().map(Token::of))))
+            })?,
+            Command::Take { label } => self.take(label)?,
+            Command::Request(request) => {
+                if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
+                    known(rules.ability(ability))?;
+                }
+                let request = request.map(|name| self.named(name)).ok_or(Refusal::NoActor)?;
+                self.request(&request)?;
+            }
+            Command::Land { actor, effect, target } => {
+                let spec = self.use_up_launched(actor, effect)?;
+                self.host_apply(spec, target, None)?;
+            }
+            Command::Drop { actor, effect } => _ = self.use_up_launched(actor, effect)?,
+            Command::Global(sign, global) => {
+                known(rules.has_global(global).then_some(()))?;
+                self.switch_global(*sign, global);
+            }
+            Command::Experience(name) => self.set_experience(known(rules.experience(name))?),
+            Command::Feature(sign, name) => self.switch_feature(*sign, known(rules.feature(name))?),
+        }
+        Ok(())
+    }
+
+    /// An activation, cancel, press, release or event, from the host or a client, without its resolving.
+    pub(crate) fn request(&mut self, request: &Request<ActorNumber>) -> Done {
+        if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
+            known(self.rules.ability(ability))?;
+        }
+        let actor = self.present(request.actor)?;
+        match &request.kind {
+            RequestKind::Activate { ability, targets, inputs } => {
+                let cause = Cause { targets: targets.clone(), magnitude: 0.0, carried: carried_from(inputs) };
+                self.activate(self.oldest_grant_of(actor, ability)?, &cause)?;
+            }
+            RequestKind::Cancel { ability } => self.cancel_runs_of(self.oldest_grant_of(actor, ability)?),
+            RequestKind::Press { input } => self.press(actor, input),
+            RequestKind::Release { input } => self.release(actor, input),
+            RequestKind::Event { tag, targets, magnitude, inputs } => {
+                let (magnitude, carried) = (finite(*magnitude), carried_from(inputs));
+                self.deliver(actor, tag, &Cause { targets: targets.clone(), magnitude, carried });
+            }
+        }
+        Ok(())
+    }
+
+    fn named(&self, name: &Name) -> Option<ActorNumber> {
+        self.world.labels.actors.get(name).copied()
+    }
+
+    /// SPEC-5: anything aimed at a despawned actor is refused.
+    fn present(&self, actor: ActorNumber) -> Done<ActorNumber> {
+        if self.world[actor].is_simulated() { Ok(actor) } else { Err(Refusal::NoActor) }
+    }
+
+    fn living(&self, name: &Name) -> Done<ActorNumber> {
+        self.present(self.named(name).ok_or(Refusal::NoActor)?)
+    }
+
+    fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Done<Arc<Spec>> {
+        let (effect, source) = (known(self.rules.effect(effect))?, self.living(source)?);
+        Ok(self.world.make_spec(self.rules, effect, source, finite(level), carried_from(inputs)))
+    }
+
+    fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Done {
+        let landed = self.apply(spec, self.living(target)?, Immunity::Heeded)?;
+        if let (Some(label), Some(effect)) = (label, landed.effect) {
+            self.world.labels.effects.insert(label.clone(), effect);
+        }
+        Ok(())
+    }
+
+    /// ABIL-10: takes the oldest such spec that the actor launched.
+    fn use_up_launched(&mut self, actor: &Name, effect: &Name) -> Done<Arc<Spec>> {
+        let (effect, actor) = (known(self.rules.effect(effect))?, self.named(actor).ok_or(Refusal::NoEffect)?);
+        let launched = &mut self.world[actor].launched;
+        let place = launched.iter().position(|spec| spec.effect == effect).ok_or(Refusal::NoEffect)?;
+        Ok(launched.remove(place))
+    }
+
+    /// Binds a label to what `give` gives, or to nothing if that is refused.
+    fn labelled(&mut self, label: Option<&Name>, give: impl FnOnce(&mut Self) -> Done<(ActorNumber, Gift)>) -> Done {
+        let Some(label) = label else { return give(self).map(drop) };
+        self.world.labels.gifts.remove(label);
+        let (actor, gift) = give(self)?;
+        self.world.labels.gifts.insert(label.clone(), (actor, Some(gift)));
+        Ok(())
+    }
+
+    /// KIT-1
+    fn take(&mut self, label: &Name) -> Done {
+        let (actor, gift) = self.world.labels.gifts.get_mut(label).ok_or(Refusal::NotGranted)?;
+        let (actor, gift) = (*actor, gift.take());
+        self.take_back(self.present(actor)?, &gift.ok_or(Refusal::NotGranted)?);
+        Ok(())
+    }
+}
