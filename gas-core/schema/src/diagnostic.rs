@@ -1,5 +1,7 @@
 //! Places in files, and what is wrong there.
 
+use std::{fmt, ops::Range};
+
 /// A range of bytes in one source file. All spans compare equal, so that data is equal wherever it was written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
@@ -9,6 +11,17 @@ pub struct Span {
     pub start: u32,
     /// One past the last byte.
     pub end: u32,
+}
+
+impl Span {
+    pub(crate) fn new(file: u32, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// This span, or `other` if this one is in no file.
+    pub(crate) fn or(self, other: Self) -> Self {
+        if self.file == 0 { other } else { self }
+    }
 }
 
 impl PartialEq for Span {
@@ -56,5 +69,18 @@ impl Diagnostic {
     /// Adds how to mend it.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Whether it stops the load.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The cause and the help, without the place: [`Sources::render`](crate::Sources::render) shows that.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
     }
 }

@@ -131,12 +131,29 @@ pub enum Command {
     Land { actor: Name, effect: Name, target: Name },
     /// `drop A Effect`
     Drop { actor: Name, effect: Name },
+    /// Acts on the item at `place`, from 0 and oldest first, among an actor's effects, grants or launched specs.
+    /// A recording uses this for what has no label.
+    At { actor: Name, place: u32, action: PlaceAction },
     /// `global +Name`, `global -Name`
     Global(Sign, Global),
     /// `experience Name`
     Experience(Name),
     /// `feature +Name`, `feature -Name`
     Feature(Sign, Name),
+}
+
+/// What [`Command::At`] does. With no item there it is refused as `no-effect`, or for a grant as `take` would be.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant's line shows its fields")]
+pub enum PlaceAction {
+    /// `remove @N from A [stacks=N]`
+    Remove { stacks: Option<u32> },
+    /// `revoke A @N`
+    Revoke,
+    /// `land A @N on B`
+    Land { target: Name },
+    /// `drop A @N`
+    Drop,
 }
 
 words! {

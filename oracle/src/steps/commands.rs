@@ -6,12 +6,16 @@ use crate::effects::Immunity;
 use crate::kits::{Gift, Occasion};
 use crate::numbers::finite;
 use crate::specs::{Spec, carried_from};
-use gas_schema::{AbilityGrant, ActorNumber, Command, Inputs, Name, Refusal, Request, RequestKind, Selector, Token};
+use gas_schema::{AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token};
 use std::sync::Arc;
 
 /// A command that names a rule that there is not is refused before anything else.
 fn known<T>(rule: Option<T>) -> Done<T> {
     rule.ok_or(Refusal::UnknownId)
+}
+
+fn or_all(stacks: Option<u32>) -> usize {
+    stacks.map_or(usize::MAX, |stacks| stacks as usize)
 }
 
 impl Step<'_> {
@@ -69,7 +73,7 @@ impl Step<'_> {
             Command::Remove { label, stacks } => {
                 let effect = self.world.labels.effects.get(label).and_then(|&handle| self.world.effect(handle));
                 let handle = effect.ok_or(Refusal::NoEffect)?.handle;
-                self.remove_stacks(handle, stacks.map_or(usize::MAX, |stacks| stacks as usize));
+                self.remove_stacks(handle, or_all(*stacks));
             }
             Command::RemoveSelected { selector, actor } => {
                 if let Selector::Effect(name) = selector {
@@ -103,6 +107,7 @@ impl Step<'_> {
                 self.host_apply(spec, target, None)?;
             }
             Command::Drop { actor, effect } => _ = self.use_up_launched(actor, effect)?,
+            Command::At { actor, place, action } => self.act_at(actor, *place as usize, action)?,
             Command::Global(sign, global) => {
                 known(rules.has_global(global).then_some(()))?;
                 self.switch_global(*sign, global);
@@ -131,6 +136,27 @@ impl Step<'_> {
                 let (magnitude, carried) = (finite(*magnitude), carried_from(inputs));
                 self.deliver(actor, tag, &Cause { targets: targets.clone(), magnitude, carried });
             }
+        }
+        Ok(())
+    }
+
+    /// A command on the effect, grant or launched spec at a place among an actor's.
+    fn act_at(&mut self, name: &Name, place: usize, action: &PlaceAction) -> Done {
+        let actor = self.named(name).ok_or(Refusal::NoEffect);
+        match action {
+            PlaceAction::Remove { stacks } => {
+                let effect = self.world[actor?].effects.get(place).ok_or(Refusal::NoEffect)?;
+                self.remove_stacks(effect.handle, or_all(*stacks));
+            }
+            PlaceAction::Revoke => {
+                let grant = self.world[self.living(name)?].grants.get(place).ok_or(Refusal::NotGranted)?;
+                self.revoke(grant.handle);
+            }
+            PlaceAction::Land { target } => {
+                let spec = self.use_up_launched_at(actor?, place)?;
+                self.host_apply(spec, target, None)?;
+            }
+            PlaceAction::Drop => _ = self.use_up_launched_at(actor?, place)?,
         }
         Ok(())
     }
@@ -164,9 +190,13 @@ impl Step<'_> {
     /// ABIL-10: takes the oldest such spec that the actor launched.
     fn use_up_launched(&mut self, actor: &Name, effect: &Name) -> Done<Arc<Spec>> {
         let (effect, actor) = (known(self.rules.effect(effect))?, self.named(actor).ok_or(Refusal::NoEffect)?);
+        let place = self.world[actor].launched.iter().position(|spec| spec.effect == effect);
+        self.use_up_launched_at(actor, place.ok_or(Refusal::NoEffect)?)
+    }
+
+    fn use_up_launched_at(&mut self, actor: ActorNumber, place: usize) -> Done<Arc<Spec>> {
         let launched = &mut self.world[actor].launched;
-        let place = launched.iter().position(|spec| spec.effect == effect).ok_or(Refusal::NoEffect)?;
-        Ok(launched.remove(place))
+        if place < launched.len() { Ok(launched.remove(place)) } else { Err(Refusal::NoEffect) }
     }
 
     /// Binds a label to what `give` gives, or to nothing if that is refused.

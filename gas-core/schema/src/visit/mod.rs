@@ -6,7 +6,7 @@ mod parts;
 pub use parts::{Part, PartMut, Place, parts, parts_mut};
 
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};
-use crate::{RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};
+use crate::{Line, RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};
 
 /// Parents before children, with a stack of its own so that no tree is too deep.
 fn preorder<'a, T, I: DoubleEndedIterator<Item = &'a T>>(
@@ -145,10 +145,15 @@ impl RuleSet {
 impl Scenario {
     /// The tags and caller values that the steps use.
     pub fn vocabulary(&self) -> Vocabulary {
-        let mut found = Vocabulary::default();
-        self.lines.iter().for_each(|line| found.add_step(&line.step));
-        found
+        vocabulary(&self.lines)
     }
+}
+
+/// The tags and caller values that these steps use.
+pub fn vocabulary(lines: &[Line]) -> Vocabulary {
+    let mut found = Vocabulary::default();
+    lines.iter().for_each(|line| found.add_step(&line.step));
+    found
 }
 
 impl Step {

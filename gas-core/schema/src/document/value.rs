@@ -1,0 +1,143 @@
+//! A TOML document as an owned tree, in which every key and value knows where it was written.
+
+use crate::limits::MAX_SHOWN;
+use crate::parse::Origin;
+use crate::{Diagnostic, Name, Span};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+pub(crate) struct Value {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub(crate) enum Kind {
+    Text(String, Origin),
+    /// Decimal text, so that it is rounded only once.
+    Number(String),
+    Boolean(bool),
+    Date,
+    List(Vec<Value>),
+    Table(Vec<(Name, Value)>),
+}
+
+impl Value {
+    /// Parses `text`, which is the start of `file`. Gives the first syntax error of each line that has one.
+    pub fn parse(text: &str, file: u32) -> Result<Self, Vec<Diagnostic>> {
+        let (root, mut errors) = DeTable::parse_recoverable(text);
+        if errors.is_empty() {
+            return Ok(Self { kind: table(root.get_ref(), text, file), span: Span::new(file, 0..0) });
+        }
+        errors.sort_by_key(|error| error.span().map_or(usize::MAX, |span| span.start));
+        let (mut found, mut next_line) = (Vec::new(), 0);
+        for error in errors {
+            let bytes = error.span().unwrap_or(0..0);
+            if bytes.start >= next_line && found.len() < MAX_SHOWN {
+                let rest = text.get(bytes.start..).unwrap_or("");
+                next_line = bytes.start + rest.find('\n').unwrap_or(rest.len()) + 1;
+                found.push(syntax_error(
+                    error.message(),
+                    text.get(bytes.clone()).unwrap_or(""),
+                    Span::new(file, bytes),
+                ));
+            }
+        }
+        Err(found)
+    }
+
+    /// The value of a table's key.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value)
+    }
+
+    /// A table's entries; none for anything else.
+    pub fn entries(&self) -> &[(Name, Self)] {
+        if let Kind::Table(entries) = &self.kind { entries } else { &[] }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.kind, Kind::Table(_))
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
+    }
+
+    pub fn description(&self) -> &'static str {
+        match self.kind {
+            Kind::Text(..) => "a string",
+            Kind::Number(_) => "a number",
+            Kind::Boolean(_) => "a boolean",
+            Kind::Date => "a date",
+            Kind::List(_) => "a list",
+            Kind::Table(_) => "a table",
+        }
+    }
+}
+
+fn syntax_error(message: &str, culprit: &str, span: Span) -> Diagnostic {
+    let error = Diagnostic::error(span, message);
+    if message.starts_with("duplicate key") {
+        Diagnostic::error(span, format!("`{}` is defined twice", crate::suggest::shortened(culprit)))
+    } else if culprit.contains(['“', '”', '‘', '’']) {
+        error.with_help("these are curly quotes; write straight ones")
+    } else if message.contains("unquoted key") {
+        error.with_help("a key with anything but ASCII letters, digits, `_` and `-` goes in double quotes")
+    } else {
+        error
+    }
+}
+
+fn table(table: &DeTable, text: &str, file: u32) -> Kind {
+    let entry = |(key, value): (&Spanned<toml::de::DeString>, _)| {
+        (Name::at(key.get_ref().trim(), Span::new(file, key.span())), owned(value, text, file))
+    };
+    let mut entries: Vec<(Name, Value)> = table.iter().map(entry).collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    Kind::Table(entries)
+}
+
+fn owned(value: &Spanned<DeValue>, text: &str, file: u32) -> Value {
+    let kind = match value.get_ref() {
+        DeValue::String(string) => {
+            Kind::Text(string.to_string(), origin(&text[value.span()], string, file, value.span().start))
+        }
+        DeValue::Integer(integer) if integer.radix() == 10 => Kind::Number(integer.as_str().to_owned()),
+        DeValue::Integer(integer) => Kind::Number(
+            u128::from_str_radix(integer.as_str(), integer.radix())
+                .map_or_else(|_| integer.to_string(), |n| n.to_string()),
+        ),
+        DeValue::Float(float) => Kind::Number(float.as_str().to_owned()),
+        DeValue::Boolean(boolean) => Kind::Boolean(*boolean),
+        DeValue::Datetime(_) => Kind::Date,
+        DeValue::Array(items) => Kind::List(items.iter().map(|item| owned(item, text, file)).collect()),
+        DeValue::Table(entries) => table(entries, text, file),
+    };
+    Value { kind, span: Span::new(file, value.span()) }
+}
+
+/// Lines up a string's `decoded` text with the way that it is `written` at `start`, quotes and escapes included.
+fn origin(written: &str, decoded: &str, file: u32, start: usize) -> Origin {
+    let opening = match ["\"\"\"", "'''"].iter().find_map(|quotes| written.strip_prefix(quotes)) {
+        Some(body) => 3 + usize::from(body.starts_with('\n')),
+        None => 1,
+    };
+    let mut origin = Origin::at(file, start + opening);
+    if !written.starts_with('"') {
+        return origin;
+    }
+    let body = written.get(opening..).unwrap_or("");
+    let (mut in_body, mut in_text) = (0, 0);
+    while let Some(plain) = body.get(in_body..).and_then(|rest| rest.find('\\')) {
+        (in_body, in_text) = (in_body + plain + 1, in_text + plain);
+        let escape = &body[in_body..];
+        if escape.starts_with([' ', '\t', '\n']) {
+            in_body += escape.len() - escape.trim_start_matches([' ', '\t', '\n']).len();
+        } else {
+            in_body += [('x', 3), ('u', 5), ('U', 9)].iter().find(|(c, _)| escape.starts_with(*c)).map_or(1, |it| it.1);
+            in_text += decoded.get(in_text..).and_then(|rest| rest.chars().next()).map_or(0, char::len_utf8);
+        }
+        origin.shifts.push((in_text, in_body.saturating_sub(in_text)));
+    }
+    origin
+}

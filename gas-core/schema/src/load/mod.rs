@@ -1,0 +1,158 @@
+//! From files to checked rules and scenarios.
+
+mod decode;
+mod files;
+mod redirects;
+
+use crate::document::{self, Reader};
+use crate::parse::{self, Known};
+use crate::validate::{self, Depth};
+use crate::{Diagnostic, LoadError, Name, Native, RuleSet, Scenario, Sources, Span};
+use files::{Document, File, Files, ReadFile};
+use std::{io, path::Path};
+
+/// Reads a rule file or a scenario, with all that it includes and imports, and validates it.
+///
+/// ```
+/// use gas_schema::Loader;
+/// use std::path::Path;
+///
+/// let loader = Loader::new(|_| Ok(b"[effects.Stun]\nduration = 2".to_vec()));
+/// let loaded = loader.rules_from(Path::new("game.toml"), "include = ['effects.toml']")?;
+/// assert_eq!(loaded.value.effects[0].name.as_str(), "Stun");
+/// # Ok::<(), gas_schema::LoadError>(())
+/// ```
+pub struct Loader<'a> {
+    read: ReadFile<'a>,
+    natives: Vec<Native>,
+    validates: bool,
+}
+
+/// What was read, and what it was read from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded<T> {
+    /// The rules or the scenario.
+    pub value: T,
+    /// The files that its spans point into.
+    pub sources: Sources,
+    /// What is legal, but almost surely a mistake.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Loader<'a> {
+    /// A loader that gets each file's bytes from `read`, such as `|path| std::fs::read(path)`.
+    pub fn new(read: impl FnMut(&Path) -> io::Result<Vec<u8>> + 'a) -> Self {
+        Self { read: Box::new(read), natives: Vec::new(), validates: true }
+    }
+
+    /// A loader for text that includes and imports nothing.
+    pub fn without_files() -> Self {
+        Self::new(|_| Err(io::Error::other("these rules were given as text, with no way to read files")))
+    }
+
+    /// Supplies the callbacks that the rules name as `native(Name)`.
+    pub fn natives(mut self, natives: impl IntoIterator<Item = Native>) -> Self {
+        self.natives.extend(natives);
+        self
+    }
+
+    /// Only parses, and leaves [`validate_rules`](crate::validate_rules) and its kin to the caller.
+    pub fn unchecked(self) -> Self {
+        Self { validates: false, ..self }
+    }
+
+    /// Reads a rule file, or the rules of a scenario.
+    pub fn rules(self, path: &Path) -> Result<Loaded<RuleSet>, LoadError> {
+        self.load(path, None, false).map(only_rules)
+    }
+
+    /// Reads rules from `text`, as if it were the file at `path`.
+    pub fn rules_from(self, path: &Path, text: &str) -> Result<Loaded<RuleSet>, LoadError> {
+        self.load(path, Some(text), false).map(only_rules)
+    }
+
+    /// Reads a scenario.
+    pub fn scenario(self, path: &Path) -> Result<Loaded<Scenario>, LoadError> {
+        self.load(path, None, true)
+    }
+
+    /// Reads a scenario from `text`, as if it were the file at `path`.
+    pub fn scenario_from(self, path: &Path, text: &str) -> Result<Loaded<Scenario>, LoadError> {
+        self.load(path, Some(text), true)
+    }
+
+    fn load(self, path: &Path, text: Option<&str>, with_steps: bool) -> Result<Loaded<Scenario>, LoadError> {
+        let mut files = Files::new(self.read);
+        let root = match text {
+            Some(text) => files.given(path, text),
+            None => files.open(path, Span::default()),
+        };
+        let Some(root) = root else { return conclude(Scenario::default(), files) };
+        if with_steps && root.separator().is_none() {
+            files.diagnostics.push(no_separator(&root));
+            return conclude(Scenario::default(), files);
+        }
+        files.follow(root.clone(), &mut Vec::new());
+        let documents = std::mem::take(&mut files.documents);
+        let mut scenario = Scenario::default();
+        let rules = &mut scenario.rules;
+        rules.natives = self.natives;
+
+        let known = survey(&documents, rules, &mut files.diagnostics);
+        // With a file missing, every name that it defines would be reported as unknown.
+        let has_every_file = !files.diagnostics.iter().any(Diagnostic::is_error);
+        let reader = Reader::new(&known);
+        documents.iter().for_each(|document| document::read_into(rules, &reader, &document.root));
+        let (errors, keys) = reader.finish();
+        files.diagnostics.extend(errors);
+        if let Some((_, start)) = root.separator().filter(|_| with_steps) {
+            (scenario.seed, scenario.lines) =
+                parse::steps(&root.text[start..], (root.number, start), &known, &mut files.diagnostics);
+        }
+        if self.validates && has_every_file {
+            let depth = if files.diagnostics.iter().any(Diagnostic::is_error) { Depth::Names } else { Depth::Full };
+            files.diagnostics.extend(validate::all(&scenario.rules, &scenario.lines, &keys, depth));
+        }
+        conclude(scenario, files)
+    }
+}
+
+/// Finds what must be known before any formula is parsed, and puts the redirects in `rules`.
+fn survey(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Vec<Diagnostic>) -> Known {
+    let nothing = Known::default();
+    let reader = Reader::new(&nothing);
+    rules.redirects.extend(documents.iter().flat_map(|document| redirects::written(&reader, &document.root)));
+    diagnostics.extend(reader.finish().0);
+    rules.redirects = redirects::resolved(&rules.redirects, diagnostics);
+    let names = |key| {
+        let tables = documents.iter().filter_map(|document| document.root.get(key));
+        tables.flat_map(|table| table.entries()).map(|(name, _)| Name::clone(name)).collect()
+    };
+    Known {
+        effects: Some(names("effects")),
+        abilities: names("abilities"),
+        ability_sets: names("ability_sets"),
+        redirects: rules.redirects.iter().cloned().collect(),
+    }
+}
+
+fn no_separator(file: &File) -> Diagnostic {
+    let end = file.text.trim_end().len();
+    Diagnostic::error(Span::new(file.number, end..end), "this file ends with no line `---`, so it is no scenario")
+        .with_help("a scenario is rules, a line `---`, and then steps")
+}
+
+fn only_rules(loaded: Loaded<Scenario>) -> Loaded<RuleSet> {
+    Loaded { value: loaded.value.rules, sources: loaded.sources, warnings: loaded.warnings }
+}
+
+fn conclude<T>(value: T, files: Files) -> Result<Loaded<T>, LoadError> {
+    let Files { sources, mut diagnostics, .. } = files;
+    diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.span.file, diagnostic.span.start));
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.retain(Diagnostic::is_error);
+        return Err(LoadError::new(sources, diagnostics));
+    }
+    Ok(Loaded { value, sources, warnings: diagnostics })
+}

@@ -1,0 +1,42 @@
+//! What parsing must know of the rules: some words mean one thing or another by what is defined.
+
+use crate::{Global, Name, RuleSet, Tag};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub(crate) struct Known {
+    /// `None` where a fragment is parsed with no rules at hand.
+    pub effects: Option<BTreeSet<Name>>,
+    pub abilities: BTreeSet<Name>,
+    pub ability_sets: BTreeSet<Name>,
+    /// From each old tag to the end of its chain.
+    pub redirects: BTreeMap<Tag, Tag>,
+}
+
+impl Known {
+    pub fn of(rules: &RuleSet) -> Self {
+        Self {
+            effects: Some(rules.effects.iter().map(|effect| effect.name.clone()).collect()),
+            abilities: rules.abilities.iter().map(|ability| ability.name.clone()).collect(),
+            ability_sets: rules.ability_sets.iter().map(|set| set.name.clone()).collect(),
+            redirects: rules.redirects.iter().cloned().collect(),
+        }
+    }
+
+    pub fn is_effect(&self, name: &Name) -> bool {
+        self.effects.as_ref().map_or_else(|| !name.as_str().contains('.'), |effects| effects.contains(name))
+    }
+
+    /// What `global +Name` means: an effect, else an ability, else an ability set.
+    pub fn global(&self, name: Name) -> Global {
+        match (self.is_effect(&name), self.abilities.contains(&name), self.ability_sets.contains(&name)) {
+            (false, true, _) => Global::Ability(name),
+            (false, false, true) => Global::AbilitySet(name),
+            _ => Global::Effect(name),
+        }
+    }
+
+    pub fn redirected(&self, tag: Tag) -> Tag {
+        self.redirects.get(&tag).map_or_else(|| tag.clone(), |new| Tag::at(new.as_str(), tag.span()))
+    }
+}

@@ -1,0 +1,143 @@
+//! Effects and abilities.
+
+use super::Checker;
+use super::index::Kind;
+use super::needs::{Need, Site};
+use crate::visit::Place;
+use crate::{Ability, AbilityGrant, Diagnostic, Effect, Lifetime, Modifier, Name, Query, Span};
+
+impl Checker<'_> {
+    pub fn effect(&mut self, effect: &Effect, is_cost: bool) {
+        let at_application = Site::of(Place::Application);
+        if let Lifetime::Seconds(seconds) = &effect.duration {
+            self.in_duration = true;
+            self.formula(seconds, at_application);
+            self.in_duration = false;
+        }
+        let period = effect.period.iter().map(|period| &period.seconds);
+        for formula in period.chain(&effect.condition).chain(&effect.chance) {
+            self.formula(formula, at_application);
+        }
+        // A field that did not parse could have been the period.
+        let place =
+            if lasts_without_period(effect) && self.is_full() { Place::LastingModifier } else { Place::Modifier };
+        let priced = |site: Site| match is_cost && site.allows.has(Need::Random) {
+            true => site.narrowed("an ability's cost", &[Need::Random]),
+            false => site,
+        };
+        for modifier in &effect.modifiers {
+            if self.modifier(modifier, priced(Site::of(place))) {
+                self.warn_if_scaled_twice(effect, modifier.operation, modifier.magnitude.span);
+            }
+        }
+        for execution in &effect.executions {
+            self.name(Kind::Execution, &execution.name);
+            for (_, modifier) in &execution.scoped {
+                self.modifier(modifier, priced(Site::of(Place::Modifier)));
+            }
+        }
+        let on_target = [&effect.require, &effect.ongoing, &effect.remove_when];
+        self.queries(on_target.into_iter().chain([&effect.removes, &effect.immunity, &effect.blocks]));
+        let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
+        self.names(
+            Kind::Effect,
+            effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow),
+        );
+        self.grants(&effect.abilities);
+        if effect.stacking.as_ref().is_some_and(|stacking| stacking.limit == Some(0)) {
+            self.error(effect.name.span(), "a stack's `limit` is from 1 to 65535");
+        }
+        if self.is_full() {
+            self.idle_fields(effect);
+        }
+    }
+
+    fn queries<'q>(&mut self, queries: impl IntoIterator<Item = &'q Option<Query>>) {
+        for query in queries.into_iter().flatten() {
+            self.query(query);
+        }
+    }
+
+    /// Says whether its magnitude reads `stacks`.
+    fn modifier(&mut self, modifier: &Modifier, site: Site) -> bool {
+        self.attribute(&modifier.attribute);
+        self.queries([&modifier.source_tags, &modifier.target_tags]);
+        if modifier.channel > 9 {
+            self.error(modifier.attribute.name.span(), "a `channel` is from 0 to 9");
+        }
+        self.formula(&modifier.magnitude, site).needs.has(Need::Stacks)
+    }
+
+    pub fn grants(&mut self, grants: &[AbilityGrant]) {
+        self.at_most(grants.len(), "grant", grants.last().map(|grant| grant.name.span()));
+        for grant in grants {
+            self.name(Kind::Ability, &grant.name);
+            self.number(grant.level, grant.name.span());
+        }
+    }
+
+    fn key_span(&self, owner: &Name, key: &str) -> Span {
+        self.keys.get(owner, key).unwrap_or(owner.span())
+    }
+
+    fn idle_fields(&mut self, effect: &Effect) {
+        let mut idle = |key: &str, is_set: bool, kind: &str, help: &str| {
+            if is_set {
+                let message = format!("`{key}` could never act on {kind}");
+                self.report(Diagnostic::error(self.key_span(&effect.name, key), message).with_help(help));
+            }
+        };
+        if effect.duration == Lifetime::Instant {
+            for (key, is_set) in [
+                ("grants", !effect.grants.is_empty()),
+                ("period", effect.period.is_some()),
+                ("ongoing", effect.ongoing.is_some()),
+                ("immunity", effect.immunity.is_some()),
+                ("blocks", effect.blocks.is_some()),
+                ("on_expire", !effect.on_expire.is_empty()),
+                ("on_remove", !effect.on_remove.is_empty()),
+                ("abilities", !effect.abilities.is_empty()),
+                ("stacking", effect.stacking.is_some()),
+            ] {
+                idle(
+                    key,
+                    is_set,
+                    "an instant effect",
+                    &format!("give `{}` a `duration`, or take this out", effect.name),
+                );
+            }
+        }
+        let never_expires = effect.duration == Lifetime::Infinite && !effect.on_expire.is_empty();
+        idle("on_expire", never_expires, "an infinite effect", "`on_remove` acts when it is removed");
+        let never_executes = lasts_without_period(effect) && !effect.executions.is_empty();
+        idle("executions", never_executes, "a lasting effect with no period", "add a `period`, or make it instant");
+    }
+
+    pub fn ability(&mut self, ability: &Ability) {
+        self.queries([&ability.require, &ability.cancel_when, &ability.on_tags, &ability.cancels, &ability.blocks]);
+        if let Some(condition) = &ability.condition {
+            self.formula(condition, Site::of(Place::Condition));
+        }
+        let contained = ability.containers.iter().flat_map(|(_, effects)| effects);
+        self.names(Kind::Effect, ability.cost.iter().chain(&ability.on_end).chain(&ability.on_cancel).chain(contained));
+        let errors = self.found.len();
+        let commits = self.script(&ability.script, Site::of(Place::Ability)).needs.has(Need::Commit);
+        if let Some(cost) = ability.cost.as_ref().filter(|_| !commits && self.is_full() && self.found.len() == errors) {
+            let error = Diagnostic::error(cost.span(), format!("no `commit` pays the `cost` of `{}`", ability.name));
+            self.report(error.with_help("add `commit` to its script"));
+        }
+        if let Some(cooldown) = &ability.cooldown
+            && let Some(place) = self.name(Kind::Effect, cooldown)
+            && self.rules.effects[place].grants.is_empty()
+            && self.is_full()
+        {
+            let message =
+                format!("the `cooldown` effect `{cooldown}` grants no tag, so it could never refuse anything");
+            self.report(Diagnostic::error(cooldown.span(), message).with_help("give it a `duration` and `grants`"));
+        }
+    }
+}
+
+pub(super) fn lasts_without_period(effect: &Effect) -> bool {
+    effect.duration != Lifetime::Instant && effect.period.is_none()
+}

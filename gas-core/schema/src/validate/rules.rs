@@ -1,0 +1,233 @@
+//! A whole rule set, part by part.
+
+use super::Checker;
+use super::index::{Kind, with_parents};
+use super::needs::Site;
+use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
+use crate::visit::{self, Part, Place};
+use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
+use std::collections::BTreeSet;
+
+impl<'a> Checker<'a> {
+    fn each<T>(&mut self, kind: Kind, items: &'a [T], name: fn(&T) -> &Name, check: impl Fn(&mut Self, &'a T)) {
+        for item in items {
+            self.owner = Some((kind, name(item)));
+            check(self, item);
+        }
+        self.owner = None;
+    }
+
+    /// Everything but `[formulas]` and native callbacks, which come first.
+    pub fn rule_set(&mut self) {
+        let rules = self.rules;
+        self.owner = None;
+        self.definitions();
+        self.settings();
+        self.each(Kind::Curve, &rules.curves, |it| &it.name, Self::curve);
+        self.each(Kind::Set, &rules.attribute_sets, |it| &it.name, Self::attribute_set);
+        self.each(
+            Kind::Group,
+            &rules.levels,
+            |it| &it.name,
+            |checker, group| checker.table(&group.rows, Vec::as_slice),
+        );
+        self.each(
+            Kind::Execution,
+            &rules.executions,
+            |it| &it.0,
+            |checker, (_, script)| {
+                checker.script(script, Site::of(Place::Execution));
+            },
+        );
+        let costs: BTreeSet<&Name> = rules.abilities.iter().filter_map(|ability| ability.cost.as_ref()).collect();
+        self.each(
+            Kind::Effect,
+            &rules.effects,
+            |it| &it.name,
+            |checker, it| checker.effect(it, costs.contains(&it.name)),
+        );
+        self.each(Kind::Ability, &rules.abilities, |it| &it.name, Self::ability);
+        self.kits();
+        self.each(
+            Kind::Invariant,
+            &rules.invariants,
+            |it| &it.0,
+            |checker, (_, formula)| {
+                checker.formula(formula, Site::of(Place::Invariant));
+            },
+        );
+        self.check_scope();
+        self.totals();
+        for (old, new) in &rules.redirects {
+            for flaw in [old, new].into_iter().filter_map(|tag| super::tag_flaw(tag.as_str())) {
+                self.error(old.span(), format!("a tag of this redirect {flaw}"));
+            }
+        }
+    }
+
+    fn settings(&mut self) {
+        let (settings, most) = (&self.rules.settings, MAX_OF_A_KIND as u32);
+        for (key, value, highest) in [
+            ("budget", settings.budget, MAX_BUDGET),
+            ("max_effects", settings.max_effects, most),
+            ("max_grants", settings.max_grants, most),
+            ("max_running", settings.max_running, most),
+            ("max_launched", settings.max_launched, most),
+        ] {
+            if !(1..=highest).contains(&value) {
+                self.error(Span::default(), format!("the setting `{key}` is from 1 to {highest}"));
+            }
+        }
+    }
+
+    fn curve(&mut self, curve: &Curve) {
+        let (name, span) = (&curve.name, curve.name.span());
+        curve.keys.iter().flat_map(|&(x, y)| [x, y]).for_each(|number| self.number(number, span));
+        if curve.keys.is_empty() && self.is_full() {
+            self.error(span, format!("the curve `{name}` has no keys"));
+        }
+        if let Some(pair) = curve.keys.windows(2).find(|pair| pair[0].0 >= pair[1].0) {
+            self.error(span, format!("the keys of `{name}` must rise, but {} comes after {}", pair[1].0, pair[0].0));
+        }
+    }
+
+    fn attribute_set(&mut self, set: &AttributeSet) {
+        if matches!(set.name.as_str(), "source" | "target") {
+            self.error(set.name.span(), format!("`{}` means an actor, so it cannot name a set", set.name));
+        }
+        self.distinct("attribute", "defined", set.attributes.iter().map(|it| (&it.name, it.name.span())));
+        set.attributes.iter().for_each(|attribute| self.attribute_fields(attribute));
+    }
+
+    fn attribute_fields(&mut self, attribute: &Attribute) {
+        self.plain_name(&attribute.name);
+        self.number(attribute.base, attribute.name.span());
+        for (formula, place) in [
+            (&attribute.min, Place::Bound),
+            (&attribute.max, Place::Bound),
+            (&attribute.pre_change, Place::PreChange),
+            (&attribute.pre_base_change, Place::PreBaseChange),
+            (&attribute.pre_execute, Place::PreExecute),
+        ] {
+            if let Some(formula) = formula {
+                self.formula(formula, Site::of(place));
+            }
+        }
+        self.script(&attribute.post_change, Site::of(Place::PostChange));
+        self.script(&attribute.post_base_change, Site::of(Place::PostChange));
+        self.script(&attribute.post_execute, Site::of(Place::PostExecute));
+    }
+
+    /// Numbers by attribute.
+    fn table<T>(&mut self, rows: &[(AttributeName, T)], numbers: fn(&T) -> &[f32]) {
+        let mut resolved = Vec::new();
+        for (attribute, row) in rows {
+            let span = attribute.name.span();
+            resolved.extend(self.attribute(attribute).map(|(set, name)| (format!("{set}.{name}"), span)));
+            numbers(row).iter().for_each(|&number| self.number(number, span));
+            if numbers(row).is_empty() && self.is_full() {
+                self.error(span, format!("the row `{attribute}` has no values"));
+            }
+        }
+        self.distinct("attribute", "given", resolved);
+    }
+
+    fn kits(&mut self) {
+        let rules = self.rules;
+        self.each(
+            Kind::AbilitySet,
+            &rules.ability_sets,
+            |it| &it.name,
+            |checker, set| {
+                checker.names(Kind::Set, &set.attributes);
+                checker.names(Kind::Effect, set.effects.iter().map(|(effect, _)| effect));
+                set.effects.iter().for_each(|(effect, level)| checker.number(*level, effect.span()));
+                checker.grants(&set.abilities);
+            },
+        );
+        self.each(
+            Kind::Archetype,
+            &rules.archetypes,
+            |it| &it.name,
+            |checker, archetype| {
+                checker.names(Kind::Set, &archetype.attributes);
+                checker.names(Kind::AbilitySet, &archetype.ability_sets);
+                checker.table(&archetype.values, std::slice::from_ref);
+            },
+        );
+        self.each(
+            Kind::Feature,
+            &rules.features,
+            |it| &it.name,
+            |checker, feature| {
+                let archetypes = feature.ability_sets.iter().map(|(archetype, _)| archetype);
+                checker.distinct("archetype", "given", archetypes.clone().map(|name| (name, name.span())));
+                checker.names(Kind::Archetype, archetypes);
+                checker.names(Kind::AbilitySet, feature.ability_sets.iter().flat_map(|(_, sets)| sets));
+            },
+        );
+        self.each(
+            Kind::Experience,
+            &rules.experiences,
+            |it| &it.name,
+            |checker, experience| {
+                checker.names(Kind::Archetype, &experience.actor);
+                checker.names(Kind::Feature, &experience.features);
+            },
+        );
+    }
+
+    fn check_scope(&mut self) {
+        let check = &self.rules.check;
+        self.names(Kind::Archetype, check.actors.iter().flatten());
+        self.names(Kind::Effect, check.effects.iter().flatten());
+        self.names(Kind::Ability, check.abilities.iter().flatten());
+        for attribute in &check.set {
+            self.attribute(attribute);
+        }
+        self.distinct("caller value", "given", check.callers.iter().map(|(name, _)| (name, name.span())));
+        let callers = check.callers.iter().map(|(name, range)| (name.span(), *range));
+        for (span, (low, high)) in callers.chain(check.levels.map(|range| (Span::default(), range))) {
+            if !(low.is_finite() && high.is_finite() && low <= high) {
+                self.error(span, "a range in `[check]` is two finite numbers, the lower first");
+            }
+        }
+    }
+
+    /// The kinds of thing that have no list of their own.
+    fn totals(&mut self) {
+        let attributes = self.rules.attribute_sets.iter().flat_map(|set| &set.attributes);
+        self.at_most(attributes.clone().count(), "attribute", attributes.last().map(|it| it.name.span()));
+        let names: BTreeSet<&Name> = self.statements().into_iter().filter_map(announced).collect();
+        self.at_most(names.len(), "notification or montage", names.last().map(|name| name.span()));
+    }
+
+    /// Every statement of the rules.
+    pub fn statements(&self) -> Vec<&'a Action> {
+        let mut actions = Vec::new();
+        visit::parts(self.rules, &mut |part| {
+            if let Part::Script(_, script) = part {
+                actions.extend(visit::statements(script).map(|statement| &statement.action));
+            }
+        });
+        actions
+    }
+
+    /// Checks the tags and caller values in `used`, which with `beside` must not be too many.
+    pub fn words(&mut self, used: &Vocabulary, beside: &Vocabulary) {
+        self.owner = None;
+        used.tags.iter().for_each(|tag| self.tag(tag));
+        used.callers.iter().for_each(|caller| self.free_name(caller));
+        if let Some(last) = used.tags.last() {
+            self.at_most(with_parents(used.tags.iter().chain(&beside.tags)).len(), "tag", Some(last.span()));
+        }
+        if let Some(last) = used.callers.last() {
+            let callers: BTreeSet<&Name> = used.callers.iter().chain(&beside.callers).collect();
+            self.at_most(callers.len(), "caller value", Some(last.span()));
+        }
+    }
+}
+
+fn announced(action: &Action) -> Option<&Name> {
+    if let Action::Notify(name, _) | Action::Play(name, _) = action { Some(name) } else { None }
+}
