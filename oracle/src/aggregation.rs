@@ -2,7 +2,7 @@
 
 use crate::effects::scaled;
 use crate::formulas::{Reader, Scope};
-use crate::numbers::{finite, is_tiny, max};
+use crate::numbers::{Sieve, is_tiny, max};
 use crate::rules::Rules;
 use crate::world::{Actor, World};
 use gas_schema::{Attribute, Modifier, Operation, Overrides, Reductions};
@@ -37,7 +37,7 @@ pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, att
             if rules.attributes[attribute].is_called(&modifier.attribute) {
                 let scope = Scope::of_effect(&active.applied, active.count);
                 let magnitude = Reader::new(rules, world).formula(&modifier.magnitude, &scope);
-                let whole = scaled(effect, modifier.operation, magnitude, active.count);
+                let whole = scaled(&world.sieve, effect, modifier.operation, magnitude, active.count);
                 // ATTR-8
                 let counts = active.spent.get(&place).map_or(whole, |spent| max(whole - spent, 0.0));
                 found.push(Lasting { holder, effect: active.applied.spec.effect, place, counts });
@@ -48,9 +48,9 @@ pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, att
 }
 
 /// AGG-2: channels run in ascending order, each on the result before it.
-pub(crate) fn aggregate(attribute: &Attribute, base: f32, modifiers: &[(&Modifier, f32)]) -> f32 {
+pub(crate) fn aggregate(sieve: &Sieve, attribute: &Attribute, base: f32, modifiers: &[(&Modifier, f32)]) -> f32 {
     let is_used = |channel: &u8| modifiers.iter().any(|(modifier, _)| modifier.channel == *channel);
-    (0..=9).filter(is_used).fold(base, |input, channel| finite(run_channel(attribute, input, channel, modifiers)))
+    (0..=9).filter(is_used).fold(base, |input, channel| sieve.finite(run_channel(attribute, input, channel, modifiers)))
 }
 
 /// AGG-3 and AGG-4

@@ -2,7 +2,7 @@
 
 use crate::aggregation::{Lasting, aggregate, lasting_modifiers};
 use crate::formulas::{Reader, Scope};
-use crate::numbers::{clamp, finite, is_tiny, min};
+use crate::numbers::{clamp, is_tiny, min};
 use crate::rules::Rules;
 use crate::specs::Applied;
 use crate::steps::Step;
@@ -37,7 +37,7 @@ fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> 
         .map(|lasting| (lasting.rule(rules), lasting.counts))
         .filter(|(rule, _)| passes(&rule.source_tags, &iter::empty()) && passes(&rule.target_tags, &iter::empty()))
         .collect();
-    let aggregated = aggregate(rule, base, &counted);
+    let aggregated = aggregate(&world.sieve, rule, base, &counted);
     let (min, max) = (compute(&rule.min, 0.0), compute(&rule.max, 0.0));
     let current = clamp(compute(&rule.pre_change, aggregated).unwrap_or(aggregated), min, max);
     Some(Value { base, current, min, max, modifiers, reported })
@@ -122,7 +122,7 @@ impl Step<'_> {
             if vetoed {
                 step.trace(actor, Happening::Vetoed { attribute: declared.name() });
             } else {
-                step.write_base(actor, attribute, finite(operate(base, operation, magnitude)));
+                step.write_base(actor, attribute, step.world.sieve.finite(operate(base, operation, magnitude)));
             }
             !vetoed
         });
@@ -144,7 +144,8 @@ impl Step<'_> {
             return;
         }
         for (attribute, declared) in self.rules.attributes_of(set) {
-            self.world[actor].values[attribute] = Some(Value { base: finite(declared.rule.base), ..Value::default() });
+            self.world[actor].values[attribute] =
+                Some(Value { base: self.world.sieve.finite(declared.rule.base), ..Value::default() });
         }
         self.bring_up_to_date();
         for (attribute, _) in self.rules.attributes_of(set) {
@@ -178,9 +179,10 @@ impl Step<'_> {
             if left > 0.0 && lasting.counts > 0.0 && lasting.rule(self.rules).operation == Operation::Add {
                 let taken = min(lasting.counts, left);
                 left -= taken;
+                let spent = self.world[actor].effects[lasting.holder].spent.get(&lasting.place).unwrap_or(&0.0);
+                let spent = self.world.sieve.finite(spent + taken);
                 let active = &mut self.world[actor].effects[lasting.holder];
-                let spent = active.spent.entry(lasting.place).or_insert(0.0);
-                *spent = finite(*spent + taken);
+                active.spent.insert(lasting.place, spent);
                 active.is_spent |= taken == lasting.counts;
                 let effect = active.rule(self.rules).name.clone();
                 let attribute = self.rules.attributes[attribute].name();

@@ -1,7 +1,7 @@
 //! KIT-1 to KIT-5: ability sets, globals, features, spawning and level tables.
 
 use crate::effects::Immunity;
-use crate::numbers::{count, finite};
+use crate::numbers::count;
 use crate::steps::Step;
 use crate::tags::distinct;
 use crate::world::{Actor, Handle};
@@ -44,7 +44,13 @@ impl<'r> Step<'r> {
 
     /// KIT-1: its source is the actor that gets it. Gives the effect, if it added a stack.
     fn give_effect(&mut self, actor: ActorNumber, name: &Name, level: f32) -> Option<Handle> {
-        let spec = self.world.make_spec(self.rules, self.rules.effect(name)?, actor, finite(level), Carried::default());
+        let spec = self.world.make_spec(
+            self.rules,
+            self.rules.effect(name)?,
+            actor,
+            self.world.sieve.finite(level),
+            Carried::default(),
+        );
         self.apply_by_rule(spec, actor, Immunity::Heeded).stack
     }
 
@@ -176,7 +182,7 @@ impl<'r> Step<'r> {
     pub(crate) fn write_level(&mut self, actor: ActorNumber, group: Option<&Name>, level: f32, occasion: Occasion) {
         let named = |name: &str| self.rules.levels.iter().find(|table| table.name.as_str() == name);
         let Some(table) = group.and_then(|group| named(group.as_str())).or_else(|| named("Default")) else { return };
-        let level = count(finite(level)).max(1);
+        let level = count(self.world.sieve.finite(level)).max(1);
         let row_values = table.rows.iter().filter_map(|(name, row)| Some((name, *row.get(level - 1).or(row.last())?)));
         self.write_bases(actor, row_values, occasion);
     }
@@ -192,7 +198,7 @@ impl<'r> Step<'r> {
             let declared = &self.rules.attributes[attribute];
             let Some((_, value)) = values.clone().find(|(name, _)| declared.is_called(name)) else { continue };
             if occasion == Occasion::Spawning || !declared.rule.initial_only {
-                self.write_base(actor, attribute, finite(value));
+                self.write_base(actor, attribute, self.world.sieve.finite(value));
             }
         }
     }

@@ -3,17 +3,32 @@
 use gas_schema::{ActorNumber, Curve, Interpolation};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-/// NUM-2
-pub(crate) fn finite(value: f32) -> f32 {
-    if value.is_nan() || value == 0.0 {
-        0.0
-    } else if value == f32::INFINITY {
-        f32::MAX
-    } else if value == f32::NEG_INFINITY {
-        f32::MIN
-    } else {
-        value
+/// NUM-2: makes numbers finite, and remembers having had to. It is atomic only so that reading needs no `&mut`.
+#[derive(Debug, Default)]
+pub(crate) struct Sieve {
+    caught: AtomicBool,
+}
+
+impl Sieve {
+    pub(crate) fn finite(&self, value: f32) -> f32 {
+        if !value.is_finite() {
+            self.caught.store(true, Ordering::Relaxed);
+        }
+        if value.is_nan() || value == 0.0 { 0.0 } else { clamp(value, Some(f32::MIN), Some(f32::MAX)) }
+    }
+
+    /// Whether it has met a NaN or an infinity since it was last asked.
+    pub(crate) fn take_caught(&mut self) -> bool {
+        std::mem::take(self.caught.get_mut())
+    }
+}
+
+/// Worlds are copied between steps, when there is nothing to remember.
+impl Clone for Sieve {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

@@ -1,7 +1,7 @@
 //! SPEC-1 to SPEC-3 and SPEC-5: specs, snapshots, and what is left of a despawned actor.
 
 use crate::attributes::Value;
-use crate::numbers::finite;
+use crate::numbers::Sieve;
 use crate::rules::Rules;
 use crate::steps::Step;
 use crate::tags::matches;
@@ -53,10 +53,10 @@ impl Spec {
 }
 
 /// What the host's inputs come to. NUM-2: its numbers are made finite.
-pub(crate) fn carried_from(inputs: &Inputs) -> Carried {
+pub(crate) fn carried_from(sieve: &Sieve, inputs: &Inputs) -> Carried {
     let context = Context { causer: inputs.causer.as_ref().map(Token::of), hit: inputs.hit.as_ref().map(Token::of) };
     let mut carried = Carried { context, ..Carried::default() };
-    inputs.callers.iter().for_each(|(name, value)| set_caller(&mut carried, name, finite(*value)));
+    inputs.callers.iter().for_each(|(name, value)| set_caller(&mut carried, name, sieve.finite(*value)));
     inputs.tags.iter().for_each(|tag| add_tag(&mut carried, tag));
     carried
 }

@@ -4,6 +4,7 @@ use crate::abilities::{Grant, Montage, Run};
 use crate::attributes::Value;
 use crate::effects::Active;
 use crate::kits::{Gift, Giver};
+use crate::numbers::Sieve;
 use crate::specs::Spec;
 use crate::time::END_OF_TIME;
 use gas_schema::{ActorNumber, Global, Micros, Name, Presence, Tag, TagState};
@@ -33,6 +34,7 @@ pub(crate) struct World {
     /// The active globals, likewise.
     pub globals: Vec<Global>,
     pub labels: Labels,
+    pub sieve: Sieve,
     handles: u64,
     /// What an actor that is forgotten, or was never heard of, reads as: despawned, with nothing.
     nobody: Actor,
@@ -124,6 +126,7 @@ impl World {
             features: Vec::new(),
             globals: Vec::new(),
             labels: Labels::default(),
+            sieve: Sieve::default(),
             handles: 0,
             nobody: Actor::new(ActorNumber(u64::MAX), Presence::Despawned),
         }

@@ -7,7 +7,6 @@ mod waits;
 pub(crate) use waits::Stir;
 
 use crate::formulas::{Scope, Variables};
-use crate::numbers::finite;
 use crate::scripts::Bookmark;
 use crate::steps::{Done, Queued, Step};
 use crate::time::Timer;
@@ -112,7 +111,8 @@ impl Step<'_> {
     ) -> Done<Handle> {
         let ability = self.rules.ability(&terms.name).ok_or(Refusal::UnknownId)?;
         self.room(actor, self.world[actor].grants.len(), self.rules.settings.max_grants, &terms.name)?;
-        let (handle, level, input) = (self.world.new_handle(actor), finite(terms.level), terms.input.clone());
+        let (handle, level, input) =
+            (self.world.new_handle(actor), self.world.sieve.finite(terms.level), terms.input.clone());
         self.world[actor].grants.push(Grant { handle, ability, level, input, source, by_effect, noted: false });
         self.trace(actor, Happening::Granted { ability: terms.name.clone(), level });
         if self.rules.abilities[ability].activation == Activation::Granted {

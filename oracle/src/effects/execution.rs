@@ -31,7 +31,10 @@ impl Step<'_> {
         };
 
         let magnitudes: Vec<f32> = (effect.modifiers.iter())
-            .map(|modifier| scaled(effect, modifier.operation, self.compute(&modifier.magnitude, &scope), count))
+            .map(|modifier| {
+                let magnitude = self.compute(&modifier.magnitude, &scope);
+                scaled(&self.world.sieve, effect, modifier.operation, magnitude, count)
+            })
             .collect();
         for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
             if passes(&modifier.source_tags, &scope.source_tags())

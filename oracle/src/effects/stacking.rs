@@ -1,7 +1,7 @@
 //! STACK-1 to STACK-6.
 
 use super::{Landed, Removal, Times};
-use crate::numbers::finite;
+use crate::numbers::Sieve;
 use crate::specs::Applied;
 use crate::steps::{Done, Step};
 use crate::time::{Timer, after};
@@ -10,12 +10,12 @@ use gas_schema::{AtLimit, Effect, Happening, Operation, Refusal, Side, StackDura
 use std::sync::Arc;
 
 /// STACK-2
-pub(crate) fn scaled(effect: &Effect, operation: Operation, magnitude: f32, count: u16) -> f32 {
+pub(crate) fn scaled(sieve: &Sieve, effect: &Effect, operation: Operation, magnitude: f32, count: u16) -> f32 {
     if count <= 1 || effect.stacking.as_ref().is_some_and(|stacking| !stacking.scale) {
         return magnitude;
     }
     let count = f32::from(count);
-    finite(match operation {
+    sieve.finite(match operation {
         Operation::Add | Operation::AddFinal => magnitude * count,
         Operation::Multiply | Operation::Divide => (magnitude - 1.0) * count + 1.0,
         Operation::Compound => libm::powf(magnitude, count),

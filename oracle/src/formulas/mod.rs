@@ -5,7 +5,7 @@ mod scope;
 
 pub(crate) use scope::{Scope, Variable, Variables, bind};
 
-use crate::numbers::{self, clamp, curve_at, finite, max, min, truth};
+use crate::numbers::{self, clamp, curve_at, max, min, truth};
 use crate::rules::Rules;
 use crate::specs::caller;
 use crate::steps::Step;
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
 
     /// NUM-2: a whole formula is made finite, and what is inside one is not.
     pub(crate) fn formula(&mut self, formula: &Formula, scope: &Scope<'_>) -> f32 {
-        finite(self.part(formula, scope))
+        self.world.sieve.finite(self.part(formula, scope))
     }
 
     fn part(&mut self, formula: &Formula, scope: &Scope<'_>) -> f32 {
@@ -135,7 +135,9 @@ impl<'a> Reader<'a> {
     /// NUM-5
     fn native(&mut self, native: &Native, scope: &Scope<'_>) -> f32 {
         match &native.body {
-            NativeBody::Formula(callback) => finite(callback(&mut Handed { reader: self, native, scope })),
+            NativeBody::Formula(callback) => {
+                self.world.sieve.finite(callback(&mut Handed { reader: self, native, scope }))
+            }
             NativeBody::Script(_) => 0.0,
         }
     }
@@ -151,7 +153,7 @@ struct Handed<'a, 'r> {
 impl Reads for Handed<'_, '_> {
     fn read_with(&mut self, read: ReadId, arguments: &[f32]) -> f32 {
         let Some(template) = self.native.reads.get(read.0) else { return 0.0 };
-        let variables = bind(&template.parameters, arguments);
+        let variables = bind(&self.reader.world.sieve, &template.parameters, arguments);
         self.reader.formula(&template.body, &Scope { variables: &variables, ..*self.scope })
     }
 }

@@ -55,6 +55,6 @@ impl Reader<'_> {
         for modifier in scoped.filter(|modifier| applies(modifier)) {
             counted.push((modifier, self.formula(&modifier.magnitude, &Scope { contextual: false, ..*scope })));
         }
-        clamp(aggregate(&declared.rule, input, &counted), value.min, value.max)
+        clamp(aggregate(&world.sieve, &declared.rule, input, &counted), value.min, value.max)
     }
 }

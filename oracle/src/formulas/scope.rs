@@ -1,7 +1,7 @@
 //! What the place of a formula supplies.
 
 use crate::abilities::Cause;
-use crate::numbers::finite;
+use crate::numbers::Sieve;
 use crate::specs::Applied;
 use gas_schema::{ActorNumber, Carried, Context, ExecutionUse, Micros, Name, Tag, Who};
 
@@ -11,8 +11,8 @@ pub(crate) type Variable = (Name, f32);
 pub(crate) type Variables = Vec<Variable>;
 
 /// NUM-5: arguments are made finite, and a missing one is 0.
-pub(crate) fn bind(parameters: &[Name], arguments: &[f32]) -> Variables {
-    let argument = |place: usize| arguments.get(place).copied().map_or(0.0, finite);
+pub(crate) fn bind(sieve: &Sieve, parameters: &[Name], arguments: &[f32]) -> Variables {
+    let argument = |place: usize| arguments.get(place).map_or(0.0, |&argument| sieve.finite(argument));
     parameters.iter().enumerate().map(|(place, name)| (name.clone(), argument(place))).collect()
 }
 

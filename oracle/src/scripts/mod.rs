@@ -6,6 +6,7 @@ mod statements;
 
 use crate::abilities::{Ending, Run};
 use crate::formulas::{Scope, Variable, Variables, bind};
+use crate::numbers::Sieve;
 use crate::rules::Rules;
 use crate::steps::Step;
 use crate::world::Handle;
@@ -131,7 +132,10 @@ impl Run {
                 (Action::Wait(_, waits), _) => return (waits, Cow::Borrowed(&self.variables)),
                 (Action::Native(name), Within::Native(paused)) => {
                     let Some(template) = rules.native(name).map(|native| &native.waits[paused.wait.0]) else { break };
-                    return (&template.body, Cow::Owned(bind(&template.parameters, &[paused.argument])));
+                    return (
+                        &template.body,
+                        Cow::Owned(bind(&Sieve::default(), &template.parameters, &[paused.argument])),
+                    );
                 }
                 _ => break,
             };

@@ -2,7 +2,6 @@
 
 use super::{Frame, Halt, Home, Within};
 use crate::formulas::{Scope, bind};
-use crate::numbers::finite;
 use crate::steps::Step;
 use gas_schema::{ActionId, Acts, NATIVE_MEMORY, Name, Native, NativeBody, Next, ReadId, Reads, WaitId};
 
@@ -42,12 +41,14 @@ impl<'r> Step<'r> {
         loop {
             let mut handed = Handed { step: self, frame, native, memory, woken, halt: None };
             let next = callback(&mut handed);
-            memory = handed.memory.map(finite);
+            memory = handed.memory;
             handed.halt.map_or(Ok(()), Err)?;
             // Outside an ability a wait is the same as being done, and so is one that was not declared.
             let (Next::Wait(wait, argument), Home::Ability { run, .. }) = (next, frame.home) else { return Ok(()) };
             let Some(template) = native.waits.get(wait.0) else { return Ok(()) };
-            let variables = bind(&template.parameters, &[argument]);
+            memory = memory.map(|number| self.world.sieve.finite(number));
+            let argument = self.world.sieve.finite(argument);
+            let variables = bind(&self.world.sieve, &template.parameters, &[argument]);
             match self.begin_wait(run, &template.body, &Scope { variables: &variables, ..frame.scope }) {
                 None => return Err(Halt::Waits(Within::Native(NativeWait { wait, argument, memory }))),
                 Some(place) => woken = Some((wait, place)),
@@ -60,7 +61,7 @@ impl<'r> Step<'r> {
 impl Reads for Handed<'_, '_, '_> {
     fn read_with(&mut self, read: ReadId, arguments: &[f32]) -> f32 {
         let Some(template) = self.native.reads.get(read.0) else { return 0.0 };
-        let variables = bind(&template.parameters, arguments);
+        let variables = bind(&self.step.world.sieve, &template.parameters, arguments);
         self.step.compute(&template.body, &Scope { variables: &variables, ..self.frame.scope })
     }
 }
@@ -68,7 +69,10 @@ impl Reads for Handed<'_, '_, '_> {
 impl Acts for Handed<'_, '_, '_> {
     fn act(&mut self, action: ActionId, arguments: &[f32]) -> bool {
         if let (None, Some(template)) = (&self.halt, self.native.actions.get(action.0)) {
-            let outer = std::mem::replace(&mut self.frame.variables, bind(&template.parameters, arguments));
+            let outer = std::mem::replace(
+                &mut self.frame.variables,
+                bind(&self.step.world.sieve, &template.parameters, arguments),
+            );
             // An action never waits, since the rules were checked.
             self.halt = self.step.block(&template.body, self.frame, None).err().map(|halt| halt.map(|_| Within::Wait));
             self.frame.variables = outer;

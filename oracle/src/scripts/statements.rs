@@ -4,7 +4,7 @@ use super::{Frame, Home, Output};
 use crate::abilities::Cause;
 use crate::effects::{Immunity, scaled};
 use crate::formulas::Scope;
-use crate::numbers::{count, finite};
+use crate::numbers::count;
 use crate::specs::{add_tag, set_caller};
 use crate::steps::{Queued, Step};
 use crate::time;
@@ -37,7 +37,8 @@ impl<'r> Step<'r> {
                 frame.variables.extend(variable.iter().map(|name| (name.clone(), left)));
             }
             (&Action::Output(ref attribute, operation, ref formula), Home::Execution { effect, name }) => {
-                let magnitude = scaled(effect, operation, self.compute(formula, &scope), scope.stacks);
+                let magnitude = self.compute(formula, &scope);
+                let magnitude = scaled(&self.world.sieve, effect, operation, magnitude, scope.stacks);
                 frame.outputs.push(Output { attribute, operation, magnitude });
                 if let Some(attribute) = self.rules.attribute(attribute) {
                     let attribute = self.rules.attributes[attribute].name();
@@ -185,7 +186,7 @@ impl<'r> Step<'r> {
             Assignment::Subtract => base - value,
         };
         self.assignments += 1;
-        self.write_base(owner, attribute, finite(asked));
+        self.write_base(owner, attribute, self.world.sieve.finite(asked));
         self.assignments -= 1;
     }
 }

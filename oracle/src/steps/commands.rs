@@ -4,9 +4,10 @@ use super::{Done, Step};
 use crate::abilities::Cause;
 use crate::effects::Immunity;
 use crate::kits::{Gift, Occasion};
-use crate::numbers::finite;
 use crate::specs::{Spec, carried_from};
-use gas_schema::{AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token};
+use gas_schema::{
+    AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token,
+};
 use std::sync::Arc;
 
 /// A command that names a rule that there is not is refused before anything else.
@@ -48,7 +49,7 @@ impl Step<'_> {
             }
             Command::Set { actor, attribute, value } => {
                 let attribute = known(rules.attribute(attribute))?;
-                self.write_base(self.living(actor)?, attribute, finite(*value));
+                self.write_base(self.living(actor)?, attribute, self.world.sieve.finite(*value));
             }
             Command::Level { actor, group, level } => {
                 self.write_level(self.living(actor)?, Some(group), *level, Occasion::Later);
@@ -126,14 +127,19 @@ impl Step<'_> {
         let actor = self.present(request.actor)?;
         match &request.kind {
             RequestKind::Activate { ability, targets, inputs } => {
-                let cause = Cause { targets: targets.clone(), magnitude: 0.0, carried: carried_from(inputs) };
+                let cause = Cause {
+                    targets: targets.clone(),
+                    magnitude: 0.0,
+                    carried: carried_from(&self.world.sieve, inputs),
+                };
                 self.activate(self.oldest_grant_of(actor, ability)?, &cause)?;
             }
             RequestKind::Cancel { ability } => self.cancel_runs_of(self.oldest_grant_of(actor, ability)?),
             RequestKind::Press { input } => self.press(actor, input),
             RequestKind::Release { input } => self.release(actor, input),
             RequestKind::Event { tag, targets, magnitude, inputs } => {
-                let (magnitude, carried) = (finite(*magnitude), carried_from(inputs));
+                let (magnitude, carried) =
+                    (self.world.sieve.finite(*magnitude), carried_from(&self.world.sieve, inputs));
                 self.deliver(actor, tag, &Cause { targets: targets.clone(), magnitude, carried });
             }
         }
@@ -176,7 +182,13 @@ impl Step<'_> {
 
     fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Done<Arc<Spec>> {
         let (effect, source) = (known(self.rules.effect(effect))?, self.living(source)?);
-        Ok(self.world.make_spec(self.rules, effect, source, finite(level), carried_from(inputs)))
+        Ok(self.world.make_spec(
+            self.rules,
+            effect,
+            source,
+            self.world.sieve.finite(level),
+            carried_from(&self.world.sieve, inputs),
+        ))
     }
 
     fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Done {

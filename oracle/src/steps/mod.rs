@@ -71,6 +71,11 @@ impl<'r> Step<'r> {
         if matches!(done, Ok(()) | Err(Refusal::StackLimit)) {
             self.resolve();
         }
+        // NUM-2. Where this warning stands is not compared, so it is given once, last.
+        if self.world.sieve.take_caught() {
+            let actor = self.trace.last().map_or(ActorNumber(0), |entry| entry.actor);
+            self.trace(actor, Happening::Warning { kind: WarningKind::NonFinite, subject: "a number".into() });
+        }
         self.world.forget_the_unreferred();
         self.paid.clear();
         self.switches.clear();
