@@ -2,13 +2,18 @@
 
 mod decode;
 mod files;
+mod imports;
 mod redirects;
+
+pub(crate) use files::File;
+pub(crate) use redirects::resolved as resolved_redirects;
 
 use crate::document::{self, Reader};
 use crate::parse::{self, Known};
 use crate::validate::{self, Depth};
 use crate::{Diagnostic, LoadError, Name, Native, RuleSet, Scenario, Sources, Span};
-use files::{Document, File, Files, ReadFile};
+use crate::{Import, ImportKind, Interpolation, unreal};
+use files::{Document, Files, ReadFile};
 use std::{io, path::Path};
 
 /// Reads a rule file or a scenario, with all that it includes and imports, and validates it.
@@ -82,16 +87,32 @@ impl<'a> Loader<'a> {
         self.load(path, Some(text), true)
     }
 
+    /// Reads one of Unreal's files by itself, as `kind` or else as what it looks like. A level table looks like curves.
+    /// `interpolation` is for curves, since their file does not say.
+    pub fn import(
+        self,
+        path: &Path,
+        kind: Option<ImportKind>,
+        interpolation: Interpolation,
+    ) -> Result<Loaded<Import>, LoadError> {
+        let mut files = Files::new(self.read);
+        let file = files.open(path, Span::default());
+        match file.and_then(|file| unreal::read(&file, kind, interpolation, &mut files.diagnostics)) {
+            Some(import) => conclude(import, files),
+            None => Err(refusal(files)),
+        }
+    }
+
     fn load(self, path: &Path, text: Option<&str>, with_steps: bool) -> Result<Loaded<Scenario>, LoadError> {
         let mut files = Files::new(self.read);
         let root = match text {
             Some(text) => files.given(path, text),
             None => files.open(path, Span::default()),
         };
-        let Some(root) = root else { return conclude(Scenario::default(), files) };
+        let Some(root) = root else { return Err(refusal(files)) };
         if with_steps && root.separator().is_none() {
             files.diagnostics.push(no_separator(&root));
-            return conclude(Scenario::default(), files);
+            return Err(refusal(files));
         }
         files.follow(root.clone(), &mut Vec::new());
         let documents = std::mem::take(&mut files.documents);
@@ -99,13 +120,22 @@ impl<'a> Loader<'a> {
         let rules = &mut scenario.rules;
         rules.natives = self.natives;
 
+        let mut imports = imports::read(&documents, &mut files);
+        rules.redirects.extend(imports.iter_mut().flat_map(|import| import.redirects.drain(..)));
         let known = survey(&documents, rules, &mut files.diagnostics);
+        for import in &mut imports {
+            rules.tags.extend(import.tags.drain(..).map(|tag| known.redirected(tag)));
+            rules.curves.append(&mut import.curves);
+        }
         // With a file missing, every name that it defines would be reported as unknown.
         let has_every_file = !files.diagnostics.iter().any(Diagnostic::is_error);
         let reader = Reader::new(&known);
         documents.iter().for_each(|document| document::read_into(rules, &reader, &document.root));
         let (errors, keys) = reader.finish();
         files.diagnostics.extend(errors);
+        if has_every_file {
+            unreal::merge(rules, &imports, &mut files.diagnostics);
+        }
         if let Some((_, start)) = root.separator().filter(|_| with_steps) {
             (scenario.seed, scenario.lines) =
                 parse::steps(&root.text[start..], (root.number, start), &known, &mut files.diagnostics);
@@ -147,12 +177,17 @@ fn only_rules(loaded: Loaded<Scenario>) -> Loaded<RuleSet> {
     Loaded { value: loaded.value.rules, sources: loaded.sources, warnings: loaded.warnings }
 }
 
-fn conclude<T>(value: T, files: Files) -> Result<Loaded<T>, LoadError> {
-    let Files { sources, mut diagnostics, .. } = files;
-    diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), diagnostic.span.file, diagnostic.span.start));
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.retain(Diagnostic::is_error);
-        return Err(LoadError::new(sources, diagnostics));
+fn conclude<T>(value: T, mut files: Files) -> Result<Loaded<T>, LoadError> {
+    if files.diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(refusal(files));
     }
-    Ok(Loaded { value, sources, warnings: diagnostics })
+    files.diagnostics.sort_by_key(|warning| (warning.span.file, warning.span.start));
+    Ok(Loaded { value, sources: files.sources, warnings: files.diagnostics })
+}
+
+/// Warnings are left out, since an error can cause false ones.
+fn refusal(mut files: Files) -> LoadError {
+    files.diagnostics.retain(Diagnostic::is_error);
+    files.diagnostics.sort_by_key(|error| (error.span.file, error.span.start));
+    LoadError::new(files.sources, files.diagnostics)
 }

@@ -33,7 +33,7 @@ impl Checker<'_> {
         for execution in &effect.executions {
             self.name(Kind::Execution, &execution.name);
             for (_, modifier) in &execution.scoped {
-                self.modifier(modifier, priced(Site::of(Place::Modifier)));
+                self.modifier(modifier, Site::of(Place::Modifier));
             }
         }
         let on_target = [&effect.require, &effect.ongoing, &effect.remove_when];

@@ -1,0 +1,84 @@
+//! Unreal's own files: tag lists, curve tables, attribute metadata tables and level tables.
+
+mod attributes;
+mod csv;
+mod curves;
+mod ini;
+mod json;
+mod numbers;
+mod table;
+mod tags;
+
+pub(crate) use attributes::merge;
+
+use crate::load::File;
+use crate::word::words;
+use crate::{Diagnostic, Interpolation, RuleSet, Span};
+use table::{Layout, Table};
+
+words! {
+    /// What one of Unreal's files holds, which is also its list in `[import]`.
+    #[non_exhaustive]
+    ImportKind { Tags = "tags", Curves = "curves", Defaults = "defaults", Levels = "levels" }
+}
+
+/// One of Unreal's files, as the rules that mean the same.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Import {
+    /// What the file was read as.
+    pub kind: ImportKind,
+    /// Its content, with sets named as the file names them.
+    pub rules: RuleSet,
+}
+
+/// Reads `file` as `wanted`, or as what it looks like. `None` if nothing could be made of it.
+pub(crate) fn read(
+    file: &File,
+    wanted: Option<ImportKind>,
+    interpolation: Interpolation,
+    found: &mut Vec<Diagnostic>,
+) -> Option<Import> {
+    try_read(file, wanted, interpolation, found).map_err(|error| found.push(error)).ok()
+}
+
+fn try_read(
+    file: &File,
+    wanted: Option<ImportKind>,
+    interpolation: Interpolation,
+    found: &mut Vec<Diagnostic>,
+) -> Result<Import, Diagnostic> {
+    let start = Span::new(file.number, 0..0);
+    if file.text.trim().is_empty() {
+        return Err(Diagnostic::error(start, "this file is empty"));
+    }
+    if file.text.starts_with("version https://git-lfs") {
+        return Err(Diagnostic::error(start, "this is a Git LFS pointer, not the file").with_help("run `git lfs pull`"));
+    }
+    let table = if json::is_json(&file.text) {
+        Some(json::table(file)?)
+    } else if ini::is_ini(file) {
+        None
+    } else {
+        Some(csv::table(file, wanted, found)?)
+    };
+    let layout = table.as_ref().map_or(Layout::Tags, |table: &Table| table.layout);
+    let kind = wanted.unwrap_or(layout.usual_kind());
+    if Layout::of(kind) != layout {
+        let error = Diagnostic::error(
+            start,
+            format!("this file holds {}, not {}", layout.content(), Layout::of(kind).content()),
+        );
+        return Err(error.with_help(format!("import it as `{}`", layout.usual_kind())));
+    }
+    let rules = match (table, kind) {
+        (None, _) => ini::tags(file, found),
+        (Some(table), ImportKind::Tags) => tags::from_table(&table, found),
+        (Some(table), ImportKind::Curves) => {
+            RuleSet { curves: curves::curves(&table, interpolation, found), ..RuleSet::default() }
+        }
+        (Some(table), ImportKind::Defaults) => attributes::defaults(&table, found),
+        (Some(table), ImportKind::Levels) => attributes::levels(&table, found),
+    };
+    Ok(Import { kind, rules })
+}

@@ -1,0 +1,42 @@
+//! Tag tables, and the list that a file's tags are gathered in.
+
+use super::table::Table;
+use crate::suggest::shortened;
+use crate::validate::tag_flaw;
+use crate::{Diagnostic, Name, RuleSet, Tag};
+use std::collections::BTreeSet;
+
+pub(super) fn from_table(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
+    let mut tags = Vec::new();
+    for row in &table.rows {
+        match row.get("Tag") {
+            Some(cell) => tags.extend(checked(cell, found)),
+            None => found.push(Diagnostic::warning(row.span, "this row has no `Tag`, and is left out")),
+        }
+    }
+    RuleSet { tags: distinct(tags), ..RuleSet::default() }
+}
+
+/// The tag that `written` is, unless it is `None`, which is how Unreal writes an empty one, or cannot be a tag.
+pub(super) fn checked(written: &Name, found: &mut Vec<Diagnostic>) -> Option<Tag> {
+    let (text, span) = (written.as_str(), written.span());
+    if text.is_empty() || text == "None" {
+        return None;
+    }
+    let forbidden = || text.contains([',', '"']).then(|| "has a comma or a quote".to_owned());
+    if let Some(flaw) = tag_flaw(text).or_else(forbidden) {
+        found.push(Diagnostic::error(span, format!("the tag `{}` {flaw}", shortened(text))));
+        return None;
+    }
+    if text.contains(' ') {
+        let warning = Diagnostic::warning(span, format!("the tag `{}` has a space", shortened(text)));
+        found.push(warning.with_help("a query must put it in single quotes"));
+    }
+    Some(Tag::at(text, span))
+}
+
+pub(super) fn distinct(mut tags: Vec<Tag>) -> Vec<Tag> {
+    let mut seen = BTreeSet::new();
+    tags.retain(|tag| seen.insert(tag.clone()));
+    tags
+}
