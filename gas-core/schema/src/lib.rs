@@ -6,6 +6,7 @@
 mod diagnostic;
 mod document;
 mod formula;
+mod json_schema;
 mod limits;
 mod load;
 mod name;
@@ -27,6 +28,7 @@ mod word;
 
 pub use diagnostic::*;
 pub use formula::*;
+pub use json_schema::json_schema;
 pub use limits::{MAX_FILE_BYTES, MAX_NESTING};
 pub use load::{Loaded, Loader};
 pub use name::*;

@@ -3,8 +3,10 @@
 use crate::output::{Failure, Output, Verdict};
 
 #[derive(clap::Args)]
+#[command(after_help = "Save it as gas.schema.json, and start a rule file with the line `#:schema ./gas.schema.json`.")]
 pub struct Args {}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas schema is not built yet"))
+pub fn main(_: Args, output: &Output) -> Result<Verdict, Failure> {
+    output.print(gas_schema::json_schema());
+    Ok(Verdict::Holds)
 }

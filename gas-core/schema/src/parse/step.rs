@@ -308,7 +308,8 @@ impl Parser<'_> {
     }
 
     fn global(&mut self) -> Parsed<Command> {
-        let kinds: [(&str, fn(Name) -> Global); 3] =
+        type Kind = fn(Name) -> Global;
+let kinds: [(&str, Kind); 3] =
             [("effect", Global::Effect), ("ability", Global::Ability), ("ability_set", Global::AbilitySet)];
         let kind = kinds.into_iter().find(|(word, _)| self.eat_word(word));
         let (sign, name) = (self.sign()?, self.name("an effect, ability or ability set")?);
