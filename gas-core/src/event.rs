@@ -1,0 +1,159 @@
+//! What a world tells its host.
+
+use crate::id::*;
+use gas_schema::{Bound, Context, CueKind, Operation, Refusal, WarningKind};
+use std::time::Duration;
+
+/// How much a world tells. Events pile up until they are drained.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Listen {
+    /// No events, for a host that only asks.
+    Nothing,
+    /// Every [`EventKind`] but [`EventKind::Trace`].
+    #[default]
+    Events,
+    /// All of TRACE-1.
+    Trace,
+}
+
+/// Something that happened to an actor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Whom it happened to.
+    pub actor: Actor,
+    /// What happened.
+    pub kind: EventKind,
+    /// How deep in the trace it is (TRACE-1).
+    pub depth: u16,
+}
+
+/// The spec whose application, execution or removal changed an attribute.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// Its definition.
+    pub effect: EffectId,
+    /// Who made it.
+    pub source: Actor,
+    /// Its level.
+    pub level: f32,
+    /// Its causer and hit data.
+    pub context: Context,
+}
+
+/// The rule that a warning or a refusal is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// An attribute or one of its hooks.
+    Attribute(AttributeId),
+    /// An effect.
+    Effect(EffectId),
+    /// An execution.
+    Execution(ExecutionId),
+    /// An ability.
+    Ability(AbilityId),
+    /// A gameplay event.
+    Event(TagId),
+    /// A number that the host gave.
+    Host,
+}
+
+/// What an [`Event`] tells. `left` is the time to an effect's expiry, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are named for what they hold")]
+pub enum EventKind {
+    /// The actor was spawned; on a client, first heard of.
+    Spawned,
+    /// The actor was despawned.
+    Despawned,
+    /// An attribute set came. Its attributes have values now, without an [`Self::AttributeChanged`].
+    #[non_exhaustive]
+    Attached { set: AttributeSetId },
+    /// An attribute set went.
+    #[non_exhaustive]
+    Detached { set: AttributeSetId },
+    /// A current value changed.
+    #[non_exhaustive]
+    AttributeChanged { attribute: AttributeId, old: f32, new: f32, cause: Option<Cause> },
+    /// A lasting effect was added, on or off.
+    #[non_exhaustive]
+    EffectAdded { handle: EffectHandle, effect: EffectId, on: bool, left: Option<Duration> },
+    /// An application joined a stack.
+    #[non_exhaustive]
+    EffectRestacked { handle: EffectHandle, effect: EffectId, count: u16, left: Option<Duration> },
+    /// An effect lost some of its stacks.
+    #[non_exhaustive]
+    StacksLowered { handle: EffectHandle, effect: EffectId, count: u16 },
+    /// An effect's `ongoing` switched it.
+    #[non_exhaustive]
+    EffectSwitched { handle: EffectHandle, effect: EffectId, on: bool },
+    /// An effect's expiry was moved.
+    #[non_exhaustive]
+    EffectShifted { handle: EffectHandle, effect: EffectId, left: Duration },
+    /// An effect was removed, or its time ran out.
+    #[non_exhaustive]
+    EffectRemoved { handle: EffectHandle, effect: EffectId, expired: bool },
+    /// Exactly this tag came or went.
+    #[non_exhaustive]
+    TagChanged { tag: TagId, held: bool },
+    /// Something to show (CUE-1).
+    #[non_exhaustive]
+    Cue { tag: TagId, kind: CueKind, magnitude: f32, context: Context },
+    /// A script's `notify`, or `Ready` after spawning.
+    #[non_exhaustive]
+    Notified { name: NotificationId, value: f32, context: Context },
+    /// An ability was granted.
+    #[non_exhaustive]
+    Granted { handle: GrantHandle, ability: AbilityId, level: f32 },
+    /// A grant was revoked.
+    #[non_exhaustive]
+    Revoked { handle: GrantHandle, ability: AbilityId },
+    /// An ability started.
+    #[non_exhaustive]
+    Activated { ability: AbilityId },
+    /// An ability ended, or was cancelled.
+    #[non_exhaustive]
+    Ended { ability: AbilityId, cancelled: bool },
+    /// A montage started or stopped.
+    #[non_exhaustive]
+    Montage { name: MontageId, playing: bool },
+    /// An ability launched a spec, for the host to land or drop.
+    #[non_exhaustive]
+    Launched { handle: LaunchHandle, effect: EffectId },
+    /// Something that a rule or a press tried was refused. A command's own refusal is its result.
+    #[non_exhaustive]
+    Refused { subject: Subject, reason: Refusal },
+    /// The rules did something that they never should.
+    #[non_exhaustive]
+    Warning { kind: WarningKind, subject: Subject },
+    /// A step of the engine's own work, under [`Listen::Trace`]. [`Rules::entry`](crate::Rules::entry) reads it.
+    Trace(TracePoint),
+}
+
+/// An entry of the trace that only tools need.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TracePoint(pub(crate) Point);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Point {
+    Tick(u64, EffectId),
+    Expiry(u64, EffectId),
+    MontageEnd(u64, MontageId),
+    WaitEnd(u64, AbilityId),
+    Apply(EffectId, Actor, f32),
+    Output(ExecutionId, AttributeId, Operation, f32),
+    PreExecute(AttributeId, Operation, f32),
+    Vetoed(AttributeId),
+    PreBaseChange(AttributeId, f32),
+    Clamped(AttributeId, Bound, f32, f32),
+    PreChange(AttributeId, f32),
+    PostBaseChange(AttributeId, f32, f32),
+    PostExecute(AttributeId, f32),
+    Absorbed(AttributeId, EffectId, f32),
+    Resumed(AbilityId, usize),
+    Event(TagId, f32),
+}

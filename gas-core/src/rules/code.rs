@@ -1,0 +1,172 @@
+//! Formulas and scripts with their names resolved.
+
+use crate::id::*;
+use crate::tag::Test;
+use gas_schema::{Assignment, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side, WaitId};
+
+/// A place in a script's variables.
+pub(crate) type Slot = usize;
+
+/// A place in [`Compiled::selectors`](super::Compiled), which queued work can hold without borrowing the rules.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SelectorId(pub usize);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Selection {
+    Effect(EffectId),
+    Labels(Test),
+}
+
+pub(crate) enum Expr {
+    Number(f32),
+    Local(Slot),
+    Given(Given),
+    Current(Side, AttributeId),
+    Base(Side, AttributeId),
+    Snapshot(Side, AttributeId),
+    SnapshotBase(Side, AttributeId),
+    /// SPEC-4
+    Contextual(Side, AttributeId),
+    ContextualSnapshot(Side, AttributeId),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    Call(Function, Box<[Expr]>),
+    Caller(CallerId, Option<Box<Expr>>),
+    Curve(usize, Box<Expr>),
+    Native(Box<NativeTerm>),
+    Has(Side, Box<Test>),
+    SpecHas(Box<Test>),
+    Count(Side, TagId),
+    Same(Side, Side),
+    Stacks(Side, SelectorId),
+    Remaining(Side, SelectorId),
+}
+
+/// A template of a native callback. Its parameters are its first variables.
+pub(crate) struct Parameterized<T> {
+    pub parameters: usize,
+    pub body: T,
+}
+
+pub(crate) struct NativeTerm {
+    pub reads: Vec<Parameterized<Expr>>,
+    pub body: NativeFormula,
+}
+
+pub(crate) struct NativeStatement {
+    pub reads: Vec<Parameterized<Expr>>,
+    pub actions: Vec<Parameterized<Code>>,
+    /// For each declared wait, its site and the slot of its first parameter.
+    pub waits: Vec<(usize, Option<Slot>)>,
+    /// The first of the slots that hold its memory across a wait.
+    pub memory: Slot,
+    pub body: NativeScript,
+}
+
+/// A script as a flat list, so that a waiting ability is a place in it and some numbers.
+#[derive(Default)]
+pub(crate) struct Code {
+    pub ops: Vec<Op>,
+    pub slots: usize,
+    pub sites: Vec<WaitSite>,
+}
+
+pub(crate) enum Op {
+    Let(Slot, Expr),
+    JumpUnless(Expr, usize),
+    Jump(usize),
+    Stop,
+    Assign(AttributeId, Assignment, Expr),
+    Absorb(Slot, AttributeId, Expr),
+    Output(AttributeId, Operation, Expr),
+    Aimed(Side, Aimed),
+    Notify(NotificationId, Expr),
+    Cue(TagId),
+    Commit,
+    Activate(AbilityId),
+    /// Starts a pass of a `repeat` whose count is in the slot, or jumps out.
+    Pass(Slot, usize),
+    Launch(EffectId, Vec<Arg>),
+    Play(MontageId, Expr),
+    Wait(usize),
+    Native(Box<NativeStatement>),
+}
+
+/// A statement that acts on `source` or `target`.
+pub(crate) enum Aimed {
+    Apply(EffectId, Vec<Arg>),
+    Hold(EffectId, Vec<Arg>),
+    Remove(SelectorId, Vec<(RemoveCount, Expr)>),
+    Shift(SelectorId, Expr),
+    Event(TagId, Expr, Vec<Arg>),
+}
+
+pub(crate) enum Arg {
+    Level(Expr),
+    Caller(CallerId, Expr),
+    Tag(TagId),
+}
+
+/// A place in a script where an ability can be waiting.
+pub(crate) struct WaitSite {
+    pub waits: Vec<Awaited>,
+    pub after: AfterWait,
+    /// The op to go on from.
+    pub resume: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum AfterWait {
+    /// Store the place of the wait that ended.
+    Store(Option<Slot>),
+    /// Tell the native callback.
+    Call(WaitId),
+}
+
+pub(crate) enum Awaited {
+    Montage,
+    Time(Expr),
+    Event(TagId),
+    Press,
+    Release,
+    Until(Expr),
+}
+
+/// What some formulas and scripts mention.
+#[derive(Clone, Default)]
+pub(crate) struct Uses {
+    /// Reads without `snapshot`.
+    pub live: Vec<LiveRead>,
+    pub snapshots: Vec<(Side, AttributeId)>,
+    /// Caller values with no default.
+    pub callers: Vec<CallerId>,
+    /// The sides whose tags are read.
+    pub tags_of: Vec<Side>,
+    pub remaining: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct LiveRead {
+    pub side: Side,
+    pub attribute: AttributeId,
+    pub base: bool,
+}
+
+impl Uses {
+    pub fn add(&mut self, other: &Self) {
+        self.live.extend(&other.live);
+        self.snapshots.extend(&other.snapshots);
+        self.callers.extend(&other.callers);
+        self.tags_of.extend(&other.tags_of);
+        self.remaining |= other.remaining;
+    }
+
+    pub fn reads_side(&self, side: Side) -> bool {
+        self.tags_of.contains(&side) || self.live.iter().any(|read| read.side == side)
+    }
+
+    pub fn is_live(&self) -> bool {
+        !self.live.is_empty() || !self.tags_of.is_empty()
+    }
+}

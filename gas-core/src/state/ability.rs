@@ -1,0 +1,147 @@
+//! An actor's grants, running abilities, montage, inputs, launches and gifts.
+
+use super::{Carried, Origin, Reference, Spec, Timer, clone_by_field};
+use crate::command::Global;
+use crate::id::*;
+use crate::num::Time;
+use crate::rules::{Awaited, Compiled};
+use gas_schema::Token;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+pub(crate) type Targets = SmallVec<[Actor; 2]>;
+pub(crate) type Locals = SmallVec<[f32; 16]>;
+pub(crate) type WaitTimes = SmallVec<[Time; 2]>;
+
+/// An entry of the `abilities` of an effect on the actor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct EffectEntry {
+    pub effect: Serial,
+    pub place: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct GrantData {
+    pub serial: Serial,
+    pub ability: AbilityId,
+    pub level: f32,
+    pub input: Option<TagId>,
+    pub source: Option<Token>,
+    /// STEP-1.7
+    pub noted: bool,
+    /// STEP-1.4
+    pub by_effect: Option<EffectEntry>,
+}
+
+/// ABIL-7: what an ability takes over from the event or command that starts or resumes it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Trigger {
+    pub targets: Targets,
+    pub magnitude: f32,
+    pub carried: Carried,
+}
+
+/// A running ability. Between steps it is always waiting.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RunData {
+    pub serial: Serial,
+    pub grant: Serial,
+    pub ability: AbilityId,
+    pub started: Time,
+    pub trigger: Trigger,
+    /// Where it waits; absent while its script runs.
+    pub site: Option<usize>,
+    /// When each of the site's waits is due, if it is a time.
+    pub times: WaitTimes,
+    pub origin: Origin,
+    pub locals: Locals,
+    /// ABIL-5: one for each stack, in the order taken.
+    pub holds: SmallVec<[EffectHandle; 2]>,
+}
+
+impl RunData {
+    pub fn waits<'a>(&self, rules: &'a Compiled) -> &'a [Awaited] {
+        self.site.map_or(&[], |site| &rules.ability(self.ability).script.sites[site].waits)
+    }
+
+    pub fn references(&self, rules: &Compiled, owner: Actor) -> impl Iterator<Item = Reference> + use<> {
+        let watches = rules.ability(self.ability).waits_until;
+        self.trigger.targets.clone().into_iter().filter_map(move |target| Reference::between(owner, target, watches))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MontageData {
+    pub name: MontageId,
+    pub run: Serial,
+    pub end: Timer,
+}
+
+/// Who can take a gift back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Giver {
+    Host,
+    Feature(FeatureId),
+    Global(Global),
+}
+
+/// KIT-1: what giving something added, to take it back.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Gift {
+    pub serial: Serial,
+    pub giver: Giver,
+    pub sets: SmallVec<[AttributeSetId; 8]>,
+    pub stacks: SmallVec<[Serial; 2]>,
+    pub grants: SmallVec<[Serial; 4]>,
+}
+
+/// Every list is oldest first.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct AbilityData {
+    pub grants: Vec<GrantData>,
+    pub running: Vec<RunData>,
+    pub montage: Option<MontageData>,
+    pub inputs_down: Vec<TagId>,
+    pub launched: Vec<(Serial, Spec)>,
+    pub gifts: Vec<Gift>,
+    /// STEP-5: the entries that were refused as `full`, and count as granted.
+    pub passed_over: Vec<EffectEntry>,
+    /// NET-8: the cues that are on, for an actor whose effects a view does not hold.
+    pub told_cues: Vec<(TagId, u32)>,
+}
+
+clone_by_field!(AbilityData: grants, running, montage, inputs_down, launched, gifts, passed_over, told_cues);
+
+pub(crate) static NO_ABILITIES: AbilityData = AbilityData {
+    grants: Vec::new(),
+    running: Vec::new(),
+    montage: None,
+    inputs_down: Vec::new(),
+    launched: Vec::new(),
+    gifts: Vec::new(),
+    passed_over: Vec::new(),
+    told_cues: Vec::new(),
+};
+
+impl AbilityData {
+    pub fn grant(&self, serial: Serial) -> Option<&GrantData> {
+        self.grants.binary_search_by_key(&serial, |grant| grant.serial).ok().map(|place| &self.grants[place])
+    }
+
+    /// ABIL-1: what a command that names an ability means.
+    pub fn oldest_grant(&self, ability: AbilityId) -> Option<&GrantData> {
+        self.grants.iter().find(|grant| grant.ability == ability)
+    }
+
+    pub fn run_place(&self, serial: Serial) -> Option<usize> {
+        self.running.binary_search_by_key(&serial, |run| run.serial).ok()
+    }
+
+    pub fn is_running(&self, grant: Serial) -> bool {
+        self.running.iter().any(|run| run.grant == grant)
+    }
+
+    pub fn is_down(&self, grant: &GrantData) -> bool {
+        grant.input.is_some_and(|input| self.inputs_down.contains(&input))
+    }
+}

@@ -1,0 +1,267 @@
+//! An actor's attributes, tags and effects.
+
+use super::{AbilityData, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
+use crate::id::*;
+use crate::num::{self, NEVER, Time};
+use crate::rules::Compiled;
+use crate::sim::Checks;
+use crate::tag::TagCount;
+use gas_schema::{Net, Operation};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Life {
+    /// The slot holds no actor.
+    Vacant,
+    Simulated,
+    /// NET-7
+    Frozen,
+    /// SPEC-5
+    Despawned,
+}
+
+/// One attribute of one actor. One that the actor lacks is all zeros, so a read needs no test.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct AttributeData {
+    pub current: f32,
+    pub base: f32,
+    /// ATTR-3
+    pub reported: f32,
+    /// An absent bound is the largest number of its sign.
+    pub min: f32,
+    pub max: f32,
+    pub present: bool,
+    pub stale: bool,
+}
+
+/// A modifier of a lasting effect with no period, kept whether or not the effect is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lasting {
+    pub serial: Serial,
+    /// The magnitude after STACK-2.
+    pub magnitude: f32,
+    /// ATTR-8
+    pub spent: f32,
+    /// What is left of the magnitude.
+    pub counts: f32,
+    pub attribute: AttributeId,
+    pub effect: EffectId,
+    /// Its place among the effect's modifiers.
+    pub place: u16,
+    pub operation: Operation,
+    pub channel: u8,
+    pub on: bool,
+    /// On, and passing AGG-6 for the current value.
+    pub in_current: bool,
+}
+
+impl Lasting {
+    #[inline]
+    pub fn set_magnitude(&mut self, magnitude: f32) {
+        self.magnitude = magnitude;
+        self.counts = if self.spent > 0.0 { num::max(magnitude - self.spent, 0.0) } else { magnitude };
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct EffectData {
+    pub expiry: Timer,
+    pub tick: Timer,
+    pub serial: Serial,
+    pub spec: Spec,
+    /// The last computed; 0 for an infinite effect.
+    pub duration: Time,
+    /// The last computed; 0 for none.
+    pub period: Time,
+    pub count: u16,
+    pub on: bool,
+    /// ATTR-8
+    pub spent: bool,
+    /// STEP-4: in this step.
+    pub switches: u8,
+}
+
+impl EffectData {
+    #[inline]
+    pub fn left(&self, now: Time) -> Option<Time> {
+        (self.duration != 0).then(|| self.expiry.due.saturating_sub(now))
+    }
+
+    #[inline]
+    pub fn reference(&self, rules: &Compiled, owner: Actor) -> Option<Reference> {
+        Reference::between(owner, self.spec.source, rules.effect(self.spec.effect).watches_source)
+    }
+}
+
+/// Which of an actor's timers; a number is a place in its effects or running abilities.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Alarm {
+    Tick(usize),
+    Expiry(usize),
+    Montage,
+    Wait(usize),
+}
+
+pub(crate) struct ActorData {
+    pub id: Actor,
+    /// Every attribute of the rules, by id.
+    pub attributes: Vec<AttributeData>,
+    pub life: Life,
+    pub archetype: Option<ArchetypeId>,
+    /// Oldest first.
+    pub effects: Vec<EffectData>,
+    /// By attribute, then in AGG-1's order.
+    pub modifiers: Vec<Lasting>,
+    pub tags: Vec<TagCount>,
+    /// The attached sets and their counts, in the order declared.
+    pub sets: Vec<(AttributeSetId, u32)>,
+    /// Apart, since many actors have none of it.
+    pub abilities: Option<Box<AbilityData>>,
+    pub last_serial: Serial,
+    pub draws: u64,
+    pub wake: Time,
+    pub references: u32,
+    /// Those that read this slot's actor live, sorted, and through how many references.
+    pub watchers: Vec<(Actor, u32)>,
+    // The rest is at its default between steps.
+    pub touched: bool,
+    pub checks: Checks,
+    pub budget_used: u32,
+}
+
+clone_by_field! {
+    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, wake,
+    references, watchers, touched, checks, budget_used,
+}
+
+impl Default for ActorData {
+    fn default() -> Self {
+        Self {
+            id: Actor::NOBODY,
+            attributes: Vec::new(),
+            life: Life::Vacant,
+            archetype: None,
+            effects: Vec::new(),
+            modifiers: Vec::new(),
+            tags: Vec::new(),
+            sets: Vec::new(),
+            abilities: None,
+            last_serial: Serial::default(),
+            draws: 0,
+            wake: NEVER,
+            references: 0,
+            watchers: Vec::new(),
+            touched: false,
+            checks: Checks::NONE,
+            budget_used: 0,
+        }
+    }
+}
+
+/// Makes room for one more, by a quarter and not by doubling, since every actor pays for the slack.
+#[inline]
+pub(crate) fn grow<T>(list: &mut Vec<T>) {
+    if list.len() == list.capacity() {
+        list.reserve_exact((list.len() / 4).max(2));
+    }
+}
+
+impl ActorData {
+    #[inline]
+    pub fn held_tags(&self) -> impl Iterator<Item = TagId> + Clone + '_ {
+        self.tags.iter().map(|count| count.tag)
+    }
+
+    /// TAG-2
+    pub fn tag_count(&self, rules: &Compiled, tag: TagId) -> u64 {
+        let matching = self.tags.iter().filter(|count| rules.tags.matches(count.tag, tag));
+        matching.map(|count| u64::from(count.total())).sum()
+    }
+
+    #[inline]
+    pub fn attribute(&self, attribute: AttributeId) -> &AttributeData {
+        &self.attributes[attribute.index()]
+    }
+
+    #[inline]
+    pub fn attribute_mut(&mut self, attribute: AttributeId) -> &mut AttributeData {
+        &mut self.attributes[attribute.index()]
+    }
+
+    /// The attributes that it has.
+    pub fn present(&self) -> impl Iterator<Item = (AttributeId, &AttributeData)> {
+        let all = self.attributes.iter().enumerate();
+        all.filter(|(_, data)| data.present).map(|(index, data)| (AttributeId::new(index as u16), data))
+    }
+
+    #[inline]
+    pub fn modifier_range(&self, attribute: AttributeId) -> Range<usize> {
+        let first = self.modifiers.partition_point(|modifier| modifier.attribute < attribute);
+        first..first + self.modifiers[first..].partition_point(|modifier| modifier.attribute == attribute)
+    }
+
+    /// What a snapshot or a contextual read sees of an attribute.
+    pub fn values(&self, attribute: AttributeId, role: Role) -> Option<(Values, &[Lasting])> {
+        let &AttributeData { base, current, min, max, present, .. } = self.attribute(attribute);
+        let frozen = role == Role::View && self.life != Life::Simulated;
+        let (start, modifiers) = if frozen { (current, 0..0) } else { (base, self.modifier_range(attribute)) };
+        present.then(|| (Values { base, current, start, min, max }, &self.modifiers[modifiers]))
+    }
+
+    #[inline]
+    pub fn effect_place(&self, serial: Serial) -> Option<usize> {
+        match self.effects.last() {
+            Some(newest) if newest.serial == serial => Some(self.effects.len() - 1),
+            _ => self.effects.binary_search_by_key(&serial, |effect| effect.serial).ok(),
+        }
+    }
+
+    /// Each cue that is on, with how many effects have it, by id.
+    pub fn cues(&self, rules: &Compiled) -> Vec<(TagId, u32)> {
+        let on = self.effects.iter().filter(|effect| effect.on);
+        let mut tags: Vec<TagId> = on.flat_map(|effect| &rules.effect(effect.spec.effect).cues).copied().collect();
+        tags.sort_unstable();
+        let counted = tags.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32));
+        counted.chain(self.kit().told_cues.iter().copied()).collect()
+    }
+
+    #[inline]
+    pub fn kit(&self) -> &AbilityData {
+        self.abilities.as_deref().unwrap_or(&NO_ABILITIES)
+    }
+
+    pub fn kit_mut(&mut self) -> &mut AbilityData {
+        self.abilities.get_or_insert_default()
+    }
+
+    /// TIME-2
+    #[inline]
+    pub fn first_timer(&self, rules: &Compiled, role: Role) -> Option<(Time, Alarm)> {
+        let mut first = (NEVER, Alarm::Montage);
+        let mut consider = |due, alarm| {
+            if due < first.0 {
+                first = (due, alarm);
+            }
+        };
+        for (place, effect) in self.effects.iter().enumerate() {
+            consider(effect.tick.due, Alarm::Tick(place));
+            consider(effect.expiry.due, Alarm::Expiry(place));
+        }
+        if let Some(kit) = &self.abilities {
+            consider(kit.montage.map_or(NEVER, |montage| montage.end.due), Alarm::Montage);
+            for (place, run) in kit.running.iter().enumerate() {
+                if role == Role::Authority || rules.ability(run.ability).net == Net::Predicted {
+                    consider(run.times.iter().copied().min().unwrap_or(NEVER), Alarm::Wait(place));
+                }
+            }
+        }
+        (first.0 != NEVER).then_some(first)
+    }
+
+    pub fn references_made(&self, rules: &Compiled) -> Vec<Reference> {
+        let by_effects = self.effects.iter().filter_map(|effect| effect.reference(rules, self.id));
+        let by_runs = self.kit().running.iter().flat_map(|run| run.references(rules, self.id));
+        let by_launches = self.kit().launched.iter().map(|(_, spec)| Reference::unwatched(spec.source));
+        by_effects.chain(by_runs).chain(by_launches).collect()
+    }
+}

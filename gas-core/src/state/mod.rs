@@ -1,0 +1,190 @@
+//! The data of a world between steps.
+
+mod ability;
+mod actor;
+mod spec;
+
+pub(crate) use ability::*;
+pub(crate) use actor::*;
+pub(crate) use spec::*;
+
+use crate::command::Global;
+use crate::id::*;
+use crate::num::{NEVER, Time};
+use crate::rules::Compiled;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Implements `Clone` field by field, so that `clone_from` reuses each field's memory. The derive does not.
+macro_rules! clone_by_field {
+    ($type:ty: $($field:ident),+ $(,)?) => {
+        impl Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),+ }
+            }
+
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+            }
+        }
+    };
+}
+pub(crate) use clone_by_field;
+
+/// NET-5: the request that a step or timer descends from. Key 0 is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub client: u32,
+    pub key: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timer {
+    pub due: Time,
+    pub origin: Origin,
+}
+
+impl Timer {
+    pub const UNSET: Self = Self { due: NEVER, origin: Origin { client: 0, key: 0 } };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Role {
+    #[default]
+    Authority,
+    /// NET-7
+    View,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub role: Role,
+    pub seed: u64,
+    pub now: Time,
+    pub spawned: u64,
+    /// By slot.
+    pub actors: Vec<ActorData>,
+    /// The lowest is used first, so that a restored world gives the same handles.
+    pub vacant: BinaryHeap<Reverse<u32>>,
+    /// For each actor with a timer, a time no later than it. Entries that differ from the actor's `wake` are stale.
+    pub wakes: BinaryHeap<Reverse<(Time, Actor)>>,
+    /// The specs that the host holds, oldest first.
+    pub specs: Vec<(Serial, Spec)>,
+    pub last_spec: Serial,
+    pub experience: Option<ExperienceId>,
+    pub features: Vec<FeatureId>,
+    pub globals: Vec<Global>,
+}
+
+clone_by_field!(State: role, seed, now, spawned, actors, vacant, wakes, specs, last_spec, experience, features, globals);
+
+impl State {
+    /// An actor that is not forgotten.
+    #[inline]
+    pub fn get(&self, actor: Actor) -> Option<&ActorData> {
+        self.actors.get(actor.slot()).filter(|data| data.id == actor)
+    }
+
+    /// Whether rules can act on an actor.
+    #[inline]
+    pub fn simulates(&self, actor: Actor) -> bool {
+        self.get(actor).is_some_and(|data| data.life == Life::Simulated)
+    }
+
+    /// The actors that are not forgotten, in spawn order.
+    pub fn in_spawn_order(&self) -> Vec<&ActorData> {
+        let mut actors: Vec<&ActorData> = self.actors.iter().filter(|data| data.life != Life::Vacant).collect();
+        actors.sort_unstable_by_key(|data| data.id);
+        actors
+    }
+
+    /// Makes sure that an actor is looked at by `due`. A timer that moves later or goes needs nothing.
+    #[inline]
+    pub fn wake_by(&mut self, actor: Actor, due: Time) {
+        let data = &mut self.actors[actor.slot()];
+        if due >= data.wake {
+            return;
+        }
+        data.wake = due;
+        self.wakes.push(Reverse((due, actor)));
+        if self.wakes.len() > 2 * self.actors.len() + 16 {
+            self.wakes.clear();
+            let waking = self.actors.iter().filter(|data| data.wake != NEVER);
+            self.wakes.extend(waking.map(|data| Reverse((data.wake, data.id))));
+        }
+    }
+
+    /// SPEC-5: counts a reference.
+    #[inline]
+    pub fn retain(&mut self, reference: Reference) {
+        let Some(data) = self.actors.get_mut(reference.to.slot()) else { return };
+        if data.id == reference.to && self.role == Role::Authority {
+            data.references += 1;
+        }
+        if let Some(watcher) = reference.watcher {
+            match data.watchers.binary_search_by_key(&watcher, |entry| entry.0) {
+                Ok(place) => data.watchers[place].1 += 1,
+                Err(place) => data.watchers.insert(place, (watcher, 1)),
+            }
+        }
+    }
+
+    /// Undoes [`Self::retain`].
+    #[inline]
+    pub fn release(&mut self, reference: Reference) {
+        let Some(data) = self.actors.get_mut(reference.to.slot()) else { return };
+        if data.id == reference.to {
+            data.references = data.references.saturating_sub(1);
+        }
+        if let Some(watcher) = reference.watcher
+            && let Ok(place) = data.watchers.binary_search_by_key(&watcher, |entry| entry.0)
+        {
+            data.watchers[place].1 -= 1;
+            if data.watchers[place].1 == 0 {
+                data.watchers.remove(place);
+            }
+        }
+    }
+
+    /// Counts the references and wakes the timers of an actor that was put in its slot whole.
+    pub fn link(&mut self, rules: &Compiled, slot: usize) {
+        for reference in self.actors[slot].references_made(rules) {
+            self.retain(reference);
+        }
+        let data = &mut self.actors[slot];
+        data.wake = NEVER;
+        if let (actor, Life::Simulated, Some((due, _))) = (data.id, data.life, data.first_timer(rules, self.role)) {
+            self.wake_by(actor, due);
+        }
+    }
+
+    /// Undoes [`Self::link`].
+    pub fn unlink(&mut self, rules: &Compiled, slot: usize) {
+        for reference in self.actors[slot].references_made(rules) {
+            self.release(reference);
+        }
+    }
+}
+
+/// A mention of an actor that keeps its values once it is despawned.
+#[derive(Clone, Copy)]
+pub(crate) struct Reference {
+    pub to: Actor,
+    /// The actor to look at again when its values change.
+    pub watcher: Option<Actor>,
+}
+
+impl Reference {
+    /// By a spec that is launched or held by the host.
+    pub fn unwatched(to: Actor) -> Self {
+        Self { to, watcher: None }
+    }
+
+    /// By something on an actor, which goes with it, and so need not count if it is to itself.
+    #[inline]
+    pub fn between(from: Actor, to: Actor, watches: bool) -> Option<Self> {
+        (from != to).then(|| Self { to, watcher: watches.then_some(from) })
+    }
+}

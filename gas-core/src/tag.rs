@@ -1,0 +1,137 @@
+//! TAG: the tree of tags, queries on it, and an actor's counts.
+
+use crate::id::{Id, TagId};
+use gas_schema::Tag;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Every tag of the rules, with its parents.
+#[derive(Debug, Default)]
+pub(crate) struct TagTree {
+    pub tags: Vec<Tag>,
+    ids: BTreeMap<Tag, TagId>,
+    /// Each tag's place in a walk of the tree, and one past its last descendant's: TAG-1 is then a range test.
+    ranges: Vec<(u32, u32)>,
+}
+
+impl TagTree {
+    pub fn find(&self, tag: &Tag) -> Option<TagId> {
+        self.ids.get(tag).copied()
+    }
+
+    /// Adds a tag and its parents. Past the most that an id can number it gives a wrong id, and the rules are refused.
+    pub fn intern(&mut self, tag: &Tag) -> TagId {
+        if let Some(id) = self.find(tag) {
+            return id;
+        }
+        let id = self.push(tag.clone());
+        let mut text = tag.as_str();
+        while let Some((parent, _)) = text.rsplit_once('.') {
+            let tag = Tag::from(parent);
+            if self.ids.contains_key(&tag) {
+                break;
+            }
+            self.push(tag);
+            text = parent;
+        }
+        id
+    }
+
+    fn push(&mut self, tag: Tag) -> TagId {
+        let id = TagId::new(self.tags.len() as u16);
+        self.ids.insert(tag.clone(), id);
+        self.tags.push(tag);
+        id
+    }
+
+    /// Makes an old name mean a tag.
+    pub fn redirect(&mut self, old: &Tag, new: &Tag) {
+        let id = self.intern(new);
+        self.ids.entry(old.clone()).or_insert(id);
+    }
+
+    /// Numbers the tree, once every tag is in.
+    pub fn finish(&mut self) {
+        let mut walk: Vec<usize> = (0..self.tags.len()).collect();
+        walk.sort_by(|&a, &b| self.tags[a].folded().split('.').cmp(self.tags[b].folded().split('.')));
+        self.ranges = vec![(0, 0); walk.len()];
+        for (place, &index) in walk.iter().enumerate() {
+            let is_below = |other: &&usize| {
+                let rest = self.tags[**other].folded().strip_prefix(self.tags[index].folded());
+                rest.is_some_and(|rest| rest.starts_with('.'))
+            };
+            let descendants = walk[place + 1..].iter().take_while(is_below).count();
+            self.ranges[index] = (place as u32, (place + 1 + descendants) as u32);
+        }
+    }
+
+    /// TAG-1: whether holding `held` matches `wanted`. An id from other rules matches nothing.
+    #[inline]
+    pub fn matches(&self, held: TagId, wanted: TagId) -> bool {
+        match (self.ranges.get(held.index()), self.ranges.get(wanted.index())) {
+            (Some(&(place, _)), Some(&(first, end))) => first <= place && place < end,
+            _ => false,
+        }
+    }
+
+    /// Whether a set of tags passes a query.
+    pub fn passes(&self, query: &Test, held: &(impl Iterator<Item = TagId> + Clone)) -> bool {
+        match query {
+            Test::Tag(wanted) => held.clone().any(|tag| self.matches(tag, *wanted)),
+            Test::Exact(wanted) => held.clone().any(|tag| tag == *wanted),
+            Test::Not(inner) => !self.passes(inner, held),
+            Test::All(parts) => parts.iter().all(|part| self.passes(part, held)),
+            Test::Any(parts) => parts.iter().any(|part| self.passes(part, held)),
+        }
+    }
+
+    /// Whether there is a query, and the tags match it.
+    #[inline]
+    pub fn hits(&self, query: &Option<Test>, held: impl Iterator<Item = TagId> + Clone) -> bool {
+        query.as_ref().is_some_and(|query| self.passes(query, &held))
+    }
+
+    /// Whether there is no query, or the tags match it.
+    #[inline]
+    pub fn allows(&self, query: &Option<Test>, held: impl Iterator<Item = TagId> + Clone) -> bool {
+        query.as_ref().is_none_or(|query| self.passes(query, &held))
+    }
+}
+
+/// A compiled query.
+#[derive(Clone, Debug)]
+pub(crate) enum Test {
+    Tag(TagId),
+    Exact(TagId),
+    Not(Box<Test>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+}
+
+impl Test {
+    pub fn compile<E>(query: &gas_schema::Query, id: &mut impl FnMut(&Tag) -> Result<TagId, E>) -> Result<Self, E> {
+        use gas_schema::Query;
+        let mut each = |parts: &[Query]| parts.iter().map(|part| Self::compile(part, id)).collect::<Result<_, E>>();
+        Ok(match query {
+            Query::All(parts) => Self::All(each(parts)?),
+            Query::Any(parts) => Self::Any(each(parts)?),
+            Query::Tag(tag) => Self::Tag(id(tag)?),
+            Query::Exact(tag) => Self::Exact(id(tag)?),
+            Query::Not(inner) => Self::Not(Box::new(Self::compile(inner, id)?)),
+        })
+    }
+}
+
+/// TAG-2: how often an actor holds exactly one tag. An actor lists only those that it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TagCount {
+    pub tag: TagId,
+    pub loose: u32,
+    pub granted: u32,
+}
+
+impl TagCount {
+    pub fn total(&self) -> u32 {
+        self.loose.saturating_add(self.granted)
+    }
+}
