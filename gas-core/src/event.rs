@@ -55,8 +55,6 @@ pub enum Subject {
     Execution(ExecutionId),
     /// An ability.
     Ability(AbilityId),
-    /// A gameplay event.
-    Event(TagId),
     /// A number that the host gave.
     Host,
 }

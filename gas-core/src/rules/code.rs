@@ -70,6 +70,21 @@ pub(crate) struct Code {
     pub ops: Vec<Op>,
     pub slots: usize,
     pub sites: Vec<WaitSite>,
+    /// A hash of the names of its variables, in order.
+    pub variables: u32,
+}
+
+impl Code {
+    /// Equal for scripts that have the same variables and waits, so that a waiting ability fits either.
+    pub fn shape(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.variables);
+        hasher.update(&(self.slots as u32).to_le_bytes());
+        for site in &self.sites {
+            site.waits.iter().for_each(|wait| hasher.update(&[wait.letter()]));
+            hasher.update(b";");
+        }
+        hasher.finalize()
+    }
 }
 
 pub(crate) enum Op {
@@ -116,6 +131,15 @@ pub(crate) struct WaitSite {
     pub resume: usize,
 }
 
+impl WaitSite {
+    /// Hands the script the place of the wait that ended.
+    pub fn store(&self, place: usize, locals: &mut [f32]) {
+        if let AfterWait::Store(Some(slot)) = self.after {
+            locals[slot] = place as f32;
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum AfterWait {
     /// Store the place of the wait that ended.
@@ -131,6 +155,19 @@ pub(crate) enum Awaited {
     Press,
     Release,
     Until(Expr),
+}
+
+impl Awaited {
+    fn letter(&self) -> u8 {
+        match self {
+            Self::Montage => b'm',
+            Self::Time(_) => b't',
+            Self::Event(_) => b'e',
+            Self::Press => b'p',
+            Self::Release => b'r',
+            Self::Until(_) => b'u',
+        }
+    }
 }
 
 /// What some formulas and scripts mention.

@@ -28,6 +28,10 @@ pub(super) fn compile(source: &RuleSet, vocabulary: &Vocabulary) -> Result<Compi
         let attribute = &mut rules.attributes[modifier.attribute.index()];
         attribute.has_live_modifiers |= modifier.live;
         attribute.has_conditional_modifiers |= modifier.is_conditional();
+        attribute.channels |= 1 << modifier.channel;
+    }
+    for (_, modifier) in rules.effects.iter().flat_map(|effect| &effect.executions).flat_map(|entry| &entry.scoped) {
+        rules.attributes[modifier.attribute.index()].channels |= 1 << modifier.channel;
     }
     rules.checks = checks(&rules);
     Ok(rules)
@@ -138,6 +142,7 @@ impl Compiler<'_> {
             tag_readers: Dependents::default(),
             checks: Checks::NONE,
             reads_source_tags: self.reads_source_tags,
+            has_immunity: source.effects.iter().any(|effect| effect.immunity.is_some()),
             held_reads_time,
         })
     }
@@ -194,6 +199,7 @@ impl Compiler<'_> {
             post_execute: self.script(&attribute.post_execute, Place::Plain)?,
             rank: 0,
             dependents: Dependents::default(),
+            channels: 0,
             has_live_modifiers: false,
             has_conditional_modifiers: false,
         };

@@ -38,6 +38,7 @@ pub(crate) struct Compiled {
     pub checks: Checks,
     /// Whether anything tests a spec's source tags. If not, specs need not copy them.
     pub reads_source_tags: bool,
+    pub has_immunity: bool,
     /// Whether time alone can let a `held` ability pass ABIL-2.
     pub held_reads_time: bool,
 }
@@ -109,6 +110,8 @@ pub(crate) struct AttributeDef {
     /// ATTR-2
     pub rank: u32,
     pub dependents: Dependents,
+    /// One bit for each channel that a lasting or scoped modifier of it uses.
+    pub channels: u16,
     pub has_live_modifiers: bool,
     pub has_conditional_modifiers: bool,
 }

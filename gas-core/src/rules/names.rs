@@ -43,10 +43,6 @@ impl<I: Id> Table<I> {
         })
     }
 
-    pub fn knows(&self, id: I) -> bool {
-        id.index() < self.names.len()
-    }
-
     /// The name of an id; empty for one from other rules.
     pub fn name(&self, id: I) -> Name {
         self.names.get(id.index()).cloned().unwrap_or_default()
@@ -58,6 +54,8 @@ pub(crate) struct Names {
     /// Without their sets, so one name may be here twice.
     pub attributes: Table<AttributeId>,
     pub qualified: Vec<AttributeName>,
+    /// As `Set.Name`.
+    pub dotted: Vec<String>,
     pub executions: Table<ExecutionId>,
     pub effects: Table<EffectId>,
     pub abilities: Table<AbilityId>,
@@ -82,6 +80,7 @@ impl Names {
         Self {
             sets: Table::new(rules.attribute_sets.iter().map(|set| &set.name)),
             attributes: Table::new(qualified.iter().map(|attribute| &attribute.name)),
+            dotted: qualified.iter().map(AttributeName::to_string).collect(),
             qualified,
             executions: Table::new(rules.executions.iter().map(|(name, _)| name)),
             effects: Table::new(rules.effects.iter().map(|effect| &effect.name)),

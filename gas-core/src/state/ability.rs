@@ -60,6 +60,21 @@ pub(crate) struct RunData {
 }
 
 impl RunData {
+    pub fn new(serial: Serial, grant: &GrantData, started: Time, locals: Locals) -> Self {
+        Self {
+            serial,
+            grant: grant.serial,
+            ability: grant.ability,
+            started,
+            trigger: Trigger::default(),
+            site: None,
+            times: WaitTimes::new(),
+            origin: Origin::default(),
+            locals,
+            holds: SmallVec::new(),
+        }
+    }
+
     pub fn waits<'a>(&self, rules: &'a Compiled) -> &'a [Awaited] {
         self.site.map_or(&[], |site| &rules.ability(self.ability).script.sites[site].waits)
     }
@@ -135,6 +150,14 @@ impl AbilityData {
 
     pub fn run_place(&self, serial: Serial) -> Option<usize> {
         self.running.binary_search_by_key(&serial, |run| run.serial).ok()
+    }
+
+    pub fn launch_place(&self, serial: Serial) -> Option<usize> {
+        self.launched.binary_search_by_key(&serial, |launch| launch.0).ok()
+    }
+
+    pub fn level_of(&self, run: &RunData) -> f32 {
+        self.grant(run.grant).map_or(1.0, |grant| grant.level)
     }
 
     pub fn is_running(&self, grant: Serial) -> bool {

@@ -3,7 +3,7 @@
 use super::{AbilityData, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
 use crate::id::*;
 use crate::num::{self, NEVER, Time};
-use crate::rules::Compiled;
+use crate::rules::{Compiled, ModifierDef};
 use crate::sim::Checks;
 use crate::tag::TagCount;
 use gas_schema::{Net, Operation};
@@ -56,6 +56,19 @@ pub(crate) struct Lasting {
 }
 
 impl Lasting {
+    #[inline]
+    pub fn new(serial: Serial, effect: EffectId, place: u16, def: &ModifierDef, on: bool) -> Self {
+        let &ModifierDef { attribute, operation, channel, counts_for_current, .. } = def;
+        let (magnitude, spent, counts, in_current) = (0.0, 0.0, 0.0, on && counts_for_current);
+        Self { serial, magnitude, spent, counts, attribute, effect, place, operation, channel, on, in_current }
+    }
+
+    /// What [`ActorData::modifiers`] is sorted by.
+    #[inline]
+    pub fn order(&self) -> (AttributeId, Serial, u16) {
+        (self.attribute, self.serial, self.place)
+    }
+
     #[inline]
     pub fn set_magnitude(&mut self, magnitude: f32) {
         self.magnitude = magnitude;
@@ -112,6 +125,7 @@ pub(crate) struct ActorData {
     pub effects: Vec<EffectData>,
     /// By attribute, then in AGG-1's order.
     pub modifiers: Vec<Lasting>,
+    /// By id.
     pub tags: Vec<TagCount>,
     /// The attached sets and their counts, in the order declared.
     pub sets: Vec<(AttributeSetId, u32)>,
@@ -167,6 +181,13 @@ pub(crate) fn grow<T>(list: &mut Vec<T>) {
 }
 
 impl ActorData {
+    /// Copies all but the watchers, which belong to the slot.
+    pub fn replace_by(&mut self, other: &Self) {
+        let watchers = std::mem::take(&mut self.watchers);
+        self.clone_from(other);
+        self.watchers = watchers;
+    }
+
     #[inline]
     pub fn held_tags(&self) -> impl Iterator<Item = TagId> + Clone + '_ {
         self.tags.iter().map(|count| count.tag)
@@ -189,7 +210,7 @@ impl ActorData {
     }
 
     /// The attributes that it has.
-    pub fn present(&self) -> impl Iterator<Item = (AttributeId, &AttributeData)> {
+    pub fn present(&self) -> impl Iterator<Item = (AttributeId, &AttributeData)> + Clone {
         let all = self.attributes.iter().enumerate();
         all.filter(|(_, data)| data.present).map(|(index, data)| (AttributeId::new(index as u16), data))
     }
@@ -198,6 +219,11 @@ impl ActorData {
     pub fn modifier_range(&self, attribute: AttributeId) -> Range<usize> {
         let first = self.modifiers.partition_point(|modifier| modifier.attribute < attribute);
         first..first + self.modifiers[first..].partition_point(|modifier| modifier.attribute == attribute)
+    }
+
+    #[inline]
+    pub fn modifier_place(&self, attribute: AttributeId, serial: Serial, place: u16) -> Option<usize> {
+        self.modifiers.binary_search_by_key(&(attribute, serial, place), Lasting::order).ok()
     }
 
     /// What a snapshot or a contextual read sees of an attribute.

@@ -14,7 +14,7 @@ use crate::num::{NEVER, Time};
 use crate::rules::Compiled;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 /// Implements `Clone` field by field, so that `clone_from` reuses each field's memory. The derive does not.
 macro_rules! clone_by_field {
@@ -71,7 +71,7 @@ pub(crate) struct State {
     /// For each actor with a timer, a time no later than it. Entries that differ from the actor's `wake` are stale.
     pub wakes: BinaryHeap<Reverse<(Time, Actor)>>,
     /// The specs that the host holds, oldest first.
-    pub specs: Vec<(Serial, Spec)>,
+    pub specs: BTreeMap<Serial, Spec>,
     pub last_spec: Serial,
     pub experience: Option<ExperienceId>,
     pub features: Vec<FeatureId>,
@@ -87,10 +87,42 @@ impl State {
         self.actors.get(actor.slot()).filter(|data| data.id == actor)
     }
 
-    /// Whether rules can act on an actor.
+    /// An actor that rules can act on.
+    #[inline]
+    pub fn simulated(&self, actor: Actor) -> Option<&ActorData> {
+        self.get(actor).filter(|data| data.life == Life::Simulated)
+    }
+
     #[inline]
     pub fn simulates(&self, actor: Actor) -> bool {
-        self.get(actor).is_some_and(|data| data.life == Life::Simulated)
+        self.simulated(actor).is_some()
+    }
+
+    pub fn effect(&self, handle: EffectHandle) -> Option<&EffectData> {
+        let data = self.get(handle.actor)?;
+        Some(&data.effects[data.effect_place(handle.serial)?])
+    }
+
+    /// Makes an actor with nothing, unless the handles are used up.
+    pub fn occupy(&mut self, rules: &Compiled, archetype: Option<ArchetypeId>) -> Option<Actor> {
+        if self.spawned >= Actor::MAX_NUMBER || (self.vacant.is_empty() && self.actors.len() >= Actor::MAX_SLOTS) {
+            return None;
+        }
+        let slot = self.vacant.pop().map_or(self.actors.len(), |Reverse(slot)| slot as usize);
+        if slot == self.actors.len() {
+            self.actors.push(ActorData::default());
+        }
+        let data = &mut self.actors[slot];
+        (data.id, data.life, data.archetype) = (Actor::new(self.spawned, slot), Life::Simulated, archetype);
+        data.attributes.resize(rules.attributes.len(), AttributeData::default());
+        self.spawned += 1;
+        Some(data.id)
+    }
+
+    /// Forgets an actor. Its slot keeps its watchers, who count themselves out.
+    pub fn vacate(&mut self, slot: usize) {
+        self.actors[slot].replace_by(&ActorData::default());
+        self.vacant.push(Reverse(slot as u32));
     }
 
     /// The actors that are not forgotten, in spawn order.

@@ -1,6 +1,6 @@
 //! SPEC-1 to SPEC-3: what a spec holds.
 
-use super::Lasting;
+use super::{Lasting, clone_by_field};
 use crate::id::*;
 use crate::rules::Compiled;
 use gas_schema::{Context, Side};
@@ -75,7 +75,7 @@ pub(crate) struct Values {
 }
 
 /// The parts of a spec that vary in size. Most specs have none.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Payload {
     pub carried: Carried,
     /// The source actor's tags when the spec was made.
@@ -83,6 +83,8 @@ pub(crate) struct Payload {
     pub snapshots: Vec<Snapshot>,
     pub modifiers: Vec<Lasting>,
 }
+
+clone_by_field!(Payload: carried, source_tags, snapshots, modifiers);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spec {
@@ -110,6 +112,10 @@ impl Spec {
     pub fn source_tags<'a>(&'a self, rules: &'a Compiled, more: &'a [TagId]) -> impl Iterator<Item = TagId> + Clone + 'a {
         let of_source = self.payload.as_ref().map_or(&[][..], |payload| &payload.source_tags);
         of_source.iter().chain(&rules.effect(self.effect).tags).chain(&self.carried().tags).chain(more).copied()
+    }
+
+    pub fn has_snapshot(&self, side: Side, attribute: AttributeId) -> bool {
+        self.payload.iter().flat_map(|payload| &payload.snapshots).any(|each| each.side == side && each.attribute == attribute)
     }
 
     pub fn snapshot(&self, side: Side, attribute: AttributeId) -> Option<(Values, &[Lasting])> {

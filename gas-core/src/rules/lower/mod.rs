@@ -58,6 +58,10 @@ impl Scope {
 
     fn declare(&mut self, name: &Name) -> Slot {
         let slot = self.reserve(1);
+        let mut hasher = crc32fast::Hasher::new_with_initial(self.code.variables);
+        hasher.update(name.as_str().as_bytes());
+        hasher.update(&(slot as u32).to_le_bytes());
+        self.code.variables = hasher.finalize();
         self.variables.push((name.clone(), slot));
         slot
     }

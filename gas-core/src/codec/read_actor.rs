@@ -1,0 +1,164 @@
+//! Reads an actor, and checks all that the engine relies on.
+
+use super::read::finite;
+use super::{DecodeError, Decoded, Decoder, Detail, ensure};
+use crate::id::*;
+use crate::num::{LONGEST, MILLISECOND, NEVER, Time};
+use crate::rules::{Awaited, Lifespan};
+use crate::state::*;
+use crate::tag::TagCount;
+use gas_schema::Token;
+
+fn oldest_first(serials: impl Iterator<Item = Serial>, last: Serial) -> Decoded<()> {
+    ensure(serials.chain([Serial(last.0.saturating_add(1))]).is_sorted_by(|a, b| a < b))
+}
+
+impl Decoder<'_> {
+    /// Its references and timers are left for [`State::link`].
+    pub fn actor(&mut self, slot: usize, now: Time) -> Decoded<(Detail, ActorData)> {
+        let (detail, mut data) = (self.take()?, ActorData::default());
+        data.life = match detail {
+            Detail::Vacant => return Ok((detail, data)),
+            Detail::Saved | Detail::Simulated => Life::Simulated,
+            Detail::Full | Detail::Outline => Life::Frozen,
+            Detail::SavedDespawned | Detail::Despawned => Life::Despawned,
+        };
+        let number = self.take()?;
+        ensure(number < Actor::MAX_NUMBER && slot < Actor::MAX_SLOTS)?;
+        (data.id, data.archetype) = (Actor::new(number, slot), self.optional(Self::id)?);
+        self.values(&mut data)?;
+        data.tags = self.list(|decoder| Ok(TagCount { tag: decoder.id()?, loose: decoder.take()?, granted: decoder.take()? }))?;
+        let mut kit = AbilityData::default();
+        if detail.has_effects() {
+            data.last_serial = self.take()?;
+            ensure(data.last_serial.0 < u64::MAX / 2)?;
+            data.effects = self.list(|decoder| decoder.effect(&mut data.modifiers, now))?;
+            oldest_first(data.effects.iter().map(|effect| effect.serial), data.last_serial)?;
+            self.abilities(&mut kit, data.last_serial, now)?;
+        }
+        if detail.has_effects() || detail == Detail::Outline {
+            kit.montage = self.optional(|decoder| Ok(MontageData { name: decoder.id()?, run: decoder.take()?, end: decoder.take()? }))?;
+        }
+        if detail.has_effects() || detail.is_saved() {
+            kit.launched = self.list(|decoder| Ok((decoder.take()?, decoder.spec()?)))?;
+            oldest_first(kit.launched.iter().map(|launch| launch.0), if detail.has_effects() { data.last_serial } else { Serial(u64::MAX) })?;
+        }
+        match detail {
+            Detail::Saved => (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?),
+            Detail::SavedDespawned => data.modifiers = self.fixed_modifiers()?,
+            Detail::Outline => kit.told_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?,
+            _ => {}
+        }
+        data.modifiers.sort_unstable_by_key(Lasting::order);
+        self.count_tags(&mut data, &kit);
+        data.abilities = (kit != NO_ABILITIES).then(|| Box::new(kit));
+        Ok((detail, data))
+    }
+
+    fn values(&mut self, data: &mut ActorData) -> Decoded<()> {
+        let rules = self.rules.compiled();
+        data.sets = self.list(|decoder| Ok((decoder.id()?, decoder.take()?)))?;
+        data.sets.sort_unstable();
+        ensure(data.sets.is_sorted_by(|a, b| a.0 < b.0) && data.sets.iter().all(|&(_, count)| count > 0))?;
+        data.attributes = vec![AttributeData::default(); rules.attributes.len()];
+        let stored = |base, current, min, max| AttributeData { base, current, reported: current, min, max, present: true, stale: false };
+        // An attribute that is new since the save starts from its declared base.
+        for attribute in data.sets.iter().flat_map(|&(set, _)| rules.attributes_of(set)) {
+            let base = rules.attribute(attribute).base;
+            data.attributes[attribute.index()] = stored(base, base, f32::MIN, f32::MAX);
+        }
+        self.list(|decoder| {
+            let (values, base) = (data.attribute_mut(decoder.id()?), decoder.number()?);
+            let mut or = |usual| finite(decoder.take::<Option<f32>>()?.unwrap_or(usual));
+            ensure(values.present)?;
+            *values = stored(base, or(base)?, or(f32::MIN)?, or(f32::MAX)?);
+            Ok(())
+        })
+    }
+
+    /// TAG-2: adds what the effects and running abilities grant.
+    fn count_tags(&self, data: &mut ActorData, kit: &AbilityData) {
+        let rules = self.rules.compiled();
+        let by_effects = data.effects.iter().filter(|effect| effect.on).flat_map(|effect| &rules.effect(effect.spec.effect).grants);
+        let by_abilities = kit.running.iter().flat_map(|run| &rules.ability(run.ability).grants);
+        data.tags.extend(by_effects.chain(by_abilities).map(|&tag| TagCount { tag, loose: 0, granted: 1 }));
+        data.tags.retain(|count| count.total() > 0);
+        data.tags.sort_unstable_by_key(|count| count.tag);
+        data.tags.dedup_by(|next, kept| {
+            let same = next.tag == kept.tag;
+            if same {
+                (kept.loose, kept.granted) = (kept.loose.saturating_add(next.loose), kept.granted.saturating_add(next.granted));
+            }
+            same
+        });
+    }
+
+    fn effect(&mut self, modifiers: &mut Vec<Lasting>, now: Time) -> Decoded<EffectData> {
+        let ((serial, count, on), spec) = (self.take()?, self.spec()?);
+        let def = self.rules.compiled().effect(spec.effect);
+        if matches!(def.lifespan, Lifespan::Instant) {
+            return Err(DecodeError::Missing(vec![format!("lasting effect `{}`", self.rules.name(spec.effect))]));
+        }
+        let timers: [Option<(Time, Timer)>; 2] = self.take()?;
+        let is_sound = |&(length, timer): &(Time, Timer)| (MILLISECOND..=LONGEST).contains(&length) && timer.due >= now;
+        ensure(count > 0 && timers.iter().flatten().all(is_sound))?;
+        let [(duration, expiry), (period, tick)] = timers.map(|timer| timer.unwrap_or((0, Timer::UNSET)));
+        let mut written: Vec<(AttributeId, f32, f32)> =
+            self.list(|decoder| Ok((decoder.id()?, decoder.number()?, finite(decoder.take::<Option<f32>>()?.unwrap_or(0.0))?)))?;
+        for (place, modifier) in (0..=u16::MAX).zip(def.lasting_modifiers()) {
+            let mut lasting = Lasting::new(serial, spec.effect, place, modifier, on);
+            if let Some(found) = written.iter().position(|entry| entry.0 == modifier.attribute) {
+                let (_, magnitude, spent) = written.remove(found);
+                lasting.spent = spent;
+                lasting.set_magnitude(magnitude);
+            }
+            modifiers.push(lasting);
+        }
+        Ok(EffectData { expiry, tick, serial, spec, duration, period, count, on, spent: false, switches: 0 })
+    }
+
+    fn abilities(&mut self, kit: &mut AbilityData, last: Serial, now: Time) -> Decoded<()> {
+        kit.grants = self.list(|decoder| {
+            let (ability, input, serial, level) = (decoder.id()?, decoder.optional(Self::id)?, decoder.take()?, decoder.number()?);
+            let (source, noted, by_effect): (Option<u64>, _, _) = decoder.take()?;
+            Ok(GrantData { serial, ability, level, input, source: source.map(Token), noted, by_effect })
+        })?;
+        oldest_first(kit.grants.iter().map(|grant| grant.serial), last)?;
+        kit.running = self.list(|decoder| decoder.run(kit, now))?;
+        oldest_first(kit.running.iter().map(|run| run.serial), last)?;
+        kit.inputs_down = self.list(Self::id)?;
+        kit.inputs_down.sort_unstable();
+        kit.passed_over = self.list(Self::take)?;
+        Ok(())
+    }
+
+    /// An ability whose script has changed its shape waits nowhere, and is left to be cancelled.
+    fn run(&mut self, kit: &AbilityData, now: Time) -> Decoded<RunData> {
+        let (serial, grant, started, origin, shape, site): (_, _, _, _, _, Option<u32>) = self.take()?;
+        let mut run = RunData::new(serial, kit.grant(grant).ok_or(DecodeError::Corrupt)?, started, Locals::new());
+        (run.origin, run.trigger) = (origin, self.trigger()?);
+        let times: WaitTimes = self.list(|decoder| Ok(decoder.take::<Time>()?.wrapping_sub(1)))?;
+        let locals: Locals = self.list(Self::number)?;
+        run.holds = self.list(|decoder| Ok(EffectHandle { actor: decoder.handle()?, serial: decoder.take()? }))?;
+        let script = &self.rules.compiled().ability(run.ability).script;
+        if u32::from_le_bytes(shape) != script.shape() {
+            return ensure(!self.same_rules).map(|()| run);
+        }
+        let site = site.map(|site| site as usize).filter(|&site| site < script.sites.len()).ok_or(DecodeError::Corrupt)?;
+        let waits = &script.sites[site].waits;
+        let fits = |(wait, &due): (&Awaited, &Time)| due >= now && (due == NEVER || matches!(wait, Awaited::Time(_)));
+        ensure(locals.len() == script.slots && times.len() == waits.len() && waits.iter().zip(&times).all(fits))?;
+        Ok(RunData { site: Some(site), times, locals, ..run })
+    }
+
+    fn gift(&mut self) -> Decoded<Gift> {
+        let serial = self.take()?;
+        let giver = match self.take::<u8>()? {
+            0 => Giver::Host,
+            1 => Giver::Feature(self.id()?),
+            2 => Giver::Global(self.global()?),
+            _ => return Err(DecodeError::Corrupt),
+        };
+        Ok(Gift { serial, giver, sets: self.list(Self::id)?, stacks: self.list(Self::take)?, grants: self.list(Self::take)? })
+    }
+}

@@ -1,0 +1,52 @@
+//! NET: a server and its predicting clients, which exchange bytes and own no socket and no clock.
+
+mod changes;
+mod client;
+mod difference;
+mod ledger;
+mod server;
+mod wire;
+
+pub use client::Client;
+pub use server::{Incoming, Server};
+
+use gas_schema::Refusal;
+
+/// NET-2, NET-10
+const MOST_PENDING: usize = 256;
+/// So that a message with every pending request stays within its size.
+const MOST_TARGETS: usize = 256;
+
+/// One of a [`Server`]'s clients. Ids sort in the order of joining, and are never used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(u32);
+
+impl ClientId {
+    /// How many clients joined before it.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
+/// Names one request of one client (NET-2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PredictionKey(u32);
+
+impl PredictionKey {
+    /// Its number, from 1.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
+/// What the server made of a request (NET-3).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Who asked.
+    pub client: ClientId,
+    /// Which request.
+    pub key: PredictionKey,
+    /// Why it was rejected, if it was.
+    pub rejection: Option<Refusal>,
+}

@@ -1,0 +1,176 @@
+//! From names to ids, and back.
+
+use super::{Rules, Selection};
+use crate::id::*;
+use crate::tag::Test;
+use gas_schema::Tag;
+use std::fmt;
+
+/// A name that the rules do not have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownName {
+    kind: &'static str,
+    name: String,
+}
+
+impl UnknownName {
+    fn new(kind: &'static str, name: &str) -> Self {
+        Self { kind, name: name.into() }
+    }
+
+    /// The name that was asked for.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the rules have no {} `{}`", self.kind, self.name)?;
+        match self.kind {
+            TagId::KIND => f.write_str("; list a tag that only the game uses in `tags`"),
+            AttributeId::KIND if !self.name.contains('.') => f.write_str(", or several sets have one: write `Set.Name`"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for UnknownName {}
+
+/// An id that has a name: see [`Rules::name`].
+pub trait Named: sealed::Lookup {}
+
+pub(crate) use sealed::Lookup;
+
+mod sealed {
+    pub trait Lookup: Copy {
+        const KIND: &'static str;
+        fn name_in(self, rules: &super::Rules) -> Option<&str>;
+        fn find_in(rules: &super::Rules, name: &str) -> Option<Self>;
+    }
+}
+
+macro_rules! tables {
+    ($($id:ty => $table:ident, $kind:literal $(, $method:ident)?;)+) => {$(
+        impl Named for $id {}
+
+        impl Lookup for $id {
+            const KIND: &'static str = $kind;
+
+            #[inline]
+            fn name_in(self, rules: &Rules) -> Option<&str> {
+                rules.compiled().names.$table.names.get(self.index()).map(|name| name.as_str())
+            }
+
+            fn find_in(rules: &Rules, name: &str) -> Option<Self> {
+                rules.compiled().names.$table.find(name)
+            }
+        }
+
+        $(impl Rules {
+            #[doc = concat!("The ", $kind, " of this name.")]
+            pub fn $method(&self, name: &str) -> Result<$id, UnknownName> {
+                self.find(name)
+            }
+        })?
+    )+};
+}
+
+tables! {
+    AttributeSetId => sets, "attribute set", attribute_set;
+    EffectId => effects, "effect", effect;
+    ExecutionId => executions, "execution";
+    AbilityId => abilities, "ability", ability;
+    AbilitySetId => ability_sets, "ability set", ability_set;
+    ArchetypeId => archetypes, "archetype", archetype;
+    FeatureId => features, "feature", feature;
+    ExperienceId => experiences, "experience", experience;
+    LevelGroupId => groups, "level group";
+    CallerId => callers, "caller value", caller;
+    MontageId => montages, "montage", montage;
+    NotificationId => notifications, "notification", notification;
+}
+
+impl Named for AttributeId {}
+
+impl Lookup for AttributeId {
+    const KIND: &'static str = "attribute";
+
+    fn name_in(self, rules: &Rules) -> Option<&str> {
+        rules.compiled().names.dotted.get(self.index()).map(String::as_str)
+    }
+
+    fn find_in(rules: &Rules, name: &str) -> Option<Self> {
+        rules.compiled().names.attribute(&name.into())
+    }
+}
+
+impl Named for TagId {}
+
+impl Lookup for TagId {
+    const KIND: &'static str = "tag";
+
+    fn name_in(self, rules: &Rules) -> Option<&str> {
+        rules.compiled().tags.tags.get(self.index()).map(Tag::as_str)
+    }
+
+    fn find_in(rules: &Rules, name: &str) -> Option<Self> {
+        rules.compiled().tags.find(&name.into())
+    }
+}
+
+/// Chooses among an actor's effects, from [`Rules::selector`].
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub(crate) selection: Selection,
+    pub(crate) source: gas_schema::Selector,
+}
+
+impl Rules {
+    fn find<I: Lookup>(&self, name: &str) -> Result<I, UnknownName> {
+        I::find_in(self, name).ok_or_else(|| UnknownName::new(I::KIND, name))
+    }
+
+    /// The attribute `Set.Name`, or `Name` where only one set has it.
+    pub fn attribute(&self, name: &str) -> Result<AttributeId, UnknownName> {
+        self.find(name)
+    }
+
+    /// A tag that the rules declare or use, or a parent of one. Case is ignored.
+    pub fn tag(&self, name: &str) -> Result<TagId, UnknownName> {
+        self.find(name)
+    }
+
+    /// A group of the level tables. One that they lack means `Default` (KIT-5).
+    pub fn level_group(&self, name: &str) -> LevelGroupId {
+        self.find(name).or_else(|_| self.find("Default")).unwrap_or(LevelGroupId::new(u16::MAX))
+    }
+
+    /// An effect's name, or else a query on effects' labels, such as `Debuff & !Debuff.Curse`.
+    pub fn selector(&self, text: &str) -> Result<Selector, UnknownName> {
+        self.selector_from(&match self.effect(text) {
+            Ok(_) => gas_schema::Selector::Effect(text.into()),
+            Err(unknown) => gas_schema::Selector::Labels(text.parse().map_err(|_| unknown)?),
+        })
+    }
+
+    /// As [`Self::selector`], from plain data.
+    pub fn selector_from(&self, selector: &gas_schema::Selector) -> Result<Selector, UnknownName> {
+        let selection = match selector {
+            gas_schema::Selector::Effect(name) => Selection::Effect(self.effect(name.as_str())?),
+            gas_schema::Selector::Labels(query) => Selection::Labels(Test::compile(query, &mut |tag| self.tag(tag.as_str()))?),
+        };
+        Ok(Selector { selection, source: selector.clone() })
+    }
+
+    /// The name of an id; an attribute's is `Set.Name`. An id from other rules may give an empty name.
+    pub fn name(&self, id: impl Named) -> &str {
+        id.name_in(self).unwrap_or_default()
+    }
+
+    /// Whether an id can be used with these rules.
+    #[inline]
+    pub(crate) fn knows(&self, id: impl Lookup) -> bool {
+        id.name_in(self).is_some()
+    }
+}

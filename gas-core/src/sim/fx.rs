@@ -1,0 +1,301 @@
+//! FX: applying, switching and removing effects.
+
+use super::eval::{Frame, Noise};
+use super::work::Removal;
+use super::{Checks, Reader, Sim};
+use crate::event::{Cause, EventKind, Listen, Point, Subject};
+use crate::id::*;
+use crate::num::{self, MILLISECOND, Time};
+use crate::rules::{EffectDef, Lifespan, Selection};
+use crate::state::{EffectData, Role, Spec, Timer, grow};
+use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
+use std::time::Duration;
+
+/// STEP-4
+const MOST_SWITCHES: u8 = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Applier {
+    Other,
+    /// ABIL-4: no immunity stops it.
+    Commit,
+}
+
+/// What an application did.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Applied {
+    /// The lasting effect that it added or restacked.
+    pub handle: Option<EffectHandle>,
+    pub added_stack: bool,
+}
+
+impl Applied {
+    /// The effect to take a stack from, to undo it.
+    pub fn stack(self) -> Option<EffectHandle> {
+        self.handle.filter(|_| self.added_stack)
+    }
+}
+
+impl Sim<'_> {
+    /// An application by a rule, which has entries of its own in the trace.
+    pub(super) fn apply_by_rule(&mut self, spec: Spec, target: Actor, applier: Applier) -> Applied {
+        let effect = spec.effect;
+        if self.leaves_to_server(self.rules.effect(effect).net) {
+            return Applied::default();
+        }
+        self.trace(target, Point::Apply(effect, spec.source, spec.level));
+        self.opened(|sim| {
+            sim.apply(spec, target, applier).unwrap_or_else(|reason| {
+                sim.emit(target, EventKind::Refused { subject: Subject::Effect(effect), reason });
+                Applied::default()
+            })
+        })
+    }
+
+    /// FX-1 and FX-2. The target is simulated.
+    #[inline]
+    pub fn apply(&mut self, mut spec: Spec, target: Actor, applier: Applier) -> Result<Applied, Refusal> {
+        Reader { rules: self.rules, state: self.state }.aim_spec(&mut self.work.pool, &mut spec, target);
+        let result = self.caused_by(&spec, |sim| sim.apply_aimed(&spec, target, applier));
+        self.work.pool.recycle(spec);
+        result
+    }
+
+    /// Names `spec` as the cause of the changes that `inside` makes.
+    #[inline]
+    pub(super) fn caused_by<T>(&mut self, spec: &Spec, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let mut outer = None;
+        if self.work.listen != Listen::Nothing {
+            let (effect, source, level, context) = (spec.effect, spec.source, spec.level, spec.carried().context);
+            outer = Some(self.work.cause.replace(Cause { effect, source, level, context }));
+        }
+        let result = inside(self);
+        if let Some(outer) = outer {
+            self.work.cause = outer;
+        }
+        result
+    }
+
+    #[inline]
+    fn apply_aimed(&mut self, spec: &Spec, target: Actor, applier: Applier) -> Result<Applied, Refusal> {
+        let def = self.rules.effect(spec.effect);
+        let duration = self.admit(def, spec, target, applier)?;
+        self.touch(target);
+        let applied = if matches!(def.lifespan, Lifespan::Instant) {
+            self.execute(spec, target, 1);
+            Applied::default()
+        } else if let Some((stacking, place)) = self.stack_to_join(def, spec, target) {
+            self.restack(stacking, place, spec, target, duration)?
+        } else {
+            self.add_effect(def, spec, target, duration)?
+        };
+        if let Some(removes) = &def.removes {
+            let (rules, own) = (self.rules, applied.handle.map(|handle| handle.serial));
+            let chosen = |effect: &EffectData| Some(effect.serial) != own && rules.tags.passes(removes, &effect.spec.labels(rules));
+            self.remove_chosen(target, chosen, Removal::ALL);
+        }
+        self.chain(&def.on_apply, spec, target);
+        Ok(applied)
+    }
+
+    /// FX-1: gives the duration, or 0 for none.
+    #[inline]
+    fn admit(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applier: Applier) -> Result<Time, Refusal> {
+        let (rules, data, subject) = (self.rules, self.actor(target), Subject::Effect(spec.effect));
+        if def.required_callers.iter().any(|&caller| spec.carried().caller(caller).is_none()) {
+            return Err(Refusal::MissingInput);
+        }
+        let repels = |effect: &EffectData| effect.on && rules.tags.hits(&rules.effect(effect.spec.effect).immunity, spec.labels(rules));
+        if rules.has_immunity && applier != Applier::Commit && data.effects.iter().any(repels) {
+            return Err(Refusal::Immune);
+        }
+        if !rules.tags.allows(&def.require, data.held_tags()) || rules.tags.hits(&def.remove_when, data.held_tags()) {
+            return Err(Refusal::Requirements);
+        }
+        let frame = || Frame::of_spec(spec, target, 1);
+        if def.condition.as_ref().is_some_and(|condition| self.compute(condition, &frame(), subject) == 0.0) {
+            return Err(Refusal::Requirements);
+        }
+        let mut duration = 0;
+        if let Lifespan::Seconds(seconds) = &def.lifespan {
+            let rounded = num::rounded_micros(self.compute(seconds, &frame(), subject));
+            duration = Time::try_from(rounded).ok().filter(|&micros| micros > 0).ok_or(Refusal::NoDuration)?;
+        }
+        if let Some(chance) = &def.chance {
+            let chance = self.compute(chance, &frame(), subject);
+            if chance < 1.0 && !self.wins_draw(target, chance, subject) {
+                return Err(Refusal::Chance);
+            }
+        }
+        Ok(duration)
+    }
+
+    fn wins_draw(&mut self, target: Actor, chance: f32, subject: Subject) -> bool {
+        if chance <= 0.0 || self.state.role == Role::View {
+            return false;
+        }
+        let mut noise = Noise::default();
+        let drawn = self.reader().draw(target, &mut noise);
+        self.absorb_noise(target, noise, subject);
+        drawn < chance
+    }
+
+    /// The period, or 0 for none.
+    #[inline]
+    pub(super) fn period(&mut self, def: &EffectDef, spec: &Spec, target: Actor) -> Time {
+        let Some(period) = &def.period else { return 0 };
+        num::interval(self.compute(&period.seconds, &Frame::of_spec(spec, target, 1), Subject::Effect(spec.effect)))
+    }
+
+    /// FX-4
+    #[inline]
+    fn add_effect(&mut self, def: &EffectDef, spec: &Spec, actor: Actor, duration: Time) -> Result<Applied, Refusal> {
+        if self.actor(actor).effects.len() >= self.rules.limits.effects {
+            return Err(self.full(actor, Subject::Effect(spec.effect)));
+        }
+        let period = self.period(def, spec, actor);
+        let [expiry, tick] = [duration, period].map(|length| match length {
+            0 => Timer::UNSET,
+            _ => self.timer_after(actor, length),
+        });
+        let on = self.rules.tags.allows(&def.ongoing, self.actor(actor).held_tags());
+        let serial = self.actor_mut(actor).last_serial.advance();
+        let effect = EffectData { expiry, tick, serial, spec: spec.clone(), duration, period, count: 1, on, spent: false, switches: 0 };
+        if let Some(reference) = effect.reference(self.rules, actor) {
+            self.state.retain(reference);
+        }
+        let (handle, left) = (EffectHandle { actor, serial }, effect.left(self.state.now).map(Duration::from_micros));
+        let effects = &mut self.actor_mut(actor).effects;
+        grow(effects);
+        effects.push(effect);
+        let place = effects.len() - 1;
+        self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
+        self.add_modifiers(actor, place, def);
+        if on {
+            self.show(actor, def, spec, Sign::Plus);
+        }
+        self.settle();
+        if on && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
+            self.execute(spec, actor, 1);
+        }
+        Ok(Applied { handle: Some(handle), added_stack: true })
+    }
+
+    /// The tags, cues and abilities of an effect that comes on or goes off.
+    #[inline]
+    fn show(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
+        self.grant_tags(actor, &def.grants, sign);
+        let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
+        for &tag in &def.cues {
+            self.emit(actor, EventKind::Cue { tag, kind, magnitude: 0.0, context: spec.carried().context });
+        }
+        if !def.abilities.is_empty() {
+            self.flag(actor, Checks::EFFECT_GRANTS);
+        }
+    }
+
+    /// STEP-5: an entry that was refused as `full` is tried afresh once its effect has been off.
+    fn forget_passed_over(&mut self, actor: Actor, effect: Serial) {
+        if let Some(kit) = &mut self.actor_mut(actor).abilities {
+            kit.passed_over.retain(|entry| entry.effect != effect);
+        }
+    }
+
+    /// STEP-1.2, STEP-4 and TICK-2
+    pub(super) fn switch_effect(&mut self, actor: Actor, place: usize) {
+        self.touch(actor);
+        let effect = &mut self.actor_mut(actor).effects[place];
+        let (spec, handle) = (effect.spec.clone(), EffectHandle { actor, serial: effect.serial });
+        if effect.switches == MOST_SWITCHES {
+            self.warn(actor, WarningKind::Oscillation, Subject::Effect(spec.effect));
+            return self.remove_effect(actor, place, Ending::Removed);
+        }
+        effect.switches += 1;
+        effect.on = !effect.on;
+        let (on, period, count, def) = (effect.on, effect.period, effect.count, self.rules.effect(spec.effect));
+        self.work.switched.push(handle);
+        self.emit(actor, EventKind::EffectSwitched { handle, effect: spec.effect, on });
+        self.switch_modifiers(actor, handle.serial, def, on);
+        self.forget_passed_over(actor, handle.serial);
+        self.show(actor, def, &spec, if on { Sign::Plus } else { Sign::Minus });
+        self.caused_by(&spec, |sim| {
+            sim.settle();
+            let Some(resume) = def.period.as_ref().map(|period| period.on_resume).filter(|_| on) else { return };
+            if resume != OnResume::Continue {
+                sim.actor_mut(actor).effects[place].tick = sim.timer_after(actor, period);
+            }
+            if resume == OnResume::Execute {
+                sim.execute(&spec, actor, count);
+            }
+        });
+    }
+
+    /// FX-5
+    pub(super) fn remove_effect(&mut self, actor: Actor, place: usize, ending: Ending) {
+        self.touch(actor);
+        let effect = self.actor_mut(actor).effects.remove(place);
+        let (def, expired) = (self.rules.effect(effect.spec.effect), ending == Ending::Expired);
+        let handle = EffectHandle { actor, serial: effect.serial };
+        self.emit(actor, EventKind::EffectRemoved { handle, effect: effect.spec.effect, expired });
+        self.remove_modifiers(actor, effect.serial, def);
+        if !def.abilities.is_empty() {
+            self.forget_passed_over(actor, effect.serial);
+        }
+        if effect.on {
+            self.show(actor, def, &effect.spec, Sign::Minus);
+        }
+        if let Some(reference) = effect.reference(self.rules, actor) {
+            self.release_reference(reference);
+        }
+        self.caused_by(&effect.spec, Self::settle);
+        self.chain(if expired { &def.on_expire } else { &def.on_remove }, &effect.spec, actor);
+        self.work.pool.recycle(effect.spec);
+    }
+
+    pub fn remove_all_selected(&mut self, actor: Actor, selection: &Selection) {
+        self.remove_selected(actor, selection, Removal::ALL);
+    }
+
+    pub(super) fn remove_selected(&mut self, actor: Actor, selection: &Selection, removal: Removal) {
+        let rules = self.rules;
+        self.remove_chosen(actor, |effect| rules.selects(selection, &effect.spec), removal);
+    }
+
+    /// Nothing that a removal runs can change the list (STEP-2), so one walk serves.
+    fn remove_chosen(&mut self, actor: Actor, chosen: impl Fn(&EffectData) -> bool, mut removal: Removal) {
+        let mut place = 0;
+        while removal.effects > 0
+            && let Some(effect) = self.actor(actor).effects.get(place)
+        {
+            let is_chosen = chosen(effect);
+            let stays = !is_chosen || u32::from(effect.count) > removal.stacks;
+            if is_chosen {
+                removal.effects -= 1;
+                self.remove_stacks(actor, place, removal.stacks);
+            }
+            place += usize::from(stays);
+        }
+    }
+
+    /// FX-7
+    pub(super) fn shift(&mut self, actor: Actor, selection: &Selection, by: i64) {
+        let now = self.state.now;
+        for place in 0..self.actor(actor).effects.len() {
+            let data = &self.actor(actor).effects[place];
+            if data.duration == 0 || !self.rules.selects(selection, &data.spec) {
+                continue;
+            }
+            let (handle, effect) = (EffectHandle { actor, serial: data.serial }, data.spec.effect);
+            let due = data.expiry.due.saturating_add_signed(by).max(now + MILLISECOND);
+            self.actor_mut(actor).effects[place].expiry = self.set_timer(actor, due);
+            self.touch(actor);
+            self.emit(actor, EventKind::EffectShifted { handle, effect, left: Duration::from_micros(due - now) });
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Expired,
+    Removed,
+}

@@ -1,0 +1,93 @@
+//! AGG-1: keeps an actor's list of lasting modifiers in step with its effects.
+
+use super::Sim;
+use super::eval::{Frame, Noise};
+use super::stack::scaled;
+use crate::event::Subject;
+use crate::id::*;
+use crate::rules::{EffectDef, ModifierDef};
+use crate::state::{Lasting, grow};
+
+impl Sim<'_> {
+    /// The magnitude of a modifier of the effect at `place`, after STACK-2.
+    #[inline]
+    pub(super) fn lasting_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
+        let (effect, mut noise) = (&self.actor(actor).effects[place], Noise::default());
+        let magnitude = self.reader().formula(&def.magnitude, &Frame::of_spec(&effect.spec, actor, effect.count), &[], &mut noise);
+        let count = self.rules.effect(effect.spec.effect).scale(effect.count);
+        let magnitude = scaled(def.operation, magnitude, count, &mut noise.non_finite);
+        self.absorb_noise(actor, noise, Subject::Effect(effect.spec.effect));
+        magnitude
+    }
+
+    /// A live magnitude is left for the settle, when what it reads is up to date.
+    #[inline]
+    fn fixed_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
+        if def.live { 0.0 } else { self.lasting_magnitude(actor, place, def) }
+    }
+
+    /// Adds the modifiers of the effect at `place`, which is newer than all that have any.
+    #[inline]
+    pub(super) fn add_modifiers(&mut self, actor: Actor, place: usize, def: &EffectDef) {
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            let magnitude = self.fixed_magnitude(actor, place, modifier);
+            let data = self.actor_mut(actor);
+            let effect = &data.effects[place];
+            let mut lasting = Lasting::new(effect.serial, effect.spec.effect, index as u16, modifier, effect.on);
+            lasting.set_magnitude(magnitude);
+            grow(&mut data.modifiers);
+            let end = data.modifier_range(modifier.attribute).end;
+            data.modifiers.insert(end, lasting);
+            self.mark_stale(actor, modifier.attribute);
+        }
+    }
+
+    #[inline]
+    pub(super) fn remove_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef) {
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            let data = self.actor_mut(actor);
+            if let Some(at) = data.modifier_place(modifier.attribute, serial, index as u16) {
+                data.modifiers.remove(at);
+            }
+            self.mark_stale(actor, modifier.attribute);
+        }
+    }
+
+    pub(super) fn switch_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef, on: bool) {
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            self.edit_modifier(actor, serial, index, modifier, |lasting| {
+                (lasting.on, lasting.in_current) = (on, on && modifier.counts_for_current);
+            });
+        }
+    }
+
+    /// After the spec or the count of the effect at `place` has changed.
+    pub(super) fn rescale_modifiers(&mut self, actor: Actor, place: usize, spent: Spent) {
+        let effect = &self.actor(actor).effects[place];
+        let (serial, def) = (effect.serial, self.rules.effect(effect.spec.effect));
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            let magnitude = self.fixed_magnitude(actor, place, modifier);
+            self.edit_modifier(actor, serial, index, modifier, |lasting| {
+                if spent == Spent::Cleared {
+                    lasting.spent = 0.0;
+                }
+                lasting.set_magnitude(magnitude);
+            });
+        }
+    }
+
+    fn edit_modifier(&mut self, actor: Actor, serial: Serial, index: usize, def: &ModifierDef, edit: impl FnOnce(&mut Lasting)) {
+        let data = self.actor_mut(actor);
+        if let Some(at) = data.modifier_place(def.attribute, serial, index as u16) {
+            edit(&mut data.modifiers[at]);
+        }
+        self.mark_stale(actor, def.attribute);
+    }
+}
+
+/// What becomes of ATTR-8's `spent`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spent {
+    Kept,
+    Cleared,
+}

@@ -1,0 +1,89 @@
+//! TIME-2 and TICK-1: finding and firing timers.
+
+use super::Sim;
+use super::wait::Waker;
+use crate::event::Point;
+use crate::id::Actor;
+use crate::num::{END_OF_TIME, NEVER, Time};
+use crate::state::{Alarm, Life};
+use std::cmp::Reverse;
+use std::collections::binary_heap::PeekMut;
+
+impl Sim<'_> {
+    /// The first timer, if it is due by `until`.
+    #[inline]
+    pub fn first_timer(&mut self, until: Time) -> Option<(Time, Actor, Alarm)> {
+        let state = &mut *self.state;
+        while let Some(mut top) = state.wakes.peek_mut() {
+            let Reverse((wake, actor)) = *top;
+            if wake > until {
+                break;
+            }
+            let data = &mut state.actors[actor.slot()];
+            if data.id != actor || data.wake != wake || data.life != Life::Simulated {
+                PeekMut::pop(top);
+                continue;
+            }
+            match data.first_timer(self.rules, state.role) {
+                Some((due, alarm)) if due <= wake => return Some((wake, actor, alarm)),
+                Some((due, _)) => (data.wake, *top) = (due, Reverse((due, actor))),
+                None => {
+                    data.wake = NEVER;
+                    PeekMut::pop(top);
+                }
+            }
+        }
+        None
+    }
+
+    /// Fires the first timer due by `until` as a step. With none it moves the clock there, and gives false.
+    #[inline]
+    pub fn fire_timer(&mut self, until: Time) -> bool {
+        let until = until.min(END_OF_TIME);
+        let Some((due, actor, alarm)) = self.first_timer(until) else {
+            self.state.now = self.state.now.max(until);
+            return false;
+        };
+        self.state.now = self.state.now.max(due);
+        self.ring(actor, alarm);
+        true
+    }
+
+    fn ring(&mut self, actor: Actor, alarm: Alarm) {
+        let (now, data) = (self.state.now, self.actor(actor));
+        let (point, origin) = match (alarm, data.kit()) {
+            (Alarm::Tick(place), _) => (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin),
+            (Alarm::Expiry(place), _) => (Point::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin),
+            (Alarm::Wait(place), kit) => (Point::WaitEnd(now, kit.running[place].ability), kit.running[place].origin),
+            (Alarm::Montage, kit) => {
+                let Some(montage) = kit.montage else { return };
+                (Point::MontageEnd(now, montage.name), montage.end.origin)
+            }
+        };
+        self.work.origin = origin;
+        self.touch(actor);
+        self.trace(actor, point);
+        self.opened(|sim| {
+            match alarm {
+                Alarm::Tick(place) => sim.tick(actor, place),
+                Alarm::Expiry(place) => sim.expire(actor, place),
+                Alarm::Montage => sim.finish_montage(actor),
+                Alarm::Wait(place) => sim.resume(actor, place, Waker::Other),
+            }
+            sim.finish_step();
+        });
+    }
+
+    /// TICK-1
+    #[inline]
+    fn tick(&mut self, actor: Actor, place: usize) {
+        let now = self.state.now;
+        let effect = &mut self.actor_mut(actor).effects[place];
+        // The actor's wake is now, so it is looked at again without a new entry.
+        effect.tick.due = now.saturating_add(effect.period);
+        if effect.on {
+            let (spec, count) = (effect.spec.clone(), effect.count);
+            self.caused_by(&spec, |sim| sim.execute(&spec, actor, count));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Commands on abilities.
+
+use super::{World, require};
+use crate::command::{Activation, GameplayEvent, Grant, Request};
+use crate::event::Subject;
+use crate::id::*;
+use crate::num;
+use crate::sim::{Noise, Pool, Reader};
+use crate::state::{Origin, Role, Trigger};
+use gas_schema::{Command, Net, PlaceAction, Refusal};
+
+impl World {
+    /// Grants an ability (ABIL-1).
+    pub fn grant(&mut self, actor: Actor, grant: impl Into<Grant>) -> Result<GrantHandle, Refusal> {
+        let mut grant = grant.into();
+        require(grant.def.input.is_none_or(|input| self.rules.knows(input)))?;
+        self.check(actor, grant.def.ability)?;
+        grant.def.level = self.sim().finite(actor, grant.def.level, Subject::Host);
+        self.record(|words| Some(words.grant(actor, grant)));
+        self.step(|sim| sim.grant(actor, grant, None))
+    }
+
+    /// Cancels a grant's running abilities, and revokes it.
+    pub fn revoke(&mut self, GrantHandle { actor, serial }: GrantHandle) -> Result<(), Refusal> {
+        self.alive(actor)?;
+        self.record(|words| {
+            let place = words.state.get(actor)?.kit().grants.iter().position(|grant| grant.serial == serial)?;
+            Some(words.at(actor, place, PlaceAction::Revoke))
+        });
+        self.step(|sim| sim.revoke(actor, serial))
+    }
+
+    /// Activates the oldest grant of an ability (ABIL-2, ABIL-3).
+    pub fn activate(&mut self, actor: Actor, activation: impl Into<Activation>) -> Result<(), Refusal> {
+        self.request(actor, Request::Activate(activation.into()))
+    }
+
+    /// Cancels every running instance of the oldest grant of an ability.
+    pub fn cancel(&mut self, actor: Actor, ability: AbilityId) -> Result<(), Refusal> {
+        self.request(actor, Request::Cancel(ability))
+    }
+
+    /// Presses an input (ABIL-8).
+    pub fn press(&mut self, actor: Actor, input: TagId) -> Result<(), Refusal> {
+        self.request(actor, Request::Press(input))
+    }
+
+    /// Releases an input.
+    pub fn release(&mut self, actor: Actor, input: TagId) -> Result<(), Refusal> {
+        self.request(actor, Request::Release(input))
+    }
+
+    /// Sends a gameplay event to an actor (ABIL-7).
+    pub fn send_event(&mut self, actor: Actor, event: impl Into<GameplayEvent>) -> Result<(), Refusal> {
+        self.request(actor, Request::Event(event.into()))
+    }
+
+    /// Does what a player asked, so that one input path can serve a world and a [`Client`](crate::Client).
+    pub fn request(&mut self, actor: Actor, mut request: Request) -> Result<(), Refusal> {
+        require(self.knows_request(&request))?;
+        self.alive(actor)?;
+        if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) = &mut request
+            && let Some(noise) = self.admit_trigger(trigger)
+        {
+            self.sim().absorb_noise(actor, noise, Subject::Host);
+        }
+        self.record(|words| Some(Command::Request(words.request(actor, &request))));
+        self.step(|sim| sim.request(actor, &request))
+    }
+
+    /// NET-5: a request whose step has a key.
+    pub(crate) fn request_from(&mut self, origin: Origin, actor: Actor, request: Request) -> Result<(), Refusal> {
+        self.work.origin = origin;
+        let result = self.request(actor, request);
+        self.work.origin = Origin::default();
+        result
+    }
+
+    /// What [`Self::activate`] would give. It changes nothing.
+    pub fn can_activate(&self, actor: Actor, activation: impl Into<Activation>) -> Result<(), Refusal> {
+        let (Activation { ability, mut trigger }, rules) = (activation.into(), self.rules.compiled());
+        require(self.knows_carried(&trigger.carried))?;
+        self.check(actor, ability)?;
+        self.admit_trigger(&mut trigger);
+        let kit = self.state.actors[actor.slot()].kit();
+        let grant = kit.oldest_grant(ability).ok_or(Refusal::NotGranted)?;
+        let reader = Reader { rules, state: &self.state };
+        reader.check_activation(actor, grant, &trigger, &mut Pool::default(), &mut Noise::default())?;
+        let starts_here = self.state.role == Role::Authority || rules.ability(ability).net == Net::Predicted;
+        if starts_here && kit.running.len() >= rules.limits.running { Err(Refusal::Full) } else { Ok(()) }
+    }
+
+    pub(crate) fn knows_request(&self, request: &Request) -> bool {
+        request.trigger().is_none_or(|trigger| self.knows_carried(&trigger.carried))
+            && match *request {
+                Request::Activate(Activation { ability, .. }) | Request::Cancel(ability) => self.rules.knows(ability),
+                Request::Event(GameplayEvent { tag, .. }) | Request::Press(tag) | Request::Release(tag) => self.rules.knows(tag),
+            }
+    }
+
+    /// Makes the host's numbers finite (NUM-2), and leaves out targets that could yet come to mean an actor.
+    pub(crate) fn admit_trigger(&self, trigger: &mut Trigger) -> Option<Noise> {
+        let state = &self.state;
+        if state.role == Role::Authority {
+            trigger.targets.retain(|target| target.number() < state.spawned && target.slot() < state.actors.len());
+        }
+        let mut noise = Noise::default();
+        for value in trigger.carried.callers.iter_mut().map(|(_, value)| value).chain([&mut trigger.magnitude]) {
+            *value = num::finite(*value, &mut noise.non_finite);
+        }
+        noise.non_finite.then_some(noise)
+    }
+}

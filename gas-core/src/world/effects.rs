@@ -1,0 +1,117 @@
+//! Commands on specs and effects.
+
+use super::{World, require};
+use crate::command::Application;
+use crate::event::Subject;
+use crate::id::*;
+use crate::rules::Selector;
+use crate::sim::Applier;
+use crate::state::{Reference, Spec};
+use gas_schema::{Command, PlaceAction, Refusal};
+
+impl World {
+    /// Applies an effect (FX-1, FX-2). Gives the lasting effect that it added or restacked.
+    #[inline]
+    pub fn apply(&mut self, application: impl Into<Application>, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+        self.apply_application(&mut application.into(), target)
+    }
+
+    fn apply_application(&mut self, application: &mut Application, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+        let source = application.source.unwrap_or(target);
+        self.admit(application, source)?;
+        self.alive(target)?;
+        self.record(|words| Some(words.apply(application, source, target)));
+        self.step(|sim| {
+            let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
+            Ok(sim.apply(spec, target, Applier::Other)?.handle)
+        })
+    }
+
+    /// Checks what the host gave, and makes its numbers finite (NUM-2).
+    #[inline]
+    fn admit(&mut self, application: &mut Application, source: Actor) -> Result<(), Refusal> {
+        require(self.knows_carried(&application.carried))?;
+        self.check(source, application.effect)?;
+        let callers = application.carried.callers.iter_mut().map(|(_, value)| value);
+        for value in callers.chain([&mut application.level]) {
+            *value = self.sim().finite(source, *value, Subject::Host);
+        }
+        Ok(())
+    }
+
+    /// Makes a spec, with its source's tags and snapshots as they are now, to apply later and any number of times
+    /// (SPEC-1). It needs a source, from [`EffectId::from`], and is kept until [`Self::drop_spec`].
+    pub fn make_spec(&mut self, mut application: Application) -> Result<SpecHandle, Refusal> {
+        let source = application.source.ok_or(Refusal::NoActor)?;
+        self.admit(&mut application, source)?;
+        let handle = SpecHandle(self.state.last_spec.advance());
+        self.record(|words| Some(words.spec(&application, source, handle)));
+        self.act(|sim| {
+            let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
+            sim.state.retain(Reference::unwatched(source));
+            sim.state.specs.insert(handle.0, spec);
+            handle
+        })
+    }
+
+    /// Applies a spec from [`Self::make_spec`].
+    pub fn apply_spec(&mut self, handle: SpecHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+        let spec: Spec = self.state.specs.get(&handle.0).ok_or(Refusal::NoEffect)?.clone();
+        self.alive(target)?;
+        self.record(|words| Some(Command::ApplySpec { spec: words.spec_label(handle), target: words.actor(target), label: None }));
+        self.step(|sim| Ok(sim.apply(spec, target, Applier::Other)?.handle))
+    }
+
+    /// Lets go of a spec from [`Self::make_spec`].
+    pub fn drop_spec(&mut self, handle: SpecHandle) -> Result<(), Refusal> {
+        let spec = self.state.specs.remove(&handle.0).ok_or(Refusal::NoEffect)?;
+        self.record(|words| Some(Command::DropSpec { label: words.spec_label(handle) }));
+        self.act(|sim| sim.release_reference(Reference::unwatched(spec.source)))
+    }
+
+    /// Removes an effect with all its stacks (FX-5).
+    #[inline]
+    pub fn remove(&mut self, handle: EffectHandle) -> Result<(), Refusal> {
+        self.remove_stacks(handle, u32::MAX)
+    }
+
+    /// Removes some of an effect's stacks, and the effect with the last (STACK-6).
+    pub fn remove_stacks(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
+        let place = self.sim().find_effect(handle).ok_or(Refusal::NoEffect)?;
+        let action = || PlaceAction::Remove { stacks: (stacks != u32::MAX).then_some(stacks) };
+        self.record(|words| (stacks > 0).then(|| words.at(handle.actor, place, action())));
+        self.act(|sim| sim.remove_stacks(handle.actor, place, stacks))
+    }
+
+    /// Removes all of an actor's effects that a selector selects, oldest first.
+    pub fn remove_selected(&mut self, actor: Actor, selector: &Selector) -> Result<(), Refusal> {
+        self.alive(actor)?;
+        self.record(|words| Some(Command::RemoveSelected { selector: selector.source.clone(), actor: words.actor(actor) }));
+        self.act(|sim| sim.remove_all_selected(actor, &selector.selection))
+    }
+
+    /// Applies a spec that an ability launched. That uses it up, even if it is refused (ABIL-10).
+    pub fn land(&mut self, handle: LaunchHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+        let (place, hits) = (self.launch_place(handle)?, self.alive(target));
+        self.record(|words| {
+            let action = if hits.is_ok() { PlaceAction::Land { target: words.actor(target) } } else { PlaceAction::Drop };
+            Some(words.at(handle.actor, place, action))
+        });
+        self.step(|sim| {
+            let spec = sim.take_launched(handle.actor, place);
+            hits?;
+            Ok(sim.apply(spec, target, Applier::Other)?.handle)
+        })
+    }
+
+    /// Uses up a launched spec that hit nothing.
+    pub fn drop_launch(&mut self, handle: LaunchHandle) -> Result<(), Refusal> {
+        let place = self.launch_place(handle)?;
+        self.record(|words| Some(words.at(handle.actor, place, PlaceAction::Drop)));
+        self.act(|sim| drop(sim.take_launched(handle.actor, place)))
+    }
+
+    fn launch_place(&self, handle: LaunchHandle) -> Result<usize, Refusal> {
+        self.state.get(handle.actor).and_then(|data| data.kit().launch_place(handle.serial)).ok_or(Refusal::NoEffect)
+    }
+}

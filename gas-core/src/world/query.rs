@@ -1,0 +1,185 @@
+//! What a host or a UI can ask. An actor that is forgotten, or an id from other rules, gives zero or nothing.
+
+use super::World;
+use crate::id::*;
+use crate::state::{AbilityData, ActorData, AttributeData, EffectData, Life, NO_ABILITIES};
+use gas_schema::{Context, Token};
+use std::time::Duration;
+
+/// A lasting effect on an actor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ActiveEffect {
+    /// What removes it.
+    pub handle: EffectHandle,
+    /// Its definition.
+    pub effect: EffectId,
+    /// Who last applied it.
+    pub source: Actor,
+    /// Its level.
+    pub level: f32,
+    /// Its causer and hit data.
+    pub context: Context,
+    /// Its stack count.
+    pub stacks: u16,
+    /// Whether its `ongoing` holds (FX-4).
+    pub on: bool,
+    /// Its whole duration, unless it is infinite.
+    pub duration: Option<Duration>,
+    /// The time to its expiry, likewise.
+    pub left: Option<Duration>,
+}
+
+/// An ability that an actor has been granted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GrantedAbility {
+    /// What revokes it.
+    pub handle: GrantHandle,
+    /// Its definition.
+    pub ability: AbilityId,
+    /// Its level.
+    pub level: f32,
+    /// The input that presses it.
+    pub input: Option<TagId>,
+    /// Its source object.
+    pub source: Option<Token>,
+}
+
+/// An ability that is running.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RunningAbility {
+    /// The grant that it runs under.
+    pub grant: GrantHandle,
+    /// Its definition.
+    pub ability: AbilityId,
+    /// How long it has run.
+    pub elapsed: Duration,
+}
+
+impl World {
+    #[inline]
+    fn attribute(&self, actor: Actor, attribute: AttributeId) -> Option<&AttributeData> {
+        self.state.get(actor)?.attributes.get(attribute.index())
+    }
+
+    fn kit(&self, actor: Actor) -> &AbilityData {
+        self.state.get(actor).map_or(&NO_ABILITIES, ActorData::kit)
+    }
+
+    /// An attribute's current value (ATTR-1); 0 if the actor lacks it.
+    #[inline]
+    pub fn current(&self, actor: Actor, attribute: AttributeId) -> f32 {
+        self.attribute(actor, attribute).map_or(0.0, |data| data.current)
+    }
+
+    /// An attribute's base; 0 if the actor lacks it.
+    #[inline]
+    pub fn base(&self, actor: Actor, attribute: AttributeId) -> f32 {
+        self.attribute(actor, attribute).map_or(0.0, |data| data.base)
+    }
+
+    /// Whether an actor has an attribute's set.
+    pub fn has_attribute(&self, actor: Actor, attribute: AttributeId) -> bool {
+        self.attribute(actor, attribute).is_some_and(|data| data.present)
+    }
+
+    /// Whether an actor holds a tag or a child of it (TAG-1).
+    pub fn has_tag(&self, actor: Actor, tag: TagId) -> bool {
+        self.tag_count(actor, tag) > 0
+    }
+
+    /// How often an actor holds a tag, children included (TAG-2).
+    pub fn tag_count(&self, actor: Actor, tag: TagId) -> u64 {
+        self.state.get(actor).map_or(0, |data| data.tag_count(self.rules.compiled(), tag))
+    }
+
+    /// Whether an actor has been spawned, and not despawned.
+    pub fn contains(&self, actor: Actor) -> bool {
+        self.state.get(actor).is_some_and(|data| data.life != Life::Despawned)
+    }
+
+    /// The actors that it contains, in spawn order.
+    pub fn actors(&self) -> impl Iterator<Item = Actor> + '_ {
+        self.state.in_spawn_order().into_iter().filter(|data| data.life != Life::Despawned).map(|data| data.id)
+    }
+
+    /// What an actor was spawned as.
+    pub fn archetype(&self, actor: Actor) -> Option<ArchetypeId> {
+        self.state.get(actor)?.archetype
+    }
+
+    /// An actor's lasting effects, oldest first.
+    pub fn effects(&self, actor: Actor) -> impl Iterator<Item = ActiveEffect> + '_ {
+        self.state.get(actor).into_iter().flat_map(|data| &data.effects).map(move |effect| self.describe(actor, effect))
+    }
+
+    /// One effect, if it is still there.
+    pub fn effect(&self, handle: EffectHandle) -> Option<ActiveEffect> {
+        self.state.effect(handle).map(|effect| self.describe(handle.actor, effect))
+    }
+
+    fn describe(&self, actor: Actor, effect: &EffectData) -> ActiveEffect {
+        ActiveEffect {
+            handle: EffectHandle { actor, serial: effect.serial },
+            effect: effect.spec.effect,
+            source: effect.spec.source,
+            level: effect.spec.level,
+            context: effect.spec.carried().context,
+            stacks: effect.count,
+            on: effect.on,
+            duration: (effect.duration != 0).then(|| Duration::from_micros(effect.duration)),
+            left: effect.left(self.state.now).map(Duration::from_micros),
+        }
+    }
+
+    /// An actor's grants, oldest first.
+    pub fn grants(&self, actor: Actor) -> impl Iterator<Item = GrantedAbility> + '_ {
+        self.kit(actor).grants.iter().map(move |grant| GrantedAbility {
+            handle: GrantHandle { actor, serial: grant.serial },
+            ability: grant.ability,
+            level: grant.level,
+            input: grant.input,
+            source: grant.source,
+        })
+    }
+
+    /// An actor's running abilities, oldest first.
+    pub fn running(&self, actor: Actor) -> impl Iterator<Item = RunningAbility> + '_ {
+        self.kit(actor).running.iter().map(move |run| RunningAbility {
+            grant: GrantHandle { actor, serial: run.grant },
+            ability: run.ability,
+            elapsed: Duration::from_micros(self.state.now.saturating_sub(run.started)),
+        })
+    }
+
+    /// The specs that an actor has launched, and that are not used up, oldest first.
+    pub fn launched(&self, actor: Actor) -> impl Iterator<Item = (LaunchHandle, EffectId)> + '_ {
+        self.kit(actor).launched.iter().map(move |(serial, spec)| (LaunchHandle { actor, serial: *serial }, spec.effect))
+    }
+
+    /// The montage that an actor plays, and the time to its end.
+    pub fn montage(&self, actor: Actor) -> Option<(MontageId, Duration)> {
+        let montage = self.kit(actor).montage?;
+        Some((montage.name, Duration::from_micros(montage.end.due.saturating_sub(self.state.now))))
+    }
+
+    /// The time to the last expiry among the effects that keep an ability on cooldown (ABIL-2). It is zero if the
+    /// ability is not on cooldown, and [`Duration::MAX`] if something with no expiry keeps it so.
+    pub fn cooldown_left(&self, actor: Actor, ability: AbilityId) -> Duration {
+        let rules = self.rules.compiled();
+        let cooldown = rules.abilities.get(ability.index()).and_then(|def| def.cooldown);
+        let (Some(data), Some(cooldown)) = (self.state.get(actor), cooldown) else { return Duration::ZERO };
+        let cools = |held: TagId| rules.effect(cooldown).grants.iter().any(|&wanted| rules.tags.matches(held, wanted));
+        let mut unexplained: u64 = data.tags.iter().filter(|count| cools(count.tag)).map(|count| u64::from(count.total())).sum();
+        let mut longest = 0;
+        for effect in data.effects.iter().filter(|effect| effect.on) {
+            let tags = rules.effect(effect.spec.effect).grants.iter().filter(|&&tag| cools(tag)).count() as u64;
+            if let Some(left) = effect.left(self.state.now).filter(|_| tags > 0) {
+                (unexplained, longest) = (unexplained.saturating_sub(tags), longest.max(left));
+            }
+        }
+        if unexplained > 0 { Duration::MAX } else { Duration::from_micros(longest) }
+    }
+}

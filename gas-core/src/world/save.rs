@@ -1,0 +1,117 @@
+//! Saving, restoring, reloading and checksums.
+
+use super::{RecordingError, World};
+use crate::codec::{DecodeError, Decoded, Decoder, Detail, Encoder, Format, IdMap, ensure, hash};
+use crate::id::*;
+use crate::num::END_OF_TIME;
+use crate::rules::Rules;
+use crate::state::{Life, Reference, State};
+use std::cmp::Reverse;
+
+impl World {
+    /// The world as bytes, with its waiting abilities, timers, random streams and handles, but not its events.
+    /// A [`Client`](crate::Client)'s view cannot be restored.
+    pub fn save(&self) -> Vec<u8> {
+        let mut body = Encoder::bare(&self.rules);
+        body.names = Some(Default::default());
+        self.write(&mut body);
+        let mut save = Encoder::new(&self.rules, Format::Save);
+        save.list(body.names.iter().flatten(), Encoder::put);
+        save.put(self.rules.compiled().reads_source_tags);
+        save.bytes.extend(body.bytes);
+        save.finish()
+    }
+
+    /// A hash of all that [`Self::save`] keeps. Worlds that had the same rules, seed and commands give the same one on
+    /// every platform.
+    pub fn checksum(&self) -> u64 {
+        let mut body = Encoder::bare(&self.rules);
+        self.write(&mut body);
+        hash(&body.bytes)
+    }
+
+    fn write(&self, encoder: &mut Encoder) {
+        let state = &self.state;
+        encoder.put((state.seed, state.now, state.spawned, state.last_spec));
+        encoder.ids(&state.experience);
+        encoder.ids(&state.features);
+        encoder.list(&state.globals, |encoder, &global| encoder.global(global));
+        encoder.list(&state.specs, |encoder, (serial, spec)| {
+            encoder.put(serial);
+            encoder.spec(spec);
+        });
+        encoder.list(&state.actors, |encoder, data| {
+            let detail = match data.life {
+                Life::Vacant => Detail::Vacant,
+                Life::Simulated => Detail::Saved,
+                Life::Frozen => Detail::Outline,
+                Life::Despawned => Detail::SavedDespawned,
+            };
+            encoder.actor(state, data, detail);
+        });
+    }
+
+    /// The world that was saved. Under the same rules it goes on bit for bit as if it never was.
+    ///
+    /// A save is tied to names, so it also loads under rules that were reordered, retuned or added to. Then one step
+    /// brings it in line with them, and its events are there to drain: values are computed afresh, timers that are
+    /// running stand, and a waiting ability is cancelled if its script's variables or waits have changed.
+    pub fn restore(rules: &Rules, save: &[u8]) -> Result<Self, DecodeError> {
+        let mut world = Self::new(rules, 0);
+        world.read(rules, save)?;
+        Ok(world)
+    }
+
+    /// Goes on under edited rules, as [`Self::restore`] does. Handles stay good; ids must be looked up again, and
+    /// events not yet drained are dropped. On an error the world is unchanged.
+    pub fn reload(&mut self, rules: &Rules) -> Result<(), DecodeError> {
+        self.read(rules, &self.save())?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.spoiled = Some(RecordingError::Reloaded);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, rules: &Rules, save: &[u8]) -> Decoded<()> {
+        let mut decoder = Decoder::new(rules, Format::Save, save)?;
+        let (same_rules, names): (_, IdMap) = (decoder.same_rules, decoder.list(Decoder::take)?);
+        decoder.names = (!same_rules).then_some(names);
+        let missing = decoder.missing();
+        if !missing.is_empty() {
+            return Err(DecodeError::Missing(missing.into_iter().collect()));
+        }
+        let (kept_source_tags, state) = (decoder.take()?, read_state(&mut decoder)?);
+        decoder.finish()?;
+
+        (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
+        self.work.events.clear();
+        if !same_rules {
+            self.sim().adopt_rules(kept_source_tags);
+        }
+        Ok(())
+    }
+}
+
+fn read_state(decoder: &mut Decoder) -> Decoded<State> {
+    let mut state = State::default();
+    (state.seed, state.now, state.spawned, state.last_spec) = decoder.take()?;
+    (state.experience, state.features) = (decoder.optional(Decoder::id)?, decoder.list(Decoder::id)?);
+    state.globals = decoder.list(Decoder::global)?;
+    state.specs = decoder.list(|decoder| Ok((decoder.take::<Serial>()?, decoder.spec()?)))?;
+    ensure(state.now <= END_OF_TIME && state.specs.keys().all(|&serial| serial <= state.last_spec))?;
+    decoder.list::<_, ()>(|decoder| {
+        let slot = state.actors.len();
+        let (detail, data) = decoder.actor(slot, state.now)?;
+        match detail {
+            Detail::Vacant => state.vacant.push(Reverse(slot as u32)),
+            _ => ensure(detail.is_saved() && data.id.number() < state.spawned)?,
+        }
+        state.actors.push(data);
+        Ok(())
+    })?;
+    ensure(state.in_spawn_order().is_sorted_by(|a, b| a.id.number() < b.id.number()))?;
+    (0..state.actors.len()).for_each(|slot| state.link(decoder.rules.compiled(), slot));
+    let sources: Vec<Actor> = state.specs.values().map(|spec| spec.source).collect();
+    sources.into_iter().for_each(|source| state.retain(Reference::unwatched(source)));
+    Ok(state)
+}
