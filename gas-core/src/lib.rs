@@ -58,4 +58,6 @@ pub use world::{
 
 /// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools.
 pub use gas_schema as schema;
-pub use gas_schema::{Context, CueKind, LoadError as RulesError, Native, Next, Operation, Refusal, Sign, Token, WarningKind};
+pub use gas_schema::{
+    Context, CueKind, LoadError as RulesError, Native, Next, Operation, Refusal, Sign, Token, WarningKind,
+};

@@ -1,5 +1,14 @@
 //! The two engines behind one interface, in the plain data of gas-schema.
 
+mod engine;
+mod labels;
+mod net;
+mod oracle;
+
+pub use engine::Engine;
+pub use gas_oracle::Oracle;
+pub use net::{EngineClient, Served, seal};
+
 use gas_schema::{Command, Micros, Name, Outcome, State};
 
 /// An implementation of the rules, driven one step at a time.

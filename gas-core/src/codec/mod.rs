@@ -93,7 +93,9 @@ impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::WrongKind => f.write_str("the bytes are some other kind of data"),
-            Self::Version(version) => write!(f, "the bytes are in format {version}, and this engine reads up to {}", Format::VERSION),
+            Self::Version(version) => {
+                write!(f, "the bytes are in format {version}, and this engine reads up to {}", Format::VERSION)
+            }
             Self::Corrupt => f.write_str("the bytes are cut short or damaged"),
             Self::TooLarge => f.write_str("the message is too large"),
             Self::OtherRules => f.write_str("the message comes from other rules"),

@@ -28,7 +28,11 @@ impl<'a> Decoder<'a> {
             return Err(DecodeError::TooLarge);
         }
         let cut_short = format.magic().starts_with(bytes);
-        let rest = bytes.strip_prefix(format.magic()).ok_or(if cut_short { DecodeError::Corrupt } else { DecodeError::WrongKind })?;
+        let rest = bytes.strip_prefix(format.magic()).ok_or(if cut_short {
+            DecodeError::Corrupt
+        } else {
+            DecodeError::WrongKind
+        })?;
         let (body, checksum) = rest.split_last_chunk().ok_or(DecodeError::Corrupt)?;
         ensure(crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) == u32::from_le_bytes(*checksum))?;
         let mut decoder = Self { rules, bytes: body, same_rules: false, names: None };
@@ -133,23 +137,36 @@ impl<'a> Decoder<'a> {
     pub(super) fn fixed_modifiers(&mut self) -> Decoded<Vec<Lasting>> {
         let mut serial = Serial::default();
         let all: Vec<Option<Lasting>> = self.list(|decoder| {
-            let (effect, attribute, place, magnitude) = (decoder.id()?, decoder.id()?, decoder.take::<u16>()?, decoder.number()?);
+            let (effect, attribute, place, magnitude) =
+                (decoder.id()?, decoder.id()?, decoder.take::<u16>()?, decoder.number()?);
             let defs = (0..=u16::MAX).zip(decoder.rules.compiled().effect(effect).lasting_modifiers());
-            let nearest = defs.filter(|(_, def)| def.attribute == attribute).min_by_key(|(other, _)| other.abs_diff(place));
-            Ok(nearest.map(|(place, def)| Lasting { magnitude, counts: magnitude, ..Lasting::new(serial.advance(), effect, place, def, true) }))
+            let nearest =
+                defs.filter(|(_, def)| def.attribute == attribute).min_by_key(|(other, _)| other.abs_diff(place));
+            Ok(nearest.map(|(place, def)| Lasting {
+                magnitude,
+                counts: magnitude,
+                ..Lasting::new(serial.advance(), effect, place, def, true)
+            }))
         })?;
         Ok(all.into_iter().flatten().collect())
     }
 
     pub fn spec(&mut self) -> Decoded<Spec> {
-        Ok(Spec { effect: self.id()?, source: self.handle()?, level: self.number()?, payload: self.optional(Self::payload)? })
+        Ok(Spec {
+            effect: self.id()?,
+            source: self.handle()?,
+            level: self.number()?,
+            payload: self.optional(Self::payload)?,
+        })
     }
 
     fn payload(&mut self) -> Decoded<Arc<Payload>> {
         let (carried, source_tags, mut modifiers) = (self.carried()?, self.list(Self::id)?, Vec::new());
         let snapshots = self.list(|decoder| {
             let (attribute, (of_source, values)) = (decoder.id()?, decoder.take::<(bool, Option<Values>)>()?);
-            ensure(values.is_none_or(|v| [v.base, v.current, v.start, v.min, v.max].iter().all(|value| value.is_finite())))?;
+            ensure(
+                values.is_none_or(|v| [v.base, v.current, v.start, v.min, v.max].iter().all(|value| value.is_finite())),
+            )?;
             let first = modifiers.len() as u32;
             modifiers.extend(decoder.fixed_modifiers()?);
             let side = if of_source { Side::Source } else { Side::Target };

@@ -27,7 +27,8 @@ impl Decoder<'_> {
         ensure(number < Actor::MAX_NUMBER && slot < Actor::MAX_SLOTS)?;
         (data.id, data.archetype) = (Actor::new(number, slot), self.optional(Self::id)?);
         self.values(&mut data)?;
-        data.tags = self.list(|decoder| Ok(TagCount { tag: decoder.id()?, loose: decoder.take()?, granted: decoder.take()? }))?;
+        data.tags =
+            self.list(|decoder| Ok(TagCount { tag: decoder.id()?, loose: decoder.take()?, granted: decoder.take()? }))?;
         let mut kit = AbilityData::default();
         if detail.has_effects() {
             data.last_serial = self.take()?;
@@ -37,16 +38,23 @@ impl Decoder<'_> {
             self.abilities(&mut kit, data.last_serial, now)?;
         }
         if detail.has_effects() || detail == Detail::Outline {
-            kit.montage = self.optional(|decoder| Ok(MontageData { name: decoder.id()?, run: decoder.take()?, end: decoder.take()? }))?;
+            kit.montage = self.optional(|decoder| {
+                Ok(MontageData { name: decoder.id()?, run: decoder.take()?, end: decoder.take()? })
+            })?;
         }
         if detail.has_effects() || detail.is_saved() {
             kit.launched = self.list(|decoder| Ok((decoder.take()?, decoder.spec()?)))?;
-            oldest_first(kit.launched.iter().map(|launch| launch.0), if detail.has_effects() { data.last_serial } else { Serial(u64::MAX) })?;
+            oldest_first(
+                kit.launched.iter().map(|launch| launch.0),
+                if detail.has_effects() { data.last_serial } else { Serial(u64::MAX) },
+            )?;
         }
         match detail {
             Detail::Saved => (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?),
             Detail::SavedDespawned => data.modifiers = self.fixed_modifiers()?,
-            Detail::Outline => kit.told_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?,
+            Detail::Outline => {
+                kit.told_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?
+            }
             _ => {}
         }
         data.modifiers.sort_unstable_by_key(Lasting::order);
@@ -61,7 +69,15 @@ impl Decoder<'_> {
         data.sets.sort_unstable();
         ensure(data.sets.is_sorted_by(|a, b| a.0 < b.0) && data.sets.iter().all(|&(_, count)| count > 0))?;
         data.attributes = vec![AttributeData::default(); rules.attributes.len()];
-        let stored = |base, current, min, max| AttributeData { base, current, reported: current, min, max, present: true, stale: false };
+        let stored = |base, current, min, max| AttributeData {
+            base,
+            current,
+            reported: current,
+            min,
+            max,
+            present: true,
+            stale: false,
+        };
         // An attribute that is new since the save starts from its declared base.
         for attribute in data.sets.iter().flat_map(|&(set, _)| rules.attributes_of(set)) {
             let base = rules.attribute(attribute).base;
@@ -79,7 +95,8 @@ impl Decoder<'_> {
     /// TAG-2: adds what the effects and running abilities grant.
     fn count_tags(&self, data: &mut ActorData, kit: &AbilityData) {
         let rules = self.rules.compiled();
-        let by_effects = data.effects.iter().filter(|effect| effect.on).flat_map(|effect| &rules.effect(effect.spec.effect).grants);
+        let by_effects =
+            data.effects.iter().filter(|effect| effect.on).flat_map(|effect| &rules.effect(effect.spec.effect).grants);
         let by_abilities = kit.running.iter().flat_map(|run| &rules.ability(run.ability).grants);
         data.tags.extend(by_effects.chain(by_abilities).map(|&tag| TagCount { tag, loose: 0, granted: 1 }));
         data.tags.retain(|count| count.total() > 0);
@@ -87,7 +104,8 @@ impl Decoder<'_> {
         data.tags.dedup_by(|next, kept| {
             let same = next.tag == kept.tag;
             if same {
-                (kept.loose, kept.granted) = (kept.loose.saturating_add(next.loose), kept.granted.saturating_add(next.granted));
+                (kept.loose, kept.granted) =
+                    (kept.loose.saturating_add(next.loose), kept.granted.saturating_add(next.granted));
             }
             same
         });
@@ -103,8 +121,9 @@ impl Decoder<'_> {
         let is_sound = |&(length, timer): &(Time, Timer)| (MILLISECOND..=LONGEST).contains(&length) && timer.due >= now;
         ensure(count > 0 && timers.iter().flatten().all(is_sound))?;
         let [(duration, expiry), (period, tick)] = timers.map(|timer| timer.unwrap_or((0, Timer::UNSET)));
-        let mut written: Vec<(AttributeId, f32, f32)> =
-            self.list(|decoder| Ok((decoder.id()?, decoder.number()?, finite(decoder.take::<Option<f32>>()?.unwrap_or(0.0))?)))?;
+        let mut written: Vec<(AttributeId, f32, f32)> = self.list(|decoder| {
+            Ok((decoder.id()?, decoder.number()?, finite(decoder.take::<Option<f32>>()?.unwrap_or(0.0))?))
+        })?;
         for (place, modifier) in (0..=u16::MAX).zip(def.lasting_modifiers()) {
             let mut lasting = Lasting::new(serial, spec.effect, place, modifier, on);
             if let Some(found) = written.iter().position(|entry| entry.0 == modifier.attribute) {
@@ -119,7 +138,8 @@ impl Decoder<'_> {
 
     fn abilities(&mut self, kit: &mut AbilityData, last: Serial, now: Time) -> Decoded<()> {
         kit.grants = self.list(|decoder| {
-            let (ability, input, serial, level) = (decoder.id()?, decoder.optional(Self::id)?, decoder.take()?, decoder.number()?);
+            let (ability, input, serial, level) =
+                (decoder.id()?, decoder.optional(Self::id)?, decoder.take()?, decoder.number()?);
             let (source, noted, by_effect): (Option<u64>, _, _) = decoder.take()?;
             Ok(GrantData { serial, ability, level, input, source: source.map(Token), noted, by_effect })
         })?;
@@ -144,7 +164,8 @@ impl Decoder<'_> {
         if u32::from_le_bytes(shape) != script.shape() {
             return ensure(!self.same_rules).map(|()| run);
         }
-        let site = site.map(|site| site as usize).filter(|&site| site < script.sites.len()).ok_or(DecodeError::Corrupt)?;
+        let site =
+            site.map(|site| site as usize).filter(|&site| site < script.sites.len()).ok_or(DecodeError::Corrupt)?;
         let waits = &script.sites[site].waits;
         let fits = |(wait, &due): (&Awaited, &Time)| due >= now && (due == NEVER || matches!(wait, Awaited::Time(_)));
         ensure(locals.len() == script.slots && times.len() == waits.len() && waits.iter().zip(&times).all(fits))?;
@@ -159,6 +180,12 @@ impl Decoder<'_> {
             2 => Giver::Global(self.global()?),
             _ => return Err(DecodeError::Corrupt),
         };
-        Ok(Gift { serial, giver, sets: self.list(Self::id)?, stacks: self.list(Self::take)?, grants: self.list(Self::take)? })
+        Ok(Gift {
+            serial,
+            giver,
+            sets: self.list(Self::id)?,
+            stacks: self.list(Self::take)?,
+            grants: self.list(Self::take)?,
+        })
     }
 }

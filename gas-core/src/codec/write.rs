@@ -149,7 +149,8 @@ impl<'a> Encoder<'a> {
             encoder.list(&payload.snapshots, |encoder, snapshot| {
                 encoder.id(snapshot.attribute);
                 encoder.put((snapshot.side == Side::Source, snapshot.values));
-                encoder.fixed_modifiers(&payload.modifiers[snapshot.modifiers.0 as usize..snapshot.modifiers.1 as usize]);
+                encoder
+                    .fixed_modifiers(&payload.modifiers[snapshot.modifiers.0 as usize..snapshot.modifiers.1 as usize]);
             });
         });
     }
@@ -177,7 +178,8 @@ impl<'a> Encoder<'a> {
         if detail.has_effects() || detail == Detail::Outline {
             self.list(kit.montage, |encoder, montage| {
                 encoder.id(montage.name);
-                let told = MontageData { run: Serial(0), end: Timer { due: montage.end.due, ..Timer::UNSET }, ..montage };
+                let told =
+                    MontageData { run: Serial(0), end: Timer { due: montage.end.due, ..Timer::UNSET }, ..montage };
                 let montage = if detail.has_effects() { montage } else { told };
                 encoder.put((montage.run, montage.end));
             });
@@ -210,16 +212,27 @@ impl<'a> Encoder<'a> {
         self.list(data.present(), |encoder, (attribute, values)| {
             encoder.id(attribute);
             let unless = |value: f32, usual: f32| (value != usual).then_some(value);
-            encoder.put((values.base, unless(values.current, values.base), unless(values.min, f32::MIN), unless(values.max, f32::MAX)));
+            encoder.put((
+                values.base,
+                unless(values.current, values.base),
+                unless(values.min, f32::MIN),
+                unless(values.max, f32::MAX),
+            ));
         });
     }
 
     fn effect(&mut self, data: &ActorData, effect: &EffectData) {
         self.put((effect.serial, effect.count, effect.on));
         self.spec(&effect.spec);
-        self.put([(effect.duration, effect.expiry), (effect.period, effect.tick)].map(|timer| (timer.0 != 0).then_some(timer)));
+        self.put(
+            [(effect.duration, effect.expiry), (effect.period, effect.tick)]
+                .map(|timer| (timer.0 != 0).then_some(timer)),
+        );
         let defs = self.rules.compiled().effect(effect.spec.effect).lasting_modifiers();
-        let places = defs.iter().enumerate().filter_map(|(place, def)| data.modifier_place(def.attribute, effect.serial, place as u16));
+        let places = defs
+            .iter()
+            .enumerate()
+            .filter_map(|(place, def)| data.modifier_place(def.attribute, effect.serial, place as u16));
         self.list(places.map(|place| &data.modifiers[place]), |encoder, modifier| {
             encoder.id(modifier.attribute);
             encoder.put((modifier.magnitude, (modifier.spent > 0.0).then_some(modifier.spent)));
@@ -234,7 +247,14 @@ impl<'a> Encoder<'a> {
         });
         self.list(&kit.running, |encoder, run| {
             let shape = encoder.rules.compiled().ability(run.ability).script.shape();
-            encoder.put((run.serial, run.grant, run.started, run.origin, shape.to_le_bytes(), run.site.map(|site| site as u32)));
+            encoder.put((
+                run.serial,
+                run.grant,
+                run.started,
+                run.origin,
+                shape.to_le_bytes(),
+                run.site.map(|site| site as u32),
+            ));
             encoder.trigger(&run.trigger);
             // Adding 1 makes a wait that is no time one byte long.
             encoder.list(&run.times, |encoder, due| encoder.put(due.wrapping_add(1)));

@@ -22,7 +22,8 @@ impl Changes {
     /// Takes what the world has noted.
     pub fn collect(&mut self, world: &mut World) {
         // A world with no journal is new to this server, so all of it has changed.
-        let everything = || Journal { stepped: true, slots: (0..world.state.actors.len() as u32).collect(), ..Journal::default() };
+        let everything =
+            || Journal { stepped: true, slots: (0..world.state.actors.len() as u32).collect(), ..Journal::default() };
         let journal = world.work.journal.get_or_insert_with(|| Box::new(everything()));
         let label = self.last_update + 1;
         if std::mem::take(&mut journal.stepped) {

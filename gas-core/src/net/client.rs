@@ -142,7 +142,9 @@ impl Client {
     /// Predicts any request, and keeps it pending until an update answers it (NET-2). With 256 pending it is refused as
     /// [`Refusal::Backlog`], and with over 256 targets as [`Refusal::NotAllowed`].
     pub fn request(&mut self, actor: Actor, mut request: Request) -> Result<PredictionKey, Refusal> {
-        if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) = &mut request {
+        if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) =
+            &mut request
+        {
             self.view.admit_trigger(trigger);
         }
         let stamped = Stamped { stamp: self.view.state.now, actor, request };
@@ -254,7 +256,10 @@ impl Client {
         journal(&mut self.view).tidy();
         let replayed = self.view.work.journal.iter().flat_map(|journal| &journal.slots).map(|&slot| slot as usize);
         let only_replayed = replayed.filter(|slot| before.binary_search_by_key(slot, |entry| entry.0).is_err());
-        let olds = before.iter().map(|(slot, old)| (*slot, old)).chain(only_replayed.map(|slot| (slot, &self.confirmed.actors[slot])));
+        let olds = before
+            .iter()
+            .map(|(slot, old)| (*slot, old))
+            .chain(only_replayed.map(|slot| (slot, &self.confirmed.actors[slot])));
         let mut teller = Teller { rules: self.view.rules.compiled(), events: &mut self.events, arriving };
         let (nobody, mut corrected) = (ActorData::default(), false);
         for (slot, old) in olds {
@@ -273,9 +278,9 @@ impl Client {
         let (client, work) = (self.id.map_or(0, ClientId::number), &mut self.view.work);
         let mut one_shots = work.journal.get_or_insert_default().one_shots.drain(..);
         self.events.extend(work.events.drain(..).filter(|event| match event.kind {
-            EventKind::Cue { kind: CueKind::Executed, .. } | EventKind::Notified { .. } | EventKind::Launched { .. } => {
-                one_shots.next().is_some_and(|shot| self.ledger.predicted(&shot, client))
-            }
+            EventKind::Cue { kind: CueKind::Executed, .. }
+            | EventKind::Notified { .. }
+            | EventKind::Launched { .. } => one_shots.next().is_some_and(|shot| self.ledger.predicted(&shot, client)),
             _ => true,
         }));
     }

@@ -44,17 +44,24 @@ impl Teller<'_> {
             }
         }
         for (attribute, is) in new.present() {
-            if let Some(was) = old.attributes.get(attribute.index()).filter(|was| was.present && was.current != is.current) {
+            if let Some(was) =
+                old.attributes.get(attribute.index()).filter(|was| was.present && was.current != is.current)
+            {
                 tell(EventKind::AttributeChanged { attribute, old: was.current, new: is.current, cause: None });
             }
         }
         let mut cues: BTreeMap<TagId, i64> = BTreeMap::new();
         for (data, sign) in [(old, -1), (new, 1)] {
-            data.cues(self.rules).into_iter().for_each(|(cue, count)| *cues.entry(cue).or_default() += sign * i64::from(count));
+            data.cues(self.rules)
+                .into_iter()
+                .for_each(|(cue, count)| *cues.entry(cue).or_default() += sign * i64::from(count));
         }
         for (tag, change) in cues {
             let (kind, data) = if change < 0 { (CueKind::Removed, old) } else { (self.arriving, new) };
-            let showing = data.effects.iter().rfind(|effect| effect.on && self.rules.effect(effect.spec.effect).cues.contains(&tag));
+            let showing = data
+                .effects
+                .iter()
+                .rfind(|effect| effect.on && self.rules.effect(effect.spec.effect).cues.contains(&tag));
             let context = showing.map_or(Context::default(), |effect| effect.spec.carried().context);
             (0..change.abs()).for_each(|_| tell(EventKind::Cue { tag, kind, magnitude: 0.0, context }));
         }

@@ -134,7 +134,9 @@ impl Server {
         let peer = self.peers.get_mut(&client).ok_or(DecodeError::UnknownClient)?;
         let message = Requests::read(&self.world.rules, message)?;
         let could_have = |first| (first..=self.changes.last_update).contains(&message.confirmed);
-        ensure((message.confirmed == 0 || peer.first_update.is_some_and(could_have)) && message.answered <= peer.answered)?;
+        ensure(
+            (message.confirmed == 0 || peer.first_update.is_some_and(could_have)) && message.answered <= peer.answered,
+        )?;
         peer.confirmed = peer.confirmed.max(message.confirmed);
         peer.rejections.retain(|&(label, ..)| label > peer.confirmed);
         let known = (peer.answered - message.answered) as usize + peer.inbox.len();
@@ -167,7 +169,10 @@ impl Server {
     /// A client's next request that has arrived, and when it is due.
     pub fn next_request(&self, client: ClientId) -> Option<(PredictionKey, Duration)> {
         let peer = self.peers.get(&client)?;
-        Some((PredictionKey(peer.answered.wrapping_add(1)), Duration::from_micros(peer.next_due(self.world.state.now)?)))
+        Some((
+            PredictionKey(peer.answered.wrapping_add(1)),
+            Duration::from_micros(peer.next_due(self.world.state.now)?),
+        ))
     }
 
     /// Runs a client's next request if it is due now: one step of [`Self::advance_vetted`], for a host that wants to
@@ -178,7 +183,10 @@ impl Server {
         let (arrival, Stamped { stamp, actor, request }) = peer.inbox.pop_front()?;
         peer.answered = peer.answered.wrapping_add(1);
         let (key, world) = (peer.answered, &mut self.world);
-        let rejection = if peer.owned.binary_search(&actor).is_err() || stamp > arrival + MOST_LEAD || !is_for_clients(world, &request) {
+        let rejection = if peer.owned.binary_search(&actor).is_err()
+            || stamp > arrival + MOST_LEAD
+            || !is_for_clients(world, &request)
+        {
             Some(Refusal::NotAllowed)
         } else if !allow(Incoming { world, client, actor, request: &request }) {
             Some(Refusal::Vetoed)
@@ -198,13 +206,15 @@ impl Server {
     /// Whether a step has run that a client is not known to have heard of. While none has, it needs no update.
     pub fn has_news(&self, client: ClientId) -> bool {
         let stepped = self.world.work.journal.as_ref().is_none_or(|journal| journal.stepped);
-        self.peers.get(&client).is_some_and(|peer| stepped || peer.confirmed < self.changes.last_step.max(peer.handed_over))
+        self.peers
+            .get(&client)
+            .is_some_and(|peer| stepped || peer.confirmed < self.changes.last_step.max(peer.handed_over))
     }
 
     /// The message for a client: what has changed since the last update that it confirmed (NET-8).
     pub fn update(&mut self, client: ClientId) -> Option<Vec<u8>> {
-        self.changes.collect(&mut self.world);
         let peer = self.peers.get_mut(&client)?;
+        self.changes.collect(&mut self.world);
         self.changes.last_update += 1;
         let (world, number) = (&self.world, self.changes.last_update);
         let heard_through = peer.confirmed.max(*peer.first_update.get_or_insert(number));
@@ -243,7 +253,9 @@ fn is_for_clients(world: &World, request: &Request) -> bool {
     request.trigger().is_none_or(|trigger| trigger.carried.callers.is_empty() && trigger.carried.tags.is_empty())
         && match request {
             Request::Activate(activation) => !rules.ability(activation.ability).is_passive(),
-            Request::Cancel(ability) => !rules.ability(*ability).is_passive() && rules.ability(*ability).net == Net::Predicted,
+            Request::Cancel(ability) => {
+                !rules.ability(*ability).is_passive() && rules.ability(*ability).net == Net::Predicted
+            }
             Request::Event(event) => rules.client_events.iter().any(|&allowed| rules.tags.matches(event.tag, allowed)),
             Request::Press(_) | Request::Release(_) => true,
         }

@@ -33,7 +33,12 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    pub fn write<'a>(rules: &Rules, confirmed: u64, answered: u32, pending: impl Iterator<Item = &'a Stamped> + Clone) -> Vec<u8> {
+    pub fn write<'a>(
+        rules: &Rules,
+        confirmed: u64,
+        answered: u32,
+        pending: impl Iterator<Item = &'a Stamped> + Clone,
+    ) -> Vec<u8> {
         let mut encoder = Encoder::new(rules, Format::Requests);
         encoder.put((confirmed, answered));
         encoder.list(pending, |encoder, stamped| {
@@ -47,8 +52,9 @@ impl Requests {
     pub fn read(rules: &Rules, bytes: &[u8]) -> Decoded<Self> {
         let mut decoder = Decoder::new(rules, Format::Requests, bytes)?;
         let (confirmed, answered) = decoder.take()?;
-        let pending: Vec<Stamped> =
-            decoder.list(|decoder| Ok(Stamped { stamp: decoder.take()?, actor: decoder.handle()?, request: decoder.request()? }))?;
+        let pending: Vec<Stamped> = decoder.list(|decoder| {
+            Ok(Stamped { stamp: decoder.take()?, actor: decoder.handle()?, request: decoder.request()? })
+        })?;
         if pending.len() > MOST_PENDING || pending.iter().any(Stamped::is_too_large) {
             return Err(DecodeError::TooLarge);
         }
@@ -84,7 +90,12 @@ pub(super) struct UpdateWriter<'a> {
 }
 
 impl<'a> UpdateWriter<'a> {
-    pub fn new(rules: &'a Rules, header: Header, rejections: impl Iterator<Item = (u32, Refusal)> + Clone, owned: &[Actor]) -> Self {
+    pub fn new(
+        rules: &'a Rules,
+        header: Header,
+        rejections: impl Iterator<Item = (u32, Refusal)> + Clone,
+        owned: &[Actor],
+    ) -> Self {
         let mut encoder = Encoder::new(rules, Format::Update);
         encoder.put((header.client.0, header.number, header.base, header.now, header.answered));
         encoder.list(rejections, |encoder, (key, reason)| encoder.put((key, reason.word())));
@@ -130,7 +141,8 @@ impl Update {
         let (client, number, base, now, answered) = decoder.take()?;
         ensure(base < number && now <= END_OF_TIME)?;
         let header = Header { client: ClientId(client), number, base, now, answered };
-        let rejections = decoder.list(|decoder| Ok((decoder.take()?, Refusal::from_word(decoder.take()?).ok_or(DecodeError::Corrupt)?)))?;
+        let rejections = decoder
+            .list(|decoder| Ok((decoder.take()?, Refusal::from_word(decoder.take()?).ok_or(DecodeError::Corrupt)?)))?;
         let owned = decoder.list(Decoder::handle)?;
         let actors: Vec<(usize, ActorData)> = decoder.list(|decoder| {
             let slot = decoder.take::<u32>()? as usize;

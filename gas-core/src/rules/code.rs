@@ -2,7 +2,9 @@
 
 use crate::id::*;
 use crate::tag::Test;
-use gas_schema::{Assignment, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side, WaitId};
+use gas_schema::{
+    Assignment, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side, WaitId,
+};
 
 /// A place in a script's variables.
 pub(crate) type Slot = usize;

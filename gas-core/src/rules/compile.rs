@@ -102,7 +102,8 @@ impl Compiler<'_> {
         let archetypes = each(&source.archetypes, |archetype| self.archetype(archetype))?;
         let names = &self.names;
         let features = each(&source.features, |feature| {
-            let share = |(to, sets): &(_, Vec<_>)| Ok((find(&names.archetypes, to)?, find_each(&names.ability_sets, sets)?));
+            let share =
+                |(to, sets): &(_, Vec<_>)| Ok((find(&names.archetypes, to)?, find_each(&names.ability_sets, sets)?));
             each(&feature.ability_sets, share)
         })?;
         let experiences = each(&source.experiences, |experience| {
@@ -167,7 +168,10 @@ impl Compiler<'_> {
             ("modifiers in one effect", self.source.effects.iter().map(|each| each.modifiers.len()).max().unwrap_or(0)),
         ];
         if let Some((what, count)) = counts.into_iter().find(|(_, count)| *count > MOST_NAMES) {
-            return Err(Diagnostic::error(Span::default(), format!("there are {count} {what}; the most is {MOST_NAMES}")));
+            return Err(Diagnostic::error(
+                Span::default(),
+                format!("there are {count} {what}; the most is {MOST_NAMES}"),
+            ));
         }
         self.tags.finish();
         Ok(())

@@ -39,16 +39,24 @@ impl Compiled {
             Is::Despawned => H::Despawned,
             Is::Attached { set } => H::Attached { set: names.sets.name(set) },
             Is::Detached { set } => H::Detached { set: names.sets.name(set) },
-            Is::AttributeChanged { attribute, old, new, .. } => H::PostChange { attribute: names.attribute_name(attribute), old, new },
-            Is::EffectAdded { effect, on, left, .. } => H::Added { effect: of_effect(effect), on, left: left.map(micros) },
-            Is::EffectRestacked { effect, count, left, .. } => H::Restacked { effect: of_effect(effect), count, left: left.map(micros) },
+            Is::AttributeChanged { attribute, old, new, .. } => {
+                H::PostChange { attribute: names.attribute_name(attribute), old, new }
+            }
+            Is::EffectAdded { effect, on, left, .. } => {
+                H::Added { effect: of_effect(effect), on, left: left.map(micros) }
+            }
+            Is::EffectRestacked { effect, count, left, .. } => {
+                H::Restacked { effect: of_effect(effect), count, left: left.map(micros) }
+            }
             Is::StacksLowered { effect, count, .. } => H::Stacks { effect: of_effect(effect), count },
             Is::EffectSwitched { effect, on, .. } => H::Switched { effect: of_effect(effect), on },
             Is::EffectShifted { effect, left, .. } => H::Shifted { effect: of_effect(effect), left: micros(left) },
             Is::EffectRemoved { effect, expired, .. } => H::Removed { effect: of_effect(effect), expired },
             Is::TagChanged { tag, held } => H::Tag { tag: self.tag_name(tag), held },
             Is::Cue { tag, kind, magnitude, context } => H::Cue { tag: self.tag_name(tag), kind, magnitude, context },
-            Is::Notified { name, value, context } => H::Notified { name: names.notifications.name(name), value, context },
+            Is::Notified { name, value, context } => {
+                H::Notified { name: names.notifications.name(name), value, context }
+            }
             Is::Granted { ability, level, .. } => H::Granted { ability: of_ability(ability), level },
             Is::Revoked { ability, .. } => H::Revoked { ability: of_ability(ability) },
             Is::Activated { ability } => H::Activated { ability: of_ability(ability) },
@@ -84,7 +92,9 @@ impl Compiled {
             Point::PreChange(id, value) => H::PreChange { attribute: named(id), value },
             Point::PostBaseChange(id, old, new) => H::PostBaseChange { attribute: named(id), old, new },
             Point::PostExecute(id, magnitude) => H::PostExecute { attribute: named(id), magnitude },
-            Point::Absorbed(id, effect, amount) => H::Absorbed { attribute: named(id), effect: names.effects.name(effect), amount },
+            Point::Absorbed(id, effect, amount) => {
+                H::Absorbed { attribute: named(id), effect: names.effects.name(effect), amount }
+            }
             Point::Resumed(ability, place) => H::Resumed { ability: names.abilities.name(ability), place },
             Point::Event(tag, magnitude) => H::Event { tag: self.tag_name(tag), magnitude },
         }

@@ -29,7 +29,9 @@ impl fmt::Display for UnknownName {
         write!(f, "the rules have no {} `{}`", self.kind, self.name)?;
         match self.kind {
             TagId::KIND => f.write_str("; list a tag that only the game uses in `tags`"),
-            AttributeId::KIND if !self.name.contains('.') => f.write_str(", or several sets have one: write `Set.Name`"),
+            AttributeId::KIND if !self.name.contains('.') => {
+                f.write_str(", or several sets have one: write `Set.Name`")
+            }
             _ => Ok(()),
         }
     }
@@ -158,7 +160,9 @@ impl Rules {
     pub fn selector_from(&self, selector: &gas_schema::Selector) -> Result<Selector, UnknownName> {
         let selection = match selector {
             gas_schema::Selector::Effect(name) => Selection::Effect(self.effect(name.as_str())?),
-            gas_schema::Selector::Labels(query) => Selection::Labels(Test::compile(query, &mut |tag| self.tag(tag.as_str()))?),
+            gas_schema::Selector::Labels(query) => {
+                Selection::Labels(Test::compile(query, &mut |tag| self.tag(tag.as_str()))?)
+            }
         };
         Ok(Selector { selection, source: selector.clone() })
     }

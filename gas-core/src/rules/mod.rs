@@ -40,7 +40,7 @@ impl Rules {
 
     /// As [`Self::parse`], with the callbacks that `native(Name)` means (NUM-5).
     pub fn parse_with(text: &str, natives: impl IntoIterator<Item = Native>) -> Result<Self, RulesError> {
-        let loader = Loader::without_files().natives(natives.into_iter().collect());
+        let loader = Loader::without_files().natives(natives);
         Self::from_loaded(loader.rules_from(Path::new("rules"), text)?)
     }
 
@@ -51,7 +51,7 @@ impl Rules {
         natives: impl IntoIterator<Item = Native>,
         read: impl FnMut(&Path) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, RulesError> {
-        Self::from_loaded(Loader::new(read).natives(natives.into_iter().collect()).rules(path.as_ref())?)
+        Self::from_loaded(Loader::new(read).natives(natives).rules(path.as_ref())?)
     }
 
     fn from_loaded(loaded: Loaded<RuleSet>) -> Result<Self, RulesError> {
@@ -72,9 +72,16 @@ impl Rules {
         Self::compile(rules.clone(), vocabulary, Sources::default(), diagnostics)
     }
 
-    fn compile(source: RuleSet, vocabulary: &Vocabulary, sources: Sources, warnings: Vec<Diagnostic>) -> Result<Self, RulesError> {
+    fn compile(
+        source: RuleSet,
+        vocabulary: &Vocabulary,
+        sources: Sources,
+        warnings: Vec<Diagnostic>,
+    ) -> Result<Self, RulesError> {
         match compile::compile(&source, vocabulary) {
-            Ok(compiled) => Ok(Self(Arc::new(Shared { compiled, source, sources, warnings, fingerprint: OnceLock::new() }))),
+            Ok(compiled) => {
+                Ok(Self(Arc::new(Shared { compiled, source, sources, warnings, fingerprint: OnceLock::new() })))
+            }
             Err(errors) => Err(RulesError::new(sources, errors)),
         }
     }
@@ -106,7 +113,8 @@ impl Rules {
             let mut text = RuleSet { invariants: Vec::new(), check: Default::default(), ..source.clone() }.to_string();
             let (names, tags) = (&self.compiled().names, &self.compiled().tags.tags);
             let interned = [&names.callers.names, &names.montages.names, &names.notifications.names];
-            let words = interned.into_iter().flatten().map(|name| name.as_str()).chain(tags.iter().map(|tag| tag.folded()));
+            let words =
+                interned.into_iter().flatten().map(|name| name.as_str()).chain(tags.iter().map(|tag| tag.folded()));
             words.for_each(|word| writeln!(text, "{word}").unwrap_or(()));
             crate::codec::hash(text.as_bytes())
         })

@@ -13,7 +13,14 @@ use gas_schema::{Activation, Group, Instances, Operation, Refusal, Sign};
 
 impl Reader<'_> {
     /// ABIL-2
-    pub fn check_activation(self, actor: Actor, grant: &GrantData, trigger: &Trigger, pool: &mut Pool, noise: &mut Noise) -> Result<(), Refusal> {
+    pub fn check_activation(
+        self,
+        actor: Actor,
+        grant: &GrantData,
+        trigger: &Trigger,
+        pool: &mut Pool,
+        noise: &mut Noise,
+    ) -> Result<(), Refusal> {
         let (rules, data) = (self.rules, &self.state.actors[actor.slot()]);
         let (def, kit, tags) = (rules.ability(grant.ability), data.kit(), &rules.tags);
         if def.instances == Instances::One && kit.is_running(grant.serial) {
@@ -22,8 +29,13 @@ impl Reader<'_> {
         let frame = Frame::of_ability(actor, grant.level, trigger, self.state.now);
         self.check_price(def, &frame, pool, noise)?;
         let running = || kit.running.iter().map(|run| rules.ability(run.ability));
-        let by_effects = data.effects.iter().filter(|effect| effect.on).map(|effect| &rules.effect(effect.spec.effect).blocks);
-        if running().map(|other| &other.blocks).chain(by_effects).any(|blocks| tags.hits(blocks, def.tags.iter().copied())) {
+        let by_effects =
+            data.effects.iter().filter(|effect| effect.on).map(|effect| &rules.effect(effect.spec.effect).blocks);
+        if running()
+            .map(|other| &other.blocks)
+            .chain(by_effects)
+            .any(|blocks| tags.hits(blocks, def.tags.iter().copied()))
+        {
             return Err(Refusal::Blocked);
         }
         if !tags.allows(&def.require, data.held_tags())
@@ -51,7 +63,8 @@ impl Reader<'_> {
         let frame = Frame::of_spec(&spec, actor, 1);
         let adds = rules.effect(cost).modifiers.iter().filter(|modifier| modifier.operation == Operation::Add);
         let falls_short = |priced: &ModifierDef| {
-            let parts = adds.clone().filter(|part| part.attribute == priced.attribute && self.queries_pass(part, &frame));
+            let parts =
+                adds.clone().filter(|part| part.attribute == priced.attribute && self.queries_pass(part, &frame));
             let sum = parts.fold(0.0, |sum, part| sum + self.formula(&part.magnitude, &frame, &[], noise));
             self.state.actors[actor.slot()].attribute(priced.attribute).current + sum < 0.0
         };
@@ -63,7 +76,12 @@ impl Reader<'_> {
 
 impl Sim<'_> {
     /// ABIL-1
-    pub fn grant(&mut self, actor: Actor, grant: Grant, by_effect: Option<EffectEntry>) -> Result<GrantHandle, Refusal> {
+    pub fn grant(
+        &mut self,
+        actor: Actor,
+        grant: Grant,
+        by_effect: Option<EffectEntry>,
+    ) -> Result<GrantHandle, Refusal> {
         let (ability, level, input) = (grant.def.ability, grant.def.level, grant.def.input);
         if self.actor(actor).kit().grants.len() >= self.rules.limits.grants {
             return Err(self.full(actor, Subject::Ability(ability)));
@@ -71,7 +89,15 @@ impl Sim<'_> {
         self.touch(actor);
         let data = self.actor_mut(actor);
         let serial = data.last_serial.advance();
-        data.kit_mut().grants.push(GrantData { serial, ability, level, input, source: grant.source, noted: false, by_effect });
+        data.kit_mut().grants.push(GrantData {
+            serial,
+            ability,
+            level,
+            input,
+            source: grant.source,
+            noted: false,
+            by_effect,
+        });
         let handle = GrantHandle { actor, serial };
         self.emit(actor, EventKind::Granted { handle, ability, level });
         self.flag(actor, Checks::ON_TAGS);
@@ -81,7 +107,12 @@ impl Sim<'_> {
         Ok(handle)
     }
 
-    pub(super) fn grant_by_rule(&mut self, actor: Actor, grant: Grant, by_effect: Option<EffectEntry>) -> Option<Serial> {
+    pub(super) fn grant_by_rule(
+        &mut self,
+        actor: Actor,
+        grant: Grant,
+        by_effect: Option<EffectEntry>,
+    ) -> Option<Serial> {
         let refuse = |reason| EventKind::Refused { subject: Subject::Ability(grant.def.ability), reason };
         let granted = self.grant(actor, grant, by_effect);
         granted.map(|handle| handle.serial).map_err(|reason| self.emit(actor, refuse(reason))).ok()
@@ -124,7 +155,10 @@ impl Sim<'_> {
             let (serial, on, mut granted) = (effect.serial, effect.on, false);
             for (place, &def) in (0..).zip(&self.rules.effect(effect.spec.effect).abilities) {
                 let (entry, kit) = (EffectEntry { effect: serial, place }, self.actor(actor).kit());
-                if on && !kit.passed_over.contains(&entry) && kit.grants.iter().all(|grant| grant.by_effect != Some(entry)) {
+                if on
+                    && !kit.passed_over.contains(&entry)
+                    && kit.grants.iter().all(|grant| grant.by_effect != Some(entry))
+                {
                     granted = true;
                     if self.grant_by_rule(actor, Grant { def, source: None }, Some(entry)).is_none() {
                         self.touch(actor);
@@ -142,14 +176,19 @@ impl Sim<'_> {
     /// STEP-1.5
     pub(super) fn cancel_unwanted(&mut self, actor: Actor) -> bool {
         let (rules, data) = (self.rules, self.actor(actor));
-        let unwanted = data.kit().running.iter().find(|run| rules.tags.hits(&rules.ability(run.ability).cancel_when, data.held_tags()));
+        let unwanted = data
+            .kit()
+            .running
+            .iter()
+            .find(|run| rules.tags.hits(&rules.ability(run.ability).cancel_when, data.held_tags()));
         unwanted.map(|run| run.serial).map(|run| self.end_ability(actor, run, Halt::Cancelled)).is_some()
     }
 
     /// STEP-1.7
     pub(super) fn note_on_tags(&mut self, actor: Actor) -> bool {
         let (rules, data) = (self.rules, self.actor(actor));
-        let changed = |grant: &GrantData| grant.noted != rules.tags.hits(&rules.ability(grant.ability).on_tags, data.held_tags());
+        let changed =
+            |grant: &GrantData| grant.noted != rules.tags.hits(&rules.ability(grant.ability).on_tags, data.held_tags());
         let Some(place) = data.kit().grants.iter().position(changed) else { return false };
         self.touch(actor);
         let grant = &mut self.actor_mut(actor).kit_mut().grants[place];
@@ -162,7 +201,12 @@ impl Sim<'_> {
     }
 
     /// ABIL-2, for a try that is made.
-    pub(super) fn check_activation(&mut self, actor: Actor, grant: &GrantData, trigger: &Trigger) -> Result<(), Refusal> {
+    pub(super) fn check_activation(
+        &mut self,
+        actor: Actor,
+        grant: &GrantData,
+        trigger: &Trigger,
+    ) -> Result<(), Refusal> {
         let (reader, mut noise) = (Reader { rules: self.rules, state: self.state }, Noise::default());
         let result = reader.check_activation(actor, grant, trigger, &mut self.work.pool, &mut noise);
         self.absorb_noise(actor, noise, Subject::Ability(grant.ability));
@@ -239,7 +283,13 @@ impl Sim<'_> {
         self.remove_holds(&run.holds);
         self.grant_tags(actor, &def.grants, Sign::Minus);
         self.settle();
-        self.queue_effects(if cancelled { &def.on_cancel } else { &def.on_end }, actor, level, &run.trigger.carried, actor);
+        self.queue_effects(
+            if cancelled { &def.on_cancel } else { &def.on_end },
+            actor,
+            level,
+            &run.trigger.carried,
+            actor,
+        );
         run.references(self.rules, actor).for_each(|reference| self.release_reference(reference));
     }
 

@@ -29,7 +29,8 @@ impl Sim<'_> {
     /// One step.
     pub fn adopt_rules(&mut self, kept_source_tags: bool) {
         let reader = self.reader();
-        let specs = self.state.specs.iter().map(|(&serial, spec)| (serial, reader.completed(spec, None, kept_source_tags)));
+        let specs =
+            self.state.specs.iter().map(|(&serial, spec)| (serial, reader.completed(spec, None, kept_source_tags)));
         self.state.specs = specs.collect();
         let actors: Vec<Actor> = self.state.in_spawn_order().into_iter().map(|data| data.id).collect();
         for &actor in &actors {
@@ -38,9 +39,11 @@ impl Sim<'_> {
                 self.actor_mut(actor).kit_mut().launched[place].1 = spec;
             }
             if self.actor(actor).life == Life::Simulated {
-                (0..self.actor(actor).effects.len()).for_each(|place| self.adopt_effect(actor, place, kept_source_tags));
+                (0..self.actor(actor).effects.len())
+                    .for_each(|place| self.adopt_effect(actor, place, kept_source_tags));
                 self.adopt_grants(actor);
-                (0..self.rules.attributes.len()).for_each(|index| self.mark_stale(actor, AttributeId::new(index as u16)));
+                (0..self.rules.attributes.len())
+                    .for_each(|index| self.mark_stale(actor, AttributeId::new(index as u16)));
                 self.flag(actor, Checks::ALL);
             }
         }
@@ -76,14 +79,16 @@ impl Sim<'_> {
             let Some(EffectEntry { effect, .. }) = grant.by_effect else { continue };
             let holder = self.state.effect(EffectHandle { actor, serial: effect });
             let listed = (0..).zip(holder.map_or(&[][..], |holder| &self.rules.effect(holder.spec.effect).abilities));
-            let mut entries = listed.filter(|(_, def)| def.ability == grant.ability).map(|(place, _)| EffectEntry { effect, place });
+            let mut entries =
+                listed.filter(|(_, def)| def.ability == grant.ability).map(|(place, _)| EffectEntry { effect, place });
             match entries.find(|entry| !taken.contains(entry)) {
                 Some(entry) => {
                     taken.push(entry);
                     self.actor_mut(actor).kit_mut().grants[index].by_effect = Some(entry);
                 }
                 None => {
-                    self.actor_mut(actor).kit_mut().grants[index].by_effect = Some(EffectEntry { effect: Serial(0), place: 0 });
+                    self.actor_mut(actor).kit_mut().grants[index].by_effect =
+                        Some(EffectEntry { effect: Serial(0), place: 0 });
                     self.raise(actor, Checks::EFFECT_GRANTS);
                 }
             }

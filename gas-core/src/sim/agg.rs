@@ -41,7 +41,8 @@ struct Totals {
 }
 
 impl Totals {
-    const NEUTRAL: Self = Self { add: 0.0, multiply: 1.0, divide: 1.0, compound: 1.0, add_final: 0.0, overridden: None };
+    const NEUTRAL: Self =
+        Self { add: 0.0, multiply: 1.0, divide: 1.0, compound: 1.0, add_final: 0.0, overridden: None };
 
     #[inline(always)]
     fn include(&mut self, Contribution { operation, magnitude, .. }: Contribution, overrides: Overrides) {

@@ -96,7 +96,8 @@ impl Sim<'_> {
             }
         }
         self.absorb_noise(actor, noise, subject);
-        *self.actor_mut(actor).attribute_mut(attribute) = AttributeData { current: value, min, max, stale: false, ..before };
+        *self.actor_mut(actor).attribute_mut(attribute) =
+            AttributeData { current: value, min, max, stale: false, ..before };
         self.touch(actor);
         if value != before.current {
             self.work.unreported.push(Reverse((actor, attribute)));
@@ -157,7 +158,9 @@ impl Sim<'_> {
         let def = self.rules.attribute(attribute);
         self.trace(actor, Point::PreBaseChange(attribute, asked));
         let wanted = match &def.pre_base_change {
-            Some(hook) => self.compute(hook, &Frame { new: asked, ..Frame::of_owner(actor) }, Subject::Attribute(attribute)),
+            Some(hook) => {
+                self.compute(hook, &Frame { new: asked, ..Frame::of_owner(actor) }, Subject::Attribute(attribute))
+            }
             None => asked,
         };
         let new = num::clamp(wanted, min, max);
@@ -202,7 +205,8 @@ impl Sim<'_> {
         let rules = self.rules;
         for attribute in rules.attributes_of(set) {
             let base = rules.attribute(attribute).base;
-            *self.actor_mut(actor).attribute_mut(attribute) = AttributeData { base, present: true, ..Default::default() };
+            *self.actor_mut(actor).attribute_mut(attribute) =
+                AttributeData { base, present: true, ..Default::default() };
             self.mark_stale(actor, attribute);
             self.changed(actor, &rules.attribute(attribute).dependents);
         }

@@ -69,7 +69,14 @@ impl<'a> Frame<'a> {
 
     pub fn of_ability(owner: Actor, level: f32, trigger: &'a Trigger, started: Time) -> Self {
         let target = trigger.targets.first().copied().unwrap_or(owner);
-        Self { target, level, magnitude: trigger.magnitude, started, carried: &trigger.carried, ..Self::of_owner(owner) }
+        Self {
+            target,
+            level,
+            magnitude: trigger.magnitude,
+            started,
+            carried: &trigger.carried,
+            ..Self::of_owner(owner)
+        }
     }
 
     #[inline]
@@ -156,7 +163,11 @@ impl<'a> Evaluation<'a> {
             &Expr::SnapshotBase(side, attribute) => snapshot(side, attribute).map_or(0.0, |(values, _)| values.base),
             &Expr::Contextual(side, attribute) => match self.actor(side) {
                 Some(data) if !self.may_differ_in_context(side, attribute) => data.attribute(attribute).current,
-                data => self.contextual(side, attribute, data.and_then(|data| data.values(attribute, self.reader.state.role))),
+                data => self.contextual(
+                    side,
+                    attribute,
+                    data.and_then(|data| data.values(attribute, self.reader.state.role)),
+                ),
             },
             &Expr::ContextualSnapshot(side, attribute) => self.contextual(side, attribute, snapshot(side, attribute)),
             Expr::Negate(inner) => -self.operand(inner),
@@ -255,7 +266,8 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     fn may_differ_in_context(&self, side: Side, attribute: AttributeId) -> bool {
-        self.reader.rules.attribute(attribute).has_conditional_modifiers || self.scoped(side, attribute).next().is_some()
+        self.reader.rules.attribute(attribute).has_conditional_modifiers
+            || self.scoped(side, attribute).next().is_some()
     }
 
     /// SPEC-4
@@ -264,7 +276,9 @@ impl<'a> Evaluation<'a> {
         let (reader, frame) = (self.reader, self.frame);
         let def = |modifier: &Lasting| &reader.rules.effect(modifier.effect).modifiers[usize::from(modifier.place)];
         let lasting = modifiers.iter().filter(|modifier| modifier.on);
-        if !lasting.clone().any(|modifier| def(modifier).is_conditional()) && self.scoped(side, attribute).next().is_none() {
+        if !lasting.clone().any(|modifier| def(modifier).is_conditional())
+            && self.scoped(side, attribute).next().is_none()
+        {
             return values.current;
         }
         let mut scoped = SmallVec::<[Contribution; 8]>::new();

@@ -53,7 +53,11 @@ impl Sim<'_> {
         let data = self.actor(actor).attribute(attribute);
         let base = data.present.then_some(data.base)?;
         self.trace(actor, Point::PreExecute(attribute, operation, magnitude));
-        if def.pre_execute.as_ref().is_some_and(|hook| self.compute(hook, &Frame { magnitude, ..*frame }, subject) == 0.0) {
+        if def
+            .pre_execute
+            .as_ref()
+            .is_some_and(|hook| self.compute(hook, &Frame { magnitude, ..*frame }, subject) == 0.0)
+        {
             self.opened(|sim| sim.trace(actor, Point::Vetoed(attribute)));
             return None;
         }

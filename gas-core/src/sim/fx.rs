@@ -91,7 +91,9 @@ impl Sim<'_> {
         };
         if let Some(removes) = &def.removes {
             let (rules, own) = (self.rules, applied.handle.map(|handle| handle.serial));
-            let chosen = |effect: &EffectData| Some(effect.serial) != own && rules.tags.passes(removes, &effect.spec.labels(rules));
+            let chosen = |effect: &EffectData| {
+                Some(effect.serial) != own && rules.tags.passes(removes, &effect.spec.labels(rules))
+            };
             self.remove_chosen(target, chosen, Removal::ALL);
         }
         self.chain(&def.on_apply, spec, target);
@@ -105,7 +107,9 @@ impl Sim<'_> {
         if def.required_callers.iter().any(|&caller| spec.carried().caller(caller).is_none()) {
             return Err(Refusal::MissingInput);
         }
-        let repels = |effect: &EffectData| effect.on && rules.tags.hits(&rules.effect(effect.spec.effect).immunity, spec.labels(rules));
+        let repels = |effect: &EffectData| {
+            effect.on && rules.tags.hits(&rules.effect(effect.spec.effect).immunity, spec.labels(rules))
+        };
         if rules.has_immunity && applier != Applier::Commit && data.effects.iter().any(repels) {
             return Err(Refusal::Immune);
         }
@@ -160,7 +164,18 @@ impl Sim<'_> {
         });
         let on = self.rules.tags.allows(&def.ongoing, self.actor(actor).held_tags());
         let serial = self.actor_mut(actor).last_serial.advance();
-        let effect = EffectData { expiry, tick, serial, spec: spec.clone(), duration, period, count: 1, on, spent: false, switches: 0 };
+        let effect = EffectData {
+            expiry,
+            tick,
+            serial,
+            spec: spec.clone(),
+            duration,
+            period,
+            count: 1,
+            on,
+            spent: false,
+            switches: 0,
+        };
         if let Some(reference) = effect.reference(self.rules, actor) {
             self.state.retain(reference);
         }

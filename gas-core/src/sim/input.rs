@@ -17,7 +17,9 @@ impl Sim<'_> {
     pub fn request(&mut self, actor: Actor, request: &Request) -> Result<(), Refusal> {
         let oldest_grant = |ability| self.actor(actor).kit().oldest_grant(ability).copied().ok_or(Refusal::NotGranted);
         match request {
-            Request::Activate(activation) => self.activate(actor, &oldest_grant(activation.ability)?, &activation.trigger)?,
+            Request::Activate(activation) => {
+                self.activate(actor, &oldest_grant(activation.ability)?, &activation.trigger)?
+            }
             Request::Cancel(ability) => self.cancel_grant(actor, oldest_grant(*ability)?.serial),
             Request::Press(input) => self.press(actor, *input),
             Request::Release(input) => self.release(actor, *input),
@@ -116,7 +118,11 @@ impl Sim<'_> {
             self.apply_containers(actor, place, tag, trigger);
             let run = &self.actor(actor).kit().running[place];
             last = Some(run.serial);
-            if run.waits(rules).iter().any(|wait| matches!(wait, Awaited::Event(wanted) if rules.tags.matches(tag, *wanted))) {
+            if run
+                .waits(rules)
+                .iter()
+                .any(|wait| matches!(wait, Awaited::Event(wanted) if rules.tags.matches(tag, *wanted)))
+            {
                 self.resume(actor, place, Waker::Event(tag, trigger));
             }
         }
@@ -131,7 +137,8 @@ impl Sim<'_> {
     fn apply_containers(&mut self, actor: Actor, place: usize, tag: TagId, event: &Trigger) {
         let (rules, kit) = (self.rules, self.actor(actor).kit());
         let run = &kit.running[place];
-        let matching = rules.ability(run.ability).containers.iter().filter(|(wanted, _)| rules.tags.matches(tag, *wanted));
+        let matching =
+            rules.ability(run.ability).containers.iter().filter(|(wanted, _)| rules.tags.matches(tag, *wanted));
         let mut effects = matching.flat_map(|(_, effects)| effects).peekable();
         if effects.peek().is_none() {
             return;

@@ -35,7 +35,8 @@ impl Sim<'_> {
         };
         self.touch(actor);
         let serial = self.actor_mut(actor).last_serial.advance();
-        let mut gift = Gift { serial, giver, sets: sets.into(), stacks: Default::default(), grants: Default::default() };
+        let mut gift =
+            Gift { serial, giver, sets: sets.into(), stacks: Default::default(), grants: Default::default() };
         sets.iter().for_each(|&set| self.attach(actor, set));
         for &(effect, level) in effects {
             let spec = self.make_spec(effect, actor, level, &NOTHING_CARRIED);
@@ -168,7 +169,9 @@ impl Sim<'_> {
         let (rules, level) = (self.rules, self.finite(actor, level, crate::Subject::Host));
         for (attribute, values) in rules.levels.get(group.index()).into_iter().flatten() {
             let value = values.get((level as usize).saturating_sub(1)).or(values.last());
-            if let Some(value) = value.filter(|_| occasion == Occasion::Spawning || !rules.attribute(*attribute).initial_only) {
+            if let Some(value) =
+                value.filter(|_| occasion == Occasion::Spawning || !rules.attribute(*attribute).initial_only)
+            {
                 self.write_base(actor, *attribute, value + 0.0);
             }
         }

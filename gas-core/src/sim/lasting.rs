@@ -13,7 +13,8 @@ impl Sim<'_> {
     #[inline]
     pub(super) fn lasting_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
         let (effect, mut noise) = (&self.actor(actor).effects[place], Noise::default());
-        let magnitude = self.reader().formula(&def.magnitude, &Frame::of_spec(&effect.spec, actor, effect.count), &[], &mut noise);
+        let magnitude =
+            self.reader().formula(&def.magnitude, &Frame::of_spec(&effect.spec, actor, effect.count), &[], &mut noise);
         let count = self.rules.effect(effect.spec.effect).scale(effect.count);
         let magnitude = scaled(def.operation, magnitude, count, &mut noise.non_finite);
         self.absorb_noise(actor, noise, Subject::Effect(effect.spec.effect));
@@ -76,7 +77,14 @@ impl Sim<'_> {
         }
     }
 
-    fn edit_modifier(&mut self, actor: Actor, serial: Serial, index: usize, def: &ModifierDef, edit: impl FnOnce(&mut Lasting)) {
+    fn edit_modifier(
+        &mut self,
+        actor: Actor,
+        serial: Serial,
+        index: usize,
+        def: &ModifierDef,
+        edit: impl FnOnce(&mut Lasting),
+    ) {
         let data = self.actor_mut(actor);
         if let Some(at) = data.modifier_place(def.attribute, serial, index as u16) {
             edit(&mut data.modifiers[at]);

@@ -20,7 +20,11 @@ pub(super) enum Owner<'a> {
     Hook(AttributeId),
     /// With the count that its outputs are scaled by.
     Execution(ExecutionId, u16),
-    Ability { ability: AbilityId, run: Serial, targets: &'a [Actor] },
+    Ability {
+        ability: AbilityId,
+        run: Serial,
+        targets: &'a [Actor],
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +89,13 @@ impl Sim<'_> {
     }
 
     /// Gives `Ok` if it ran to its end.
-    pub(super) fn run(&mut self, code: &Code, script: Script, locals: &mut [f32], mut entry: Entry) -> Result<(), Halt> {
+    pub(super) fn run(
+        &mut self,
+        code: &Code,
+        script: Script,
+        locals: &mut [f32],
+        mut entry: Entry,
+    ) -> Result<(), Halt> {
         let (frame, subject, actor) = (script.frame, script.subject(), script.frame.bare);
         let mut next = entry.op;
         while let Some(op) = code.ops.get(next) {
@@ -105,7 +115,8 @@ impl Sim<'_> {
                 }
                 Op::Absorb(slot, attribute, amount) => {
                     let amount = self.compute_with(amount, frame, locals, subject);
-                    locals[*slot] = if self.pay(actor, subject) { self.absorb(actor, *attribute, amount) } else { amount };
+                    locals[*slot] =
+                        if self.pay(actor, subject) { self.absorb(actor, *attribute, amount) } else { amount };
                 }
                 &Op::Output(attribute, operation, ref magnitude) => {
                     let Owner::Execution(execution, scale) = script.owner else { continue };
@@ -251,7 +262,14 @@ impl Sim<'_> {
     }
 
     /// The spec of an `apply`, `hold` or `launch`, if `payer` can pay for it.
-    fn paid_spec(&mut self, effect: EffectId, arguments: &[Arg], payer: Actor, script: Script, locals: &[f32]) -> Option<Spec> {
+    fn paid_spec(
+        &mut self,
+        effect: EffectId,
+        arguments: &[Arg],
+        payer: Actor,
+        script: Script,
+        locals: &[f32],
+    ) -> Option<Spec> {
         let (source, mut level, mut carried) = script.inheritance();
         self.lay_over(arguments, &mut level, &mut carried, script, locals);
         self.reaches(payer, script.subject()).then(|| self.make_spec(effect, source, level, &carried))

@@ -92,7 +92,14 @@ impl Sim<'_> {
         }
     }
 
-    pub(super) fn queue_effects(&mut self, effects: &[EffectId], source: Actor, level: f32, carried: &Carried, target: Actor) {
+    pub(super) fn queue_effects(
+        &mut self,
+        effects: &[EffectId],
+        source: Actor,
+        level: f32,
+        carried: &Carried,
+        target: Actor,
+    ) {
         for &effect in effects {
             if self.pay(target, Subject::Effect(effect)) {
                 let spec = self.make_spec(effect, source, level, carried);

@@ -30,7 +30,12 @@ pub(super) fn scaled(operation: Operation, magnitude: f32, count: u16, non_finit
 impl Sim<'_> {
     /// STACK-1
     #[inline]
-    pub(super) fn stack_to_join<'d>(&self, def: &'d EffectDef, spec: &Spec, target: Actor) -> Option<(&'d StackingDef, usize)> {
+    pub(super) fn stack_to_join<'d>(
+        &self,
+        def: &'d EffectDef,
+        spec: &Spec,
+        target: Actor,
+    ) -> Option<(&'d StackingDef, usize)> {
         let stacking = def.stacking.as_ref()?;
         let joins = |effect: &EffectData| {
             effect.spec.effect == spec.effect && (stacking.by == Side::Target || effect.spec.source == spec.source)

@@ -183,16 +183,18 @@ impl Sim<'_> {
     /// STEP-1.1
     fn remove_unwanted(&mut self, actor: Actor) -> bool {
         let (rules, data) = (self.rules, self.actor(actor));
-        let found = (data.effects.iter())
-            .position(|effect| effect.spent || rules.tags.hits(&rules.effect(effect.spec.effect).remove_when, data.held_tags()));
+        let found = (data.effects.iter()).position(|effect| {
+            effect.spent || rules.tags.hits(&rules.effect(effect.spec.effect).remove_when, data.held_tags())
+        });
         found.map(|place| self.remove_effect(actor, place, Ending::Removed)).is_some()
     }
 
     /// STEP-1.2
     fn switch_disagreeing(&mut self, actor: Actor) -> bool {
         let (rules, data) = (self.rules, self.actor(actor));
-        let found = (data.effects.iter())
-            .position(|effect| effect.on != rules.tags.allows(&rules.effect(effect.spec.effect).ongoing, data.held_tags()));
+        let found = (data.effects.iter()).position(|effect| {
+            effect.on != rules.tags.allows(&rules.effect(effect.spec.effect).ongoing, data.held_tags())
+        });
         found.map(|place| self.switch_effect(actor, place)).is_some()
     }
 
@@ -207,7 +209,10 @@ impl Sim<'_> {
             Queued::Event(tag, trigger) => self.deliver_queued(actor, tag, &trigger),
             Queued::Activate(ability) => match self.actor(actor).kit().oldest_grant(ability) {
                 Some(&grant) => drop(self.try_by_rule(actor, &grant, &Trigger::default())),
-                None => self.emit(actor, EventKind::Refused { subject: Subject::Ability(ability), reason: Refusal::NotGranted }),
+                None => self.emit(
+                    actor,
+                    EventKind::Refused { subject: Subject::Ability(ability), reason: Refusal::NotGranted },
+                ),
             },
             Queued::Try(serial) => {
                 if let Some(&grant) = self.actor(actor).kit().grant(serial) {

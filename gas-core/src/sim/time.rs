@@ -52,8 +52,12 @@ impl Sim<'_> {
     fn ring(&mut self, actor: Actor, alarm: Alarm) {
         let (now, data) = (self.state.now, self.actor(actor));
         let (point, origin) = match (alarm, data.kit()) {
-            (Alarm::Tick(place), _) => (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin),
-            (Alarm::Expiry(place), _) => (Point::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin),
+            (Alarm::Tick(place), _) => {
+                (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin)
+            }
+            (Alarm::Expiry(place), _) => {
+                (Point::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin)
+            }
             (Alarm::Wait(place), kit) => (Point::WaitEnd(now, kit.running[place].ability), kit.running[place].origin),
             (Alarm::Montage, kit) => {
                 let Some(montage) = kit.montage else { return };

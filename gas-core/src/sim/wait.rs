@@ -76,8 +76,10 @@ impl Sim<'_> {
         let run = &mut kit.running[place];
         // Nothing reads these in the world while the script runs, and only the script can end it.
         let (trigger, mut locals) = (std::mem::take(&mut run.trigger), std::mem::take(&mut run.locals));
-        let (serial, ability, frame) = (run.serial, run.ability, Frame::of_ability(actor, level, &trigger, run.started));
-        let script = Script { frame: &frame, owner: Owner::Ability { ability, run: serial, targets: &trigger.targets } };
+        let (serial, ability, frame) =
+            (run.serial, run.ability, Frame::of_ability(actor, level, &trigger, run.started));
+        let script =
+            Script { frame: &frame, owner: Owner::Ability { ability, run: serial, targets: &trigger.targets } };
         let halt = self.run(&self.rules.ability(ability).script, script, &mut locals, entry).err();
         if let Some(run) = self.run_mut(actor, serial) {
             (run.trigger, run.locals) = (trigger, locals);
@@ -88,10 +90,18 @@ impl Sim<'_> {
     }
 
     /// Gives the place of a wait that need not wait, or halts the script.
-    pub(super) fn start_wait(&mut self, code: &Code, site: usize, script: Script, locals: &[f32]) -> Result<usize, Halt> {
+    pub(super) fn start_wait(
+        &mut self,
+        code: &Code,
+        site: usize,
+        script: Script,
+        locals: &[f32],
+    ) -> Result<usize, Halt> {
         let (frame, waits, now) = (script.frame, &code.sites[site].waits, self.state.now);
         let due = |wait: &Awaited| match wait {
-            Awaited::Time(seconds) => now.saturating_add(num::interval(self.compute_with(seconds, frame, locals, script.subject()))),
+            Awaited::Time(seconds) => {
+                now.saturating_add(num::interval(self.compute_with(seconds, frame, locals, script.subject())))
+            }
             _ => NEVER,
         };
         let times: WaitTimes = waits.iter().map(due).collect();
@@ -113,7 +123,10 @@ impl Sim<'_> {
         let (rules, reader) = (self.rules, self.reader());
         let run = &self.actor(actor).kit().running[place];
         let def = rules.ability(run.ability);
-        let Some(site) = run.site.map(|site| &def.script.sites[site]).filter(|_| !self.leaves_to_server(def.net)) else { return };
+        let Some(site) = run.site.map(|site| &def.script.sites[site]).filter(|_| !self.leaves_to_server(def.net))
+        else {
+            return;
+        };
         let waiting = Waiting { waits: &site.waits, run, frame: &reader.frame_of(actor, run), locals: &run.locals };
         let over = reader.first_due(waiting, waker);
         self.trace(actor, Point::Resumed(run.ability, over));
@@ -204,7 +217,8 @@ impl Sim<'_> {
         let montage = self.actor_mut(actor).kit_mut().montage.take()?;
         self.emit(actor, EventKind::Montage { name: montage.name, playing: false });
         let kit = self.actor(actor).kit();
-        let waits_for_it = |&place: &usize| kit.running[place].waits(self.rules).iter().any(|wait| matches!(wait, Awaited::Montage));
+        let waits_for_it =
+            |&place: &usize| kit.running[place].waits(self.rules).iter().any(|wait| matches!(wait, Awaited::Montage));
         kit.run_place(montage.run).filter(waits_for_it)
     }
 }

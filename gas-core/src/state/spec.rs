@@ -15,8 +15,11 @@ pub(crate) struct Carried {
     pub context: Context,
 }
 
-pub(crate) static NOTHING_CARRIED: Carried =
-    Carried { callers: SmallVec::new_const(), tags: SmallVec::new_const(), context: Context { causer: None, hit: None } };
+pub(crate) static NOTHING_CARRIED: Carried = Carried {
+    callers: SmallVec::new_const(),
+    tags: SmallVec::new_const(),
+    context: Context { causer: None, hit: None },
+};
 
 impl Carried {
     #[inline]
@@ -109,13 +112,20 @@ impl Spec {
     }
 
     /// SPEC-2, with the tags of an execution entry.
-    pub fn source_tags<'a>(&'a self, rules: &'a Compiled, more: &'a [TagId]) -> impl Iterator<Item = TagId> + Clone + 'a {
+    pub fn source_tags<'a>(
+        &'a self,
+        rules: &'a Compiled,
+        more: &'a [TagId],
+    ) -> impl Iterator<Item = TagId> + Clone + 'a {
         let of_source = self.payload.as_ref().map_or(&[][..], |payload| &payload.source_tags);
         of_source.iter().chain(&rules.effect(self.effect).tags).chain(&self.carried().tags).chain(more).copied()
     }
 
     pub fn has_snapshot(&self, side: Side, attribute: AttributeId) -> bool {
-        self.payload.iter().flat_map(|payload| &payload.snapshots).any(|each| each.side == side && each.attribute == attribute)
+        self.payload
+            .iter()
+            .flat_map(|payload| &payload.snapshots)
+            .any(|each| each.side == side && each.attribute == attribute)
     }
 
     pub fn snapshot(&self, side: Side, attribute: AttributeId) -> Option<(Values, &[Lasting])> {

@@ -59,7 +59,8 @@ impl World {
     pub fn request(&mut self, actor: Actor, mut request: Request) -> Result<(), Refusal> {
         require(self.knows_request(&request))?;
         self.alive(actor)?;
-        if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) = &mut request
+        if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) =
+            &mut request
             && let Some(noise) = self.admit_trigger(trigger)
         {
             self.sim().absorb_noise(actor, noise, Subject::Host);
@@ -94,7 +95,9 @@ impl World {
         request.trigger().is_none_or(|trigger| self.knows_carried(&trigger.carried))
             && match *request {
                 Request::Activate(Activation { ability, .. }) | Request::Cancel(ability) => self.rules.knows(ability),
-                Request::Event(GameplayEvent { tag, .. }) | Request::Press(tag) | Request::Release(tag) => self.rules.knows(tag),
+                Request::Event(GameplayEvent { tag, .. }) | Request::Press(tag) | Request::Release(tag) => {
+                    self.rules.knows(tag)
+                }
             }
     }
 

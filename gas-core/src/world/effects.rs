@@ -12,11 +12,19 @@ use gas_schema::{Command, PlaceAction, Refusal};
 impl World {
     /// Applies an effect (FX-1, FX-2). Gives the lasting effect that it added or restacked.
     #[inline]
-    pub fn apply(&mut self, application: impl Into<Application>, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+    pub fn apply(
+        &mut self,
+        application: impl Into<Application>,
+        target: Actor,
+    ) -> Result<Option<EffectHandle>, Refusal> {
         self.apply_application(&mut application.into(), target)
     }
 
-    fn apply_application(&mut self, application: &mut Application, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+    fn apply_application(
+        &mut self,
+        application: &mut Application,
+        target: Actor,
+    ) -> Result<Option<EffectHandle>, Refusal> {
         let source = application.source.unwrap_or(target);
         self.admit(application, source)?;
         self.alive(target)?;
@@ -58,7 +66,9 @@ impl World {
     pub fn apply_spec(&mut self, handle: SpecHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
         let spec: Spec = self.state.specs.get(&handle.0).ok_or(Refusal::NoEffect)?.clone();
         self.alive(target)?;
-        self.record(|words| Some(Command::ApplySpec { spec: words.spec_label(handle), target: words.actor(target), label: None }));
+        self.record(|words| {
+            Some(Command::ApplySpec { spec: words.spec_label(handle), target: words.actor(target), label: None })
+        });
         self.step(|sim| Ok(sim.apply(spec, target, Applier::Other)?.handle))
     }
 
@@ -86,7 +96,9 @@ impl World {
     /// Removes all of an actor's effects that a selector selects, oldest first.
     pub fn remove_selected(&mut self, actor: Actor, selector: &Selector) -> Result<(), Refusal> {
         self.alive(actor)?;
-        self.record(|words| Some(Command::RemoveSelected { selector: selector.source.clone(), actor: words.actor(actor) }));
+        self.record(|words| {
+            Some(Command::RemoveSelected { selector: selector.source.clone(), actor: words.actor(actor) })
+        });
         self.act(|sim| sim.remove_all_selected(actor, &selector.selection))
     }
 
@@ -94,7 +106,8 @@ impl World {
     pub fn land(&mut self, handle: LaunchHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
         let (place, hits) = (self.launch_place(handle)?, self.alive(target));
         self.record(|words| {
-            let action = if hits.is_ok() { PlaceAction::Land { target: words.actor(target) } } else { PlaceAction::Drop };
+            let action =
+                if hits.is_ok() { PlaceAction::Land { target: words.actor(target) } } else { PlaceAction::Drop };
             Some(words.at(handle.actor, place, action))
         });
         self.step(|sim| {

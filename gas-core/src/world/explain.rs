@@ -81,7 +81,13 @@ impl World {
                 };
                 let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.counts);
                 let effect = self.effect(EffectHandle { actor, serial: modifier.serial });
-                modifiers.extend(effect.map(|effect| ExplainedModifier { effect, operation, channel, magnitude, standing }));
+                modifiers.extend(effect.map(|effect| ExplainedModifier {
+                    effect,
+                    operation,
+                    channel,
+                    magnitude,
+                    standing,
+                }));
             }
         }
         let counted = all.iter().filter(|modifier| modifier.in_current).map(Contribution::of);

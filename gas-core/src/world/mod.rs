@@ -55,7 +55,10 @@ impl Clone for World {
 
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("now", &self.now()).field("actors", &self.actors().count()).finish_non_exhaustive()
+        f.debug_struct("World")
+            .field("now", &self.now())
+            .field("actors", &self.actors().count())
+            .finish_non_exhaustive()
     }
 }
 
@@ -221,7 +224,8 @@ impl World {
 
     #[inline]
     fn knows_carried(&self, carried: &Carried) -> bool {
-        carried.callers.iter().all(|&(caller, _)| self.rules.knows(caller)) && carried.tags.iter().all(|&tag| self.rules.knows(tag))
+        carried.callers.iter().all(|&(caller, _)| self.rules.knows(caller))
+            && carried.tags.iter().all(|&tag| self.rules.knows(tag))
     }
 }
 

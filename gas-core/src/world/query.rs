@@ -156,7 +156,10 @@ impl World {
 
     /// The specs that an actor has launched, and that are not used up, oldest first.
     pub fn launched(&self, actor: Actor) -> impl Iterator<Item = (LaunchHandle, EffectId)> + '_ {
-        self.kit(actor).launched.iter().map(move |(serial, spec)| (LaunchHandle { actor, serial: *serial }, spec.effect))
+        self.kit(actor)
+            .launched
+            .iter()
+            .map(move |(serial, spec)| (LaunchHandle { actor, serial: *serial }, spec.effect))
     }
 
     /// The montage that an actor plays, and the time to its end.
@@ -172,7 +175,8 @@ impl World {
         let cooldown = rules.abilities.get(ability.index()).and_then(|def| def.cooldown);
         let (Some(data), Some(cooldown)) = (self.state.get(actor), cooldown) else { return Duration::ZERO };
         let cools = |held: TagId| rules.effect(cooldown).grants.iter().any(|&wanted| rules.tags.matches(held, wanted));
-        let mut unexplained: u64 = data.tags.iter().filter(|count| cools(count.tag)).map(|count| u64::from(count.total())).sum();
+        let mut unexplained: u64 =
+            data.tags.iter().filter(|count| cools(count.tag)).map(|count| u64::from(count.total())).sum();
         let mut longest = 0;
         for effect in data.effects.iter().filter(|effect| effect.on) {
             let tags = rules.effect(effect.spec.effect).grants.iter().filter(|&&tag| cools(tag)).count() as u64;

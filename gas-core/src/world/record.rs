@@ -166,7 +166,8 @@ impl Words<'_> {
     }
 
     pub fn grant(self, actor: Actor, Grant { def, source }: Grant) -> Command {
-        let (actor, ability, input) = (self.actor(actor), self.name(def.ability), def.input.map(|input| self.name(input)));
+        let (actor, ability, input) =
+            (self.actor(actor), self.name(def.ability), def.input.map(|input| self.name(input)));
         Command::Grant { actor, ability, level: def.level, input, source: token(source), label: None }
     }
 
@@ -181,11 +182,15 @@ impl Words<'_> {
             (trigger.targets.iter().map(|&target| self.actor(target)).collect(), self.inputs(&trigger.carried))
         });
         let kind = match request {
-            Request::Activate(activation) => RequestKind::Activate { ability: self.name(activation.ability), targets, inputs },
+            Request::Activate(activation) => {
+                RequestKind::Activate { ability: self.name(activation.ability), targets, inputs }
+            }
             Request::Cancel(ability) => RequestKind::Cancel { ability: self.name(*ability) },
             Request::Press(input) => RequestKind::Press { input: self.name(*input) },
             Request::Release(input) => RequestKind::Release { input: self.name(*input) },
-            Request::Event(event) => RequestKind::Event { tag: self.name(event.tag), targets, magnitude: event.magnitude(), inputs },
+            Request::Event(event) => {
+                RequestKind::Event { tag: self.name(event.tag), targets, magnitude: event.magnitude(), inputs }
+            }
         };
         gas_schema::Request { actor: self.actor(actor), kind }
     }

@@ -65,7 +65,11 @@ fn sorted<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> &K) -> 
 impl Inspector<'_> {
     fn actor(&self, data: &ActorData) -> ActorState {
         let (rules, names, kit) = (self.rules, &self.rules.names, data.kit());
-        let tag = |count: &crate::tag::TagCount| TagState { tag: rules.tag_name(count.tag), loose: count.loose, count: count.total() };
+        let tag = |count: &crate::tag::TagCount| TagState {
+            tag: rules.tag_name(count.tag),
+            loose: count.loose,
+            count: count.total(),
+        };
         let grant = |grant: &state::GrantData| GrantState {
             ability: names.abilities.name(grant.ability),
             level: grant.level,
@@ -103,7 +107,8 @@ impl Inspector<'_> {
             current: values.current,
             min: def.min.as_ref().map(|_| values.min),
             max: def.max.as_ref().map(|_| values.max),
-            modifiers: data.modifiers[data.modifier_range(attribute)].iter().filter(|modifier| modifier.on).count() as u32,
+            modifiers: data.modifiers[data.modifier_range(attribute)].iter().filter(|modifier| modifier.on).count()
+                as u32,
         }
     }
 
@@ -146,7 +151,8 @@ impl Inspector<'_> {
             Awaited::Release => WaitState::Release,
             Awaited::Until(_) => WaitState::Until,
         };
-        let hold = |&held: &EffectHandle| Some((number(held.actor), names.effects.name(self.state.effect(held)?.spec.effect)));
+        let hold =
+            |&held: &EffectHandle| Some((number(held.actor), names.effects.name(self.state.effect(held)?.spec.effect)));
         RunState {
             ability: names.abilities.name(run.ability),
             grant: data.kit().grants.partition_point(|grant| grant.serial < run.grant),

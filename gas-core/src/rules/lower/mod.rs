@@ -7,8 +7,8 @@ use super::names::{Names, Table};
 use crate::id::*;
 use crate::tag::{TagTree, Test};
 use gas_schema::{
-    AttributeName, Diagnostic, Formula, Name, Native, NativeBody, Query, Read,
-    RuleSet, Script, Selector, Side, Span, Tag, Template, Term, Who,
+    AttributeName, Diagnostic, Formula, Name, Native, NativeBody, Query, Read, RuleSet, Script, Selector, Side, Span,
+    Tag, Template, Term, Who,
 };
 use std::collections::BTreeMap;
 
