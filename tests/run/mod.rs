@@ -1,1 +1,44 @@
-//! Scenarios, their snapshots and `gas run`.
+//! Playing scenarios: the cases, their traces, `gas run`, and what a user's crate calls.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
+
+mod command;
+mod findings;
+mod network;
+mod steps;
+
+use gas_harness::play::{Options, Playthrough, play};
+use gas_schema::Loader;
+use std::{fs, path::Path, process::Command};
+use tempfile::TempDir;
+
+fn played_with(text: &str, options: &Options) -> Playthrough {
+    play(&Loader::without_files().scenario_from(Path::new("case.gas"), text).unwrap().value, options).unwrap()
+}
+
+fn played(text: &str) -> Playthrough {
+    played_with(text, &Options::default())
+}
+
+#[track_caller]
+fn assert_passes(text: &str) {
+    let played = played(text);
+    assert!(played.passes(), "{:#?}\n{:#?}", played.unmet, played.findings);
+}
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// The status, standard output and standard error of `gas`, run in a folder.
+fn gas(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
+    let output = gas.current_dir(folder).env("NO_COLOR", "1").args(arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}

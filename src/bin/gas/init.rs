@@ -1,10 +1,106 @@
 //! `gas init`
 
 use crate::output::{Failure, Output, Verdict};
+use gas_harness::play::{Options, play, write_whole};
+use gas_schema::Loader;
+use serde_json::{Value, json};
+use std::{
+    fs,
+    path::{Path, PathBuf, absolute},
+};
+
+const RULES: &str = include_str!("starter/rules.toml");
+const SCENARIO: &str = include_str!("starter/fireball.gas");
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Where to write them. No file that is there is replaced
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+    /// Where the crate gets gas-harness from [default: the source that gas was built from]
+    #[arg(long, value_name = "PATH_OR_GIT_URL")]
+    harness: Option<String>,
+}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas init is not built yet"))
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let source = source(args.harness.as_deref().unwrap_or(env!("CARGO_MANIFEST_DIR")))?;
+    let manifest = include_str!("starter/manifest.toml.in");
+    let manifest = manifest.replace("{name}", &crate_name(&absolute(&args.directory)?)).replace("{source}", &source);
+    let snapshot = format!("---\nsource: tests/rules.rs\n---\n{}", trace()?);
+    let files = [
+        ("rules.toml", RULES),
+        ("scenarios/fireball.gas", SCENARIO),
+        ("snapshots/fireball.snap", &snapshot),
+        ("tests/rules.rs", include_str!("starter/rules.rs.in")),
+        ("tests/scenarios.rs", include_str!("starter/scenarios.rs.in")),
+        ("Cargo.toml", &manifest),
+        (".gitignore", "target/\ngas-findings/\n*.snap.new\n"),
+    ];
+    let mut files = files.map(|(name, text)| (args.directory.join(name), text)).to_vec();
+    let exists = |path: &Path| fs::symlink_metadata(path).is_ok();
+    // A new repository often has this one already, and the tests do not need it.
+    files.retain(|(path, _)| !(path.ends_with(".gitignore") && exists(path)));
+    if let Some((path, _)) = files.iter().find(|(path, _)| exists(path)) {
+        return Err(Failure::new(format!("{} is there already, so nothing was written", path.display())));
+    }
+    write_all(&files)?;
+    let written = files.iter().map(|(path, _)| path.display().to_string());
+    if output.json {
+        output.print_json(&json!({ "files": Value::from_iter(written) }));
+    } else {
+        written.for_each(|path| output.print(format_args!("wrote {path}\n")));
+        output
+            .print("\nIn that directory, try `gas run scenarios --trace`, `gas check rules.toml` and `cargo test`.\n");
+    }
+    Ok(Verdict::Holds)
+}
+
+/// Takes back what it wrote if it cannot write it all, so that the command can be run again.
+fn write_all(files: &[(PathBuf, &str)]) -> Result<(), Failure> {
+    for (place, (path, text)) in files.iter().enumerate() {
+        if let Err(error) = write_whole(path, text.as_bytes(), &[]) {
+            files[..place].iter().for_each(|(written, _)| drop(fs::remove_file(written)));
+            return Err(error.into());
+        }
+    }
+    Ok(())
+}
+
+/// The key and value that tell Cargo where the harness is.
+fn source(harness: &str) -> Result<String, Failure> {
+    if harness.contains("://") {
+        return Ok(format!("git = {}", toml_string(harness)));
+    }
+    // Cargo knows git's short form for SSH only as a URL.
+    if let Some((host, path)) = harness.split_once(':').filter(|_| harness.starts_with("git@")) {
+        return Ok(format!("git = {}", toml_string(&format!("ssh://{host}/{path}"))));
+    }
+    let path = absolute(harness)?;
+    match path.to_str().filter(|_| path.join("Cargo.toml").is_file()) {
+        Some(path) => Ok(format!("path = {}", toml_string(path))),
+        None => Err(Failure::new(format!(
+            "there is no Cargo.toml in {harness}; give gas-harness's path or git URL with --harness"
+        ))),
+    }
+}
+
+/// JSON's escapes are TOML's too, but JSON lets DEL stand.
+fn toml_string(text: &str) -> String {
+    Value::from(text).to_string().replace('\x7f', "\\u007f")
+}
+
+/// The ending keeps it clear of keywords, and of the crates that it depends on.
+fn crate_name(directory: &Path) -> String {
+    let name = directory.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let name = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
+    let words: Vec<_> = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!("{}-tests", if words.is_empty() { "rules".into() } else { words.join("-") })
+}
+
+/// Played now, so that the snapshot cannot fall behind the way that traces are printed.
+fn trace() -> Result<String, Failure> {
+    let loaded = Loader::new(|_| Ok(RULES.into())).scenario_from(Path::new("scenarios/fireball.gas"), SCENARIO)?;
+    let mut options = Options::default();
+    options.trace = true;
+    Ok(play(&loaded.value, &options).map_err(Failure::new)?.trace)
 }

@@ -1,10 +1,167 @@
 //! `gas run`
 
-use crate::output::{Failure, Output, Verdict};
+use crate::output::{Case, Failure, Output, Verdict, bad, dim, good, junit};
+use gas_harness::play::{
+    Engines, LoadError, Loaded, Options, PlayError, Playthrough, find_scenarios, load_scenario, play, write_whole,
+};
+use gas_schema::{Decimal, Scenario};
+use serde_json::{Value, json};
+use std::{collections::BTreeSet, path::PathBuf};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Scenarios, or directories to search for .gas files
+    #[arg(required = true, value_name = "FILE_OR_DIR")]
+    paths: Vec<PathBuf>,
+    /// Print each line with everything that it did
+    #[arg(long)]
+    trace: bool,
+    /// Which implementations of the rules play
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engines,
+    /// Stop a scenario that passes this many steps, timers included
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_steps)]
+    max_steps: u64,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas run is not built yet"))
+/// One scenario, and what came of it.
+struct Run {
+    path: PathBuf,
+    result: Result<(Loaded<Scenario>, Playthrough), LoadError>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Passed,
+    Failed,
+    Error,
+}
+
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let mut options = Options::default();
+    (options.engines, options.trace, options.max_steps) = (args.engine, args.trace, args.max_steps);
+    let mut inputs = find_scenarios(&args.paths)?;
+    let (mut warned, mut statuses, mut cases, mut objects) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
+    for path in inputs.clone() {
+        let result = load_scenario(&path).and_then(|loaded| {
+            inputs.extend_from_slice(loaded.files());
+            // Scenarios that include the same rules would each repeat their warnings.
+            if warned.insert(loaded.warnings().to_owned()) {
+                output.note(loaded.warnings());
+            }
+            playthrough(&loaded, &options).map(|played| (loaded, played))
+        });
+        let run = Run { path, result };
+        if output.json {
+            objects.push(run.json(args.trace));
+        } else {
+            output.print(run.text());
+        }
+        run.result.as_ref().err().into_iter().for_each(|error| output.note(error));
+        statuses.push(run.status());
+        cases.push(run.case());
+    }
+    if let Some(path) = &args.junit {
+        write_whole(path, junit("gas run", &cases).as_bytes(), &inputs)?;
+    }
+    let [passed, failed, errors] = [Status::Passed, Status::Failed, Status::Error]
+        .map(|status| statuses.iter().filter(|it| **it == status).count());
+    if output.json {
+        output.print_json(&json!({ "passed": passed, "failed": failed, "errors": errors, "scenarios": objects }));
+    } else if statuses.len() > 1 {
+        let unplayed = if errors > 0 { format!(", {errors} could not be played") } else { String::new() };
+        output.print(format_args!("\n{passed} passed, {failed} failed{unplayed}\n"));
+    }
+    match (errors, failed) {
+        (0, 0) => Ok(Verdict::Holds),
+        (0, _) => Ok(Verdict::Fails),
+        _ => Err(Failure::already_told()),
+    }
+}
+
+fn playthrough(loaded: &Loaded<Scenario>, options: &Options) -> Result<Playthrough, LoadError> {
+    match play(&loaded.value, options) {
+        Ok(played) => Ok(played),
+        // The engines disagree, which is a failure of theirs and not of the input.
+        Err(PlayError::Disputed(finding)) => {
+            let mut played = Playthrough::default();
+            played.findings.push(*finding);
+            Ok(played)
+        }
+        Err(error) => Err(loaded.error(&error)),
+    }
+}
+
+impl Run {
+    fn status(&self) -> Status {
+        match &self.result {
+            Ok((_, played)) if played.passes() => Status::Passed,
+            Ok(_) => Status::Failed,
+            Err(_) => Status::Error,
+        }
+    }
+
+    fn text(&self) -> String {
+        let label = match self.status() {
+            Status::Passed => good("ok   "),
+            Status::Failed => bad("FAIL "),
+            Status::Error => bad("ERROR"),
+        };
+        let verdict = format!("{label} {}\n", self.path.display());
+        let Ok((loaded, played)) = &self.result else { return verdict };
+        let mut details = String::new();
+        // A trace has these in their places.
+        if played.trace.is_empty() {
+            details.extend(played.explained.iter().map(|(_, text)| format!("{}\n", text.trim_end())));
+            details.extend(played.measures.iter().map(|(name, value)| format!("{name} = {}\n", Decimal(*value))));
+        }
+        details += &loaded.failures(played);
+        let mut lines: Vec<_> = details.lines().map(|line| format!("  {line}\n")).collect();
+        for finding in played.findings.iter().filter(|finding| !finding.fails_run()) {
+            let line = loaded.line_number(finding.line).unwrap_or_default();
+            lines.push(format!("  {}\n", dim(format_args!("note: line {line}: {finding}"))));
+        }
+        format!("{}{verdict}{}", played.trace, lines.concat())
+    }
+
+    fn json(&self, with_trace: bool) -> Value {
+        let file = self.path.display().to_string();
+        let (loaded, played) = match &self.result {
+            Ok(played) => played,
+            Err(error) => return json!({ "file": file, "status": "error", "error": error.to_string() }),
+        };
+        let line = |line| loaded.line_number(line);
+        let unmet = played.unmet.iter();
+        let unmet = unmet.map(|it| json!({ "line": line(it.line), "expected": it.expected, "actual": it.actual }));
+        let findings = played.findings.iter().map(|it| {
+            let (kind, fails) = (it.kind.to_string(), it.fails_run());
+            json!({ "line": line(it.line), "kind": kind, "rule": it.rule, "detail": it.detail, "fails": fails })
+        });
+        // Through text, since 0.1 as an `f32` is 0.10000000149011612 as an `f64`.
+        let number = |value: f32| value.to_string().parse::<f64>().ok();
+        let measures = played.measures.iter().map(|it| json!({ "name": it.0.as_str(), "value": number(it.1) }));
+        let explained = played.explained.iter().map(|(at, text)| json!({ "line": line(*at), "text": text }));
+        json!({
+            "file": file,
+            "status": if played.passes() { "passed" } else { "failed" },
+            "steps": played.steps,
+            "unmet": Value::from_iter(unmet),
+            "findings": Value::from_iter(findings),
+            "measures": Value::from_iter(measures),
+            "explained": Value::from_iter(explained),
+            "trace": with_trace.then_some(&played.trace),
+        })
+    }
+
+    fn case(&self) -> Case {
+        let failed = self.result.as_ref().ok().filter(|(_, played)| !played.passes());
+        Case {
+            name: self.path.display().to_string(),
+            failure: failed.map(|(loaded, played)| loaded.failures(played)),
+            error: self.result.as_ref().err().map(LoadError::to_string),
+        }
+    }
 }

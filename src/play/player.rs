@@ -1,0 +1,245 @@
+//! Plays a case one line at a time.
+
+use super::{
+    Finding, PlayError, Playthrough, Unmet,
+    eval::Scope,
+    expect::judge,
+    finding::{Fault, Halt},
+    guard::guarded,
+    host::{Host, later},
+    laws::Trials,
+    net::Network,
+    pair::Pair,
+    print::Number,
+    stage::Setup,
+};
+use gas_schema::{
+    ActorNumber, AttributeName, Command, Expectation, Formula, Micros, Name, Outcome, Refusal, State, Step,
+};
+use std::sync::Arc;
+
+/// What one line came to.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LineRecord {
+    /// Why its command was refused, or its request was not sent.
+    pub refusal: Option<Refusal>,
+    /// How it failed, if it is an `expect` or a `sync`.
+    pub unmet: Option<Unmet>,
+    /// What a `measure` recorded.
+    pub measured: Option<f32>,
+    /// What an `explain` said.
+    pub explained: Option<String>,
+}
+
+/// One case being played. [`Stage::player`](super::Stage::player) makes one.
+#[derive(Clone)]
+pub struct Player {
+    pub(super) host: Host,
+    pub(super) network: Network,
+    trials: Trials,
+    record: LineRecord,
+    result: Playthrough,
+    lines: usize,
+    over: bool,
+    error: Option<PlayError>,
+}
+
+static NO_STATE: State =
+    State { now: Micros(0), experience: None, features: Vec::new(), globals: Vec::new(), actors: Vec::new() };
+
+impl Player {
+    pub(super) fn new(setup: Arc<Setup>, pair: Pair, seed: u64) -> Self {
+        Self {
+            host: Host::new(setup, pair, seed),
+            network: Network::default(),
+            trials: Trials::default(),
+            record: LineRecord::default(),
+            result: Playthrough::default(),
+            lines: 0,
+            over: false,
+            error: None,
+        }
+    }
+
+    /// Plays one line, unless the case is over.
+    pub fn step(&mut self, step: &Step) -> &LineRecord {
+        self.record = LineRecord::default();
+        if self.over {
+            return &self.record;
+        }
+        let (line, known) = (self.lines, self.host.findings.list.len());
+        self.lines += 1;
+        self.host.findings.line = line;
+        if let Some(printer) = &mut self.host.printer {
+            printer.begin(step);
+        }
+        self.attempt(|player| player.play(step));
+        if let Some(printer) = &mut self.host.printer {
+            printer.end(step, &self.record, &self.host.findings.list[known..]);
+        }
+        self.result.unmet.extend(self.record.unmet.clone());
+        self.result.explained.extend(self.record.explained.clone().map(|text| (line, text)));
+        self.over |= self.host.setup.options.stop_at_failure && self.record.unmet.is_some();
+        &self.record
+    }
+
+    /// Tries the laws that hold at the end of a case, and gives the result.
+    pub fn finish(mut self) -> Result<Playthrough, PlayError> {
+        if !self.over {
+            self.attempt(|player| Ok(player.trials.at_end(&mut player.host)?));
+        }
+        match self.error {
+            Some(error) => Err(error),
+            None => Ok(Playthrough {
+                findings: self.host.findings.list,
+                steps: self.host.steps,
+                trace: self.host.printer.map(|printer| printer.finish()).unwrap_or_default(),
+                net: self.network.counts,
+                ..self.result
+            }),
+        }
+    }
+
+    /// Whether later lines are ignored: after a divergence, a panic, a desync or a [`PlayError`].
+    pub fn is_over(&self) -> bool {
+        self.over
+    }
+
+    /// The server's state. It is empty if a panic left none to take.
+    pub fn state(&self) -> &State {
+        guarded(|| self.host.pair.state()).unwrap_or(&NO_STATE)
+    }
+
+    /// What a client sees, unless it has left or never joined.
+    pub fn view(&self, client: &Name) -> Option<&State> {
+        self.network.client(client).map(|client| client.view())
+    }
+
+    /// The server's steps in the last line that was no `expect`, up to 4,096 of them.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.host.last.outcomes
+    }
+
+    /// The state after each of [`Player::outcomes`], if [`Options::keep_states`](super::Options::keep_states) is set.
+    pub fn states(&self) -> &[State] {
+        &self.host.last.states
+    }
+
+    /// The distinct findings so far, in the order raised.
+    pub fn findings(&self) -> &[Finding] {
+        &self.host.findings.list
+    }
+
+    /// What `measure` would record for the formula now.
+    pub fn value(&self, formula: &Formula) -> f32 {
+        guarded(|| self.host.scope().value(formula)).unwrap_or(0.0)
+    }
+
+    /// The name that an actor was spawned under.
+    pub fn actor_name(&self, actor: ActorNumber) -> Option<&Name> {
+        self.host.cast.name(actor)
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Halt>) {
+        let Err(halt) = guarded(|| work(self)).unwrap_or_else(|panic| Err(Fault::from(panic).into())) else { return };
+        let Host { findings, setup, .. } = &mut self.host;
+        let line = findings.line;
+        self.over = true;
+        match halt {
+            Halt::Fault(fault) => findings.add(fault),
+            Halt::Failed => {}
+            Halt::StepLimit => {
+                let (limit, findings) = (setup.options.max_steps, findings.list.clone());
+                self.error = Some(PlayError::StepLimit { line, limit, findings });
+            }
+            Halt::Unplayable(reason) => self.error = Some(PlayError::Unplayable { line, reason }),
+        }
+    }
+
+    fn play(&mut self, step: &Step) -> Result<(), Halt> {
+        if let Step::Expect(client, expectation) = step {
+            return self.expect(step, client.as_ref(), expectation);
+        }
+        self.host.last.clear();
+        self.trials.before_line(&self.host, step, self.network.is_empty());
+        let Self { host, network, record, .. } = self;
+        match step {
+            Step::Command(command) => self.command(command, 1)?,
+            Step::Repeated(command, times) => self.command(command, *times)?,
+            Step::Wait(length) => self.wait(*length, None)?,
+            Step::Until(goal, most) if !host.scope().holds(goal) => self.wait(*most, Some(goal))?,
+            Step::Client(name, owns, link) => network.join(host, name, owns, *link)?,
+            Step::Leave(name) => network.leave(host, name)?,
+            Step::Request(client, request, label) => {
+                record.refusal = network.request(host, client, request, label.as_ref())?;
+            }
+            Step::Sync => {
+                let behind = network.sync(host)?;
+                self.fail(step, behind);
+            }
+            Step::Measure(name, formula) => {
+                let value = host.scope().value(formula);
+                record.measured = Some(value);
+                self.result.measures.push((name.clone(), value));
+            }
+            Step::Explain(actor, attribute) => self.record.explained = Some(self.explain(actor, attribute)),
+            Step::Until(..) | Step::Expect(..) => {}
+        }
+        self.network.after_line(&mut self.host)?;
+        Ok(self.trials.after_line(&mut self.host)?)
+    }
+
+    fn command(&mut self, command: &Command, times: u32) -> Result<(), Halt> {
+        let Self { host, network, record, .. } = self;
+        if let Command::Apply { label: Some(label), .. } | Command::ApplySpec { label: Some(label), .. } = command {
+            host.pair.forget_effect_label(label);
+        }
+        (0..times).try_for_each(|_| {
+            host.run(command, &mut |host, outcome| {
+                record.refusal = outcome.refusal;
+                network.see_command(host, command, outcome);
+            })
+        })
+    }
+
+    fn wait(&mut self, length: Micros, goal: Option<&Formula>) -> Result<(), Halt> {
+        let Self { host, network, .. } = self;
+        let until = later(host.now, length);
+        host.goal = goal.cloned();
+        let reached = |host: &Host| goal.is_some() && host.goal.is_none();
+        if network.is_empty() {
+            while !reached(host) && host.fire(until, &mut |_, _| {})? {}
+        } else {
+            network.advance(host, until, |host, _| reached(host))?;
+        }
+        host.goal = None;
+        Ok(())
+    }
+
+    fn expect(&mut self, step: &Step, client: Option<&Name>, expectation: &Expectation) -> Result<(), Halt> {
+        let Host { setup, cast, last, findings, .. } = &self.host;
+        let scope: Scope<'_> = match client {
+            Some(name) => self.network.present(name)?.scope(&setup.book, cast),
+            None => self.host.scope(),
+        };
+        let actual = judge(expectation, &scope, last, &findings.list);
+        self.fail(step, actual);
+        Ok(())
+    }
+
+    fn fail(&mut self, step: &Step, actual: Vec<String>) {
+        if !actual.is_empty() {
+            self.record.unmet = Some(Unmet { line: self.host.findings.line, expected: step.to_string(), actual });
+        }
+    }
+
+    /// Only the engine can tell how a value comes about. The oracle alone gives the value.
+    fn explain(&self, actor: &Name, attribute: &AttributeName) -> String {
+        let told = self.host.pair.core.as_ref().and_then(|core| core.explain(actor, attribute));
+        told.unwrap_or_else(|| match self.host.scope().attribute(actor, attribute) {
+            Some(it) => format!("{actor}.{attribute} = {}, from a base of {}", Number(it.current), Number(it.base)),
+            None => format!("{actor} has no {attribute}, which reads as 0"),
+        })
+    }
+}
