@@ -1,1 +1,107 @@
-//! What the fuzz targets run.
+//! What the libFuzzer targets do with their bytes, and the overnight run of them all.
+//!
+//! A target is one line: `fuzz_target!(|bytes: &[u8]| Target::Stacking.fuzz(bytes));`
+
+mod damage;
+mod failure;
+mod messages;
+mod parse;
+mod restore;
+
+pub use failure::Failure;
+pub(crate) use failure::comment;
+
+use crate::generate::{self, Focus};
+use crate::play::guarded;
+use std::fmt;
+
+/// One of the fuzz targets in `fuzz/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// Cases with [`Focus::Aggregator`].
+    Aggregator,
+    /// Cases with [`Focus::Stacking`].
+    Stacking,
+    /// Cases with [`Focus::Effects`] or [`Focus::BaseAndCurrent`].
+    Effects,
+    /// Any text as a scenario, with the files that it includes and imports.
+    Parse,
+    /// Cases with [`Focus::Abilities`] or [`Focus::Loose`].
+    Abilities,
+    /// Cases with [`Focus::Prediction`].
+    Prediction,
+    /// Requests and updates that are damaged, and then given a right checksum.
+    Messages,
+    /// Saved worlds, likewise.
+    Restore,
+}
+
+impl Target {
+    /// Every target.
+    pub const ALL: &[Self] = &[
+        Self::Aggregator,
+        Self::Stacking,
+        Self::Effects,
+        Self::Parse,
+        Self::Abilities,
+        Self::Prediction,
+        Self::Messages,
+        Self::Restore,
+    ];
+
+    /// The name that `cargo fuzz run` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aggregator => "aggregator",
+            Self::Stacking => "stacking",
+            Self::Effects => "effects",
+            Self::Parse => "parse",
+            Self::Abilities => "abilities",
+            Self::Prediction => "prediction",
+            Self::Messages => "messages",
+            Self::Restore => "restore",
+        }
+    }
+
+    /// Tries one input.
+    pub fn try_input(self, bytes: &[u8]) -> Result<(), Failure> {
+        guarded(|| self.unguarded(bytes)).unwrap_or_else(|panic| Err(Failure::of_panic(panic, bytes)))
+    }
+
+    /// Tries one input, and [raises](Failure::raise) its failure.
+    pub fn fuzz(self, bytes: &[u8]) {
+        if let Err(failure) = self.try_input(bytes) {
+            failure.raise(bytes);
+        }
+    }
+
+    fn unguarded(self, bytes: &[u8]) -> Result<(), Failure> {
+        let (first, rest) = bytes.split_first().unwrap_or((&0, bytes));
+        let mostly = |usual, rare| if first % 4 == 3 { rare } else { usual };
+        match self {
+            Self::Aggregator => play(bytes, Focus::Aggregator),
+            Self::Stacking => play(bytes, Focus::Stacking),
+            Self::Effects => play(rest, mostly(Focus::Effects, Focus::BaseAndCurrent)),
+            Self::Abilities => play(rest, mostly(Focus::Abilities, Focus::Loose)),
+            Self::Prediction => play(bytes, Focus::Prediction),
+            Self::Parse => parse::try_input(bytes),
+            Self::Messages => messages::try_input(bytes),
+            Self::Restore => restore::try_input(bytes),
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+fn play(bytes: &[u8], focus: Focus) -> Result<(), Failure> {
+    let case = generate::case(bytes, focus);
+    match case.findings().first() {
+        Some(finding) => Err(Failure::of_finding(&case.scenario, finding)),
+        None => Ok(()),
+    }
+}

@@ -1,7 +1,7 @@
 //! The rules being generated. Everything is declared before anything is defined, so that any rule can name any other.
 
 use super::swarm::{Feature, Swarm};
-use super::{Focus, dice::Dice, place::Place, values::Pools};
+use super::{Focus, Spread, dice::Dice, place::Place, values::Pools};
 use gas_schema::{AttributeName, Name, RuleSet};
 
 /// An attribute that formulas may name.
@@ -47,8 +47,11 @@ pub(super) struct Builder<'u, 'b> {
 }
 
 impl<'u, 'b> Builder<'u, 'b> {
-    pub fn new(mut dice: Dice<'u, 'b>, focus: Focus) -> Self {
-        let swarm = Swarm::draw(&mut dice, focus);
+    pub fn new(mut dice: Dice<'u, 'b>, focus: Focus, spread: Spread) -> Self {
+        let swarm = match spread {
+            Spread::Swarm => Swarm::draw(&mut dice, focus),
+            Spread::Uniform => Swarm::everything(focus),
+        };
         let pools = Pools::draw(&mut dice, &swarm);
         Self {
             dice,

@@ -5,15 +5,23 @@
 mod ability;
 mod attribute;
 mod builder;
+mod case;
 mod dice;
 mod effect;
 mod formula;
+mod hits;
 mod kit;
 mod native;
 mod place;
 mod script;
+pub mod strategy;
 mod swarm;
+mod text;
 mod values;
+
+pub(crate) use case::is_engine_fault;
+pub use case::{Case, case, case_with, options};
+pub use text::check_text_law;
 
 use arbitrary::Unstructured;
 use gas_schema::RuleSet;
@@ -74,7 +82,7 @@ impl Focus {
     }
 
     /// Whether all its cases have clients.
-    pub fn has_clients(self) -> bool {
+    fn has_clients(self) -> bool {
         self == Self::Prediction
     }
 
@@ -109,7 +117,16 @@ impl fmt::Display for Focus {
 /// Rules made from the bytes. They are valid, unless the focus is [`Focus::Loose`].
 pub fn rules(bytes: &mut Unstructured, focus: Focus) -> RuleSet {
     let focus = focus.narrow(bytes);
-    builder::Builder::new(dice::Dice::new(bytes), focus).build()
+    builder::Builder::new(dice::Dice::new(bytes), focus, Spread::Swarm).build()
+}
+
+/// How features and steps are spread over cases.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spread {
+    /// Each case has a few features, and steps that suit its state.
+    Swarm,
+    /// Each case has every feature, and any step is as likely as another: the baseline for measuring.
+    Uniform,
 }
 
 /// The bytes of one case of a seeded run.

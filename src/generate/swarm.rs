@@ -52,6 +52,10 @@ impl Swarm {
         Self(weights)
     }
 
+    pub fn everything(focus: Focus) -> Self {
+        Self(std::array::from_fn(|place| 2 * u8::from(allows(focus, ALL[place]))))
+    }
+
     pub fn weight(&self, feature: Feature) -> u32 {
         self.0[feature as usize].into()
     }

@@ -1,1 +1,64 @@
-//! Cuts a failing case down.
+//! Cuts a scenario down while it still fails in the same way.
+//!
+//! It drops runs of steps, then rules, fields and statements, merges waits and actors, and rounds numbers, again and
+//! again until no pass helps. The result depends only on the scenario: the work is bounded by a count, not by time.
+
+mod edit;
+mod failure;
+mod fields;
+mod formulas;
+mod merges;
+mod names;
+mod natives;
+mod numbers;
+mod runs;
+mod scripts;
+mod search;
+mod steps;
+
+pub(crate) use failure::findings;
+pub use failure::{Shrunk, shrink_failure, shrink_finding};
+
+use gas_schema::Scenario;
+use search::Search;
+
+/// What the shrinker may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reach {
+    /// The steps alone. The rules stay as they are, and steps that kept within their `[check]` still do.
+    Steps,
+    /// The steps and the rules.
+    StepsAndRules,
+}
+
+/// The shortest and plainest scenario that it can find of which `fails` is still true.
+///
+/// `fails` gives `Some(n)` if the first `n` lines of a candidate are enough to fail, and `None` if it does not fail.
+/// Candidates are valid if the scenario is. A scenario that does not fail comes back as it is.
+pub fn shrink_while(scenario: &Scenario, reach: Reach, mut fails: impl FnMut(&Scenario) -> Option<usize>) -> Scenario {
+    let Some(mut search) = Search::start(scenario, reach, &mut fails) else { return scenario.clone() };
+    while cut(&mut search) || simplify(&mut search) || merges::trade(&mut search) {}
+    search.into_best()
+}
+
+/// The passes that shorten.
+fn cut(search: &mut Search) -> bool {
+    let passes = [runs::drop_actors, runs::drop_runs, merges::merge_actors, merges::fold_alike, runs::drop_pairs];
+    let mut helped = false;
+    for pass in passes {
+        helped |= pass(search);
+    }
+    helped | search.edit(merges::join_lines)
+}
+
+/// The passes that leave as many lines, but plainer.
+fn simplify(search: &mut Search) -> bool {
+    let mut helped = false;
+    if search.reach == Reach::StepsAndRules {
+        for pass in [fields::drop_rules, natives::inline, fields::clear, scripts::simplify, steps::bypass_rules] {
+            helped |= search.edit(pass);
+        }
+    }
+    helped | search.edit(steps::simplify)
+}

@@ -1,1 +1,7 @@
-//! Generated cases, the shrinker and the fuzz corpus.
+//! Generated cases on both engines, the shrinker, and what fuzzing has kept.
+
+mod corpus;
+mod generator;
+mod properties;
+mod regressions;
+mod shrinker;

@@ -1,0 +1,117 @@
+//! Damage to a save or a message that its checksum does not give away, and what the two targets that do it share.
+
+use super::failure::{Failure, comment, with_natives_noted};
+use crate::backend::{Backend, Engine, seal};
+use crate::generate::{self, Focus};
+use crate::play::{Engines, Laws, guarded};
+use crate::shrink::{Reach, shrink_while};
+use gas_core::Rules;
+use gas_schema::{Micros, Scenario, Step};
+
+const CHECKSUM_BYTES: usize = 4;
+const WOUNDS: usize = 6;
+const WOUND_BYTES: usize = 5;
+/// A damaged timer may fire every microsecond, so a wait stops after this many.
+const TIMERS: usize = 48;
+
+/// One change to the bytes of one save or message.
+#[derive(Clone, Copy, Debug)]
+struct Wound {
+    /// Which of a case's saves or messages it is for, modulo [`Damage::TURNS`].
+    turn: u8,
+    /// How far in, out of 65,536.
+    place: u16,
+    kind: u8,
+    value: u8,
+}
+
+impl Wound {
+    fn inflict(self, body: &mut Vec<u8>) {
+        let place = usize::from(self.place) * body.len() / 0x1_0000;
+        let (value, run) = (self.value, place..body.len().min(place + 1 + usize::from(self.value % 16)));
+        let Some(byte) = body.get_mut(place) else { return };
+        match self.kind % 12 {
+            0 | 1 => *byte = value,
+            2 | 3 => *byte = value % 4,
+            4 => *byte ^= 1 << (value % 8),
+            5 => *byte = byte.wrapping_add(1),
+            6 => *byte = byte.wrapping_sub(1),
+            7 => body.insert(place, value),
+            8 => drop(body.drain(run)),
+            9 => body[run].fill(0xff),
+            // A number of any size, where numbers take as many bytes as they need.
+            10 => drop(body.splice(place..=place, vec![0xff; usize::from(value % 10)].into_iter().chain([1]))),
+            _ => drop(body.splice(place..place, body[run].to_vec())),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Damage {
+    wounds: Vec<Wound>,
+    turn: u8,
+}
+
+impl Damage {
+    const TURNS: u8 = 8;
+
+    /// The next save or message, with its wounds and a right checksum; `None` if it has none.
+    pub fn next(&mut self, sealed: &[u8]) -> Option<Vec<u8>> {
+        self.turn = (self.turn + 1) % Self::TURNS;
+        let whole = &sealed[..sealed.len().saturating_sub(CHECKSUM_BYTES)];
+        let mut body = whole.to_vec();
+        self.wounds.iter().filter(|wound| wound.turn == self.turn).for_each(|wound| wound.inflict(&mut body));
+        (body != whole).then(|| seal(&body))
+    }
+}
+
+/// Plays a scenario with damage, and gives the promise that was broken.
+pub(super) type Ordeal = fn(&Rules, &Scenario, Damage) -> Result<(), &'static str>;
+
+/// The first bytes are the damage, and the rest make the case.
+pub(super) fn try_input(bytes: &[u8], focus: Focus, ordeal: Ordeal) -> Result<(), Failure> {
+    let (wounds, rest) = bytes.split_at(bytes.len().min(WOUNDS * WOUND_BYTES));
+    let wound = |it: &[u8]| Wound {
+        turn: it[0] % Damage::TURNS,
+        place: u16::from_be_bytes([it[1], it[2]]),
+        kind: it[3],
+        value: it[4],
+    };
+    let damage = Damage { wounds: wounds.chunks_exact(WOUND_BYTES).map(wound).collect(), turn: 0 };
+    let mut options = generate::options();
+    (options.engines, options.laws) = (Engines::Core, Laws::Off);
+    let scenario = generate::case_with(rest, focus, &options, 20).scenario;
+    let fault = move |scenario: &Scenario| {
+        let rules = Rules::with_vocabulary(&scenario.rules, &scenario.vocabulary()).ok()?;
+        match guarded(|| ordeal(&rules, scenario, damage.clone())) {
+            Ok(result) => result.err().map(|promise| ("damage", promise.to_owned(), promise.to_owned())),
+            Err(panic) => Some(("panic", panic.place, panic.message)),
+        }
+    };
+    let Some((kind, rule, detail)) = fault(&scenario) else { return Ok(()) };
+    Err(Failure::new(kind, &rule.clone(), move || {
+        let fails = |case: &Scenario| fault(case).filter(|(_, other, _)| *other == rule).map(|_| case.lines.len());
+        let shrunk = shrink_while(&scenario, Reach::StepsAndRules, fails);
+        let heading = format!("{kind} ({rule}): {detail}\nIt needs damaged bytes, so only the input replays it.");
+        format!("{}{}", comment(heading), with_natives_noted(&shrunk))
+    }))
+}
+
+/// Plays a line of the host's, and leaves those of clients.
+pub(super) fn play_on(engine: &mut Engine, step: &Step) {
+    match step {
+        Step::Command(command) => drop(engine.run(command)),
+        Step::Repeated(command, times) => (0..*times).for_each(|_| drop(engine.run(command))),
+        Step::Wait(span) | Step::Until(_, span) => advance(engine, *span),
+        _ => {}
+    }
+}
+
+pub(super) fn advance(engine: &mut Engine, span: Micros) {
+    let until = Micros(engine.state().now.0.saturating_add(span.0));
+    std::iter::from_fn(|| engine.fire_timer(until)).take(TIMERS).for_each(drop);
+}
+
+pub(super) fn promise(kept: bool, promise: &'static str) -> Result<(), &'static str> {
+    if kept { Ok(()) } else { Err(promise) }
+}

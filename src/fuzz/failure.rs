@@ -1,0 +1,93 @@
+//! What a target found, and how it tells.
+
+use crate::generate;
+use crate::play::{Finding, Panic, write_whole};
+use crate::shrink::{Reach, shrink_finding};
+use gas_schema::Scenario;
+use std::{env, fmt, path::Path, sync::OnceLock};
+
+/// Names the directory in which targets leave their failures during a [`Campaign`](super::Campaign).
+pub(super) const DIRECTORY_VARIABLE: &str = "GAS_FUZZ_FINDINGS";
+
+/// A failure of one input. It prints as a `.gas` file, and is shrunk when first printed.
+pub struct Failure {
+    name: String,
+    write: Box<dyn Fn() -> String>,
+    text: OnceLock<String>,
+}
+
+impl Failure {
+    /// `kind` and `rule` tell it from other failures, and `write` gives its file.
+    pub(crate) fn new(kind: &str, rule: &str, write: impl Fn() -> String + 'static) -> Self {
+        // A panic's rule is a path, of which the end says most.
+        let words: Vec<_> = rule.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let rule: String = words[words.len().saturating_sub(6)..].join("-").chars().take(48).collect();
+        Self { name: format!("{kind}-{rule}"), write: Box::new(write), text: OnceLock::new() }
+    }
+
+    pub(super) fn of_finding(scenario: &Scenario, finding: &Finding) -> Self {
+        let (scenario, found) = (scenario.clone(), finding.clone());
+        Self::new(&finding.kind.to_string(), &finding.rule, move || {
+            let shrunk = shrink_finding(&scenario, &found, &generate::options(), Reach::StepsAndRules);
+            format!("{}{}", comment(&shrunk.finding), with_natives_noted(&shrunk.scenario))
+        })
+    }
+
+    /// A panic outside any case, which only the input can replay.
+    pub(super) fn of_panic(panic: Panic, bytes: &[u8]) -> Self {
+        let text = comment(format!("panic ({}): {}\ninput: {}", panic.place, panic.message, bytes.escape_ascii()));
+        Self::new("panic", &panic.place, move || text.clone())
+    }
+
+    /// Its kind and the rule that it names, fit for a file's name. Failures with one name are taken to be the same.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Prints it and panics, so that libFuzzer keeps the input.
+    ///
+    /// Under `gas fuzz` it is saved instead, if it is the first of its name, and fuzzing goes on.
+    #[expect(clippy::panic, reason = "this is how a target tells libFuzzer")]
+    pub fn raise(&self, input: &[u8]) {
+        if env::var_os(DIRECTORY_VARIABLE).is_some_and(|directory| self.save(Path::new(&directory), input).is_ok()) {
+            return;
+        }
+        panic!("{}, shrunk:\n\n{self}", self.name);
+    }
+
+    fn save(&self, directory: &Path, input: &[u8]) -> std::io::Result<()> {
+        let path = |extension| directory.join(format!("{}.{extension}", self.name));
+        // The input goes first: if shrinking is cut short, the failure is still kept, and is not shrunk again.
+        if !path("input").exists() {
+            write_whole(&path("input"), input, &[])?;
+            write_whole(&path("gas"), self.to_string().as_bytes(), &[])?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text.get_or_init(&self.write))
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{self}", self.name)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// The text with `#` before each line, and no character that a comment cannot hold.
+pub(crate) fn comment(text: impl fmt::Display) -> String {
+    let tidy = |line: &str| line.replace(char::is_control, " ");
+    text.to_string().lines().map(|line| format!("# {}\n", tidy(line))).collect()
+}
+
+pub(super) fn with_natives_noted(scenario: &Scenario) -> String {
+    let note = "It needs a native callback, which no file can hold, so only the input replays it.";
+    let note = if scenario.rules.natives.is_empty() { String::new() } else { comment(note) };
+    format!("{note}{scenario}")
+}

@@ -1,0 +1,81 @@
+//! Passes that drop lines.
+
+use super::{names, search::Search};
+use gas_schema::{Command, Line, Micros, Step};
+use std::ops::Range;
+
+/// Up to this many lines, passes may try every pair.
+pub(super) const FEW_LINES: usize = 16;
+
+/// Drops actors, with all that is done to them: half of them at a time, then a quarter, down to each.
+pub(super) fn drop_actors(search: &mut Search) -> bool {
+    let spawns = |lines: &[Line]| lines.iter().filter_map(names::spawned).count();
+    sweep(search, spawns, |search, run| {
+        let mut place = 0..;
+        let stays = |line: &&Line| names::spawned(line).is_none() || !place.next().is_some_and(|at| run.contains(&at));
+        search.attempt_lines(search.best.lines.iter().filter(stays).cloned().collect())
+    })
+}
+
+/// Drops runs of lines, from half of them down to each.
+pub(super) fn drop_runs(search: &mut Search) -> bool {
+    sweep(search, <[Line]>::len, |search, run| {
+        let (before, rest) = search.best.lines.split_at(run.start);
+        let (inside, after) = rest.split_at(run.len());
+        // A long run goes more often if it leaves what later lines rely on: who is there, and the time that passed.
+        let setup: Vec<Line> = inside.iter().filter(|line| sets_up(line)).cloned().collect();
+        let waited = inside.iter().filter_map(waited).fold(0, u64::saturating_add);
+        let timed = [&setup[..], &[Step::Wait(Micros(waited)).into()]].concat();
+        let mut remains = vec![Vec::new()];
+        remains.extend((!setup.is_empty()).then_some(setup));
+        remains.extend((waited > 0).then_some(timed));
+        remains.retain(|left| left.len() < inside.len());
+        let candidates: Vec<_> = remains.iter().map(|left| [before, left, after].concat()).collect();
+        candidates.into_iter().any(|lines| search.attempt_lines(lines))
+    })
+}
+
+/// Drops two lines that can only go together, such as a tag's coming and going.
+pub(super) fn drop_pairs(search: &mut Search) -> bool {
+    let count = search.best.lines.len();
+    let mut pairs = (2..count).flat_map(|second| (0..second - 1).map(move |first| (first, second)));
+    count <= FEW_LINES
+        && pairs.any(|(first, second)| {
+            let mut lines = search.best.lines.clone();
+            lines.remove(second);
+            lines.remove(first);
+            search.attempt_lines(lines)
+        })
+}
+
+pub(super) fn waited(line: &Line) -> Option<u64> {
+    match line.step {
+        Step::Wait(Micros(micros)) => Some(micros),
+        _ => None,
+    }
+}
+
+fn sets_up(line: &Line) -> bool {
+    use Command::{Experience, Give, Grant, Spawn};
+    matches!(line.step, Step::Client(..) | Step::Command(Spawn { .. } | Grant { .. } | Give { .. } | Experience(_)))
+}
+
+/// Hands `drop` runs of the things that `count` counts, the last first, in ever smaller sizes.
+fn sweep(
+    search: &mut Search,
+    count: impl Fn(&[Line]) -> usize,
+    mut drop: impl FnMut(&mut Search, Range<usize>) -> bool,
+) -> bool {
+    let mut helped = false;
+    let mut size = count(&search.best.lines);
+    while size > 0 {
+        let mut end = count(&search.best.lines);
+        while end > 0 && !search.is_spent() {
+            let start = end.saturating_sub(size);
+            helped |= drop(search, start..end);
+            end = start.min(count(&search.best.lines));
+        }
+        size = if size == 1 { 0 } else { size.min(count(&search.best.lines)).div_ceil(2) };
+    }
+    helped
+}

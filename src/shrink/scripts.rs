@@ -1,0 +1,55 @@
+//! Edits that drop and flatten statements, and the walk over every script, formula and query of the rules.
+
+use super::edit::Editor;
+use gas_schema::visit::{self, PartMut};
+use gas_schema::{Action, Formula, Name, Operation, Scenario, Script, Statement};
+
+pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
+    let named = scenario.rules.formulas.clone();
+    visit::parts_mut(&mut scenario.rules, &mut |part| match part {
+        PartMut::Formula(_, formula) => editor.formula(formula, &named),
+        PartMut::Script(_, script) => editor.script(script, &named),
+        PartMut::Wait(wait) => wait.formula_mut().into_iter().for_each(|formula| editor.formula(formula, &named)),
+        PartMut::Query(query) => editor.query(query),
+        PartMut::Tag(_) => {}
+    });
+}
+
+impl Editor {
+    fn script(&mut self, script: &mut Script, named: &[(Name, Formula)]) {
+        self.thin(script);
+        let mut blocks = script.iter().enumerate().flat_map(|(place, statement)| {
+            statement.blocks().into_iter().filter(|block| !block.is_empty()).map(move |block| (place, block))
+        });
+        if let Some((place, block)) = blocks.find(|_| self.takes()).map(|(place, block)| (place, block.clone())) {
+            script.splice(place..=place, block);
+        }
+        script.iter_mut().for_each(|statement| self.statement(statement, named));
+    }
+
+    fn statement(&mut self, statement: &mut Statement, named: &[(Name, Formula)]) {
+        match &mut statement.action {
+            Action::Absorb(variable, ..) => self.clear(variable),
+            Action::Output(_, operation, _) => self.set(operation, Operation::Add),
+            Action::Apply(_, _, arguments) | Action::Hold(_, _, arguments) | Action::Launch(_, arguments) => {
+                self.thin(arguments);
+            }
+            Action::Remove(selector, _, counts) => {
+                self.thin(counts);
+                self.selector(selector);
+            }
+            Action::Shift(selector, ..) => self.selector(selector),
+            Action::Event(_, _, magnitude, arguments) => {
+                self.thin(arguments);
+                self.clear(magnitude);
+            }
+            Action::Wait(variable, waits) => {
+                self.clear(variable);
+                self.thin_to(waits, 1);
+            }
+            _ => {}
+        }
+        statement.blocks_mut().into_iter().for_each(|block| self.script(block, named));
+        statement.formulas_mut().into_iter().for_each(|formula| self.formula(formula, named));
+    }
+}

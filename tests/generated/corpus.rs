@@ -1,0 +1,50 @@
+//! The fuzz targets, on their kept corpus and on seeded bytes.
+
+use gas_harness::fuzz::Target;
+use gas_harness::generate;
+use gas_harness::play::find_scenarios;
+use std::{fs, path::Path};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn replay(target: Target, path: &Path) {
+    if let Err(failure) = target.try_input(&fs::read(path).unwrap()) {
+        panic!("{}: {failure:?}", path.display());
+    }
+}
+
+#[test]
+fn the_kept_corpus_passes() {
+    for &target in Target::ALL {
+        let entries = fs::read_dir(root().join("fuzz/corpus").join(target.name())).unwrap().map(Result::unwrap);
+        // `cargo fuzz run` adds files of its own, which are not committed.
+        let kept: Vec<_> = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("kept-")).collect();
+        assert!(!kept.is_empty(), "{target} has no corpus");
+        kept.iter().for_each(|entry| replay(target, &entry.path()));
+    }
+}
+
+#[test]
+fn every_case_file_passes_the_parse_target() {
+    find_scenarios(&[root().join("tests/cases")]).unwrap().iter().for_each(|path| replay(Target::Parse, path));
+}
+
+#[test]
+fn damaged_saves_and_messages_do_no_harm() {
+    for target in [Target::Restore, Target::Messages] {
+        for number in 0..500 {
+            target.try_input(&generate::bytes(6, number)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_package_has_every_target() {
+    for target in Target::ALL {
+        let source = fs::read_to_string(root().join(format!("fuzz/fuzz_targets/{target}.rs"))).unwrap();
+        assert!(source.contains(&format!("Target::{target:?}.fuzz(bytes)")), "{source}");
+        assert!(include_str!("../../fuzz/Cargo.toml").contains(&format!("name = \"{target}\"")));
+    }
+}

@@ -1,0 +1,13 @@
+//! Each file in `tests/regressions` once showed a fault.
+
+use gas_harness::play::{Options, find_scenarios, load_scenario, play};
+use std::path::Path;
+
+#[test]
+fn every_regression_passes() {
+    for path in find_scenarios(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/regressions")]).unwrap() {
+        let scenario = load_scenario(&path).unwrap_or_else(|error| panic!("{error}")).value;
+        let played = play(&scenario, &Options::default()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        assert!(played.passes(), "{}: {:#?} {:#?}", path.display(), played.findings, played.unmet);
+    }
+}
