@@ -7,5 +7,6 @@ pub mod diff;
 pub mod fuzz;
 pub mod generate;
 pub mod play;
+mod search;
 pub mod shrink;
 pub mod testing;

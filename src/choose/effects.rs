@@ -4,7 +4,7 @@ use super::{
     style::Move,
     turn::{Actor, Turn},
 };
-use gas_schema::{Command, Effect, Lifetime, Name, Presence, Query, Selector, Step};
+use gas_schema::{Command, Effect, Lifetime, Name, PlaceAction, Presence, Query, Selector, Step};
 
 impl<'a> Turn<'a, '_, '_> {
     pub fn apply(&mut self) -> Option<Step> {
@@ -106,6 +106,18 @@ impl<'a> Turn<'a, '_, '_> {
             _ => Selector::Effect(name.clone()),
         };
         Some(Command::RemoveSelected { selector, actor: self.name(actor) })
+    }
+
+    pub fn by_place(&mut self) -> Option<Command> {
+        let actor = self.actor()?;
+        let (count, action) = match self.dice.below(6) {
+            0..3 => (actor.state.effects.len(), PlaceAction::Remove { stacks: self.dice.of([None, None, Some(1)]) }),
+            3 => (actor.state.grants.len(), PlaceAction::Revoke),
+            4 => (actor.state.launched.len(), PlaceAction::Land { target: self.anyone()? }),
+            _ => (actor.state.launched.len(), PlaceAction::Drop),
+        };
+        let places = count + usize::from(self.wants_stale());
+        (places > 0).then(|| Command::At { actor: self.name(actor), place: self.dice.below(places) as u32, action })
     }
 
     pub fn spec(&mut self) -> Option<Command> {

@@ -75,7 +75,7 @@ impl Menu {
     }
 }
 
-pub(super) fn host_events(rules: &RuleSet, survey: &Survey) -> Vec<Tag> {
+fn host_events(rules: &RuleSet, survey: &Survey) -> Vec<Tag> {
     rules.check.events.clone().unwrap_or_else(|| {
         let is_sent = |wanted: &Tag| survey.all().flat_map(|rule| &rule.sends).any(|sent| matches(sent, wanted));
         distinct(survey.all().flat_map(|rule| &rule.listens).filter(|wanted| !is_sent(wanted)))

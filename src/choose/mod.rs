@@ -14,6 +14,7 @@ mod numbers;
 mod requests;
 mod style;
 pub(crate) mod survey;
+mod table;
 mod time;
 mod turn;
 
@@ -21,7 +22,7 @@ pub(crate) use style::mix;
 
 use arbitrary::Unstructured;
 use game::Game;
-use gas_schema::{Ability, Effect, Line, Name, RuleSet, State, Step, Tag, Vocabulary};
+use gas_schema::{Ability, Effect, Line, Name, RuleSet, State, Step, Vocabulary};
 use menu::Menu;
 use needs::Needs;
 use std::collections::{BTreeMap, BTreeSet};
@@ -178,9 +179,4 @@ impl Chooser {
     fn ability(&self, name: &Name) -> Option<&Ability> {
         self.ability_places.get(name).map(|place| &self.rules.abilities[*place])
     }
-}
-
-/// The events that the host may send: `[check]`'s `events`, or their default.
-pub(crate) fn host_events(rules: &RuleSet) -> Vec<Tag> {
-    menu::host_events(rules, &Survey::of(rules))
 }

@@ -35,6 +35,8 @@ pub(super) enum Move {
     ApplySpec,
     DropSpec,
     RemoveSelected,
+    /// A command on an effect, grant or launch by its place, as recordings have.
+    At,
     Global,
     Until,
     Inspect,
@@ -165,6 +167,7 @@ fn possible_moves(chooser: &Chooser, network: Network) -> impl Iterator<Item = (
         (Move::ApplySpec, 3 * for_effects, wide && effects),
         (Move::DropSpec, 1, wide && effects),
         (Move::RemoveSelected, for_effects, wide && effects),
+        (Move::At, 1, wide),
         (Move::Global, 1, wide && has_globals),
         (Move::Until, 1, wide),
         (Move::Inspect, 1, wide && !menu.writable.is_empty()),

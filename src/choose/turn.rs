@@ -128,6 +128,7 @@ impl<'a> Turn<'a, '_, '_> {
             Move::Take => self.take(),
             Move::Feature => self.feature(),
             Move::Experience => self.experience(),
+            Move::At => self.by_place(),
             Move::Global => self.global(),
         };
         command.map(Step::Command)

@@ -1,6 +1,8 @@
 //! The actors, clients and labels that lines declare and use.
 
-use gas_schema::{Command, Expectation, Formula, Line, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who};
+use gas_schema::{
+    Command, Expectation, Formula, Line, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who,
+};
 use std::collections::BTreeSet;
 
 /// Each is a table of names of its own.

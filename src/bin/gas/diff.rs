@@ -1,10 +1,148 @@
 //! `gas diff`
 
-use crate::output::{Failure, Output, Verdict};
+use crate::{
+    output::{Failure, Output, Verdict},
+    search::{progress_bar, stop_on_interrupt},
+};
+use gas_harness::{
+    diff::{Diff, Figures, Measure},
+    play::{PlayError, find_scenarios, load_rules},
+};
+use gas_schema::{Decimal, Loader, MAX_FILE_BYTES, Step};
+use serde_json::{Value, json};
+use std::{
+    fs::File,
+    io::{self, Read},
+    num::{NonZeroU64, NonZeroUsize},
+    path::{Path, PathBuf},
+};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The rule file before the change
+    old: PathBuf,
+    /// The rule file after it
+    new: PathBuf,
+    /// Also run the steps of these scenarios under both, and tabulate each `measure`
+    #[arg(long, value_name = "DIR")]
+    scenarios: Option<PathBuf>,
+    /// From how many seeds each scenario is run
+    #[arg(long, value_name = "N", default_value = "1", requires = "scenarios")]
+    seeds: NonZeroU64,
+    /// Where every choice comes from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The most cases in one search, of which a change gets up to four
+    #[arg(long, value_name = "N", default_value = "2000")]
+    cases: NonZeroU64,
+    /// The most steps in a case
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    steps: u32,
+    /// How many threads play; the result does not depend on it [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Where the scenarios that it finds are saved
+    #[arg(long, value_name = "DIR", default_value = "gas-findings")]
+    out: PathBuf,
+}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas diff is not built yet"))
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let (old, new) = (load_rules(&args.old)?, load_rules(&args.new)?);
+    if args.out.exists() && !args.out.is_dir() {
+        return Err(Failure::new(format!("--out {} is not a directory", args.out.display())));
+    }
+    output.note(new.warnings());
+    let mut diff = Diff::new(&old.value, &new.value).seed(args.seed).cases(args.cases.get());
+    diff = diff.steps(args.steps as usize).stop_when(stop_on_interrupt());
+    if let Some(jobs) = args.jobs {
+        diff = diff.jobs(jobs.get());
+    }
+    let measures = measures(&args, &diff)?;
+    let bar = progress_bar();
+    let report = diff.run_with(|done, changes| {
+        bar.set_length(changes as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let report = report.map_err(Failure::new)?;
+    let saved = report.save(&args.out, old.files(), new.files());
+    let paths = saved.as_deref().unwrap_or_default();
+    let holds = report.holds() && measures.iter().all(|(_, measure)| measure.old == measure.new);
+    if output.json {
+        let mut all = report.to_json(paths);
+        all["passed"] = holds.into();
+        all["measures"] = measures.iter().map(measure_json).collect();
+        output.print_json(&all);
+    } else {
+        output.print(report.to_text(paths));
+        args.scenarios.iter().for_each(|directory| output.print(table(directory, &measures)));
+    }
+    saved?;
+    Ok(if holds { Verdict::Holds } else { Verdict::Fails })
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure> {
+    let mut all = Vec::new();
+    for path in find_scenarios(args.scenarios.as_slice())? {
+        // Its steps are judged on the two sets of rules, and not on its own.
+        let loaded = Loader::new(read).unchecked().scenario(&path).map_err(|error| unplayable(&path, error))?;
+        if !loaded.value.lines.iter().any(|line| matches!(line.step, Step::Measure(..))) {
+            continue;
+        }
+        let measures = diff.measure(&loaded.value, args.seeds.get()).map_err(|error| match error {
+            PlayError::Invalid(diagnostics) => unplayable(&path, loaded.sources.render(&diagnostics)),
+            error => {
+                let lines = loaded.value.lines.iter().filter(|line| line.step.counts_toward_length());
+                let place = error.line().and_then(|line| loaded.sources.locate(lines.clone().nth(line)?.span));
+                Failure::new(format!("{}: {error}", place.map_or(path.display().to_string(), |it| it.to_string())))
+            }
+        })?;
+        all.extend(measures.into_iter().map(|measure| (path.clone(), measure)));
+    }
+    Ok(all)
+}
+
+fn unplayable(path: &Path, cause: impl ToString) -> Failure {
+    Failure::new(format!("{} cannot be run under both sets of rules\n{}", path.display(), cause.to_string().trim_end()))
+}
+
+fn measure_json((path, measure): &(PathBuf, Measure)) -> Value {
+    let side = |it: Figures| json!({ "mean": it.mean, "min": it.min, "max": it.max });
+    let (scenario, name) = (path.to_string_lossy(), measure.name.as_str());
+    json!({ "scenario": scenario, "name": name, "old": side(measure.old), "new": side(measure.new) })
+}
+
+fn table(directory: &Path, measures: &[(PathBuf, Measure)]) -> String {
+    if measures.is_empty() {
+        return format!("No scenario in {} has a `measure` line.\n", directory.display());
+    }
+    let side = |it: Figures| match it.min == it.max {
+        true => Decimal(it.min).to_string(),
+        false => format!("{} ({} to {})", Decimal(it.mean as f32), Decimal(it.min), Decimal(it.max)),
+    };
+    let rows = measures.iter().map(|(path, Measure { name, old, new, .. })| {
+        let path = path.strip_prefix(directory).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
+        let change = match new.mean - old.mean {
+            0.0 => String::new(),
+            step if old.mean == 0.0 => format!("{:+}", step as f32),
+            step => format!("{:+.1}%", 100.0 * step / old.mean.abs()),
+        };
+        [path.display().to_string(), name.to_string(), side(*old), side(*new), change]
+    });
+    let rows: Vec<_> =
+        [["scenario", "measure", "old", "new", "change"].map(String::from)].into_iter().chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths = [0, 1, 2, 3, 4].map(width);
+    let line = |row: &[String; 5]| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    "\n".to_owned() + &rows.iter().map(line).collect::<String>()
 }

@@ -9,6 +9,7 @@ mod output;
 mod report;
 mod run;
 mod schema;
+mod search;
 mod shrink;
 
 use clap::{CommandFactory, Parser, Subcommand};

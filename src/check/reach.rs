@@ -1,0 +1,78 @@
+//! Which effects, abilities and branches a search has reached.
+
+use crate::search::applied_effects;
+use gas_schema::{Happening, Name, Outcome, RuleSet, Span, Step};
+use std::{collections::BTreeSet, fmt};
+
+/// The rules that no case reached, in the order written. A clean report says nothing about them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unreached {
+    /// Effects that were never applied, or always refused.
+    pub effects: Vec<Name>,
+    /// Abilities that were never activated.
+    pub abilities: Vec<Name>,
+    /// Blocks of scripts that never ran.
+    pub branches: Vec<Branch>,
+}
+
+impl Unreached {
+    /// Whether everything was reached.
+    pub fn is_empty(&self) -> bool {
+        self.effects.is_empty() && self.abilities.is_empty() && self.branches.is_empty()
+    }
+}
+
+/// The block of an `if`, an `else` or a `repeat`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Branch {
+    /// The key of its script, such as `abilities.Dash.script`.
+    pub rule: String,
+    /// How it starts, such as `if Health <= 0`.
+    pub text: String,
+    /// Where its statement was written.
+    pub span: Span,
+}
+
+impl fmt::Display for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.rule, self.text)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Reached {
+    effects: BTreeSet<Name>,
+    abilities: BTreeSet<Name>,
+    notified: BTreeSet<Name>,
+}
+
+impl Reached {
+    pub fn see(&mut self, step: &Step, outcomes: &[Outcome]) {
+        self.effects.extend(applied_effects(step, outcomes).cloned());
+        for entry in outcomes.iter().flat_map(|outcome| &outcome.trace) {
+            match &entry.happening {
+                Happening::Activated { ability } => self.abilities.insert(ability.clone()),
+                Happening::Notified { name, .. } => self.notified.insert(name.clone()),
+                _ => continue,
+            };
+        }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.effects.extend(more.effects);
+        self.abilities.extend(more.abilities);
+        self.notified.extend(more.notified);
+    }
+
+    pub fn rest(&self, rules: &RuleSet, branches: Vec<(Name, Branch)>) -> Unreached {
+        let (effects, abilities) = (rules.effects.iter().map(|it| &it.name), rules.abilities.iter().map(|it| &it.name));
+        let branches = branches.into_iter().filter(|(probe, _)| !self.notified.contains(probe));
+        Unreached {
+            effects: effects.filter(|name| !self.effects.contains(name)).cloned().collect(),
+            abilities: abilities.filter(|name| !self.abilities.contains(name)).cloned().collect(),
+            branches: branches.map(|(_, branch)| branch).collect(),
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! What a search found, for people and for programs.
+
+use super::{NetSummary, Unreached};
+use crate::play::Finding;
+use gas_schema::{Scenario, Sources};
+use serde_json::{Value, json};
+use std::{
+    fmt::{self, Write},
+    path::PathBuf,
+    time::Duration,
+};
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The cases played.
+    pub cases: u64,
+    /// How many it will play, unless only time limits it.
+    pub planned: Option<u64>,
+    /// The steps played, timers included.
+    pub steps: u64,
+    /// The distinct findings.
+    pub findings: usize,
+}
+
+/// A distinct finding, with the shortest scenario found for it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// The finding, as that scenario raises it.
+    pub finding: Finding,
+    /// It fails `gas run`, if need be through a last line `expect no FINDING`.
+    pub scenario: Scenario,
+    /// The number of the first case that raised it.
+    pub first_case: u64,
+    /// How many cases raised it.
+    pub cases: u64,
+    pub(super) has_generated_rules: bool,
+}
+
+impl Found {
+    /// The scenario's number of steps, without `seed` and `expect` lines.
+    pub fn length(&self) -> usize {
+        self.scenario.lines.iter().filter(|line| line.step.counts_toward_length()).count()
+    }
+
+    /// The steps, after the rules if those were generated.
+    pub(super) fn text(&self) -> String {
+        if self.has_generated_rules { self.scenario.to_string() } else { super::steps_text(&self.scenario) }
+    }
+}
+
+impl fmt::Display for Found {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n", self.finding)?;
+        self.text().lines().try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))
+    }
+}
+
+/// The result of a [`Check`](super::Check).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[must_use = "a report with findings fails nothing by itself"]
+pub struct Report {
+    /// The distinct findings, by kind and then by rule.
+    pub findings: Vec<Found>,
+    /// What no case reached; `None` for generated rules.
+    pub unreached: Option<Unreached>,
+    /// The cases played.
+    pub cases: u64,
+    /// The steps played, timers included.
+    pub steps: u64,
+    /// How long the search took, without shrinking. Nothing else here depends on the machine.
+    pub elapsed: Duration,
+    /// Whether it was told to stop.
+    pub interrupted: bool,
+    /// What happened in the cases that had clients.
+    pub net: NetSummary,
+}
+
+impl Report {
+    /// Whether nothing was found.
+    pub fn holds(&self) -> bool {
+        self.findings.is_empty()
+    }
+
+    /// The speed of the search, over all threads.
+    pub fn steps_per_second(&self) -> u64 {
+        (u128::from(self.steps) * 1_000_000 / self.elapsed.as_micros().max(1)) as u64
+    }
+
+    /// What `gas check` prints. `sources` places branches in their files, and `saved` is what [`save`](Self::save) gave.
+    pub fn to_text(&self, sources: &Sources, saved: &[PathBuf]) -> String {
+        let mut text = String::new();
+        let _ = self.write(&mut text, sources, saved);
+        text
+    }
+
+    /// What `gas check --json` prints, with the arguments of [`to_text`](Self::to_text).
+    pub fn to_json(&self, sources: &Sources, saved: &[PathBuf]) -> Value {
+        let findings = self.findings.iter().enumerate().map(|(place, found)| {
+            json!({
+                "kind": found.finding.kind.to_string(),
+                "rule": found.finding.rule,
+                "detail": found.finding.detail,
+                "length": found.length(),
+                "steps": super::steps_text(&found.scenario).lines().collect::<Vec<_>>(),
+                "file": saved.get(place).map(|path| path.to_string_lossy()),
+                "first_case": found.first_case,
+                "cases": found.cases,
+            })
+        });
+        let unreached = self.unreached.as_ref().map(|unreached| {
+            let branches = unreached.branches.iter().map(|branch| {
+                let place = sources.locate(branch.span).map(|place| place.to_string());
+                json!({ "rule": branch.rule, "text": branch.text, "place": place })
+            });
+            json!({
+                "effects": unreached.effects.iter().map(|name| name.as_str()).collect::<Value>(),
+                "abilities": unreached.abilities.iter().map(|name| name.as_str()).collect::<Value>(),
+                "branches": branches.collect::<Value>(),
+            })
+        });
+        json!({
+            "passed": self.holds(),
+            "findings": findings.collect::<Value>(),
+            "unreached": unreached,
+            "clients": self.net_json(),
+            "cases": self.cases,
+            "steps": self.steps,
+            "interrupted": self.interrupted,
+            "seconds": self.elapsed.as_secs_f64(),
+            "steps_per_second": self.steps_per_second(),
+        })
+    }
+
+    fn net_json(&self) -> Value {
+        let corrected = self.net.corrected().into_iter().filter(|_| self.unreached.is_some());
+        let corrected = corrected.map(|(ability, total, causes)| {
+            let causes: Value = causes.iter().map(|(cause, count)| (cause.to_string(), *count)).collect();
+            json!({ "ability": ability.map(|name| name.as_str()), "corrections": total, "causes": causes })
+        });
+        json!({
+            "cases": self.net.cases,
+            "undoing_cases": self.net.undoing_cases,
+            "prophecy_cases": self.net.prophecy_cases,
+            "requests": self.net.counts.requests,
+            "rejections": self.net.counts.rejections,
+            "corrected": corrected.collect::<Value>(),
+        })
+    }
+
+    fn write(&self, f: &mut impl Write, sources: &Sources, saved: &[PathBuf]) -> fmt::Result {
+        for (place, found) in self.findings.iter().enumerate() {
+            writeln!(f, "{found}")?;
+            if let Some(path) = saved.get(place) {
+                writeln!(f, "  Replay: gas run {} --trace\n", super::save::shell_word(path))?;
+            }
+        }
+        match &self.unreached {
+            Some(unreached) if unreached.is_empty() => writeln!(f, "Reached every effect, ability and branch.")?,
+            Some(unreached) => write_unreached(f, unreached, sources)?,
+            None => {}
+        }
+        if self.net.cases > 0 {
+            self.net.write_shares(f)?;
+        }
+        // Generated abilities of one name have nothing in common.
+        if self.unreached.is_some() {
+            self.net.write_corrected(f)?;
+        }
+        let found = match self.findings.len() {
+            0 => "No findings".into(),
+            count => counted(count as u64, "finding"),
+        };
+        let (cases, steps) = (counted(self.cases, "case"), counted(self.steps, "step"));
+        let (seconds, speed) = (self.elapsed.as_secs_f64(), self.steps_per_second());
+        let end = if self.interrupted { " Interrupted." } else { "" };
+        writeln!(f, "{found} in {cases} and {steps} ({seconds:.1} s, {speed} steps a second).{end}")
+    }
+}
+
+/// Such as "1 case" or "2 cases".
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn write_unreached(f: &mut impl Write, unreached: &Unreached, sources: &Sources) -> fmt::Result {
+    writeln!(f, "Never reached:")?;
+    unreached.effects.iter().try_for_each(|name| writeln!(f, "  effect {name}"))?;
+    unreached.abilities.iter().try_for_each(|name| writeln!(f, "  ability {name}"))?;
+    unreached.branches.iter().try_for_each(|branch| match sources.locate(branch.span) {
+        Some(place) => writeln!(f, "  branch {branch} ({place})"),
+        None => writeln!(f, "  branch {branch}"),
+    })
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, &Sources::default(), &[])
+    }
+}

@@ -1,0 +1,114 @@
+//! What a search has played and found so far, and the shrinking of it.
+
+use super::{Found, NetSummary, Progress, Report, Unreached};
+use crate::{
+    play::{Finding, Laws, Options, PlayError, Playthrough},
+    search::{Plan, map_in_parallel},
+    shrink::{Reach, shrink_finding},
+};
+use gas_schema::{Expectation, Line, Scenario, Step};
+use std::{ops::ControlFlow, time::Instant};
+
+/// How many cases of one finding are shrunk, since each may end in a different local minimum.
+const WITNESSES: usize = 4;
+
+/// A case that raised a finding, up to the line that did.
+struct Witness {
+    finding: Finding,
+    scenario: Scenario,
+}
+
+/// The cases that raised one finding.
+struct Sightings {
+    first_case: u64,
+    count: u64,
+    /// The shortest few, shortest first.
+    witnesses: Vec<Witness>,
+}
+
+/// What one case came to.
+pub(super) struct Verdict {
+    pub case: u64,
+    pub findings: Vec<Finding>,
+    steps: u64,
+    net: NetSummary,
+}
+
+impl Verdict {
+    pub fn new(case: u64, lines: &[Line], played: Result<Playthrough, PlayError>) -> Self {
+        let has_clients = lines.iter().any(|line| matches!(line.step, Step::Client(..)));
+        let (findings, steps, net) = match played {
+            Ok(played) => (played.findings, played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
+            Err(PlayError::Disputed(finding)) => (vec![*finding], 0, None),
+            Err(PlayError::StepLimit { findings, limit, .. }) => (findings, limit, None),
+            Err(_) => (Vec::new(), 0, None),
+        };
+        Self { case, findings, steps, net: net.unwrap_or_default() }
+    }
+}
+
+pub(super) struct Tally<'a> {
+    progress: Progress,
+    net: NetSummary,
+    sightings: Vec<Sightings>,
+    started: Instant,
+    fail_fast: bool,
+    watch: &'a mut dyn FnMut(&Progress),
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(plan: &Plan, fail_fast: bool, watch: &'a mut dyn FnMut(&Progress)) -> Self {
+        let planned = (plan.cases < u64::MAX).then(|| plan.shard.share(plan.cases));
+        let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
+        Self { progress, net: NetSummary::default(), sightings: Vec::new(), started: Instant::now(), fail_fast, watch }
+    }
+
+    /// `scenario` gives the case cut to a number of lines.
+    pub fn add(&mut self, verdict: Verdict, scenario: impl Fn(usize) -> Scenario) -> ControlFlow<()> {
+        for finding in verdict.findings {
+            let known = self.sightings.iter().position(|known| known.witnesses[0].finding.same_as(&finding));
+            let place = known.unwrap_or(self.sightings.len());
+            if known.is_none() {
+                self.sightings.push(Sightings { first_case: verdict.case, count: 0, witnesses: Vec::new() });
+            }
+            let Sightings { count, witnesses, .. } = &mut self.sightings[place];
+            *count += 1;
+            let rank = witnesses.partition_point(|witness| witness.finding.line <= finding.line);
+            if rank < WITNESSES {
+                witnesses.insert(rank, Witness { scenario: scenario(finding.line + 1), finding });
+                witnesses.truncate(WITNESSES);
+            }
+        }
+        self.net.add(verdict.net);
+        self.progress.cases += 1;
+        self.progress.steps += verdict.steps;
+        self.progress.findings = self.sightings.len();
+        (self.watch)(&self.progress);
+        if self.fail_fast && !self.sightings.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn finish(self, plan: &Plan, options: &Options, reach: Reach, unreached: Option<Unreached>) -> Report {
+        let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
+        let options =
+            Options { laws: if options.laws == Laws::Off { Laws::Off } else { Laws::Dense }, ..options.clone() };
+        // Someone who pressed Ctrl-C is waiting.
+        let tries = if interrupted { 1 } else { WITNESSES };
+        let witnesses =
+            self.sightings.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
+        let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
+            let shrunk = shrink_finding(&witness.scenario, &witness.finding, &options, reach);
+            let (mut scenario, finding) = (shrunk.scenario, shrunk.finding);
+            if !finding.fails_run() {
+                scenario.lines.push(Step::Expect(None, Expectation::No(finding.kind)).into());
+            }
+            let (first_case, cases) = (known.first_case, known.count);
+            Found { finding, scenario, first_case, cases, has_generated_rules: reach == Reach::StepsAndRules }
+        });
+        shrunk.sort_by_cached_key(|found| {
+            (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len())
+        });
+        shrunk.dedup_by(|later, kept| later.finding.same_as(&kept.finding));
+        let Progress { cases, steps, .. } = self.progress;
+        Report { findings: shrunk, unreached, cases, steps, elapsed, interrupted, net: self.net }
+    }
+}

@@ -1,0 +1,69 @@
+//! A scenario's `measure` lines under both sets of rules.
+
+use super::{Diff, hunt::options};
+use crate::{
+    play::{PlayError, Stage},
+    search::map_in_parallel,
+};
+use gas_schema::{Diagnostic, Name, RuleSet, Scenario, Step, validate_steps};
+
+/// How many seeds are played at a time, which bounds the memory.
+const BATCH: u64 = 1024;
+
+/// One `measure` line of a scenario.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measure {
+    /// Its name.
+    pub name: Name,
+    /// Its figures under the old rules.
+    pub old: Figures,
+    /// Its figures under the new rules.
+    pub new: Figures,
+}
+
+/// One figure over all seeds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The mean.
+    pub mean: f64,
+    /// The lowest.
+    pub min: f32,
+    /// The highest.
+    pub max: f32,
+}
+
+pub(super) fn take(diff: &Diff, scenario: &Scenario, seeds: u64) -> Result<Vec<Measure>, PlayError> {
+    let (old, new) = (figures(diff, &diff.old, scenario, seeds)?, figures(diff, &diff.new, scenario, seeds)?);
+    Ok(old.into_iter().zip(new).map(|((name, old), (_, new))| Measure { name, old, new }).collect())
+}
+
+fn figures(diff: &Diff, rules: &RuleSet, scenario: &Scenario, seeds: u64) -> Result<Vec<(Name, Figures)>, PlayError> {
+    let lines: Vec<_> = scenario.lines.iter().filter(|line| !matches!(line.step, Step::Expect(..))).cloned().collect();
+    let errors: Vec<_> = validate_steps(rules, &lines).into_iter().filter(Diagnostic::is_error).collect();
+    if !errors.is_empty() {
+        return Err(PlayError::Invalid(errors));
+    }
+    let stage = Stage::new(rules, &scenario.vocabulary(), &options())?;
+    let (mut totals, mut played) = (Vec::<(Name, Figures)>::new(), 0);
+    while played < seeds && (played == 0 || !diff.plan.is_stopped()) {
+        let batch: Vec<u64> = (played..seeds.min(played.saturating_add(BATCH))).collect();
+        played += batch.len() as u64;
+        for run in
+            map_in_parallel(diff.plan.jobs, batch, |offset| stage.play(scenario.seed.wrapping_add(offset), &lines))
+        {
+            for (place, (name, value)) in run?.measures.into_iter().enumerate() {
+                if place == totals.len() {
+                    totals.push((name, Figures { mean: 0.0, min: value, max: value }));
+                }
+                let total = &mut totals[place].1;
+                total.mean += f64::from(value);
+                total.min = if value < total.min { value } else { total.min };
+                total.max = if value > total.max { value } else { total.max };
+            }
+        }
+    }
+    totals.iter_mut().for_each(|(_, total)| total.mean /= played as f64);
+    Ok(totals)
+}

@@ -1,0 +1,171 @@
+//! What a comparison found, for people and for programs.
+
+use crate::check::{Folder, counted, steps_text};
+use gas_schema::Scenario;
+use serde_json::{Value, json};
+use std::{
+    fmt::{self, Write},
+    io,
+    path::{Path, PathBuf},
+};
+
+/// One thing that a host sees differently after a scenario's last step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// What it is, such as `a.Health`.
+    pub what: String,
+    /// What it is under the old rules.
+    pub old: String,
+    /// What it is under the new rules.
+    pub new: String,
+}
+
+/// A distinct difference in behaviour, with the shortest scenario found for it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The keys of the changes that it shows, such as `effects.Burn.duration`. There are none if it comes from an order,
+    /// or from changes that do nothing alone.
+    pub changes: Vec<String>,
+    /// Its steps on the new rules, unless they name something that only the old ones have. It ends by expecting what
+    /// the old rules give, as far as `expect` can ask for that.
+    pub scenario: Scenario,
+    /// Old beside new.
+    pub rows: Vec<Row>,
+    pub(super) needs_old: bool,
+}
+
+impl Difference {
+    /// The scenario's number of steps, without `seed` and `expect` lines.
+    pub fn length(&self) -> usize {
+        self.scenario.lines.iter().filter(|line| line.step.counts_toward_length()).count()
+    }
+
+    fn title(&self) -> String {
+        if self.changes.is_empty() { "an order, or several changes together".into() } else { self.changes.join(", ") }
+    }
+
+    fn steps(&self) -> Vec<String> {
+        steps_text(&self.scenario).lines().filter(|line| !line.starts_with("expect ")).map(String::from).collect()
+    }
+
+    fn table(&self) -> String {
+        let rows = self.rows.iter().map(|row| [row.what.as_str(), &row.old, &row.new]);
+        let rows: Vec<_> = [["", "old", "new"]].into_iter().chain(rows).collect();
+        let [first, second] =
+            [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+        let pad = |text: &str, width: usize| text.to_owned() + &" ".repeat(width - text.chars().count());
+        rows.iter()
+            .map(|[what, old, new]| [&pad(what, first), "  ", &pad(old, second), "  ", new, "\n"].concat())
+            .collect()
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}\n", self.title())?;
+        self.steps().iter().try_for_each(|step| writeln!(f, "    {step}"))?;
+        writeln!(f)?;
+        self.table().lines().try_for_each(|row| writeln!(f, "    {row}"))
+    }
+}
+
+/// The result of a [`Diff`](super::Diff).
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[must_use = "a report with differences fails nothing by itself"]
+pub struct Report {
+    /// The distinct differences, in the order of the rules.
+    pub differences: Vec<Difference>,
+    /// The keys of the changes for which no scenario was found.
+    pub unshown: Vec<String>,
+    /// The cases played.
+    pub cases: u64,
+    /// Whether it was told to stop.
+    pub interrupted: bool,
+}
+
+impl Report {
+    /// Whether no difference was found.
+    pub fn holds(&self) -> bool {
+        self.differences.is_empty()
+    }
+
+    /// Changes that the same steps show are one difference.
+    pub(super) fn add(&mut self, difference: Difference) {
+        let is_same = |known: &&mut Difference| known.rows == difference.rows && known.steps() == difference.steps();
+        match self.differences.iter_mut().find(is_same) {
+            Some(known) => known.changes.extend(difference.changes),
+            None => self.differences.push(difference),
+        }
+    }
+
+    /// Writes each difference as a scenario in `directory`, and gives the paths in the order of the differences.
+    ///
+    /// `old_files` and `new_files` are all that each side was read from, the main one first, which scenarios `include`.
+    /// With none, the rules are written out.
+    pub fn save(&self, directory: &Path, old_files: &[PathBuf], new_files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
+        let inputs = [old_files, new_files].concat();
+        let mut folder = Folder::new(directory, &inputs);
+        let save = |difference: &Difference| {
+            let rules = if difference.needs_old { old_files } else { new_files }.first().map(PathBuf::as_path);
+            let title = format!("diff-{}", difference.changes.first().map_or("together", String::as_str));
+            folder.save(&title, &format!("{}\n{}", difference.title(), difference.table()), &difference.scenario, rules)
+        };
+        self.differences.iter().map(save).collect()
+    }
+
+    /// What `gas diff` prints. `saved` is what [`save`](Self::save) gave.
+    pub fn to_text(&self, saved: &[PathBuf]) -> String {
+        let mut text = String::new();
+        let _ = self.write(&mut text, saved);
+        text
+    }
+
+    /// What `gas diff --json` prints, but for the measures. `saved` is what [`save`](Self::save) gave.
+    pub fn to_json(&self, saved: &[PathBuf]) -> Value {
+        let differences = self.differences.iter().enumerate().map(|(place, difference)| {
+            let rows = difference.rows.iter().map(|row| json!({ "what": row.what, "old": row.old, "new": row.new }));
+            json!({
+                "changes": difference.changes,
+                "length": difference.length(),
+                "steps": difference.steps(),
+                "rows": rows.collect::<Value>(),
+                "file": saved.get(place).map(|path| path.to_string_lossy()),
+            })
+        });
+        json!({
+            "passed": self.holds(),
+            "differences": differences.collect::<Value>(),
+            "unshown": self.unshown,
+            "cases": self.cases,
+            "interrupted": self.interrupted,
+        })
+    }
+
+    fn write(&self, f: &mut impl Write, saved: &[PathBuf]) -> fmt::Result {
+        for (place, difference) in self.differences.iter().enumerate() {
+            writeln!(f, "{difference}")?;
+            if let Some(path) = saved.get(place) {
+                writeln!(f, "  Saved as {}\n", path.display())?;
+            }
+        }
+        if !self.unshown.is_empty() {
+            writeln!(f, "Changed, with no difference seen:")?;
+            self.unshown.iter().try_for_each(|key| writeln!(f, "  {key}"))?;
+        }
+        let end = if self.interrupted { " Interrupted." } else { "" };
+        match (self.differences.len() as u64, counted(self.cases, "case")) {
+            (0, _) if self.cases == 0 && !self.interrupted => writeln!(f, "No differences: the rules are the same."),
+            (0, cases) => writeln!(f, "No differences in {cases}.{end}"),
+            (count, cases) => writeln!(f, "{} in {cases}.{end}", counted(count, "difference")),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, &[])
+    }
+}
