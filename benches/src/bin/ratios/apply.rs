@@ -1,0 +1,121 @@
+//! Apply a lasting effect, read, remove it and read, beside others on the same attribute.
+
+use crate::contest::Contest;
+use bevy_app::App;
+use bevy_ecs::system::SystemState;
+use bevy_gauge::attribute_id::Interner;
+use bevy_gauge::prelude::{Attributes, AttributesMut, AttributesPlugin, Modifier};
+use game_stat::prelude::{Stat, StatModifier};
+use gas_core::{Listen, Rules, World};
+use std::hint::black_box;
+
+const RULES: &str = r#"
+[attributes.Stats]
+Speed = 100
+
+[effects.Other]
+duration = "infinite"
+modifiers = [{ attribute = "Speed", add = 1 }]
+
+[effects.Haste]
+duration = "infinite"
+modifiers = [{ attribute = "Speed", add = 5 }]
+"#;
+
+/// A list of handles and magnitudes, summed afresh in order at each change so that nothing drifts.
+struct Floor {
+    modifiers: Vec<(u64, f32)>,
+    last: u64,
+    current: f32,
+}
+
+impl Floor {
+    fn add(&mut self, magnitude: f32) -> u64 {
+        self.last += 1;
+        self.modifiers.push((self.last, magnitude));
+        self.recompute();
+        self.last
+    }
+
+    fn remove(&mut self, handle: u64) {
+        let place = self.modifiers.iter().rposition(|modifier| modifier.0 == handle).unwrap();
+        self.modifiers.remove(place);
+        self.recompute();
+    }
+
+    fn recompute(&mut self) {
+        self.current = 100.0 + self.modifiers.iter().map(|modifier| modifier.1).sum::<f32>();
+    }
+}
+
+fn floor(others: usize) -> impl FnMut() -> f32 {
+    let mut floor = Floor { modifiers: Vec::new(), last: 0, current: 0.0 };
+    for _ in 0..others {
+        floor.add(1.0);
+    }
+    move || {
+        let handle = floor.add(black_box(5.0));
+        let with = black_box(&floor).current;
+        floor.remove(handle);
+        with * floor.current
+    }
+}
+
+fn core(others: usize, listen: Listen) -> impl FnMut() -> f32 {
+    let rules = Rules::parse(RULES).unwrap();
+    let (haste, speed) = (rules.effect("Haste").unwrap(), rules.attribute("Speed").unwrap());
+    let mut world = World::new(&rules, 0);
+    world.listen(listen);
+    let actor = world.spawn_default();
+    for _ in 0..others {
+        world.apply(rules.effect("Other").unwrap(), actor).unwrap();
+    }
+    move || {
+        let handle = world.apply(haste, actor).unwrap().unwrap();
+        let with = world.current(actor, speed);
+        world.remove(handle).unwrap();
+        if listen != Listen::Nothing {
+            black_box(world.drain_events().count());
+        }
+        with * world.current(actor, speed)
+    }
+}
+
+fn game_stat(others: usize) -> impl FnMut() -> f32 {
+    let mut stat = Stat::<16>::new(100.0);
+    let kept: Vec<_> = (0..others).map(|_| stat.add_modifier(StatModifier::Flat(1.0))).collect();
+    move || {
+        black_box(&kept);
+        let handle = stat.add_modifier(StatModifier::Flat(5.0));
+        let with = stat.value();
+        drop(handle);
+        with * stat.value()
+    }
+}
+
+fn gauge(others: usize) -> impl FnMut() -> f32 {
+    let mut app = App::new();
+    app.add_plugins(AttributesPlugin);
+    let entity = app.world_mut().spawn(Attributes::new()).id();
+    let mut state = SystemState::<AttributesMut>::new(app.world_mut());
+    let mut attributes = state.get_mut(app.world_mut()).unwrap();
+    attributes.add_modifier(entity, "Speed", 100.0);
+    (0..others).for_each(|_| attributes.add_modifier(entity, "Speed", 1.0));
+    let id = Interner::global().get_or_intern("Speed");
+    move || {
+        let mut attributes = state.get_mut(app.world_mut()).unwrap();
+        attributes.add_modifier(entity, "Speed", 5.0);
+        let with = attributes.get_attributes(entity).unwrap().get(id);
+        attributes.remove_modifier(entity, "Speed", &Modifier::Flat(5.0));
+        with * attributes.get_attributes(entity).unwrap().get(id)
+    }
+}
+
+pub fn contest(others: usize) -> Contest {
+    Contest::new(1)
+        .with("floor", floor(others))
+        .with("gas-core", core(others, Listen::Nothing))
+        .with("gas-core, with events", core(others, Listen::Events))
+        .with("game_stat", game_stat(others))
+        .with("bevy_gauge", gauge(others))
+}
