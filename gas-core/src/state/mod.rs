@@ -132,6 +132,10 @@ impl State {
         actors
     }
 
+    pub fn has_timer_due(&self, rules: &Compiled) -> bool {
+        self.actors.iter().filter_map(|data| data.first_timer(rules, self.role)).any(|(due, _)| due <= self.now)
+    }
+
     /// Makes sure that an actor is looked at by `due`. A timer that moves later or goes needs nothing.
     #[inline]
     pub fn wake_by(&mut self, actor: Actor, due: Time) {

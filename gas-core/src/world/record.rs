@@ -34,7 +34,7 @@ pub enum RecordingError {
     NotRecorded,
     /// Its rules were reloaded.
     Reloaded,
-    /// A command came between two timers of one instant, after [`World::step_toward`].
+    /// A command came, or the recording ends, between two timers of one instant, after [`World::step_toward`].
     BetweenTimers,
 }
 
@@ -43,7 +43,7 @@ impl fmt::Display for RecordingError {
         f.write_str(match self {
             Self::NotRecorded => "the world is not recorded: make it with `World::recorded`",
             Self::Reloaded => "the rules were reloaded, which a scenario cannot replay",
-            Self::BetweenTimers => "a command came while a timer was due, which a scenario cannot replay",
+            Self::BetweenTimers => "the world was left between two timers of one instant, which a scenario cannot replay",
         })
     }
 }
@@ -60,6 +60,9 @@ impl World {
     /// The scenario that replays this world up to now. Its text is a `.gas` file, in which actor `N` is `aN`.
     pub fn recording(&self) -> Result<Scenario, RecordingError> {
         let mut recorder = self.recorder.as_deref().cloned().ok_or(RecordingError::NotRecorded)?;
+        if self.state.has_timer_due(self.rules.compiled()) {
+            return Err(RecordingError::BetweenTimers);
+        }
         recorder.wait_until(self.state.now);
         let scenario = Scenario { rules: self.rules.source().clone(), seed: self.state.seed, lines: recorder.lines };
         recorder.spoiled.map_or(Ok(scenario), Err)

@@ -1,0 +1,81 @@
+use super::*;
+use gas_core::{Refusal, Token};
+
+#[test]
+fn a_ui_can_ask_about_abilities() {
+    let rules = duel();
+    let (mut world, ana, bo) = two_mages(&rules);
+    let cast = rules.ability("Cast").unwrap();
+    assert_eq!((world.can_activate(ana, cast), world.cooldown_left(ana, cast)), (Ok(()), Duration::ZERO));
+    assert_eq!(world.can_activate(ana, rules.ability("Blink").unwrap()), Err(Refusal::NotGranted));
+    world.advance(seconds(4.0));
+    world.press(ana, rules.tag("Input.Cast").unwrap()).unwrap();
+    world.advance(seconds(0.25));
+
+    let (grant, running) = (world.grants(ana).next().unwrap(), world.running(ana).next().unwrap());
+    assert_eq!((grant.ability, grant.input), (cast, rules.tag("Input.Cast").ok()));
+    assert_eq!((running.ability, running.grant, running.elapsed), (cast, grant.handle, seconds(0.25)));
+    assert_eq!(world.montage(ana), Some((rules.montage("Chant").unwrap(), seconds(0.75))));
+    assert_eq!((world.can_activate(ana, cast), world.cooldown_left(ana, cast)), (Err(Refusal::Active), seconds(1.75)));
+
+    world.advance(seconds(1.0));
+    assert_eq!((world.can_activate(ana, cast), world.running(ana).count()), (Err(Refusal::Cooldown), 0));
+    let (fireball, _) = world.launched(ana).next().unwrap();
+    world.land(fireball, bo).unwrap();
+    assert_eq!((value(&world, bo, "Health"), world.land(fireball, bo)), (85.0, Err(Refusal::NoEffect)));
+
+    world.add_tag(ana, rules.tag("Cooldown.Cast").unwrap()).unwrap();
+    assert_eq!(world.cooldown_left(ana, cast), Duration::MAX);
+}
+
+#[test]
+fn a_ui_can_list_effects_and_actors() {
+    let rules = duel();
+    let (mut world, ana, bo) = two_mages(&rules);
+    let haste = rules.effect("Haste").unwrap().from(bo).level(2).causer(Token(5));
+    world.apply(haste.clone(), ana).unwrap();
+    let handle = world.apply(haste, ana).unwrap().unwrap();
+    world.advance(seconds(1.5));
+    let [keen, haste] = world.effects(ana).collect::<Vec<_>>()[..] else { panic!("two effects") };
+    assert_eq!((keen.duration, keen.left, keen.on), (None, None, true));
+    assert_eq!((haste.stacks, haste.duration, haste.left), (2, Some(seconds(5.0)), Some(seconds(3.5))));
+    assert_eq!((haste.source, haste.level, haste.context.causer, world.effect(handle)), (bo, 2.0, Some(Token(5)), Some(haste)));
+
+    let speed = rules.attribute("Speed").unwrap();
+    world.despawn(bo).unwrap();
+    assert_eq!((world.actors().collect::<Vec<_>>(), world.contains(ana), world.contains(bo)), (vec![ana], true, false));
+    assert_eq!((world.base(ana, speed), world.current(ana, speed), world.archetype(ana)), (100.0, 120.0, rules.archetype("Mage").ok()));
+    world.detach(ana, rules.attribute_set("Stats").unwrap()).unwrap();
+    assert!(!world.has_attribute(ana, speed) && world.has_attribute(ana, rules.attribute("Mana").unwrap()));
+    assert!(!world.is_empty());
+    world.despawn(ana).unwrap();
+    assert!(world.is_empty());
+}
+
+#[test]
+fn an_explanation_says_why_a_modifier_does_not_count() {
+    let rules = duel();
+    let (mut world, ana, bo) = two_mages(&rules);
+    let effect = |name| rules.effect(name).unwrap().from(bo);
+    world.set_base(bo, rules.attribute("Power").unwrap(), 150.0).unwrap();
+    for application in [effect("Root"), effect("Slow"), effect("Slow").level(2), effect("Haste"), effect("Haste"), effect("Root")] {
+        world.apply(application, ana).unwrap();
+    }
+    let explain = |world: &World, attribute| {
+        let explanation = world.explain(ana, rules.attribute(attribute).unwrap()).unwrap();
+        explanation.describe(&rules, |actor| if actor == ana { "ana".into() } else { "bo".into() })
+    };
+    assert!(explain(&world, "Speed").ends_with("from bo, channel 1\noverride 0 by Root from bo, channel 1 (not counted: overridden)\nmax 150\ncurrent 0"));
+    world.add_tag(ana, rules.tag("State.Free").unwrap()).unwrap();
+    let expected = "base 100
+multiply 0.75 by Slow from bo (not counted: a stronger reduction is)
+multiply 0.5 by Slow from bo
+add 300 by Haste x2 from bo
+override 0 by Root from bo, channel 1 (not counted: the effect is off)
+override 0 by Root from bo, channel 1 (not counted: the effect is off)
+before pre_change and the bounds 200
+max 150
+current 150";
+    assert_eq!(explain(&world, "Speed"), expected);
+    assert_eq!(explain(&world, "Power"), "base 10\nadd 5 by Keen from ana (not counted: only for executions with its tags)\ncurrent 10");
+}
