@@ -14,6 +14,7 @@ mod native;
 mod parse;
 mod print;
 mod rules;
+mod scope;
 mod script;
 mod source;
 mod state;

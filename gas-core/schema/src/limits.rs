@@ -21,5 +21,7 @@ pub(crate) const MAX_OF_A_KIND: usize = 65_000;
 pub(crate) const MAX_BUDGET: u32 = 1_000_000;
 /// The most bytes in a name or a tag.
 pub(crate) const MAX_NAME_BYTES: usize = 1024;
+/// The most cells in a CSV file.
+pub(crate) const MAX_CELLS: usize = 2_000_000;
 /// The most diagnostics that are shown, and that get a suggestion.
 pub(crate) const MAX_SHOWN: usize = 100;

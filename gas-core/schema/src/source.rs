@@ -94,7 +94,7 @@ impl Sources {
         let draw = |diagnostic| renderer.render(&[self.group(diagnostic)]);
         let mut drawn: Vec<String> = diagnostics.iter().take(MAX_SHOWN).map(draw).collect();
         if diagnostics.len() > MAX_SHOWN {
-            drawn.push(format!("and {} more", diagnostics.len() - MAX_SHOWN));
+            drawn.push(format!("only the first {MAX_SHOWN} are shown"));
         }
         drawn.join("\n\n")
     }

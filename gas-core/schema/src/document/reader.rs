@@ -1,6 +1,7 @@
 //! Turns values into plain data. What is wrong is noted and left out, so that one pass finds every error.
 
 use super::{Kind, Value};
+use crate::limits::MAX_SHOWN;
 use crate::parse::{Known, Parsed, Parser, finite};
 use crate::suggest::{shortened, spelled, unknown};
 use crate::validate::KeySpans;
@@ -67,6 +68,7 @@ impl<'a> Reader<'a> {
         let mut fields = Fields { reader: self, table: value, asked: Vec::new() };
         let result = read(&mut fields);
         for (key, _) in value.entries().iter().filter(|(key, _)| !fields.asked.contains(&key.as_str())) {
+if self.errors.borrow().len() > MAX_SHOWN { break; }
             self.fail::<()>(unknown("key", key.as_str(), key.span(), fields.asked.iter().copied()));
         }
         Some(result)

@@ -1,6 +1,6 @@
 //! Reads files within the limits, and follows `include`.
 
-use super::decode::{decode, normalized};
+use super::decode::{Strays, decode, normalized};
 use crate::document::reader::{list, name};
 use crate::document::{Reader, Value};
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_NESTING, MAX_TOTAL_BYTES};
@@ -28,7 +28,11 @@ impl File {
         })
     }
 
-    /// A path that this file names.
+    pub fn has_extension(&self, wanted: &str) -> bool {
+self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// A path that this file names.
     pub fn beside(&self, path: &Name) -> PathBuf {
         let path = self.path.parent().unwrap_or(Path::new("")).join(path.as_str().replace('\\', "/"));
         path.components().filter(|part| *part != Component::CurDir).collect()
@@ -84,14 +88,14 @@ impl<'a> Files<'a> {
         Some(self.add(path, normalized(text)))
     }
 
-    pub fn open(&mut self, path: &Path, asked_at: Span) -> Option<File> {
+    pub fn open(&mut self, path: &Path, asked_at: Span, strays: Strays) -> Option<File> {
         self.admit(path, 0, asked_at)?;
         let bytes = match (self.read)(path) {
             Ok(bytes) => bytes,
             Err(error) => return self.fail(asked_at, format!("cannot read {}: {error}", path.display())),
         };
         self.admit(path, bytes.len(), asked_at)?;
-        match decode(&bytes) {
+        match decode(&bytes, strays) {
             Ok(text) => Some(self.add(path, text)),
             Err((before, problem)) => {
                 let file = self.add(path, format!("{before}\u{fffd}"));
@@ -129,7 +133,7 @@ impl<'a> Files<'a> {
             return self.fail(asked_at, format!("includes nest more than {MAX_NESTING} deep"));
         }
         if self.seen.insert(identity) {
-            let file = self.open(path, asked_at)?;
+            let file = self.open(path, asked_at, Strays::Refuse)?;
             self.follow(file, chain);
         }
         Some(())

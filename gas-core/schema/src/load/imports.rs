@@ -1,5 +1,6 @@
 //! `[import]`.
 
+use super::decode::Strays;
 use super::files::{Document, Files, identity};
 use crate::document::Reader;
 use crate::document::reader::{Fields, name, name_or_table, word};
@@ -17,7 +18,7 @@ pub(super) fn read(documents: &[Document], files: &mut Files) -> Vec<RuleSet> {
         {
             let full = file.beside(&path);
             if seen.insert((kind, identity(&full), interpolation))
-                && let Some(file) = files.open(&full, path.span())
+                && let Some(file) = files.open(&full, path.span(), Strays::Replace)
             {
                 imports
                     .extend(unreal::read(&file, Some(kind), interpolation, &mut files.diagnostics).map(|it| it.rules));

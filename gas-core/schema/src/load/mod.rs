@@ -13,6 +13,7 @@ use crate::parse::{self, Known};
 use crate::validate::{self, Depth};
 use crate::{Diagnostic, LoadError, Name, Native, RuleSet, Scenario, Sources, Span};
 use crate::{Import, ImportKind, Interpolation, unreal};
+use decode::Strays;
 use files::{Document, Files, ReadFile};
 use std::{io, path::Path};
 
@@ -96,7 +97,7 @@ impl<'a> Loader<'a> {
         interpolation: Interpolation,
     ) -> Result<Loaded<Import>, LoadError> {
         let mut files = Files::new(self.read);
-        let file = files.open(path, Span::default());
+        let file = files.open(path, Span::default(), Strays::Replace);
         match file.and_then(|file| unreal::read(&file, kind, interpolation, &mut files.diagnostics)) {
             Some(import) => conclude(import, files),
             None => Err(refusal(files)),
@@ -107,7 +108,7 @@ impl<'a> Loader<'a> {
         let mut files = Files::new(self.read);
         let root = match text {
             Some(text) => files.given(path, text),
-            None => files.open(path, Span::default()),
+            None => files.open(path, Span::default(), Strays::Refuse),
         };
         let Some(root) = root else { return Err(refusal(files)) };
         if with_steps && root.separator().is_none() {

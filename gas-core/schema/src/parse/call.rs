@@ -56,7 +56,8 @@ impl Parser<'_> {
         let mut arguments = Vec::new();
         let mut more = !self.rest().starts_with(')');
         while more {
-            arguments.push(self.formula()?);
+            self.count_term()?;
+arguments.push(self.formula()?);
             more = self.another();
         }
         if arguments.len() != function.arity() && self.rest().starts_with([')', ',']) {

@@ -1,7 +1,8 @@
 //! The words, numbers and signs that formulas, scripts, queries and steps are made of.
 
 use super::Known;
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_NESTING, MAX_TERMS};
+use crate::scope::Scope;
 use crate::suggest::{shortened, spelled};
 use crate::{AttributeName, Diagnostic, Name, Span, Tag, Word};
 
@@ -38,7 +39,9 @@ pub(crate) struct Parser<'a> {
     pub(super) by_line: bool,
     /// Whether actors' names stand where `source` and `target` would.
     pub(super) in_scenario: bool,
-    pub(super) variables: Vec<Name>,
+    pub(super) variables: Scope,
+/// The terms and tags so far in the formula or query being read.
+pub(super) terms: usize,
     pub(super) nesting: usize,
 }
 
@@ -51,7 +54,7 @@ pub(crate) fn is_letter(c: char) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, origin: Origin, known: &'a Known) -> Self {
-        Self { text, origin, at: 0, known, by_line: false, in_scenario: false, variables: Vec::new(), nesting: 0 }
+        Self { text, origin, at: 0, known, by_line: false, in_scenario: false, variables: Scope::default(), terms: 0, nesting: 0 }
     }
 
     /// Reads all of the text with `read`.
@@ -158,7 +161,15 @@ impl<'a> Parser<'a> {
         hinted(thing, span, format!("unexpected `{}`", shortened(thing)))
     }
 
-    /// Reads one level deeper.
+    pub(super) fn count_term(&mut self) -> Parsed<()> {
+self.terms += 1;
+if self.terms > MAX_TERMS {
+return Err(Diagnostic::error(self.next_thing().0, format!("this has more than {MAX_TERMS} terms")));
+}
+Ok(())
+}
+
+/// Reads one level deeper.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
             return Err(too_deep(self.next_thing().0));

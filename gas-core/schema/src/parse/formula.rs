@@ -7,7 +7,8 @@ use crate::{AttributeName, Diagnostic, Formula, Given, Operator, Read, Span, Ter
 
 impl Parser<'_> {
     pub fn formula(&mut self) -> Parsed<Formula> {
-        self.tighter_than(Precedence::Whole)
+        if self.nesting == 0 { self.terms = 0; }
+self.tighter_than(Precedence::Whole)
     }
 
     fn operator(&self) -> Option<Operator> {
@@ -24,7 +25,8 @@ impl Parser<'_> {
         let mut left = self.operand()?;
         let mut left_height = None;
         while let Some(operator) = self.operator().filter(|&operator| Precedence::of(operator) > floor) {
-            self.take(operator.word().len());
+            self.count_term()?;
+self.take(operator.word().len());
             self.skip_lines();
             let right = self.tighter_than(Precedence::of(operator))?;
             let joined_height = left_height.unwrap_or_else(|| height(&left)).max(height(&right)) + 1;

@@ -16,7 +16,7 @@ pub(crate) use formula::too_high;
 pub(crate) use known::Known;
 pub use native::NativeBuilder;
 pub(crate) use options::OPTIONS_BESIDE_INPUTS;
-pub(crate) use script::is_reserved;
+pub(crate) use script::{is_reserved, too_long};
 pub(crate) use step::{SpecLabels, steps};
 
 use crate::{Formula, Line, LoadError, Loader, Micros, Query, RuleSet, Scenario, Script, Selector, Sources, Step};

@@ -79,7 +79,7 @@ impl NativeBuilder {
         let known = Known::default();
         // File 0, since the rules that it joins have files of their own.
         let mut parser = Parser::new(text, Origin::at(0, 0), &known);
-        parser.variables.clone_from(&parameters);
+        parameters.iter().for_each(|parameter| parser.variables.declare(parameter));
         match parser.whole(read) {
             Ok(body) => Some(Template { parameters, body }),
             Err(mut error) => {

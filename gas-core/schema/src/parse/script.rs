@@ -4,7 +4,7 @@ use super::cursor::too_deep;
 use super::{Parsed, Parser};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
 use crate::suggest::unknown;
-use crate::{Action, Argument, Assignment, Diagnostic, Name, Script, Statement, Wait, Who, Word};
+use crate::{Action, Argument, Assignment, Diagnostic, Name, Script, Span, Statement, Wait, Who, Word};
 
 const STATEMENTS: [&str; 25] = [
     "let",
@@ -40,6 +40,10 @@ pub(crate) fn is_reserved(word: &str) -> bool {
     matches!(word, "and" | "or" | "not" | "source" | "target")
 }
 
+pub(crate) fn too_long(span: Span) -> Diagnostic {
+Diagnostic::error(span, format!("a script has at most {MAX_TERMS} statements"))
+}
+
 impl Parser<'_> {
     pub fn script(&mut self) -> Parsed<Script> {
         self.by_line = true;
@@ -47,19 +51,21 @@ impl Parser<'_> {
     }
 
     fn statements(&mut self, depth: usize) -> Parsed<Script> {
-        let (mut script, in_scope) = (Vec::new(), self.variables.len());
+        let (mut script, in_scope) = (Vec::new(), self.variables.names().len());
         loop {
             while self.eat(";") || self.eat("\n") {}
             if self.rest().is_empty() || self.rest().starts_with('}') {
                 self.variables.truncate(in_scope);
                 return Ok(script);
             }
-            let statement = self.statement(depth)?;
+            self.terms = 0;
+let statement = self.statement(depth)?;
             let ends = self.rest().is_empty() || self.rest().starts_with([';', '\n', '}']);
             if !ends && statement.blocks().is_empty() {
                 return Err(self.expected("`;` or a new line"));
             }
-            script.push(statement);
+            if script.len() == MAX_TERMS { return Err(too_long(statement.span)); }
+script.push(statement);
         }
     }
 
@@ -126,9 +132,7 @@ impl Parser<'_> {
             return Err(self.expected("a variable's name"));
         }
         let name = self.identifier("a variable's name")?;
-        if self.variables.len() >= MAX_TERMS {
-            return Err(Diagnostic::error(name.span(), format!("a script has at most {MAX_TERMS} statements")));
-        }
+        
         self.expect("=")?;
         self.skip_lines();
         let word = self.word();
@@ -142,7 +146,7 @@ impl Parser<'_> {
         } else {
             Action::Let(name.clone(), self.formula()?)
         };
-        self.variables.push(name);
+        self.variables.declare(&name);
         Ok(action)
     }
 

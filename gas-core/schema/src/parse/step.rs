@@ -2,6 +2,7 @@
 
 use super::{Known, Origin, Parsed, Parser};
 use crate::PlaceAction;
+use crate::limits::MAX_SHOWN;
 use crate::suggest::unknown;
 use crate::{AttributeName, Command, Diagnostic, Expectation, Global, Line, Name, Request, RequestKind, Sign, Step};
 use std::collections::BTreeSet;
@@ -81,6 +82,7 @@ pub(crate) fn steps(
             Ok(())
         });
         errors.extend(read.err());
+if errors.len() > MAX_SHOWN { break; }
     }
     (seed.unwrap_or(0), lines)
 }

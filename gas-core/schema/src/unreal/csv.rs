@@ -3,6 +3,7 @@
 use super::ImportKind;
 use super::numbers::is_numeric;
 use super::table::{Layout, Row, Table, is_heading};
+use crate::limits::MAX_CELLS;
 use crate::load::File;
 use crate::suggest::shortened;
 use crate::{Diagnostic, Name, Span};
@@ -39,7 +40,10 @@ impl Line {
 }
 
 pub(super) fn table(file: &File, wanted: Option<ImportKind>, found: &mut Vec<Diagnostic>) -> Result<Table, Diagnostic> {
-    // Commas come last, since they are also decimal marks.
+    if file.text.matches([',', ';', '\t', '|', '\n']).count() > MAX_CELLS {
+return Err(Diagnostic::error(Span::new(file.number, 0..0), format!("this table has more than {MAX_CELLS} cells")));
+}
+// Commas come last, since they are also decimal marks.
     let fits = |lines: &[Line]| {
         let body = header(lines).map_or(&[][..], |(place, _)| &lines[place..]);
         body.first().is_some_and(|header| header.cells.len() > 1)
@@ -104,8 +108,8 @@ fn locate(record: &csv::StringRecord, written: &str, file: u32, start: usize) ->
             let quoted = format!("\"{}\"", cell.trim_end().replace('"', "\"\""));
             length += 2 + cell.matches('"').count();
             let padded = || rest.starts_with(&format!("\"{}\"", cell.replace('"', "\"\"")));
-            let runs_on = cell.contains('\n') || rest.matches('"').count() == 1;
-            if !rest.starts_with(&quoted) && !padded() && runs_on {
+            let runs_on = || cell.contains('\n') || rest.matches('"').count() == 1;
+            if !rest.starts_with(&quoted) && !padded() && runs_on() {
                 line.stray_quote.get_or_insert(Span::new(file, start + at..start + at + 1));
             }
         }
@@ -117,10 +121,7 @@ fn locate(record: &csv::StringRecord, written: &str, file: u32, start: usize) ->
         at += length + 1;
     }
     let filled = line.cells.iter().rposition(|cell| !cell.as_str().is_empty());
-    line.cells.truncate(filled.map_or(1, |last| last + 1).max(usize::from(line.stray_quote.is_some())));
-    if filled.is_none() && line.stray_quote.is_none() {
-        line.cells.clear();
-    }
+    line.cells.truncate(filled.map_or(usize::from(line.stray_quote.is_some()), |last| last + 1));
     line
 }
 
@@ -198,7 +199,7 @@ fn row(header: &Line, line: &Line, layout: Layout, found: &mut Vec<Diagnostic>) 
             extra.span(),
             format!("the cell `{}` has no heading above it", shortened(extra.as_str())),
         );
-        found.push(error.with_help("this row has more cells than the header; a decimal comma would cause that"));
+        found.push(error.with_help("the header lacks a key, or a decimal comma has split a number"));
         return None;
     }
     let is_name = |heading: &Name| {

@@ -11,7 +11,7 @@ pub(super) fn is_ini(file: &File) -> bool {
         let line = line.trim_start().to_ascii_lowercase();
         line.starts_with("[/script/") || line.trim_start_matches('+').starts_with("gameplaytaglist=")
     };
-    file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ini"))
+    file.has_extension("ini")
         || file.text.lines().any(is_telltale)
 }
 

@@ -7,8 +7,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use std::fmt;
 
-pub(super) fn is_json(text: &str) -> bool {
-    let text = text.trim_start();
+pub(super) fn is_json(file: &File) -> bool {
+let text = file.text.trim_start();
+file.has_extension("json") ||
     text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']', '[']))
 }
 

@@ -12,6 +12,7 @@ mod tags;
 pub(crate) use attributes::merge;
 
 use crate::load::File;
+use crate::validate::name_flaw;
 use crate::word::words;
 use crate::{Diagnostic, Interpolation, RuleSet, Span};
 use table::{Layout, Table};
@@ -55,7 +56,7 @@ fn try_read(
     if file.text.starts_with("version https://git-lfs") {
         return Err(Diagnostic::error(start, "this is a Git LFS pointer, not the file").with_help("run `git lfs pull`"));
     }
-    let table = if json::is_json(&file.text) {
+    let table = if json::is_json(file) {
         Some(json::table(file)?)
     } else if ini::is_ini(file) {
         None
@@ -71,7 +72,15 @@ fn try_read(
         );
         return Err(error.with_help(format!("import it as `{}`", layout.usual_kind())));
     }
-    let rules = match (table, kind) {
+    if let Some(table) = &table {
+if table.rows.is_empty() && !found.last().is_some_and(Diagnostic::is_error) {
+found.push(Diagnostic::warning(start, "this table has no rows"));
+}
+for name in table.rows.iter().map(|row| &row.name).filter(|name| layout != Layout::Tags && !name.as_str().is_empty()) {
+found.extend(name_flaw(name.as_str()).map(|flaw| Diagnostic::error(name.span(), format!("this row's name {flaw}"))));
+}
+}
+let rules = match (table, kind) {
         (None, _) => ini::tags(file, found),
         (Some(table), ImportKind::Tags) => tags::from_table(&table, found),
         (Some(table), ImportKind::Curves) => {

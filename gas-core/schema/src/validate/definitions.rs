@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         self.distinct("the parameter", "given", template.parameters.iter().map(|name| (name, name.span())));
         template.parameters.iter().for_each(|parameter| self.declare(parameter));
         let summary = check(self);
-        self.variables.clear();
+        self.variables.truncate(0);
         summary
     }
 }

@@ -102,7 +102,7 @@ impl Checker<'_> {
                 needs.push(read.who.as_ref().map_or(Need::Owner, |who| self.who(who)));
                 needs.extend(read.snapshot.then_some(Need::Snapshot));
                 if site.allows.has(needs[0]) && self.index.attribute(&read.attribute).is_none() {
-                    let variables = if self.suggests() { self.variables.clone() } else { Vec::new() };
+                    let variables = if self.suggests() { self.variables.names().to_vec() } else { Vec::new() };
                     let givens = Given::ALL.iter().filter(|&&given| site.allows.has(Need::of(given)));
                     let mut others: Vec<&str> = givens.map(|given| given.word()).collect();
                     others.extend(variables.iter().map(Name::as_str).chain(self.in_duration.then_some("infinite")));

@@ -98,12 +98,14 @@ pub(super) fn with_parents<'a>(tags: impl IntoIterator<Item = &'a Tag>) -> BTree
 }
 
 /// Why `text` cannot be a name or a tag, if it cannot.
-fn flaw(text: &str) -> Option<String> {
+pub(crate) fn name_flaw(text: &str) -> Option<String> {
     if text.is_empty() {
         Some("is empty".to_owned())
     } else if text.len() > MAX_NAME_BYTES {
         Some(format!("is longer than {MAX_NAME_BYTES} bytes"))
-    } else if text.contains(char::is_control) {
+    } else if text.contains(char::REPLACEMENT_CHARACTER) {
+Some("has a letter that was not saved as UTF-8 or UTF-16".to_owned())
+} else if text.contains(char::is_control) {
         Some("has a control character".to_owned())
     } else {
         (text.trim() != text).then(|| "starts or ends with a space".to_owned())
@@ -111,7 +113,7 @@ fn flaw(text: &str) -> Option<String> {
 }
 
 pub(crate) fn tag_flaw(text: &str) -> Option<String> {
-    flaw(text).or_else(|| {
+    name_flaw(text).or_else(|| {
         if text.split('.').any(|part| part.is_empty() || part.trim() != part) {
             Some("has an empty part, or a space beside a dot".to_owned())
         } else if text.starts_with('\'') {
@@ -161,7 +163,7 @@ impl<'a> Checker<'a> {
 
     /// A name that needs no definition, such as an actor's or a montage's.
     pub fn free_name(&mut self, name: &Name) {
-        if let Some(flaw) = flaw(name.as_str()) {
+        if let Some(flaw) = name_flaw(name.as_str()) {
             self.error(name.span(), format!("the name `{}` {flaw}", shortened(name.as_str())));
         }
     }

@@ -10,8 +10,9 @@ mod script;
 mod steps;
 mod warnings;
 
-pub(crate) use index::tag_flaw;
+pub(crate) use index::{name_flaw, tag_flaw};
 
+use crate::scope::Scope;
 use crate::{Diagnostic, Line, Name, RuleSet, Span, Tag, Vocabulary, vocabulary};
 use definitions::Definition;
 use formula::Summary;
@@ -86,7 +87,7 @@ struct Checker<'a> {
     owner: Option<(Kind, &'a Name)>,
     line_span: Span,
     in_duration: bool,
-    variables: Vec<Name>,
+    variables: Scope,
 }
 
 impl<'a> Checker<'a> {
@@ -104,7 +105,7 @@ impl<'a> Checker<'a> {
             owner: None,
             line_span: Span::default(),
             in_duration: false,
-            variables: Vec::new(),
+            variables: Scope::default(),
         };
         checker.summarize_definitions();
         checker

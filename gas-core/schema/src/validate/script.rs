@@ -5,20 +5,20 @@ use super::formula::Summary;
 use super::index::Kind;
 use super::needs::{Need, Site};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
-use crate::parse::{is_letter, is_reserved, too_deep};
+use crate::parse::{is_letter, is_reserved, too_deep, too_long};
 use crate::{Action, Argument, Diagnostic, Name, Span, Statement, Wait, visit};
 
 impl Checker<'_> {
     pub fn script(&mut self, script: &[Statement], site: Site) -> Summary {
         if let Some(extra) = visit::statements(script).nth(MAX_TERMS) {
-            self.error(extra.span, format!("a script has at most {MAX_TERMS} statements"));
+            self.report(too_long(extra.span));
             return Summary::default();
         }
         self.block(script, site, 0)
     }
 
     fn block(&mut self, script: &[Statement], site: Site, depth: usize) -> Summary {
-        let (mut summary, in_scope) = (Summary::default(), self.variables.len());
+        let (mut summary, in_scope) = (Summary::default(), self.variables.names().len());
         for statement in script {
             summary.join(self.statement(statement, site));
             for block in statement.blocks() {
@@ -43,7 +43,7 @@ impl Checker<'_> {
         if !text.starts_with(|c: char| !c.is_ascii_digit()) || !text.chars().all(is_letter) || is_reserved(text) {
             self.error(variable.span(), format!("`{variable}` cannot be a variable's name"));
         }
-        self.variables.push(variable.clone());
+        self.variables.declare(variable);
     }
 
     /// All of a statement but its blocks.

@@ -1,0 +1,65 @@
+//! `gas import`, `gas schema` and `gas completions`.
+
+use super::fixture;
+use gas_schema::RuleSet;
+use std::process::Command;
+
+/// The status, standard output and standard error of `gas`, run in the sample project.
+fn gas_with(variables: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
+    let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
+    gas.current_dir(fixture("")).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").envs(variables.iter().copied());
+    let (output, text) = (gas.args(arguments).output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn gas(arguments: &[&str]) -> (i32, String, String) {
+    gas_with(&[], arguments)
+}
+
+#[test]
+fn import_prints_a_rule_file() {
+    let levels = "[levels.Default]\n\"Vital.MaxHealth\" = [100, 150, 200]\n\n[levels.Boss]\n\"Vitals.MaxHealth\" = [900]\n";
+    assert_eq!(gas(&["import", "Data/Growth.csv", "--as", "levels"]), (0, levels.into(), String::new()));
+    assert_eq!(gas(&["import", "Data/Growth.csv"]).1.parse::<RuleSet>().unwrap().curves.len(), 2);
+    let ranks = "[curves]\nRank = { keys = [[1, 1], [10, 2]], interpolation = \"constant\" }\n";
+    assert_eq!(gas(&["import", "Data/Ranks.json", "--interpolation", "constant"]).1, ranks);
+}
+
+#[test]
+fn import_keeps_warnings_out_of_the_rules() {
+    let (status, printed, told) = gas(&["import", "../wrong/bounds.csv"]);
+    assert_eq!((status, printed.as_str()), (0, "[attributes.Vitals]\nHealth = 100\n"));
+    assert!(told.contains("do not clamp"));
+    let json: serde_json::Value = serde_json::from_str(&gas(&["import", "--json", "../wrong/bounds.csv"]).1).unwrap();
+    assert_eq!((&json["kind"], &json["rules"], &json["warnings"][0]["line"]), (&"defaults".into(), &printed.into(), &2.into()));
+}
+
+#[test]
+fn import_refuses_bad_input_with_status_2() {
+    for (arguments, cause) in [
+        (&["import", "Data/Missing.csv"][..], "cannot read Data/Missing.csv"),
+        (&["import", "Data"], "cannot read Data"),
+        (&["import", "Data/Damage.csv", "--as", "tags"], "holds a curve table"),
+        (&["import", "Data/Damage.csv", "--as", "curve"], "curves"),
+    ] {
+        let (status, printed, told) = gas(arguments);
+        assert!(status == 2 && printed.is_empty() && told.contains(cause), "{told}");
+    }
+}
+
+#[test]
+fn colour_is_for_terminals_and_yields_to_no_color() {
+    let is_coloured = |variables| gas_with(variables, &["import", "Missing.csv"]).2.contains('\x1b');
+    assert!(is_coloured(&[("CLICOLOR_FORCE", "1")]));
+    assert!(!is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+    assert!(!is_coloured(&[]));
+}
+
+#[test]
+fn editors_and_shells_get_their_files() {
+    assert_eq!(gas(&["schema"]), (0, gas_schema::json_schema(), String::new()));
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        let (status, script, _) = gas(&["completions", shell]);
+        assert!(status == 0 && script.contains("interpolation"), "{shell}");
+    }
+}
