@@ -31,7 +31,7 @@ pub fn load_rules(path: &Path) -> Result<Loaded<RuleSet>, LoadError> {
 
 /// As [`load_rules`], for rules that call native callbacks.
 pub fn load_rules_with(path: &Path, natives: &[Native]) -> Result<Loaded<RuleSet>, LoadError> {
-    compiled(Loader::new(read).natives(natives.to_vec()).rules(path)?, |rules| (rules, Vocabulary::default()))
+    compiled(Loader::new(read_file).natives(natives.to_vec()).rules(path)?, |rules| (rules, Vocabulary::default()))
 }
 
 /// Reads a scenario, with all that it includes and imports.
@@ -41,11 +41,11 @@ pub fn load_scenario(path: &Path) -> Result<Loaded<Scenario>, LoadError> {
 
 /// As [`load_scenario`], for rules that call native callbacks.
 pub fn load_scenario_with(path: &Path, natives: &[Native]) -> Result<Loaded<Scenario>, LoadError> {
-    compiled(Loader::new(read).natives(natives.to_vec()).scenario(path)?, |it| (&it.rules, it.vocabulary()))
+    compiled(Loader::new(read_file).natives(natives.to_vec()).scenario(path)?, |it| (&it.rules, it.vocabulary()))
 }
 
-/// Stops just past the limit, so that a device with no end is an error and not a hang.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a file for a [`Loader`]. It stops just past the limit, so that a device with no end is no hang.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)

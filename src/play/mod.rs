@@ -43,7 +43,7 @@ mod watch;
 pub use files::{find_scenarios, write_whole};
 pub use finding::{Finding, PlayError, Unmet};
 pub use invariant::{Actor, Invariant};
-pub use load::{LoadError, Loaded, load_rules, load_rules_with, load_scenario, load_scenario_with};
+pub use load::{LoadError, Loaded, load_rules, load_rules_with, load_scenario, load_scenario_with, read_file};
 pub use net::{Cause, NetCounts};
 pub use options::{Engines, Laws, Options};
 pub use player::{LineRecord, Player};

@@ -18,7 +18,8 @@ fn gas(arguments: &[&str]) -> (i32, String, String) {
 
 #[test]
 fn import_prints_a_rule_file() {
-    let levels = "[levels.Default]\n\"Vital.MaxHealth\" = [100, 150, 200]\n\n[levels.Boss]\n\"Vitals.MaxHealth\" = [900]\n";
+    let levels =
+        "[levels.Default]\n\"Vital.MaxHealth\" = [100, 150, 200]\n\n[levels.Boss]\n\"Vitals.MaxHealth\" = [900]\n";
     assert_eq!(gas(&["import", "Data/Growth.csv", "--as", "levels"]), (0, levels.into(), String::new()));
     assert_eq!(gas(&["import", "Data/Growth.csv"]).1.parse::<RuleSet>().unwrap().curves.len(), 2);
     let ranks = "[curves]\nRank = { keys = [[1, 1], [10, 2]], interpolation = \"constant\" }\n";
@@ -31,7 +32,10 @@ fn import_keeps_warnings_out_of_the_rules() {
     assert_eq!((status, printed.as_str()), (0, "[attributes.Vitals]\nHealth = 100\n"));
     assert!(told.contains("do not clamp"));
     let json: serde_json::Value = serde_json::from_str(&gas(&["import", "--json", "../wrong/bounds.csv"]).1).unwrap();
-    assert_eq!((&json["kind"], &json["rules"], &json["warnings"][0]["line"]), (&"defaults".into(), &printed.into(), &2.into()));
+    assert_eq!(
+        (&json["kind"], &json["rules"], &json["warnings"][0]["line"]),
+        (&"defaults".into(), &printed.into(), &2.into())
+    );
 }
 
 #[test]

@@ -6,8 +6,8 @@ use gas_schema::{LoadError, RuleSet, Scenario};
 use std::fs;
 
 const SLIPS: [&str; 24] = [
-    "", "'", "\"", "\"\"\"", "\\", "(", ")", "{", "}", "[", ",", ";", ".", "-", "=", "#", "\n", "\t", "é", "\u{a0}", "1e99",
-    " not ", "---", "\\u00e9",
+    "", "'", "\"", "\"\"\"", "\\", "(", ")", "{", "}", "[", ",", ";", ".", "-", "=", "#", "\n", "\t", "é", "\u{a0}",
+    "1e99", " not ", "---", "\\u00e9",
 ];
 
 /// `text` with a few pieces replaced, as the bytes of `case` choose.

@@ -3,13 +3,26 @@
 use super::{cases, rules};
 use serde_json::Value;
 use std::{collections::BTreeSet, fs};
+use toml::de::{DeTable, DeValue};
 
 fn schema() -> Value {
     serde_json::from_str(&gas_schema::json_schema()).unwrap()
 }
 
 fn as_json(text: &str) -> Value {
-    toml::from_str(text).unwrap()
+    fn convert(value: &DeValue) -> Value {
+        match value {
+            DeValue::Table(table) => {
+                table.iter().map(|(key, it)| (key.get_ref().to_string(), convert(it.get_ref()))).collect()
+            }
+            DeValue::Array(items) => items.iter().map(|it| convert(it.get_ref())).collect(),
+            DeValue::Integer(number) => number.as_str().parse::<i64>().unwrap().into(),
+            DeValue::Float(number) => number.as_str().parse::<f64>().unwrap().into(),
+            DeValue::Boolean(boolean) => (*boolean).into(),
+            other => other.as_str().unwrap().into(),
+        }
+    }
+    convert(&DeValue::Table(DeTable::parse(text).unwrap().into_inner()))
 }
 
 fn list(value: &Value) -> &[Value] {

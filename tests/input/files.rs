@@ -25,7 +25,8 @@ fn an_error_has_the_same_place_in_any_encoding() {
 #[test]
 fn what_is_not_text_is_refused() {
     let cut = utf16("\u{feff}tags = []", u16::to_le_bytes)[..9].to_vec();
-    for (bytes, cause) in [(b"# caf\xe9".to_vec(), "UTF-8"), (b"tags = []\0".to_vec(), "zero byte"), (cut, "cut short")] {
+    for (bytes, cause) in [(b"# caf\xe9".to_vec(), "UTF-8"), (b"tags = []\0".to_vec(), "zero byte"), (cut, "cut short")]
+    {
         assert_refused(loader(&[("a.toml", bytes)]).rules(Path::new("a.toml")), cause);
     }
 }
@@ -33,7 +34,10 @@ fn what_is_not_text_is_refused() {
 #[test]
 fn includes_are_relative_read_first_and_read_once() {
     let files = [
-        ("game.toml", "include = ['lib/a.toml', './lib\\b.toml']\n[effects.Last]\n[settings]\nbudget = 9\nclient_events = ['B']"),
+        (
+            "game.toml",
+            "include = ['lib/a.toml', './lib\\b.toml']\n[effects.Last]\n[settings]\nbudget = 9\nclient_events = ['B']",
+        ),
         ("lib/a.toml", "include = ['base.toml']\n[effects.A]"),
         ("lib/b.toml", "include = ['../lib/base.toml']\n[executions]\nCure = 'remove(Last, target)'"),
         ("lib/base.toml", "[effects.Base]\n[settings]\nbudget = 5\nmax_effects = 7\nclient_events = ['A']"),

@@ -35,9 +35,13 @@ fn nesting() {
 #[test]
 fn long_formulas_and_scripts() {
     assert_limit(511, "chains more than 512", |count| format!("formulas.F = '1{}'", " + 1".repeat(count)));
-    assert_limit(10_000, "at most 10000 statements", |count| format!("executions.Run = '{}'", "let x = 1;".repeat(count)));
+    assert_limit(10_000, "at most 10000 statements", |count| {
+        format!("executions.Run = '{}'", "let x = 1;".repeat(count))
+    });
     assert_limit(10_000, "more than 10000", |count| format!("effects.E.require = 'A{}'", " | A".repeat(count - 1)));
-    assert_limit(64, "from 1 to 64 waits", |count| format!("abilities.A.script = 'wait_any({})'", "press,".repeat(count)));
+    assert_limit(64, "from 1 to 64 waits", |count| {
+        format!("abilities.A.script = 'wait_any({})'", "press,".repeat(count))
+    });
 }
 
 #[test]
@@ -60,7 +64,9 @@ fn counts_and_sizes() {
     assert_refused(rules(&format!("tags = [{}]", each(32_501, "'T#.Child',"))), "limit is 65000");
     assert_limit(1024, "longer than 1024 bytes", |length| format!("[effects.{}]", "E".repeat(length)));
     assert_limit(64, "more than 64 parts", |parts| format!("tags = ['A{}']", ".A".repeat(parts - 1)));
-    assert_limit(65_535, "from 1 to 65535", |limit| format!("effects.E = {{ duration = 1, stacking.limit = {limit} }}"));
+    assert_limit(65_535, "from 1 to 65535", |limit| {
+        format!("effects.E = {{ duration = 1, stacking.limit = {limit} }}")
+    });
     assert_limit(1_000_000, "from 1 to 1000000", |budget| format!("settings.budget = {budget}"));
     assert_refused(import("t.csv", ",".repeat(2_000_001), None), "more than 2000000 cells");
 }

@@ -60,7 +60,10 @@ fn import(name: &str, bytes: impl AsRef<[u8]>, kind: Option<ImportKind>) -> Resu
 #[track_caller]
 fn assert_refused<T>(result: Result<T, LoadError>, cause: &str) {
     let Err(error) = result else { panic!("accepted, but should be refused with: {cause}") };
-    assert!(error.diagnostics().iter().any(|it| it.to_string().contains(cause)), "not refused with `{cause}`: {error:?}");
+    assert!(
+        error.diagnostics().iter().any(|it| it.to_string().contains(cause)),
+        "not refused with `{cause}`: {error:?}"
+    );
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -69,7 +69,8 @@ fn a_term_is_judged_where_it_is_used() {
 
 #[test]
 fn a_statement_is_judged_by_its_script() {
-    let anywhere = "apply(E, target); remove(E, source); shift(E, target, 1); event(T, source); notify(N); cue(T); stop";
+    let anywhere =
+        "apply(E, target); remove(E, source); shift(E, target, 1); event(T, source); notify(N); cue(T); stop";
     let only_abilities = ["commit", "activate(A)", "repeat 2 {}", "hold(E)", "launch(E)", "play(M, 1)", "wait_press"];
     let others = [(anywhere, "pExa"), ("X += 1", "pE"), ("absorb(X, 1)", "pE"), ("output(X, add, 1)", "x")];
     for (statement, places) in only_abilities.map(|it| (it, "a")).into_iter().chain(others) {
@@ -79,9 +80,12 @@ fn a_statement_is_judged_by_its_script() {
 
 #[test]
 fn a_step_reads_only_what_belongs_to_an_actor() {
-    let loads = |text| scenario(&format!("{BASE}formulas = {{ Two = 2, Own = 'X' }}\n---\nspawn a\nexpect {text}")).is_ok();
+    let loads =
+        |text| scenario(&format!("{BASE}formulas = {{ Two = 2, Own = 'X' }}\n---\nspawn a\nexpect {text}")).is_ok();
     assert!(loads("a.X ~= Two() + stacks(a, E)"));
-    for text in ["X", "Own()", "target.X", "level", "random()", "snapshot(a.X)", "before(a.X)", "caller(N)", "pending()"] {
+    for text in
+        ["X", "Own()", "target.X", "level", "random()", "snapshot(a.X)", "before(a.X)", "caller(N)", "pending()"]
+    {
         assert!(!loads(text), "{text}");
     }
 }

@@ -46,7 +46,9 @@ fn numbers_are_rounded_once_and_print_back_to_the_same_bits() {
     let loaded = rules("[attributes.S]\nX = 1.00000005960464477539062500001\nY = 0x10").unwrap().value;
     let bases: Vec<f32> = loaded.attribute_sets[0].attributes.iter().map(|it| it.base).collect();
     assert_eq!(bases, [1.0 + f32::EPSILON, 16.0]);
-    for number in (0..=u32::MAX).step_by(1_000_003).map(f32::from_bits).chain([-0.0, f32::MAX]).filter(|it| it.is_finite()) {
+    for number in
+        (0..=u32::MAX).step_by(1_000_003).map(f32::from_bits).chain([-0.0, f32::MAX]).filter(|it| it.is_finite())
+    {
         let text = Decimal(number).to_string();
         assert!(matches!(formula(&text).term, Term::Number(read) if read.to_bits() == number.to_bits()), "{text}");
         let read = rules(&format!("attributes.S.X = {text}")).unwrap().value.attribute_sets[0].attributes[0].base;
@@ -56,11 +58,14 @@ fn numbers_are_rounded_once_and_print_back_to_the_same_bits() {
 
 #[test]
 fn seconds_are_exact() {
-    for (text, micros) in [("0.1", 100_000), ("1.000001000", 1_000_001), (".5", 500_000), ("2e3", 2_000_000_000), ("0e99", 0)] {
+    for (text, micros) in
+        [("0.1", 100_000), ("1.000001000", 1_000_001), (".5", 500_000), ("2e3", 2_000_000_000), ("0e99", 0)]
+    {
         assert_eq!(text.parse::<Micros>().unwrap(), Micros(micros));
     }
     assert_eq!(Micros(u64::MAX).to_string().parse::<Micros>().unwrap(), Micros(u64::MAX));
-    for (text, cause) in [("0.0000001", "finer"), ("1e14", "more seconds"), ("-1", "0 or more"), ("2s", "not a number")] {
+    for (text, cause) in [("0.0000001", "finer"), ("1e14", "more seconds"), ("-1", "0 or more"), ("2s", "not a number")]
+    {
         assert_refused(text.parse::<Micros>(), cause);
     }
 }
@@ -175,7 +180,10 @@ despawn a
 #[test]
 fn a_steps_options_go_in_any_order() {
     let step = |text: &str| text.parse::<Step>().unwrap();
-    assert_eq!(step("  apply E to a as l +T Power = 2 level=3 from b stacks=1 # why"), step("apply E to a from b level=3 Power=2 +T as l"));
+    assert_eq!(
+        step("  apply E to a as l +T Power = 2 level=3 from b stacks=1 # why"),
+        step("apply E to a from b level=3 Power=2 +T as l")
+    );
     assert_eq!(step("expect big-orc.X==1").to_string(), "expect 'big-orc'.X == 1");
 }
 
@@ -196,5 +204,8 @@ fn a_word_means_what_the_rules_define() {
 fn dotted_keys_need_no_quotes() {
     let text = "attributes.S.X = 0\neffects.E = {}\ncurves.«A.B» = { keys = [[0, 1]] }\nlevels.G.«S.X» = [1]\n\
         actors.H.values.«S.X» = 1\nabilities.A.containers.«Event.Hit» = ['E']";
-    assert_eq!(rules(&text.replace(['«', '»'], "")).unwrap().value, rules(&text.replace(['«', '»'], "\"")).unwrap().value);
+    assert_eq!(
+        rules(&text.replace(['«', '»'], "")).unwrap().value,
+        rules(&text.replace(['«', '»'], "\"")).unwrap().value
+    );
 }

@@ -68,7 +68,10 @@ fn an_ini_file_can_take_entries_out() {
 fn a_tag_that_was_renamed_back_keeps_its_listed_name() {
     let cycle = "+GameplayTagRedirects=(OldTagName=\"A\",NewTagName=\"B\")\n\
         +GameplayTagRedirects=(OldTagName=\"B\",NewTagName=\"A\")\n";
-    assert_eq!(printed("t.ini", &format!("{cycle}+GameplayTagList=(Tag=\"A\")")), "tags = [\"A\"]\n\n[redirects]\nB = \"A\"\n");
+    assert_eq!(
+        printed("t.ini", &format!("{cycle}+GameplayTagList=(Tag=\"A\")")),
+        "tags = [\"A\"]\n\n[redirects]\nB = \"A\"\n"
+    );
     assert_refused(import("t.ini", cycle, None), "cycle");
 }
 
@@ -91,7 +94,10 @@ fn metadata_tables_give_bases_and_warn_of_bounds() {
         ("t.json", r#"[{"Name": "S.X", "BaseValue": 2.5, "MinValue": 0, "MaxValue": 10, "bCanStack": false}]"#),
     ] {
         let loaded = import(name, text, None).unwrap();
-        assert_eq!((loaded.value.kind, loaded.value.rules.to_string()), (ImportKind::Defaults, "[attributes.S]\nX = 2.5\n".into()));
+        assert_eq!(
+            (loaded.value.kind, loaded.value.rules.to_string()),
+            (ImportKind::Defaults, "[attributes.S]\nX = 2.5\n".into())
+        );
         assert!(loaded.warnings[0].message.contains("do not clamp"));
     }
 }
@@ -101,7 +107,10 @@ fn a_row_finds_its_set_by_name_and_then_by_part() {
     let sets = "[attributes.Stat]\nX = 0\n[attributes.StatExtra]\nX = 0\n[attributes.Ammo]\nY = 0";
     let bases = |rows: &str| {
         let loaded = with_table("defaults", &format!("---,BaseValue\n{rows}"), sets).unwrap();
-        (loaded.value.attribute_sets.iter().map(|set| set.attributes[0].base).collect::<Vec<_>>(), loaded.warnings.len())
+        (
+            loaded.value.attribute_sets.iter().map(|set| set.attributes[0].base).collect::<Vec<_>>(),
+            loaded.warnings.len(),
+        )
     };
     assert_eq!(bases("Stat.X,1\nExtra.X,2\nMyAMMOSet.y,3"), (vec![1.0, 2.0, 3.0], 0));
     assert_eq!(bases("Stat.Z,1\nMagic.X,2\nX,3"), (vec![0.0; 3], 3));

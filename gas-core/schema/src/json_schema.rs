@@ -25,7 +25,8 @@ fn merged(mut schema: Value, more: Value) -> Value {
 
 /// A table with fixed keys, each with its schema and description.
 fn table<'a>(fields: impl IntoIterator<Item = (&'a str, Value, &'a str)>) -> Value {
-    let describe = |(key, schema, text): (&str, _, &str)| (key.to_owned(), merged(json!({ "description": text }), schema));
+    let describe =
+        |(key, schema, text): (&str, _, &str)| (key.to_owned(), merged(json!({ "description": text }), schema));
     json!({ "type": "object", "properties": fields.into_iter().map(describe).collect::<Map<_, _>>(), "additionalProperties": false })
 }
 
@@ -197,7 +198,8 @@ fn grants() -> Value {
 
 fn effect() -> Value {
     let scoped = ("scoped", list(modifier("source.X or target.X")), "Modifiers that only this execution's reads see.");
-    let executions = entries("The execution.", [scoped, ("tags", texts(), "Tags that join the source tags while it runs.")]);
+    let executions =
+        entries("The execution.", [scoped, ("tags", texts(), "Tags that join the source tags while it runs.")]);
     table([
         ("duration", formula(), "Seconds, or \"infinite\". With none, the effect is instant."),
         ("period", formula(), "The seconds between executions."),

@@ -1,10 +1,43 @@
 //! `gas import`
 
 use crate::output::{Failure, Output, Verdict};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gas_harness::play::read_file;
+use gas_schema::{ImportKind, Interpolation, Loader, RuleSet, Word};
+use serde_json::json;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A tag .ini file, or a tag, curve or attribute metadata table as CSV or JSON
+    file: PathBuf,
+    /// What the file holds [default: what it looks like; a level table looks like curves]
+    #[arg(long = "as", value_name = "KIND", value_parser = word::<ImportKind>())]
+    kind: Option<ImportKind>,
+    /// What curves give between their keys, which the file does not say
+    #[arg(long, default_value = "linear", value_parser = word::<Interpolation>())]
+    interpolation: Interpolation,
+}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas import is not built yet"))
+fn word<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
+    PossibleValuesParser::new(W::ALL.iter().map(|it| it.word())).try_map(|word| W::from_word(&word).ok_or("unknown"))
+}
+
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let loaded = Loader::new(read_file).import(&args.file, args.kind, args.interpolation)?;
+    let (kind, rules) = (loaded.value.kind, &loaded.value.rules);
+    let text = if kind == ImportKind::Tags && *rules == RuleSet::default() {
+        "tags = []\n".to_owned()
+    } else {
+        rules.to_string()
+    };
+    output.note(loaded.sources.render(&loaded.warnings));
+    if output.json {
+        let warning = |it: &gas_schema::Diagnostic| json!({ "line": loaded.sources.locate(it.span).map(|place| place.line), "message": it.to_string() });
+        let warnings: Vec<_> = loaded.warnings.iter().map(warning).collect();
+        output.print_json(&json!({ "kind": kind.word(), "rules": text, "warnings": warnings }));
+    } else {
+        output.print(text);
+    }
+    Ok(Verdict::Holds)
 }

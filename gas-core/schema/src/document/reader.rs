@@ -68,7 +68,9 @@ impl<'a> Reader<'a> {
         let mut fields = Fields { reader: self, table: value, asked: Vec::new() };
         let result = read(&mut fields);
         for (key, _) in value.entries().iter().filter(|(key, _)| !fields.asked.contains(&key.as_str())) {
-if self.errors.borrow().len() > MAX_SHOWN { break; }
+            if self.errors.borrow().len() > MAX_SHOWN {
+                break;
+            }
             self.fail::<()>(unknown("key", key.as_str(), key.span(), fields.asked.iter().copied()));
         }
         Some(result)

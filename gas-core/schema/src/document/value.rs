@@ -81,9 +81,11 @@ fn syntax_error(message: &str, culprit: &str, span: Span) -> Diagnostic {
         Diagnostic::error(span, format!("`{}` is defined twice", crate::suggest::shortened(culprit)))
     } else if culprit.contains(['“', '”', '‘', '’']) {
         error.with_help("these are curly quotes; write straight ones")
-    } else if let Some(c) = culprit.chars().find(|&c| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'))) {
-error.with_help(format!("there is an invisible character here, U+{:04X}", u32::from(c)))
-} else if message.contains("unquoted key") {
+    } else if let Some(c) =
+        culprit.chars().find(|&c| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')))
+    {
+        error.with_help(format!("there is an invisible character here, U+{:04X}", u32::from(c)))
+    } else if message.contains("unquoted key") {
         error.with_help("a key with anything but ASCII letters, digits, `_` and `-` goes in double quotes")
     } else {
         error

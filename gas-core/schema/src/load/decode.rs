@@ -24,7 +24,7 @@ pub(super) fn decode(bytes: &[u8], strays: Strays) -> Result<String, (String, &'
         [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
         _ if strays == Strays::Replace => (String::from_utf8_lossy(bytes).into_owned(), None),
-_ => match bytes.utf8_chunks().next() {
+        _ => match bytes.utf8_chunks().next() {
             Some(chunk) if !chunk.invalid().is_empty() => {
                 (chunk.valid().to_owned(), Some("this character is not in UTF-8 or UTF-16; save the file as UTF-8"))
             }

@@ -29,10 +29,10 @@ impl File {
     }
 
     pub fn has_extension(&self, wanted: &str) -> bool {
-self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+    }
 
-/// A path that this file names.
+    /// A path that this file names.
     pub fn beside(&self, path: &Name) -> PathBuf {
         let path = self.path.parent().unwrap_or(Path::new("")).join(path.as_str().replace('\\', "/"));
         path.components().filter(|part| *part != Component::CurDir).collect()

@@ -57,7 +57,7 @@ impl Parser<'_> {
         let mut more = !self.rest().starts_with(')');
         while more {
             self.count_term()?;
-arguments.push(self.formula()?);
+            arguments.push(self.formula()?);
             more = self.another();
         }
         if arguments.len() != function.arity() && self.rest().starts_with([')', ',']) {

@@ -40,8 +40,8 @@ pub(crate) struct Parser<'a> {
     /// Whether actors' names stand where `source` and `target` would.
     pub(super) in_scenario: bool,
     pub(super) variables: Scope,
-/// The terms and tags so far in the formula or query being read.
-pub(super) terms: usize,
+    /// The terms and tags so far in the formula or query being read.
+    pub(super) terms: usize,
     pub(super) nesting: usize,
 }
 
@@ -54,7 +54,17 @@ pub(crate) fn is_letter(c: char) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, origin: Origin, known: &'a Known) -> Self {
-        Self { text, origin, at: 0, known, by_line: false, in_scenario: false, variables: Scope::default(), terms: 0, nesting: 0 }
+        Self {
+            text,
+            origin,
+            at: 0,
+            known,
+            by_line: false,
+            in_scenario: false,
+            variables: Scope::default(),
+            terms: 0,
+            nesting: 0,
+        }
     }
 
     /// Reads all of the text with `read`.
@@ -162,14 +172,14 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn count_term(&mut self) -> Parsed<()> {
-self.terms += 1;
-if self.terms > MAX_TERMS {
-return Err(Diagnostic::error(self.next_thing().0, format!("this has more than {MAX_TERMS} terms")));
-}
-Ok(())
-}
+        self.terms += 1;
+        if self.terms > MAX_TERMS {
+            return Err(Diagnostic::error(self.next_thing().0, format!("this has more than {MAX_TERMS} terms")));
+        }
+        Ok(())
+    }
 
-/// Reads one level deeper.
+    /// Reads one level deeper.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
             return Err(too_deep(self.next_thing().0));

@@ -7,8 +7,10 @@ use crate::{AttributeName, Diagnostic, Formula, Given, Operator, Read, Span, Ter
 
 impl Parser<'_> {
     pub fn formula(&mut self) -> Parsed<Formula> {
-        if self.nesting == 0 { self.terms = 0; }
-self.tighter_than(Precedence::Whole)
+        if self.nesting == 0 {
+            self.terms = 0;
+        }
+        self.tighter_than(Precedence::Whole)
     }
 
     fn operator(&self) -> Option<Operator> {
@@ -26,7 +28,7 @@ self.tighter_than(Precedence::Whole)
         let mut left_height = None;
         while let Some(operator) = self.operator().filter(|&operator| Precedence::of(operator) > floor) {
             self.count_term()?;
-self.take(operator.word().len());
+            self.take(operator.word().len());
             self.skip_lines();
             let right = self.tighter_than(Precedence::of(operator))?;
             let joined_height = left_height.unwrap_or_else(|| height(&left)).max(height(&right)) + 1;

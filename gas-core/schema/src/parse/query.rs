@@ -18,8 +18,8 @@ impl Parser<'_> {
         while self.eat(sign) {
             // `&&` and `||` can mean nothing else.
             self.eat(sign);
-self.count_term()?;
-operands.push(read(self)?);
+            self.count_term()?;
+            operands.push(read(self)?);
         }
         Ok(if operands.len() == 1 { operands.remove(0) } else { join(operands) })
     }

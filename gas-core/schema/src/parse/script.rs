@@ -41,7 +41,7 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 }
 
 pub(crate) fn too_long(span: Span) -> Diagnostic {
-Diagnostic::error(span, format!("a script has at most {MAX_TERMS} statements"))
+    Diagnostic::error(span, format!("a script has at most {MAX_TERMS} statements"))
 }
 
 impl Parser<'_> {
@@ -59,13 +59,15 @@ impl Parser<'_> {
                 return Ok(script);
             }
             self.terms = 0;
-let statement = self.statement(depth)?;
+            let statement = self.statement(depth)?;
             let ends = self.rest().is_empty() || self.rest().starts_with([';', '\n', '}']);
             if !ends && statement.blocks().is_empty() {
                 return Err(self.expected("`;` or a new line"));
             }
-            if script.len() == MAX_TERMS { return Err(too_long(statement.span)); }
-script.push(statement);
+            if script.len() == MAX_TERMS {
+                return Err(too_long(statement.span));
+            }
+            script.push(statement);
         }
     }
 
@@ -132,7 +134,7 @@ script.push(statement);
             return Err(self.expected("a variable's name"));
         }
         let name = self.identifier("a variable's name")?;
-        
+
         self.expect("=")?;
         self.skip_lines();
         let word = self.word();

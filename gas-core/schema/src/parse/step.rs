@@ -82,7 +82,9 @@ pub(crate) fn steps(
             Ok(())
         });
         errors.extend(read.err());
-if errors.len() > MAX_SHOWN { break; }
+        if errors.len() > MAX_SHOWN {
+            break;
+        }
     }
     (seed.unwrap_or(0), lines)
 }
@@ -311,7 +313,7 @@ impl Parser<'_> {
 
     fn global(&mut self) -> Parsed<Command> {
         type Kind = fn(Name) -> Global;
-let kinds: [(&str, Kind); 3] =
+        let kinds: [(&str, Kind); 3] =
             [("effect", Global::Effect), ("ability", Global::Ability), ("ability_set", Global::AbilitySet)];
         let kind = kinds.into_iter().find(|(word, _)| self.eat_word(word));
         let (sign, name) = (self.sign()?, self.name("an effect, ability or ability set")?);

@@ -41,9 +41,12 @@ impl Line {
 
 pub(super) fn table(file: &File, wanted: Option<ImportKind>, found: &mut Vec<Diagnostic>) -> Result<Table, Diagnostic> {
     if file.text.matches([',', ';', '\t', '|', '\n']).count() > MAX_CELLS {
-return Err(Diagnostic::error(Span::new(file.number, 0..0), format!("this table has more than {MAX_CELLS} cells")));
-}
-// Commas come last, since they are also decimal marks.
+        return Err(Diagnostic::error(
+            Span::new(file.number, 0..0),
+            format!("this table has more than {MAX_CELLS} cells"),
+        ));
+    }
+    // Commas come last, since they are also decimal marks.
     let fits = |lines: &[Line]| {
         let body = header(lines).map_or(&[][..], |(place, _)| &lines[place..]);
         body.first().is_some_and(|header| header.cells.len() > 1)

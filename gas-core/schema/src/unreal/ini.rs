@@ -11,8 +11,7 @@ pub(super) fn is_ini(file: &File) -> bool {
         let line = line.trim_start().to_ascii_lowercase();
         line.starts_with("[/script/") || line.trim_start_matches('+').starts_with("gameplaytaglist=")
     };
-    file.has_extension("ini")
-        || file.text.lines().any(is_telltale)
+    file.has_extension("ini") || file.text.lines().any(is_telltale)
 }
 
 struct Ini<'a> {

@@ -8,9 +8,10 @@ use serde_json::value::RawValue;
 use std::fmt;
 
 pub(super) fn is_json(file: &File) -> bool {
-let text = file.text.trim_start();
-file.has_extension("json") ||
-    text.starts_with('{') || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']', '[']))
+    let text = file.text.trim_start();
+    file.has_extension("json")
+        || text.starts_with('{')
+        || text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']', '[']))
 }
 
 /// An object's members as written, so that repeats are seen and numbers are rounded only once.

@@ -73,14 +73,18 @@ fn try_read(
         return Err(error.with_help(format!("import it as `{}`", layout.usual_kind())));
     }
     if let Some(table) = &table {
-if table.rows.is_empty() && !found.last().is_some_and(Diagnostic::is_error) {
-found.push(Diagnostic::warning(start, "this table has no rows"));
-}
-for name in table.rows.iter().map(|row| &row.name).filter(|name| layout != Layout::Tags && !name.as_str().is_empty()) {
-found.extend(name_flaw(name.as_str()).map(|flaw| Diagnostic::error(name.span(), format!("this row's name {flaw}"))));
-}
-}
-let rules = match (table, kind) {
+        if table.rows.is_empty() && !found.last().is_some_and(Diagnostic::is_error) {
+            found.push(Diagnostic::warning(start, "this table has no rows"));
+        }
+        for name in
+            table.rows.iter().map(|row| &row.name).filter(|name| layout != Layout::Tags && !name.as_str().is_empty())
+        {
+            found.extend(
+                name_flaw(name.as_str()).map(|flaw| Diagnostic::error(name.span(), format!("this row's name {flaw}"))),
+            );
+        }
+    }
+    let rules = match (table, kind) {
         (None, _) => ini::tags(file, found),
         (Some(table), ImportKind::Tags) => tags::from_table(&table, found),
         (Some(table), ImportKind::Curves) => {

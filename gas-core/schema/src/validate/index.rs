@@ -104,8 +104,8 @@ pub(crate) fn name_flaw(text: &str) -> Option<String> {
     } else if text.len() > MAX_NAME_BYTES {
         Some(format!("is longer than {MAX_NAME_BYTES} bytes"))
     } else if text.contains(char::REPLACEMENT_CHARACTER) {
-Some("has a letter that was not saved as UTF-8 or UTF-16".to_owned())
-} else if text.contains(char::is_control) {
+        Some("has a letter that was not saved as UTF-8 or UTF-16".to_owned())
+    } else if text.contains(char::is_control) {
         Some("has a control character".to_owned())
     } else {
         (text.trim() != text).then(|| "starts or ends with a space".to_owned())
