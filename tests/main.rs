@@ -4,4 +4,5 @@ mod check;
 mod engine;
 mod generated;
 mod input;
+mod rules;
 mod run;
