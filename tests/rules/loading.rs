@@ -9,7 +9,9 @@ fn parsed(text: &str) -> RuleSet {
 }
 
 fn lasting(attribute: &str, magnitude: &str) -> String {
-    format!("[effects.On{attribute}]\nduration = 1\nmodifiers = [{{ attribute = '{attribute}', add = '{magnitude}' }}]\n")
+    format!(
+        "[effects.On{attribute}]\nduration = 1\nmodifiers = [{{ attribute = '{attribute}', add = '{magnitude}' }}]\n"
+    )
 }
 
 #[test]
@@ -37,9 +39,27 @@ fn attr_2_cycles_are_refused_and_named() {
 #[test]
 fn both_engines_allow_a_term_in_the_same_places() {
     let terms = [
-        "level", "stacks", "magnitude", "elapsed", "value", "old", "new", "caller(N)", "caller(N, 1)", "random()",
-        "source.Other", "target.Other", "base(Other)", "snapshot(source.Other)", "snapshot(Other)", "has(spec, A)",
-        "has(source, A)", "count(target, A)", "source == target", "stacks(target, A.B)", "remaining(source, A.B)",
+        "level",
+        "stacks",
+        "magnitude",
+        "elapsed",
+        "value",
+        "old",
+        "new",
+        "caller(N)",
+        "caller(N, 1)",
+        "random()",
+        "source.Other",
+        "target.Other",
+        "base(Other)",
+        "snapshot(source.Other)",
+        "snapshot(Other)",
+        "has(spec, A)",
+        "has(source, A)",
+        "count(target, A)",
+        "source == target",
+        "stacks(target, A.B)",
+        "remaining(source, A.B)",
         "before(Other)",
     ];
     let places = [
