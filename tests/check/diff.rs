@@ -1,0 +1,135 @@
+//! What `gas diff` counts as a difference, and the command as a user runs it.
+
+use super::{Desk, project_file};
+use gas_harness::diff::{Diff, Report};
+
+const RULES: &str = r#"
+[attributes.Vitals]
+Health = { base = 100, min = 0 }
+Armor = 2
+
+[executions]
+Strike = "output(Health, add, -20 / Armor)"
+
+[effects.Hit]
+executions = ["Strike"]
+chance = 0.5
+
+[effects.Haste]
+duration = 3
+grants = ["State.Fast", "State.Lit"]
+cues = ["Cue.Wind", "Cue.Glow"]
+
+[abilities.Rest]
+script = "wait(0.5); wait(0.5); notify(Rested)"
+"#;
+
+fn edited(edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(RULES.to_owned(), |text, (from, to)| {
+        assert!(text.contains(from), "{from}");
+        text.replace(from, to)
+    })
+}
+
+fn diff(old: &str, new: &str) -> Report {
+    Diff::new(&old.parse().unwrap(), &new.parse().unwrap()).cases(100).run().unwrap()
+}
+
+fn changes(report: &Report) -> Vec<String> {
+    report.differences.iter().map(|difference| difference.changes.join(" + ")).collect()
+}
+
+#[test]
+fn a_file_is_the_same_as_itself() {
+    let rules = project_file("examples/souls/rules.toml");
+    Desk::new().gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
+}
+
+#[test]
+fn rewording_is_no_difference() {
+    let hit = "[effects.Hit]\nexecutions = [\"Strike\"]\nchance = 0.5\n";
+    for new in [
+        edited(&[("base = 100, min = 0", "min = 0.0,   base = 1e2"), ("Armor = 2", "Armor = { base = 2 } # leather")]),
+        edited(&[(hit, "")]) + hit,
+        edited(&[("Armor = 2\n", ""), ("Health = {", "Armor = 2\nHealth = {")]),
+        edited(&[
+            (r#""State.Fast", "State.Lit""#, r#""state.lit", "State.Fast""#),
+            ("Wind\", \"Cue.Glow", "Glow\", \"Cue.Wind"),
+        ]),
+        edited(&[("Strike", "Blow"), ("-20 / Armor", "Loss()")]) + "[formulas]\nLoss = '-20 / Armor'",
+        edited(&[("wait(0.5); wait(0.5)", "wait(1)")]),
+        edited(&[("-20 /", "-10 * 2 /")]),
+    ] {
+        let report = diff(RULES, &new);
+        assert!(report.holds(), "{new}\n{report}");
+    }
+}
+
+#[test]
+fn changes_that_cancel_are_no_difference() {
+    let rules = |a, b| format!("[formulas]\nA = '{a}'\n[effects.Haste]\nduration = 'A() * {b}'");
+    let report = diff(&rules(2, 3), &rules(3, 2));
+    assert!(report.holds(), "{report}");
+    assert_eq!(report.unshown, ["formulas.A", "effects.Haste.duration"]);
+}
+
+#[test]
+fn a_difference_at_spawning_does_not_hide_the_others() {
+    let report =
+        diff(RULES, &edited(&[("base = 100", "base = 90"), ("duration = 3", "duration = 4"), ("0.5\n", "0.9\n")]));
+    assert_eq!(changes(&report), ["attributes.Vitals.Health.base", "effects.Hit.chance", "effects.Haste.duration"]);
+    let shown = "effects.Haste.duration
+
+    spawn a
+    apply Haste to a
+
+                         old  new
+    remaining(a, Haste)  3    4
+";
+    assert_eq!(report.differences[2].to_string(), shown);
+}
+
+#[test]
+fn changes_that_only_act_together_are_found() {
+    let rules = |a, b| format!("[formulas]\nA = '{a}'\n[effects.Haste]\nduration = '1 + A() * {b}'");
+    assert_eq!(changes(&diff(&rules(0, 0), &rules(1, 1))), [""]);
+}
+
+#[test]
+fn a_rule_that_only_one_side_has_is_shown_on_that_side() {
+    let desk = Desk::new();
+    desk.write("old.toml", RULES);
+    desk.write("new.toml", &edited(&[("effects.Haste", "effects.Speed")]));
+    let report = desk.gas(&["diff", "old.toml", "new.toml", "--cases", "100", "--json"], 1).json();
+    for (place, key, side) in [(0, "effects.Haste (removed)", "old.toml"), (1, "effects.Speed (added)", "new.toml")] {
+        let difference = &report["differences"][place];
+        assert_eq!(difference["changes"][0], key, "{report:#}");
+        let file = difference["file"].as_str().unwrap();
+        assert!(desk.read(file).contains(side));
+        assert_ne!(desk.command(&["run", file]).output().unwrap().status.code(), Some(2));
+    }
+}
+
+#[test]
+fn the_result_does_not_depend_on_the_threads() {
+    let diff = Diff::new(&RULES.parse().unwrap(), &edited(&[("-20", "-21")]).parse().unwrap());
+    assert_eq!(diff.clone().jobs(1).run().unwrap(), diff.jobs(4).run().unwrap());
+}
+
+#[test]
+fn measures_are_tabulated_over_seeds() {
+    let desk = Desk::new();
+    desk.write("old.toml", RULES);
+    desk.write("new.toml", &edited(&[("-20", "-40")]));
+    let steps = "spawn a\nmeasure Armor a.Armor\napply Hit to a\nexpect a.Health == 1\nmeasure Lost 100 - a.Health\n";
+    desk.write("plays/hit.gas", &format!("include = ['../old.toml']\n---\n{steps}"));
+    let arguments = ["diff", "old.toml", "new.toml", "--scenarios", "plays", "--seeds", "200"];
+    let table = desk.gas(&arguments, 1).out;
+    assert!(table.contains("(0 to 10)") && table.contains("(0 to 20)") && table.contains("+100.0%"), "{table}");
+    let measures = &desk.gas(&[&arguments[..], &["--json"]].concat(), 1).json()["measures"];
+    assert_eq!(measures[0]["old"], measures[0]["new"]);
+    assert!((4.0..6.0).contains(&measures[1]["old"]["mean"].as_f64().unwrap()), "{measures:#}");
+
+    desk.write("new.toml", &edited(&[("effects.Hit", "effects.Blow")]));
+    assert!(desk.gas(&arguments, 2).err.contains("hit.gas:5"));
+}

@@ -1,0 +1,46 @@
+//! Rule files with a known flaw, which their first line names.
+
+use super::{Desk, project_file};
+use gas_harness::{check::Check, play::load_rules};
+use std::{fs, path::PathBuf};
+
+/// Each rule file directly in the directory, with what its first line says that it has.
+fn flawed(directory: &str) -> Vec<(PathBuf, String)> {
+    let paths = fs::read_dir(project_file(directory)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.is_file()).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    let kind = |text: String| text.lines().next().unwrap().strip_prefix("# finds: ").unwrap().to_owned();
+    paths.into_iter().map(|path| (path.clone(), kind(fs::read_to_string(path).unwrap()))).collect()
+}
+
+#[test]
+fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
+    for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
+        // A short run is the beginning of a default one.
+        for seed in ["0", "1", "2"] {
+            let desk = Desk::new();
+            let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "120", "--json"];
+            let report = desk.gas(&arguments, i32::from(kind != "none")).json();
+            let findings = report["findings"].as_array().unwrap();
+            assert_eq!(findings.is_empty(), kind == "none", "{path:?}, seed {seed}: {report:#}");
+            for finding in findings {
+                assert_eq!(finding["kind"], *kind, "{path:?}, seed {seed}: {finding:#}");
+                assert!(finding["length"].as_u64().unwrap() <= 6, "{path:?}, seed {seed}: {finding:#}");
+                desk.gas(&["run", finding["file"].as_str().unwrap()], 1);
+            }
+        }
+    }
+}
+
+#[test]
+fn flaws_that_need_a_dozen_particular_steps_are_found() {
+    for (path, kind) in flawed("tests/cases/findings/deep") {
+        for seed in 0..2 {
+            let check = Check::new(&load_rules(&path).unwrap().value).seed(seed).cases(10_000).fail_fast(true);
+            let report = check.run().unwrap();
+            let kinds: Vec<_> = report.findings.iter().map(|found| found.finding.kind.to_string()).collect();
+            assert_eq!(kinds, [kind.as_str()], "{path:?}, seed {seed}: {report}");
+        }
+    }
+}
