@@ -207,7 +207,7 @@ impl Client {
         let told = one_shots.iter().filter(|(label, _)| !is_first && *label > heard_through).map(|(_, shot)| shot);
         let mut fire: Vec<_> = told.filter(|shot| self.ledger.told(shot, client.0)).copied().collect();
         let predicted = journal(&mut self.view).one_shots.drain(..);
-        fire.extend(predicted.filter(|shot| self.ledger.predicted(shot, client.0) && !is_first));
+        fire.extend(predicted.filter(|shot| !is_first && self.ledger.predicted(shot, client.0)));
         self.events.extend(fire.iter().map(|shot| Event { actor: shot.actor, kind: shot.event(), depth: 0 }));
     }
 
@@ -267,7 +267,7 @@ impl Client {
             teller.slot(old, new);
             for actor in [old.id, new.id].into_iter().filter(|actor| self.owned.contains(actor)) {
                 let [old, new] = [old, new].map(|data| if data.id == actor { data } else { &nobody });
-                corrected = corrected || is_corrected(old, new);
+                corrected = corrected || (old.life != Life::Despawned && is_corrected(old, new));
             }
         }
         corrected

@@ -114,7 +114,9 @@ pub(super) fn reaches_frozen(confirmed: &State, requests: &[Sent]) -> bool {
 
 /// NET-9: whether an update that turned the view `before` into `after` is a correction.
 pub(super) fn is_correction(before: &State, after: &State, owns: &[ActorNumber]) -> bool {
-    owns.iter().any(|&actor| noticeable(actor_in(before, actor)) != noticeable(actor_in(after, actor)))
+    let pairs = owns.iter().map(|&actor| (actor_in(before, actor), actor_in(after, actor)));
+    let mut living = pairs.filter(|(old, _)| old.is_none_or(|old| old.presence != Presence::Despawned));
+    living.any(|(old, new)| noticeable(old) != noticeable(new))
 }
 
 fn noticeable(actor: Option<&ActorState>) -> impl PartialEq {
