@@ -179,7 +179,7 @@ fn rules_load_with_includes_natives_and_warnings() {
 #[test]
 fn errors_name_their_cause() {
     let cycle = Rules::parse("[attributes.S]\nA = { max = 'B' }\nB = { min = 'base(A)' }").unwrap_err().to_string();
-    assert!(cycle.contains("B -> base(A) -> B") && cycle.contains("rules:2:"), "{cycle}");
+    assert!(cycle.contains("base(A) -> B -> base(B) -> base(A)") && cycle.contains("rules:3:"), "{cycle}");
     let rules = duel();
     assert_eq!(rules.effect("Brun").unwrap_err().to_string(), "the rules have no effect `Brun`");
     assert!(rules.tag("Nowhere").unwrap_err().to_string().ends_with("in `tags`"));

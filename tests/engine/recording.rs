@@ -13,7 +13,7 @@ fn play(scenario: &Scenario, make: fn(&Rules, u64) -> World) -> World {
         match &line.step {
             Step::Command(command) | Step::Repeated(command, _) => drop(engine.run(command)),
             Step::Wait(time) => {
-                let until = Micros(engine.world().now().as_micros() as u64 + time.0.min(5_000_000));
+                let until = Micros(engine.world().now().as_micros() as u64 + time.0);
                 while engine.fire_timer(until).is_some() {}
             }
             _ => {}

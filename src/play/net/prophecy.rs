@@ -47,6 +47,8 @@ impl ServerStep<'_> {
         let touched = || self.outcome.trace.iter().any(|entry| simulated(entry.actor));
         let own_timer = || self.outcome.trace.first().is_some_and(|timer| simulated(timer.actor));
         let cause = match origin {
+            // A command that names no actor, such as `take`, may change a count and leave no trace.
+            Origin::Host([]) => Some(Cause::Host),
             Origin::Host(named) => (named.iter().copied().any(simulated) || touched()).then_some(Cause::Host),
             Origin::OtherClient(actor) => (simulated(actor) || touched()).then_some(Cause::OtherClient),
             Origin::Timer if !own_timer() => touched().then_some(Cause::FrozenActor),
