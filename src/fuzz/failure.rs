@@ -6,8 +6,18 @@ use crate::shrink::{Reach, shrink_finding};
 use gas_schema::Scenario;
 use std::{env, fmt, path::Path, sync::OnceLock};
 
-/// Names the directory in which targets leave their failures during a [`Campaign`](super::Campaign).
-pub(super) const DIRECTORY_VARIABLE: &str = "GAS_FUZZ_FINDINGS";
+/// Set by `gas fuzz` to the directory in which a target leaves the first input of each failure, and goes on.
+pub const INPUTS_VARIABLE: &str = "GAS_FUZZ_INPUTS";
+/// Set by `gas fuzz` to the file for an input's shrunk scenario. Shrinking while fuzzing would pass for a hang.
+pub const SCENARIO_VARIABLE: &str = "GAS_FUZZ_SCENARIO";
+
+/// A kind of failure and the rule or place that it names, fit for a file's name.
+pub fn failure_name(kind: &str, rule: &str) -> String {
+    // A panic's rule is a path, of which the end says most.
+    let words: Vec<_> = rule.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let rule: String = words[words.len().saturating_sub(6)..].join("-").chars().take(48).collect();
+    format!("{kind}-{rule}")
+}
 
 /// A failure of one input. It prints as a `.gas` file, and is shrunk when first printed.
 pub struct Failure {
@@ -19,10 +29,7 @@ pub struct Failure {
 impl Failure {
     /// `kind` and `rule` tell it from other failures, and `write` gives its file.
     pub(crate) fn new(kind: &str, rule: &str, write: impl Fn() -> String + 'static) -> Self {
-        // A panic's rule is a path, of which the end says most.
-        let words: Vec<_> = rule.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let rule: String = words[words.len().saturating_sub(6)..].join("-").chars().take(48).collect();
-        Self { name: format!("{kind}-{rule}"), write: Box::new(write), text: OnceLock::new() }
+        Self { name: failure_name(kind, rule), write: Box::new(write), text: OnceLock::new() }
     }
 
     pub(super) fn of_finding(scenario: &Scenario, finding: &Finding) -> Self {
@@ -49,20 +56,18 @@ impl Failure {
     /// Under `gas fuzz` it is saved instead, if it is the first of its name, and fuzzing goes on.
     #[expect(clippy::panic, reason = "this is how a target tells libFuzzer")]
     pub fn raise(&self, input: &[u8]) {
-        if env::var_os(DIRECTORY_VARIABLE).is_some_and(|directory| self.save(Path::new(&directory), input).is_ok()) {
-            return;
+        if !self.save(input).is_some_and(|saved| saved.is_ok()) {
+            panic!("{}, shrunk:\n\n{self}", self.name);
         }
-        panic!("{}, shrunk:\n\n{self}", self.name);
     }
 
-    fn save(&self, directory: &Path, input: &[u8]) -> std::io::Result<()> {
-        let path = |extension| directory.join(format!("{}.{extension}", self.name));
-        // The input goes first: if shrinking is cut short, the failure is still kept, and is not shrunk again.
-        if !path("input").exists() {
-            write_whole(&path("input"), input, &[])?;
-            write_whole(&path("gas"), self.to_string().as_bytes(), &[])?;
+    /// `None` unless `gas fuzz` runs this process.
+    fn save(&self, input: &[u8]) -> Option<std::io::Result<()>> {
+        if let Some(path) = env::var_os(SCENARIO_VARIABLE) {
+            return Some(write_whole(Path::new(&path), self.to_string().as_bytes(), &[]));
         }
-        Ok(())
+        let path = Path::new(&env::var_os(INPUTS_VARIABLE)?).join(format!("{}.input", self.name));
+        Some(if path.exists() { Ok(()) } else { write_whole(&path, input, &[]) })
     }
 }
 

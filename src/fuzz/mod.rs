@@ -1,4 +1,4 @@
-//! What the libFuzzer targets do with their bytes, and the overnight run of them all.
+//! What the libFuzzer targets do with their bytes.
 //!
 //! A target is one line: `fuzz_target!(|bytes: &[u8]| Target::Stacking.fuzz(bytes));`
 
@@ -8,8 +8,7 @@ mod messages;
 mod parse;
 mod restore;
 
-pub use failure::Failure;
-pub(crate) use failure::comment;
+pub use failure::{Failure, INPUTS_VARIABLE, SCENARIO_VARIABLE, failure_name};
 
 use crate::generate::{self, Focus};
 use crate::play::guarded;

@@ -4,6 +4,7 @@
 mod command;
 mod findings;
 mod network;
+mod overnight;
 mod steps;
 
 use gas_harness::play::{Options, Playthrough, play};
@@ -37,8 +38,11 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 
 /// The status, standard output and standard error of `gas`, run in a folder.
 fn gas(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
-    let output = gas.current_dir(folder).env("NO_COLOR", "1").args(arguments).output().unwrap();
+    outcome(Command::new(env!("CARGO_BIN_EXE_gas")).current_dir(folder).args(arguments))
+}
+
+fn outcome(command: &mut Command) -> (i32, String, String) {
+    let output = command.env("NO_COLOR", "1").output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }

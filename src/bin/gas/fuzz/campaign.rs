@@ -1,0 +1,141 @@
+//! Sharing the time among the targets.
+
+use super::findings::Findings;
+use super::libfuzzer::{Target, files_in};
+use indicatif::ProgressBar;
+use std::{
+    io,
+    num::NonZeroU32,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+use tempfile::TempDir;
+
+/// Turns are short enough that a run cut short has tried every target, and long beside reading the corpus again.
+const LONGEST_TURN: Duration = Duration::from_secs(20 * 60);
+/// A target that crashes this often in one turn gives up the rest of it.
+const MOST_STARTS: usize = 10;
+
+pub struct Campaign<'a> {
+    pub targets: &'a [Target],
+    pub time: Duration,
+    pub jobs: usize,
+    /// What tells this run's seeds from another's.
+    pub seed: String,
+    pub findings: &'a Findings<'a>,
+    pub stop: &'a AtomicBool,
+    pub bar: &'a ProgressBar,
+}
+
+/// What one target did.
+#[derive(Default)]
+pub struct Tally {
+    pub target: String,
+    pub time: Duration,
+    pub runs: u64,
+    /// The edges of control flow that its corpus reaches.
+    pub edges: u64,
+    /// The inputs in its grown corpus.
+    pub corpus: usize,
+    /// Why it could not go on.
+    pub error: Option<String>,
+}
+
+impl Campaign<'_> {
+    pub fn run(&self) -> Vec<Tally> {
+        let tally = |target: &Target| Tally { target: target.name.clone(), ..Tally::default() };
+        let tallies: Vec<_> = self.targets.iter().map(tally).map(Mutex::new).collect();
+        let (turns, length) = self.turns();
+        let started = Instant::now();
+        self.bar.set_length(self.time.as_secs());
+        self.share(turns, &tallies, |turn, target, tally| self.take_turn(turn, length, started, target, tally));
+        self.bar.set_message("minimizing the corpus");
+        self.share(self.targets.len(), &tallies, |_, target, _| target.minimize(self.stop));
+        let finish = |(target, tally): (&Target, &Mutex<Tally>)| Tally {
+            corpus: files_in(&target.grown).map_or(0, |files| files.len()),
+            ..std::mem::take(&mut *lock(tally))
+        };
+        self.targets.iter().zip(&tallies).map(finish).collect()
+    }
+
+    /// How many turns there are, and how long each is, so that every job is busy and every target gets as many.
+    fn turns(&self) -> (usize, Duration) {
+        let targets = self.targets.len();
+        let waves_a_round = (1..targets).find(|waves| (waves * self.jobs).is_multiple_of(targets)).unwrap_or(targets);
+        let rounds = (self.time.div_duration_f64(LONGEST_TURN) / waves_a_round as f64).ceil() as usize;
+        let waves = waves_a_round.saturating_mul(rounds.max(1));
+        (waves.saturating_mul(self.jobs), self.time.div_f64(waves as f64))
+    }
+
+    /// Does `work` for each turn, round the targets, on as many threads as there are jobs.
+    fn share(
+        &self,
+        turns: usize,
+        tallies: &[Mutex<Tally>],
+        work: impl Fn(usize, &Target, &Mutex<Tally>) -> io::Result<()> + Sync,
+    ) {
+        let next = AtomicUsize::new(0);
+        let can_go_on = || !self.is_stopped() && tallies.iter().any(|tally| lock(tally).error.is_none());
+        let job = || {
+            while let Some(turn) =
+                Some(next.fetch_add(1, Ordering::Relaxed)).filter(|turn| *turn < turns && can_go_on())
+            {
+                let (target, tally) = (&self.targets[turn % tallies.len()], &tallies[turn % tallies.len()]);
+                let is_sound = lock(tally).error.is_none();
+                if is_sound && let Err(error) = work(turn, target, tally) {
+                    lock(tally).error = Some(format!("target {}: {error}", target.name));
+                }
+            }
+        };
+        thread::scope(|scope| (0..self.jobs.min(turns)).for_each(|_| drop(scope.spawn(job))));
+    }
+
+    fn take_turn(
+        &self,
+        turn: usize,
+        length: Duration,
+        run: Instant,
+        target: &Target,
+        tally: &Mutex<Tally>,
+    ) -> io::Result<()> {
+        let started = Instant::now();
+        for start in 0..MOST_STARTS {
+            let (failures, since) = (TempDir::new()?, Instant::now());
+            let seed = crc32fast::hash(format!("{} {turn} {start}", self.seed).as_bytes());
+            let seed = NonZeroU32::new(seed).unwrap_or(NonZeroU32::MIN);
+            let left = length.saturating_sub(Duration::from_secs((since - started).as_secs()));
+            let ended = target.fuzz((left, seed), failures.path(), self.stop, || {
+                self.bar.set_position(run.elapsed().as_secs());
+                self.bar.set_message(format!("{} found", self.findings.count()));
+                self.findings.gather(target, failures.path())
+            })?;
+            {
+                let mut tally = lock(tally);
+                tally.time += since.elapsed();
+                tally.runs += ended.runs();
+                tally.edges = tally.edges.max(ended.edges());
+            }
+            let has_crashed = !ended.is_clean && self.findings.gather_crash(target, failures.path(), &ended)?;
+            if ended.is_clean || self.is_stopped() {
+                break;
+            }
+            if !has_crashed {
+                return Err(io::Error::other(format!("it ended with no input to blame:\n{}", ended.last_words())));
+            }
+            if started.elapsed() >= length {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
+    tally.lock().unwrap_or_else(PoisonError::into_inner)
+}

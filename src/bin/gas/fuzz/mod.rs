@@ -1,0 +1,150 @@
+//! `gas fuzz`
+
+mod campaign;
+mod findings;
+mod libfuzzer;
+mod package;
+
+use crate::output::{Case, Failure, Output, Verdict, junit};
+use crate::search::{parse_time, progress_bar, stop_on_interrupt};
+use campaign::{Campaign, Tally};
+use findings::{Findings, Found};
+use gas_harness::{check::Shard, play::write_whole};
+use package::Package;
+use serde_json::{Value, json};
+use std::{fs, num::NonZeroUsize, path::PathBuf, sync::atomic::Ordering, thread, time::Duration};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Which targets run [default: all]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<String>,
+    /// How long to fuzz, such as 10m or 8h. Building and minimizing come on top
+    #[arg(long, value_parser = parse_time, default_value = "8h")]
+    time: Duration,
+    /// How many fuzzers run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Where libFuzzer's seeds come from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Take other seeds than the other parts of this run
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// The cargo-fuzz package
+    #[arg(long, value_name = "DIR", default_value = "fuzz")]
+    fuzz_dir: PathBuf,
+    /// Where the corpus grows from run to run [default: `grown` in the package]
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Where findings are saved
+    #[arg(long, value_name = "DIR", default_value = "gas-findings")]
+    out: PathBuf,
+    /// Also write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let package = Package::open(&args.fuzz_dir)?;
+    let names = package.select(&args.targets)?;
+    let corpus = args.corpus.clone().unwrap_or_else(|| args.fuzz_dir.join("grown"));
+    // Before the night, and not after it.
+    for directory in [&args.out, &corpus] {
+        let cannot = |cause| Failure::new(format!("cannot write in {}: {cause}", directory.display()));
+        fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory)).map_err(cannot)?;
+    }
+    let targets = package.build(&names, &corpus)?;
+    let (stop, bar) = (stop_on_interrupt(), progress_bar());
+    let tell = |text: String| bar.suspend(|| output.note(text));
+    let findings = Findings::new(&args.out, &stop, &tell);
+    let campaign = Campaign {
+        targets: &targets,
+        time: args.time,
+        jobs: args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+        seed: format!("{} {}", args.seed, args.shard.unwrap_or_default()),
+        findings: &findings,
+        stop: &stop,
+        bar: &bar,
+    };
+    let tallies = campaign.run();
+    bar.finish_and_clear();
+    let summary = Summary { tallies, found: findings.into_found(), interrupted: stop.load(Ordering::Relaxed) };
+    // It goes only if it is empty.
+    let _ = fs::remove_dir(&args.out);
+    if output.json {
+        output.print_json(&summary.json());
+    } else {
+        output.print(summary.text());
+    }
+    summary.tallies.iter().flat_map(|it| &it.error).for_each(|error| output.note(format_args!("error: {error}")));
+    if let Some(path) = &args.junit {
+        write_whole(path, junit("gas fuzz", &summary.cases()).as_bytes(), &[])?;
+    }
+    if summary.tallies.iter().any(|tally| tally.error.is_some()) {
+        return Err(Failure::already_told());
+    }
+    Ok(if summary.found.is_empty() { Verdict::Holds } else { Verdict::Fails })
+}
+
+struct Summary {
+    tallies: Vec<Tally>,
+    found: Vec<Found>,
+    interrupted: bool,
+}
+
+impl Summary {
+    fn found_by(&self, tally: &Tally) -> impl Iterator<Item = &Found> {
+        self.found.iter().filter(move |found| found.target == tally.target)
+    }
+
+    fn text(&self) -> String {
+        let mut text: String = self.found.iter().map(|found| format!("{found}\n")).collect();
+        let width = self.tallies.iter().map(|tally| tally.target.chars().count()).fold("target".len(), usize::max);
+        let row = |name: &str, cells: [String; 5]| {
+            format!("{name:width$}{}\n", cells.map(|cell| format!(" {cell:>10}")).concat())
+        };
+        text += &row("target", ["seconds", "runs", "edges", "corpus", "findings"].map(String::from));
+        for tally in &self.tallies {
+            let found = self.found_by(tally).count() as u64;
+            let cells = [tally.time.as_secs(), tally.runs, tally.edges, tally.corpus as u64, found];
+            text += &row(&tally.target, cells.map(|cell| cell.to_string()));
+        }
+        let end = if self.interrupted { " Interrupted." } else { "" };
+        let found = match self.found.len() {
+            0 => "No findings".into(),
+            1 => "1 finding".into(),
+            count => format!("{count} findings"),
+        };
+        format!("{text}\n{found} in {} runs.{end}\n", self.tallies.iter().map(|tally| tally.runs).sum::<u64>())
+    }
+
+    fn json(&self) -> Value {
+        let targets = self.tallies.iter().map(|it| {
+            let (name, seconds) = (&it.target, it.time.as_secs());
+            json!({ "name": name, "seconds": seconds, "runs": it.runs, "edges": it.edges, "corpus": it.corpus, "error": it.error })
+        });
+        let findings = self.found.iter().map(|it| {
+            let file = it.scenario.as_ref().map(|path| path.to_string_lossy());
+            json!({ "name": it.name, "target": it.target, "input": it.input.to_string_lossy(), "file": file, "text": it.text })
+        });
+        json!({
+            "passed": self.found.is_empty() && self.tallies.iter().all(|tally| tally.error.is_none()),
+            "targets": Value::from_iter(targets),
+            "findings": Value::from_iter(findings),
+            "interrupted": self.interrupted,
+        })
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        let case = |tally: &Tally| {
+            let found: String = self.found_by(tally).map(Found::to_string).collect();
+            Case {
+                name: tally.target.clone(),
+                failure: (!found.is_empty()).then_some(found),
+                error: tally.error.clone(),
+            }
+        };
+        self.tallies.iter().map(case).collect()
+    }
+}
