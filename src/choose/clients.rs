@@ -1,12 +1,12 @@
 //! Clients, their links and requests, and host commands that make a prediction wrong.
 
 use super::{
-    guess::{holds, tags_of},
+    guess::{holds, is_passive, tags_of},
     requests::Sender,
     style::{Move, Network},
     turn::{Actor, Turn},
 };
-use gas_schema::{Ability, Command, Effect, Link, Micros, Name, Presence, Request, RequestKind, Sign, Step};
+use gas_schema::{Ability, Command, Effect, Link, Micros, Name, Net, PlaceAction, Presence, Request, RequestKind, Sign, Step};
 
 const MOST_CLIENTS: usize = 3;
 const MILLI: u64 = 1_000;
@@ -88,6 +88,34 @@ impl<'a> Turn<'a, '_, '_> {
         None
     }
 
+    /// An activation that a client predicts, and then loses its grant before the server runs it. Other ways to spoil
+    /// a request often fail, and undo must be tried in most cases (NET-4).
+    pub fn doomed_request(&mut self) -> Option<Vec<Step>> {
+        let client = self.memory.clients.last().filter(|client| client.link.latency.0 > 0)?;
+        let is_first = !self.memory.steps.iter().any(|step| matches!(step, Step::Request(..)));
+        if self.is_host() || self.is_uniform() || self.is_quiet() || !self.dice.one_in(if is_first { 1 } else { 12 }) {
+            return None;
+        }
+        let actor = client.owns.iter().find_map(|name| self.find(name))?;
+        let promising = actor.state.grants.iter().enumerate().filter_map(|(place, grant)| {
+            let ability = self.chooser.ability(&grant.ability)?;
+            let is_only = actor.state.grants.iter().filter(|other| other.ability == grant.ability).count() == 1;
+            let is_predicted = ability.net == Net::Predicted && !is_passive(ability);
+            (is_only && is_predicted && self.chooser.may_activate(ability, actor.state)).then_some((place, ability))
+        });
+        let promising: Vec<_> = promising.collect();
+        let &(place, ability) = self.dice.pick(&promising)?;
+        let (grant, kind) = (&actor.state.grants[place], self.activation_of(ability, Sender::Client(&client.owns)));
+        let (actor, latency) = (actor.name.clone(), client.link.latency);
+        let (ability, level, input) = (ability.name.clone(), grant.level, grant.input.clone());
+        Some(vec![
+            Step::Request(client.name.clone(), Request { actor: actor.clone(), kind }, None),
+            Step::Command(Command::At { actor: actor.clone(), place: place as u32, action: PlaceAction::Revoke }),
+            Step::Wait(latency.max(client.link.lead.unwrap_or_default())),
+            Step::Command(Command::Grant { actor, ability, level, input, source: None, label: None }),
+        ])
+    }
+
     /// A host command that the client cannot know of, just after a request that it undermines (NET-4).
     pub fn spoil(&mut self) -> Option<Step> {
         let Step::Request(..) = self.memory.steps.last()? else { return None };
@@ -149,7 +177,7 @@ impl<'a> Turn<'a, '_, '_> {
 
     /// Takes the cooldown, the cost or the one instance first.
     fn spoil_by_activating(&mut self, ability: &Ability, actor: Actor) -> Option<Command> {
-        if self.is_host() && super::guess::is_passive(ability) {
+        if self.is_host() && is_passive(ability) {
             return None;
         }
         let kind = self.activation_of(ability, Sender::Host);

@@ -80,7 +80,7 @@ impl Style {
         let network = match mode.clients {
             Clients::Never => Network::Absent,
             Clients::Sometimes if !can_request || !dice.one_in(5) => Network::Absent,
-            _ if !mode.uniform && dice.one_in(3) => Network::Quiet,
+            _ if !mode.uniform && dice.one_in(if mode.scope == Scope::Host { 3 } else { 6 }) => Network::Quiet,
             _ => Network::Rough,
         };
         let moves = possible_moves(chooser, network);

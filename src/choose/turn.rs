@@ -55,6 +55,9 @@ impl<'a> Turn<'a, '_, '_> {
         if let Some(step) = self.opening() {
             return vec![step];
         }
+        if let Some(steps) = self.doomed_request() {
+            return steps;
+        }
         let is_quiet = self.is_quiet();
         let is_allowed = |kind| !is_quiet || matches!(kind, Move::Request | Move::Wait | Move::Sync | Move::Join);
         let moves = &self.style.weights;

@@ -18,7 +18,10 @@ impl Builder<'_, '_> {
         let mut lives = self.some(most, percent, |this| this.dice.weighted(&choices));
         match self.focus {
             Focus::Aggregator | Focus::Stacking if lives[0] == Life::Instant => lives[0] = Life::Timed,
-            Focus::BaseAndCurrent if !lives.contains(&Life::Instant) => lives.push(Life::Instant),
+            Focus::BaseAndCurrent => {
+                lives.truncate(3);
+                lives.splice(0..0, [Life::Infinite, Life::Instant]);
+            }
             _ => {}
         }
         let declare = |(index, life)| DeclaredEffect { name: numbered("Fx", index), life };

@@ -29,7 +29,10 @@ fn check(cases: impl Strategy<Value = Case>, exercises: fn(&Case) -> bool, test:
         Ok(())
     });
     match result {
-        Ok(()) => assert!(2 * exercised.get() >= count, "only {} of {count} exercise the subject", exercised.get()),
+        Ok(()) => {
+            println!("{} of {count} cases exercise the subject", exercised.get());
+            assert!(2 * exercised.get() >= count);
+        }
         Err(TestError::Fail(why, case)) => panic!("case {} fails: {why}\nshrunk:{case:?}", passed.get() + 1),
         Err(error) => panic!("{error}"),
     }
