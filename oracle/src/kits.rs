@@ -18,6 +18,13 @@ pub(crate) struct Gift {
     pub grants: Vec<Handle>,
 }
 
+/// KIT-1: what the label of a `grant` or a `give` names.
+#[derive(Clone, Debug)]
+pub(crate) enum Given {
+    Grant(Handle),
+    Set(Gift),
+}
+
 /// What gives every actor a share.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Giver {

@@ -3,7 +3,7 @@
 use crate::abilities::{Grant, Montage, Run};
 use crate::attributes::Value;
 use crate::effects::Active;
-use crate::kits::{Gift, Giver};
+use crate::kits::{Gift, Given, Giver};
 use crate::numbers::Sieve;
 use crate::specs::Spec;
 use crate::time::END_OF_TIME;
@@ -47,7 +47,7 @@ pub(crate) struct Labels {
     pub specs: BTreeMap<Name, Arc<Spec>>,
     pub effects: BTreeMap<Name, Handle>,
     /// The gift is `None` once it has been taken back.
-    pub gifts: BTreeMap<Name, (ActorNumber, Option<Gift>)>,
+    pub gifts: BTreeMap<Name, (ActorNumber, Option<Given>)>,
 }
 
 /// Lists are oldest first. A `usize` is a place in a list of the rules.

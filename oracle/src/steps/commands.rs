@@ -3,7 +3,7 @@
 use super::{Done, Step};
 use crate::abilities::Cause;
 use crate::effects::Immunity;
-use crate::kits::{Gift, Occasion};
+use crate::kits::{Given, Occasion};
 use crate::specs::{Spec, carried_from};
 use gas_schema::{
     AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token,
@@ -88,12 +88,12 @@ impl Step<'_> {
                     let actor = step.living(actor)?;
                     let terms = AbilityGrant { name: ability.clone(), level: *level, input: input.clone() };
                     let grant = step.grant(actor, &terms, source.as_ref().map(Token::of), None)?;
-                    Ok((actor, Gift { grants: vec![grant], ..Gift::default() }))
+                    Ok((actor, Given::Grant(grant)))
                 })?
             }
             Command::Give { actor, set, source, label } => self.labelled(label.as_ref(), |step| {
                 let (set, actor) = (known(rules.ability_set(set))?, step.living(actor)?);
-                Ok((actor, step.give(actor, set, source.as_ref().map(Token::of))))
+                Ok((actor, Given::Set(step.give(actor, set, source.as_ref().map(Token::of)))))
             })?,
             Command::Take { label } => self.take(label)?,
             Command::Request(request) => {
@@ -212,7 +212,7 @@ impl Step<'_> {
     }
 
     /// Binds a label to what `give` gives, or to nothing if that is refused.
-    fn labelled(&mut self, label: Option<&Name>, give: impl FnOnce(&mut Self) -> Done<(ActorNumber, Gift)>) -> Done {
+    fn labelled(&mut self, label: Option<&Name>, give: impl FnOnce(&mut Self) -> Done<(ActorNumber, Given)>) -> Done {
         let Some(label) = label else { return give(self).map(drop) };
         self.world.labels.gifts.remove(label);
         let (actor, gift) = give(self)?;
@@ -220,11 +220,16 @@ impl Step<'_> {
         Ok(())
     }
 
-    /// KIT-1
+    /// KIT-1: a single grant that is already gone is refused. An ability set is taken back whatever is left of it.
     fn take(&mut self, label: &Name) -> Done {
         let (actor, gift) = self.world.labels.gifts.get_mut(label).ok_or(Refusal::NotGranted)?;
         let (actor, gift) = (*actor, gift.take());
-        self.take_back(self.present(actor)?, &gift.ok_or(Refusal::NotGranted)?);
+        self.present(actor)?;
+        match gift {
+            Some(Given::Set(gift)) => self.take_back(actor, &gift),
+            Some(Given::Grant(grant)) if self.world.grant(grant).is_some() => self.revoke(grant),
+            Some(Given::Grant(_)) | None => return Err(Refusal::NotGranted),
+        }
         Ok(())
     }
 }
