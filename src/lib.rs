@@ -7,6 +7,7 @@ pub mod diff;
 pub mod fuzz;
 pub mod generate;
 pub mod play;
+pub mod report;
 mod search;
 pub mod shrink;
 pub mod testing;

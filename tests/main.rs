@@ -4,5 +4,6 @@ mod check;
 mod engine;
 mod generated;
 mod input;
+mod report;
 mod rules;
 mod run;

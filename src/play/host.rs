@@ -8,6 +8,7 @@ use super::{
     laws::{self, Court},
     pair::{Pair, Results},
     print::Printer,
+    spectator::{Scene, SharedSpectator},
     stage::Setup,
     watch::Sight,
 };
@@ -36,6 +37,7 @@ pub(super) struct Host {
     pub findings: Findings,
     pub last: LastLine,
     pub printer: Option<Printer>,
+    pub spectator: Option<SharedSpectator>,
     /// The formula of the `until` being played, for as long as it is false.
     pub goal: Option<Formula>,
     pub court: Court,
@@ -50,6 +52,7 @@ impl Host {
     pub fn new(setup: Arc<Setup>, pair: Pair, seed: u64) -> Self {
         Self {
             printer: setup.options.trace.then(Printer::default),
+            spectator: None,
             setup,
             pair,
             seed,
@@ -130,6 +133,10 @@ impl Host {
         if let Some(printer) = &mut self.printer {
             printer.outcome(&self.setup.book, &self.cast, depth, &results.first);
         }
+        self.show(|| {
+            let shot = self.shot(self.now, &results.first.trace, self.pair.state())?;
+            Some(Scene::Step { shot, refusal: results.first.refusal, findings: self.findings.list.len() })
+        });
         self.pair.compare(&results, &self.setup.book, &self.cast)?;
         let outcome = results.first;
         outcome.trace.iter().for_each(|entry| self.tally.note(entry));

@@ -36,6 +36,7 @@ mod pair;
 mod player;
 mod playthrough;
 mod print;
+mod spectator;
 mod stage;
 mod tags;
 mod watch;
@@ -48,6 +49,7 @@ pub use net::{Cause, NetCounts};
 pub use options::{Engines, Laws, Options};
 pub use player::{LineRecord, Player};
 pub use playthrough::Playthrough;
+pub(crate) use spectator::{Scene, Shot, Spectator};
 pub use stage::Stage;
 
 #[allow(unused_imports)]

@@ -11,6 +11,7 @@ use super::{
     net::Network,
     pair::Pair,
     print::Number,
+    spectator::SharedSpectator,
     stage::Setup,
 };
 use gas_schema::{
@@ -60,6 +61,10 @@ impl Player {
             over: false,
             error: None,
         }
+    }
+
+    pub(crate) fn admit(&mut self, spectator: SharedSpectator) {
+        self.host.spectator = Some(spectator);
     }
 
     /// Plays one line, unless the case is over.

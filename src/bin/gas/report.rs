@@ -1,10 +1,47 @@
 //! `gas report`
 
 use crate::output::{Failure, Output, Verdict};
+use gas_harness::play::{Engines, Options, load_scenario, write_whole};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The scenario to play. One that fails is drawn too, and the status is then 1
+    scenario: PathBuf,
+    /// Where to write the page
+    #[arg(long, short, value_name = "FILE.html")]
+    out: PathBuf,
+    /// Which implementations of the rules play
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engines,
+    /// Stop a scenario that passes this many steps, timers included
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_steps)]
+    max_steps: u64,
+}
 
-pub fn main(_: Args, _: &Output) -> Result<Verdict, Failure> {
-    Err(Failure::new("gas report is not built yet"))
+pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let scenario = load_scenario(&args.scenario)?;
+    output.note(scenario.warnings());
+    let mut options = Options::default();
+    (options.engines, options.max_steps) = (args.engine, args.max_steps);
+    let report = gas_harness::report::draw(&scenario, &options)?;
+    write_whole(&args.out, report.html.as_bytes(), scenario.files())?;
+
+    let passes = report.playthrough.passes();
+    if let Some(line) = report.cut_at_line {
+        output.note(format_args!("warning: the run is too long to draw whole, so the page stops at line {line}"));
+    }
+    if output.json {
+        output.print_json(&serde_json::json!({
+            "file": args.scenario.display().to_string(),
+            "status": if passes { "passed" } else { "failed" },
+            "out": args.out.display().to_string(),
+            "cut_at_line": report.cut_at_line,
+        }));
+    } else {
+        // Not on standard output, which may be where the page went.
+        output.note(scenario.failures(&report.playthrough));
+        output.note(format_args!("wrote {}", args.out.display()));
+    }
+    Ok(if passes { Verdict::Holds } else { Verdict::Fails })
 }

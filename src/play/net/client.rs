@@ -9,6 +9,7 @@ use super::{
 use crate::{
     backend::EngineClient,
     play::{
+        Scene,
         book::Book,
         cast::{Cast, Tally},
         difference::{Contrast, same_state},
@@ -61,6 +62,8 @@ pub(in crate::play) struct Client {
     tally: Tally,
     rejected: Vec<Name>,
     corrections: u64,
+    /// How many of the entries that it has yet to hear a spectator has been shown.
+    previewed: usize,
 }
 
 impl Client {
@@ -89,6 +92,7 @@ impl Client {
             tally: Tally::default(),
             rejected: Vec::new(),
             corrections: 0,
+            previewed: 0,
         }
     }
 
@@ -116,6 +120,7 @@ impl Client {
         if clock == self.view.now {
             return Ok(());
         }
+        self.previewed = self.show_timers(host, clock);
         self.engine.advance_to(clock);
         self.look(host, false, |name| format!("{name} predicts"))
     }
@@ -142,6 +147,7 @@ impl Client {
         let sent = Sent { key, stamp, request, written, label, ability, arrival: stamp, rejection: None };
         self.check_sending(&sent, result)?;
         if result.is_ok() {
+            host.show(|| Some(Scene::Sent { client: self.number, key, request: &sent.written }));
             self.ledger.push(sent);
         }
         self.look(host, result.is_ok(), |name| format!("{name} predicts request {key}, for {stamp}"))?;
@@ -211,7 +217,7 @@ impl Client {
     }
 
     /// Hears what listeners were told, and tries View and Cues. `title` is printed if there is news, or `always`.
-    fn look(&mut self, host: &mut Host, always: bool, title: impl FnOnce(&Name) -> String) -> Result<(), Fault> {
+    fn look(&mut self, host: &mut Host, always: bool, title: impl Fn(&Name) -> String) -> Result<(), Fault> {
         let heard = self.engine.take_heard();
         if let Some(printer) = host.printer.as_mut().filter(|_| always || !heard.is_empty()) {
             printer.heading(host.now, title(&self.name));
@@ -222,6 +228,8 @@ impl Client {
             self.tally.note(entry);
         }
         self.view = self.engine.view();
+        let unseen = heard.get(std::mem::take(&mut self.previewed)..).unwrap_or_default();
+        self.show(host, unseen, &self.view, || title(&self.name));
         let (told, pending) = (self.engine.pending(), self.ledger.pending());
         if told != pending.len() {
             return Err(Fault::desync(

@@ -4,6 +4,7 @@ mod client;
 mod counts;
 mod cues;
 mod ledger;
+mod preview;
 mod prophecy;
 mod seat;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod wire;
 pub use counts::{Cause, NetCounts};
 
 use super::{
+    Scene,
     cast::named_actors,
     finding::Halt,
     host::{Host, later},
@@ -158,6 +160,7 @@ impl Network {
             let written = Step::Command(Command::Request(sent.written.clone()));
             printer.heading(host.now, format!("the server runs request {} of {}: {written}", sent.key, client.name));
         }
+        host.show(|| Some(Scene::Serving { client: client.number, key: sent.key }));
         let origin = |seat| if seat == place { Origin::Own(&sent) } else { Origin::OtherClient(sent.request.actor) };
         host.conclude(None, results, 2, &mut |host, outcome| self.see(host, outcome, origin))?;
         Ok(true)

@@ -75,6 +75,10 @@ impl Printer {
         }));
     }
 
+    pub fn wording<'a>(&'a self, book: &'a Book, cast: &'a Cast) -> Wording<'a> {
+        Wording { book, cast, tokens: &self.tokens }
+    }
+
     fn row(&mut self, depth: usize, text: String) {
         self.rows.push(Row { depth, time: None, text });
     }

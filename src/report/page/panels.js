@@ -1,0 +1,82 @@
+// The parts of the page around the rows: the heading, the problems, the ruler, the scenario and the trace.
+
+/** More than this many in one list make the page slow, and tell nobody more. */
+const MOST_PROBLEMS = 200;
+
+const failures = run.problems.filter((problem) => problem.fails);
+const problemsAt = groupBy(run.problems, (problem) => problem.step);
+
+function drawHeading() {
+  document.title = `${run.title} – gas report`;
+  fill(byId("title"), [run.title]);
+  fill(byId("verdict"), [failures.length ? "failed" : "passed"]).classList.toggle("failed", failures.length > 0);
+  const network = run.clients.length ? [counted(run.requests.length, "request"), `${rejections.length} rejected`] : [];
+  fill(byId("summary"), [[`${run.steps.at(-1)?.time ?? 0} s`, counted(run.actors.length, "actor"), ...network].join(" · ")]);
+}
+
+function drawProblems(select) {
+  const note = (text) => html("li", {}, html("button", { disabled: "" }, text));
+  const items = run.problems.slice(0, MOST_PROBLEMS).map(({ line, step, text, fails }) => {
+    const parts = [html("b", {}, `Line ${line.number}`), html("code", {}, line.text), html("span", {}, text)];
+    const button = html("button", step === null ? { disabled: "" } : {}, ...parts);
+    button.addEventListener("click", () => select(step));
+    return html("li", { class: fails ? "fails" : "" }, button);
+  });
+  const hidden = run.problems.length - items.length;
+  if (hidden > 0) items.push(note(`And ${hidden} more, which gas run lists.`));
+  if (run.cutAtLine !== null) items.unshift(note(`The run is too long to draw whole. The page stops at line ${run.cutAtLine}.`));
+  fill(byId("problems"), items);
+}
+
+function drawScenario(select) {
+  const failing = new Set(failures.map((problem) => problem.line.number));
+  const lines = run.lines.map(({ number, text, remark }, place) => {
+    const words = html("span", {}, text, remark && html("span", { class: "remark" }, ` ${remark}`));
+    const attributes = { class: failing.has(number) ? "fails" : "", tabindex: -1 };
+    const button = html("button", attributes, html("span", { class: "number" }, number), words);
+    button.addEventListener("click", () => select(Math.min(lastStep, firstWhere(run.steps, (step) => step.line >= place))));
+    return button;
+  });
+  fill(byId("lines"), lines);
+}
+
+function drawRuler() {
+  const ticks = axis.ticks();
+  const stepTicks = (isClient) => {
+    const steps = [...run.steps.keys()].filter((step) => (run.steps[step].side !== SERVER) === isClient);
+    const d = [...new Set(steps.map((step) => axis.x(step)))].map((x) => `M${x + 0.5} ${isClient ? 28 : 21}v6`).join("");
+    return svg("path", { class: isClient ? "ticks client" : "ticks", d });
+  };
+  const label = ({ time, x }) => {
+    const [text, isAtEdge] = [`${time} s`, x + `${time} s`.length * LETTER_WIDTH > axis.width];
+    return svg("text", isAtEdge ? { x: axis.width, y: 15, "text-anchor": "end" } : { x, y: 15 }, text);
+  };
+  fill(byId("ruler"), [...ticks.map(label), stepTicks(false), stepTicks(true)]);
+
+  const mark = (kind, x, more = "") => html("div", { class: kind, style: `left:${x}px;${more}` });
+  const marksAt = (kind, steps) => [...new Set(steps.map((step) => axis.x(step)))].map((x) => mark(kind, x));
+  fill(byId("marks"), [
+    ...axis.stillStretches().map(([from, to]) => mark("still", from, `width:${to - from}px`)),
+    ...ticks.map(({ x }) => mark("grid", Math.round(x))),
+    ...marksAt("rejection", rejections.map((request) => request.answered ?? request.served)),
+    ...marksAt("failure", [...problemsAt.keys()].filter((step) => step !== null)),
+  ]);
+}
+
+function drawStep(place) {
+  const step = run.steps[place];
+  const side = run.clients.length ? [step.side === SERVER ? "server" : `client ${sideName(step.side)}`] : [];
+  fill(byId("where"), [[`Step ${place + 1} of ${run.steps.length}`, `${step.time} s`, ...side].join(" · ")]);
+  fill(byId("what"), [step.title ?? run.lines[step.line].text]);
+  const problems = (problemsAt.get(place) ?? []).map(({ text }) => html("div", { class: "problem" }, text));
+  const trace = step.trace.map(([depth, text]) => "  ".repeat(depth) + text).join("\n");
+  const nothing = problems.length ? null : html("div", { class: "nothing" }, "The trace of this step is empty.");
+  fill(byId("trace"), [...problems, trace || nothing]);
+  byId("slider").value = place;
+
+  byId("lines").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const line = byId("lines").children[step.line];
+  line.setAttribute("aria-current", "step");
+  line.scrollIntoView({ block: "nearest" });
+}
+

@@ -1,0 +1,114 @@
+//! Turns one side's successive states into curves and bars.
+
+use super::timeline::{Bar, Curve, Kind, Look, Seconds, Side, StepId, Timeline};
+use gas_schema::{ActorNumber, ActorState, AttributeName, Entry, Happening, Presence, State};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) struct Tracks {
+    side: Side,
+    actors: BTreeMap<ActorNumber, Followed>,
+    /// How many points and bars it has added.
+    pub size: usize,
+}
+
+#[derive(Default)]
+struct Followed {
+    last: Option<ActorState>,
+    /// Places in [`Timeline::curves`].
+    curves: Vec<(AttributeName, usize)>,
+    /// Places in [`Timeline::bars`], of those that have not ended.
+    open: Vec<usize>,
+}
+
+impl Tracks {
+    pub fn new(side: Side) -> Self {
+        Self { side, actors: BTreeMap::new(), size: 0 }
+    }
+
+    /// Takes the state after a step that told `entries`, and says whether anything that is drawn has changed.
+    pub fn follow(&mut self, timeline: &mut Timeline, step: StepId, state: &State, entries: &[Entry]) -> bool {
+        let living = state.actors.iter().filter(|actor| actor.presence != Presence::Despawned);
+        let living: BTreeMap<_, _> = living.map(|actor| (actor.number, actor)).collect();
+        let known = self.actors.iter().filter(|(_, followed)| followed.last.is_some()).map(|(number, _)| number);
+        let (side, mut changes) = (self.side, 0);
+        for number in known.chain(living.keys()).copied().collect::<BTreeSet<_>>() {
+            let (followed, actor) = (self.actors.entry(number).or_default(), living.get(&number).copied());
+            if followed.last.as_ref() != actor {
+                followed.last = actor.cloned();
+                changes += followed.extend_curves(timeline, step, side, number);
+                changes += followed.turn_bars(timeline, step, side, number);
+            }
+        }
+        for entry in entries {
+            let Happening::Activated { ability } = &entry.happening else { continue };
+            let mut running = living.get(&entry.actor).into_iter().flat_map(|actor| &actor.running);
+            if !running.any(|run| run.ability == *ability && run.started == state.now) {
+                let look = look(Kind::Ability, ability.as_str());
+                timeline.bars.push(Bar { side, actor: entry.actor.0, look, from: step, to: Some(step) });
+                changes += 1;
+            }
+        }
+        self.size += changes;
+        changes > 0
+    }
+}
+
+impl Followed {
+    /// Says how many points it added.
+    fn extend_curves(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
+        let attributes = self.last.as_ref().map_or(&[][..], |actor| &actor.attributes);
+        for name in attributes.iter().map(|attribute| &attribute.name) {
+            if !self.curves.iter().any(|(known, _)| known == name) {
+                self.curves.push((name.clone(), timeline.curves.len()));
+                timeline.curves.push(Curve { side, actor: number.0, name: name.to_string(), points: Vec::new() });
+            }
+        }
+        let mut added = 0;
+        for (name, place) in &self.curves {
+            let value = attributes.iter().find(|it| it.name == *name).map(|it| [it.base, it.current]);
+            let points = &mut timeline.curves[*place].points;
+            if points.last().is_none_or(|(_, last)| *last != value) {
+                points.push((step, value));
+                added += 1;
+            }
+        }
+        added
+    }
+
+    /// Ends each bar that is no longer as it was, starts one for all that is new, and says how many that makes.
+    fn turn_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
+        let (mut fresh, before) = (self.last.as_ref().map(looks).unwrap_or_default(), self.open.len());
+        self.open.retain(|&place| {
+            let bar = &mut timeline.bars[place];
+            let kept = fresh.iter().position(|look| *look == bar.look).map(|same| fresh.remove(same));
+            bar.to = kept.is_none().then_some(step);
+            kept.is_some()
+        });
+        let changes = before - self.open.len() + fresh.len();
+        for look in fresh {
+            self.open.push(timeline.bars.len());
+            timeline.bars.push(Bar { side, actor: number.0, look, from: step, to: None });
+        }
+        changes
+    }
+}
+
+fn look(kind: Kind, name: &str) -> Look {
+    Look { kind, name: name.into(), count: 1, on: true, source: None, until: None, since: None }
+}
+
+fn looks(actor: &ActorState) -> Vec<Look> {
+    let effects = actor.effects.iter().map(|effect| Look {
+        count: effect.count.into(),
+        on: effect.on,
+        source: Some(effect.spec.source.0),
+        until: effect.expiry.map(Seconds),
+        ..look(Kind::Effect, effect.spec.effect.as_str())
+    });
+    let running = actor.running.iter();
+    let running = running.map(|run| Look { since: Some(run.started), ..look(Kind::Ability, run.ability.as_str()) });
+    let montage = actor.montage.iter();
+    let montage = montage.map(|(name, end)| Look { until: Some(Seconds(*end)), ..look(Kind::Montage, name.as_str()) });
+    let tags = actor.tags.iter().map(|tag| Look { count: tag.count, ..look(Kind::Tag, tag.tag.as_str()) });
+    effects.chain(running).chain(montage).chain(tags).collect()
+}

@@ -1,0 +1,1 @@
+//! `gas report`, and the example programs.
