@@ -61,10 +61,14 @@ impl Builder<'_, '_> {
         };
         self.needs = Place::default();
         let (most, percent) = if self.focus == Focus::Aggregator { (4, 55) } else { (3, 35) };
-        let modifiers = match self.dice.chance(if executions.is_empty() { 8 } else { 55 }) {
+        let mut modifiers = match self.dice.chance(if executions.is_empty() { 8 } else { 55 }) {
             true => Vec::new(),
             false => self.some(most, percent, |this| this.modifier(!executes)),
         };
+        if self.focus == Focus::BaseAndCurrent && index < 3 {
+            // So that lasting and executed modifiers meet on one attribute.
+            modifiers.push(self.modifier_of(0, !executes));
+        }
         if !self.needs.offers(Place::RANDOM) {
             self.priceable.push(name.clone());
         }
@@ -149,7 +153,12 @@ impl Builder<'_, '_> {
     }
 
     fn modifier(&mut self, lasting: bool) -> Modifier {
-        let (index, operation) = (self.attribute_index(), self.operation());
+        let index = self.attribute_index();
+        self.modifier_of(index, lasting)
+    }
+
+    fn modifier_of(&mut self, index: usize, lasting: bool) -> Modifier {
+        let operation = self.operation();
         let place = if lasting { self.lasting_place(index) } else { Place::EXECUTION };
         let query = |this: &mut Self| if this.dice.chance(35) { this.lenient_query() } else { this.query() };
         Modifier {

@@ -183,6 +183,8 @@ pub(crate) struct Uses {
     /// The sides whose tags are read.
     pub tags_of: Vec<Side>,
     pub remaining: bool,
+    /// Whether a spec's source tags are tested.
+    pub source_tags: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -199,6 +201,7 @@ impl Uses {
         self.callers.extend(&other.callers);
         self.tags_of.extend(&other.tags_of);
         self.remaining |= other.remaining;
+        self.source_tags |= other.source_tags;
     }
 
     pub fn reads_side(&self, side: Side) -> bool {

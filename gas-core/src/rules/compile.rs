@@ -33,6 +33,11 @@ pub(super) fn compile(source: &RuleSet, vocabulary: &Vocabulary) -> Result<Compi
     for (_, modifier) in rules.effects.iter().flat_map(|effect| &effect.executions).flat_map(|entry| &entry.scoped) {
         rules.attributes[modifier.attribute.index()].channels |= 1 << modifier.channel;
     }
+    // SPEC-4: an execution's reads test other effects' conditional modifiers.
+    let mut lasting = rules.effects.iter().flat_map(EffectDef::lasting_modifiers);
+    if lasting.any(|modifier| modifier.source_tags.is_some()) {
+        rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags |= !effect.executions.is_empty());
+    }
     rules.checks = checks(&rules);
     Ok(rules)
 }
@@ -142,7 +147,6 @@ impl Compiler<'_> {
             ready,
             tag_readers: Dependents::default(),
             checks: Checks::NONE,
-            reads_source_tags: self.reads_source_tags,
             has_immunity: source.effects.iter().any(|effect| effect.immunity.is_some()),
             held_reads_time,
         })
@@ -207,14 +211,14 @@ impl Compiler<'_> {
             has_live_modifiers: false,
             has_conditional_modifiers: false,
         };
-        self.take_uses();
+        self.hooks_read_source_tags |= self.take_uses().source_tags;
         Ok(def)
     }
 
     fn modifier(&mut self, modifier: &Modifier) -> Lowered<(ModifierDef, Uses)> {
-        let (magnitude, uses) = (self.formula(&modifier.magnitude, Place::Plain)?, self.take_uses());
+        let (magnitude, mut uses) = (self.formula(&modifier.magnitude, Place::Plain)?, self.take_uses());
         let (source_tags, target_tags) = (self.query(&modifier.source_tags), self.query(&modifier.target_tags));
-        self.reads_source_tags |= source_tags.is_some();
+        uses.source_tags |= source_tags.is_some();
         let def = ModifierDef {
             attribute: self.attribute(&modifier.attribute)?,
             operation: modifier.operation,
@@ -290,6 +294,7 @@ impl Compiler<'_> {
             target_snapshots: snapshots(Side::Target),
             required_callers: distinct(all.callers),
             watches_source,
+            reads_source_tags: all.source_tags || (!lasting && self.hooks_read_source_tags),
         };
         Ok((def, reads_time))
     }

@@ -36,8 +36,6 @@ pub(crate) struct Compiled {
     pub tag_readers: Dependents,
     /// The items of STEP-1 that these rules can ever need.
     pub checks: Checks,
-    /// Whether anything tests a spec's source tags. If not, specs need not copy them.
-    pub reads_source_tags: bool,
     pub has_immunity: bool,
     /// Whether time alone can let a `held` ability pass ABIL-2.
     pub held_reads_time: bool,
@@ -193,6 +191,8 @@ pub(crate) struct EffectDef {
     pub target_snapshots: Vec<AttributeId>,
     /// Whether a lasting modifier follows its source.
     pub watches_source: bool,
+    /// Whether anything tests its specs' source tags. If not, they need not be copied.
+    pub reads_source_tags: bool,
 }
 
 impl EffectDef {

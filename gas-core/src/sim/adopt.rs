@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 impl Reader<'_> {
     /// What the new rules read from a spec, and it never took, is taken now.
-    fn completed(self, spec: &Spec, target: Option<Actor>, kept_source_tags: bool) -> Spec {
+    fn completed(self, spec: &Spec, target: Option<Actor>, kept_source_tags: &[EffectId]) -> Spec {
         let mut payload = spec.payload.as_deref().cloned().unwrap_or_default();
-        if self.rules.reads_source_tags && !kept_source_tags {
+        if self.rules.effect(spec.effect).reads_source_tags && !kept_source_tags.contains(&spec.effect) {
             payload.source_tags = self.tags(spec.source).collect();
         }
         // A read finds the first snapshot of its attribute, so those that the spec had still count.
@@ -26,8 +26,8 @@ impl Reader<'_> {
 }
 
 impl Sim<'_> {
-    /// One step.
-    pub fn adopt_rules(&mut self, kept_source_tags: bool) {
+    /// One step. `kept_source_tags` lists the effects whose specs took their source tags under the old rules.
+    pub fn adopt_rules(&mut self, kept_source_tags: &[EffectId]) {
         let reader = self.reader();
         let specs =
             self.state.specs.iter().map(|(&serial, spec)| (serial, reader.completed(spec, None, kept_source_tags)));
@@ -56,7 +56,7 @@ impl Sim<'_> {
         self.finish_step();
     }
 
-    fn adopt_effect(&mut self, actor: Actor, place: usize, kept_source_tags: bool) {
+    fn adopt_effect(&mut self, actor: Actor, place: usize, kept_source_tags: &[EffectId]) {
         let mut effect = self.actor(actor).effects[place].clone();
         let def = self.rules.effect(effect.spec.effect);
         effect.spec = self.reader().completed(&effect.spec, Some(actor), kept_source_tags);

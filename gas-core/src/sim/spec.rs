@@ -35,9 +35,9 @@ impl Reader<'_> {
     /// SPEC-1 to SPEC-3
     #[inline]
     pub fn make_spec(self, pool: &mut Pool, effect: EffectId, source: Actor, level: f32, carried: &Carried) -> Spec {
-        let snapshots = &self.rules.effect(effect).source_snapshots;
-        let has_tags = self.rules.reads_source_tags && self.tags(source).next().is_some();
-        let payload = (has_tags || !snapshots.is_empty() || !carried.is_empty()).then(|| {
+        let def = self.rules.effect(effect);
+        let has_tags = def.reads_source_tags && self.tags(source).next().is_some();
+        let payload = (has_tags || !def.source_snapshots.is_empty() || !carried.is_empty()).then(|| {
             pool.fill(|payload| {
                 payload.carried.clone_from(carried);
                 payload.source_tags.clear();

@@ -17,7 +17,8 @@ impl World {
         self.write(&mut body);
         let mut save = Encoder::new(&self.rules, Format::Save);
         save.list(body.names.iter().flatten(), Encoder::put);
-        save.put(self.rules.compiled().reads_source_tags);
+        let effects = self.rules.source().effects.iter().zip(&self.rules.compiled().effects);
+        save.list(effects.filter(|(_, def)| def.reads_source_tags), |save, (effect, _)| save.put(effect.name.as_str()));
         save.bytes.extend(body.bytes);
         save.finish()
     }
@@ -80,13 +81,15 @@ impl World {
         if !missing.is_empty() {
             return Err(DecodeError::Missing(missing.into_iter().collect()));
         }
-        let (kept_source_tags, state) = (decoder.take()?, read_state(&mut decoder)?);
+        let kept_source_tags: Vec<&str> = decoder.list(Decoder::take)?;
+        let state = read_state(&mut decoder)?;
         decoder.finish()?;
 
         (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
         self.work.events.clear();
         if !same_rules {
-            self.sim().adopt_rules(kept_source_tags);
+            let kept: Vec<EffectId> = kept_source_tags.iter().filter_map(|name| rules.effect(name).ok()).collect();
+            self.sim().adopt_rules(&kept);
         }
         Ok(())
     }

@@ -28,7 +28,8 @@ pub(super) struct Compiler<'a> {
     pub names: Names,
     pub tags: TagTree,
     pub selectors: Vec<Selection>,
-    pub reads_source_tags: bool,
+    /// Whether an execute hook tests the source tags of the spec that reaches it.
+    pub hooks_read_source_tags: bool,
     /// What has been mentioned since this was last taken.
     pub uses: Uses,
     formulas: BTreeMap<&'a Name, &'a Formula>,
@@ -104,7 +105,7 @@ impl<'a> Compiler<'a> {
             names: Names::new(source),
             tags: TagTree::default(),
             selectors: Vec::new(),
-            reads_source_tags: false,
+            hooks_read_source_tags: false,
             uses: Uses::default(),
             formulas: source.formulas.iter().map(|(name, formula)| (name, formula)).collect(),
             curves: source.curves.iter().enumerate().map(|(place, curve)| (&curve.name, place)).collect(),
@@ -198,7 +199,7 @@ impl<'a> Compiler<'a> {
             }
             Term::Has(who, query) => Expr::Has(self.tags_of(who)?, Box::new(self.test(query))),
             Term::SpecHas(query) => {
-                self.reads_source_tags = true;
+                self.uses.source_tags = true;
                 Expr::SpecHas(Box::new(self.test(query)))
             }
             Term::Count(who, tag) => Expr::Count(self.tags_of(who)?, self.tags.intern(tag)),
