@@ -7,3 +7,4 @@ mod input;
 mod report;
 mod rules;
 mod run;
+mod testing;

@@ -1,9 +1,9 @@
 //! What a target found, and how it tells.
 
 use crate::generate;
-use crate::play::{Finding, Panic, write_whole};
+use crate::play::{Finding, Options, Panic, write_whole};
 use crate::shrink::{Reach, shrink_finding};
-use gas_schema::Scenario;
+use gas_schema::{Expectation, Scenario, Step};
 use std::{env, fmt, path::Path, sync::OnceLock};
 
 /// Set by `gas fuzz` to the directory in which a target leaves the first input of each failure, and goes on.
@@ -32,10 +32,18 @@ impl Failure {
         Self { name: failure_name(kind, rule), write: Box::new(write), text: OnceLock::new() }
     }
 
+    /// A fault of an engine, on generated rules.
     pub(super) fn of_finding(scenario: &Scenario, finding: &Finding) -> Self {
+        Self::of_finding_within(scenario, finding, generate::options(), Reach::StepsAndRules)
+    }
+
+    pub(super) fn of_finding_within(scenario: &Scenario, finding: &Finding, options: Options, reach: Reach) -> Self {
         let (scenario, found) = (scenario.clone(), finding.clone());
         Self::new(&finding.kind.to_string(), &finding.rule, move || {
-            let shrunk = shrink_finding(&scenario, &found, &generate::options(), Reach::StepsAndRules);
+            let mut shrunk = shrink_finding(&scenario, &found, &options, reach);
+            if !found.fails_run() {
+                shrunk.scenario.lines.push(Step::Expect(None, Expectation::No(found.kind)).into());
+            }
             format!("{}{}", comment(&shrunk.finding), with_natives_noted(&shrunk.scenario))
         })
     }
@@ -92,7 +100,7 @@ pub(crate) fn comment(text: impl fmt::Display) -> String {
 }
 
 pub(super) fn with_natives_noted(scenario: &Scenario) -> String {
-    let note = "It needs a native callback, which no file can hold, so only the input replays it.";
+    let note = "It needs a native callback, which no file can hold, so `gas run` cannot replay it.";
     let note = if scenario.rules.natives.is_empty() { String::new() } else { comment(note) };
     format!("{note}{scenario}")
 }

@@ -5,10 +5,12 @@
 mod damage;
 mod failure;
 mod messages;
+mod own;
 mod parse;
 mod restore;
 
 pub use failure::{Failure, INPUTS_VARIABLE, SCENARIO_VARIABLE, failure_name};
+pub(crate) use own::OwnRules;
 
 use crate::generate::{self, Focus};
 use crate::play::guarded;

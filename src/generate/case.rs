@@ -21,6 +21,7 @@ pub struct Case {
     /// What it dwells on. It is [`Focus::Everything`] only if its rules were not generated.
     pub focus: Focus,
     /// What came of it. Only loose rules can be [`PlayError::Invalid`].
+    #[doc(hidden)]
     pub played: Result<Playthrough, PlayError>,
     hits: Hits,
 }
@@ -95,22 +96,26 @@ impl Case {
     }
 
     /// The first fault of an engine that it found, shrunk with its rules.
+    #[doc(hidden)]
     pub fn shrunk_fault(&self) -> Option<Shrunk> {
         let fault = self.findings().into_iter().find(is_engine_fault)?;
         Some(shrink_finding(&self.scenario, &fault, &options(), Reach::StepsAndRules))
     }
 
     /// The IDs of the rules in the semantics that it was seen to exercise, such as `STACK-4`.
+    #[doc(hidden)]
     pub fn rule_ids(&self) -> impl Iterator<Item = &'static str> {
         self.hits.rule_ids()
     }
 
     /// Whether it got to the heart of its focus. For [`Focus::Aggregator`], say, two modifiers met on one attribute.
+    #[doc(hidden)]
     pub fn reaches_focus(&self) -> bool {
         self.hits.reach(self.focus)
     }
 
     /// How many of its lines were refused, or left no trace.
+    #[doc(hidden)]
     pub fn idle_lines(&self) -> usize {
         self.hits.idle_lines
     }

@@ -19,6 +19,7 @@ pub struct Finding {
 
 impl Finding {
     /// Whether the two have the same kind and name the same rule.
+    #[doc(hidden)]
     pub fn same_as(&self, other: &Self) -> bool {
         self.kind == other.kind && self.rule == other.rule
     }

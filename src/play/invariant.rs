@@ -68,7 +68,7 @@ struct Reads {
     mistake: OnceCell<String>,
 }
 
-/// One actor after a step, as an [`Invariant`] sees it.
+/// One actor after a step, as an invariant sees it.
 ///
 /// Reading an attribute that this actor lacks skips the actor. Naming an attribute, effect or ability that the rules
 /// lack fails the invariant, so that a misspelt one cannot pass.

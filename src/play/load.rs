@@ -1,6 +1,6 @@
 //! Reading rule files and scenarios from disk.
 
-use super::{Finding, PlayError, Playthrough};
+use super::{Finding, Options, PlayError, Playthrough};
 use gas_core::Rules;
 use gas_schema::{Diagnostic, Loader, MAX_FILE_BYTES, Native, RuleSet, Scenario, Sources, Span, Vocabulary};
 use std::{
@@ -84,6 +84,19 @@ impl<T> Loaded<T> {
 }
 
 impl Loaded<Scenario> {
+    /// Plays it as `gas run` does.
+    pub fn play(&self, options: &Options) -> Result<Playthrough, LoadError> {
+        match super::play(&self.value, options) {
+            Ok(played) => Ok(played),
+            // The engines disagree, which is a failure of theirs and not of the input.
+            Err(PlayError::Disputed(finding)) => {
+                let trace = if options.trace { format!("! {finding}\n") } else { String::new() };
+                Ok(Playthrough { findings: vec![*finding], trace, ..Playthrough::default() })
+            }
+            Err(error) => Err(self.error(&error)),
+        }
+    }
+
     /// The number in its file, from 1, of a line that is counted from 0 among the scenario's lines.
     pub fn line_number(&self, line: usize) -> Option<usize> {
         Some(self.sources.locate(self.span(line))?.line)

@@ -1,1 +1,174 @@
-//! One-line tests for a game's own crate.
+//! One-line tests for a game's own crate. `gas init` writes a crate that has them all.
+//!
+//! | To | Write |
+//! |---|---|
+//! | Run each scenario in a folder as a test | [`Suite::run_scenarios`] |
+//! | Search the rules for flaws | [`Suite::assert_rules`] |
+//! | Compare traces with their snapshots | [`assert_traces!`](crate::assert_traces) |
+//! | Make a fuzz target | [`fuzz_rules!`](crate::fuzz_rules) |
+//! | Write a property of your own | [`Suite::strategy`], [`generated_cases`] |
+//!
+//! A relative path starts from the working directory, which under `cargo test` is the crate's own. Where a file cannot
+//! be read or is wrong, these panic with its name, the line and the cause.
+#![expect(clippy::panic, reason = "this is how a test fails")]
+
+mod scenarios;
+mod snapshots;
+
+#[doc(inline)]
+pub use crate::{
+    generate::{Case, Focus, strategy::cases as generated_cases},
+    play::{Actor, Finding},
+};
+pub use gas_schema::FindingKind;
+
+use crate::{
+    check::Check,
+    fuzz::OwnRules,
+    generate::strategy,
+    play::{Invariant, Loaded, Options, load_rules_with},
+};
+use gas_schema::{Native, RuleSet};
+use proptest::strategy::Strategy;
+use std::{fmt::Display, path::Path};
+
+/// What a game's tests have in common: its native callbacks, its invariants in Rust, and how hard to search.
+///
+/// ```
+/// use gas_harness::testing::Suite;
+///
+/// let suite = Suite::new().invariant("mana_is_never_negative", |actor| actor.current("Mana") >= 0.0);
+/// suite.cases(20).assert_rules("examples/arpg/rules.toml");
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "a suite tests nothing by itself"]
+pub struct Suite {
+    natives: Vec<Native>,
+    options: Options,
+    seed: u64,
+    cases: Option<u64>,
+    steps: Option<usize>,
+}
+
+impl Suite {
+    /// A suite that does what `gas run` and `gas check` do with no flags.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Supplies a callback that the rules call as `native(Name)`. Both engines call it.
+    pub fn native(mut self, native: Native) -> Self {
+        self.natives.push(native);
+        self
+    }
+
+    /// Adds an invariant to those of `[invariants]`. It must hold after every step, on every actor that has the
+    /// attributes that it reads, and must depend on nothing but the [`Actor`].
+    pub fn invariant(mut self, name: &str, holds: impl Fn(&Actor<'_>) -> bool + Send + Sync + 'static) -> Self {
+        self.options.invariants.push(Invariant::new(name, holds));
+        self
+    }
+
+    /// Where the choices of [`assert_rules`](Self::assert_rules) come from; 0 unless told.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many cases [`assert_rules`](Self::assert_rules) plays; 2,000 unless told.
+    pub fn cases(self, cases: u64) -> Self {
+        Self { cases: Some(cases), ..self }
+    }
+
+    /// The most steps that a random case chooses; 64 unless told.
+    pub fn steps(self, steps: usize) -> Self {
+        Self { steps: Some(steps), ..self }
+    }
+
+    /// The most steps in any scenario, timers included, as `--max-steps`; 1,000,000 unless told.
+    pub fn max_steps(mut self, max_steps: u64) -> Self {
+        self.options.max_steps = max_steps;
+        self
+    }
+
+    /// Plays random steps against a rule file, as `gas check` does.
+    ///
+    /// # Panics
+    ///
+    /// If it finds anything, with the shortest steps for each finding.
+    #[track_caller]
+    pub fn assert_rules(&self, rules: impl AsRef<Path>) {
+        assert!(self.cases != Some(0) && self.steps != Some(0), "a search of no cases, or no steps, cannot fail");
+        let loaded = self.rules(rules.as_ref());
+        let mut check = Check::new(&loaded.value).seed(self.seed).options(|options| {
+            *options = Options { laws: options.laws, ..self.options.clone() };
+        });
+        if let Some(cases) = self.cases {
+            check = check.cases(cases);
+        }
+        if let Some(steps) = self.steps {
+            check = check.steps(steps);
+        }
+        let report = or_fail(check.run());
+        let text = report.to_text(loaded.sources(), &[]);
+        assert!(report.holds(), "{} has a flaw\n\n{text}", rules.as_ref().display());
+        println!("{text}");
+    }
+
+    /// A proptest strategy: steps on a rule file, within its `[check]`, already played on both engines.
+    ///
+    /// A failing case shrinks as a finding of `gas check` does, and prints as a `.gas` file.
+    ///
+    /// ```
+    /// use gas_harness::testing::Suite;
+    /// use proptest::prelude::*;
+    ///
+    /// proptest!(ProptestConfig::with_cases(20), |(case in Suite::new().strategy("examples/arpg/rules.toml"))| {
+    ///     prop_assert_eq!(case.findings(), []);
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn strategy<P: AsRef<Path>>(&self, rules: P) -> impl Strategy<Value = Case> + use<P> {
+        strategy::cases_with(&self.rules(rules.as_ref()).value, &self.options, self.steps)
+    }
+
+    /// What a fuzz target does with its bytes: they choose steps on a rule file. See [`fuzz_rules!`](crate::fuzz_rules).
+    ///
+    /// The function panics with the shrunk scenario if the steps find anything.
+    #[track_caller]
+    pub fn fuzzer<P: AsRef<Path>>(&self, rules: P) -> impl Fn(&[u8]) + Send + Sync + use<P> {
+        let target = or_fail(OwnRules::new(self.rules(rules.as_ref()).value, &self.options, self.steps));
+        move |bytes: &[u8]| target.try_input(bytes).unwrap_or_else(|failure| failure.raise(bytes))
+    }
+
+    #[track_caller]
+    fn rules(&self, path: &Path) -> Loaded<RuleSet> {
+        let loaded = or_fail(load_rules_with(path, &self.natives));
+        eprint!("{}", loaded.warnings());
+        loaded
+    }
+}
+
+/// A libFuzzer target on your rules: `gas_harness::fuzz_rules!(Suite::new(), "../rules.toml");`
+///
+/// The path starts from the fuzz package's directory, and the package must depend on `libfuzzer-sys`.
+#[macro_export]
+macro_rules! fuzz_rules {
+    ($suite:expr, $rules:expr $(,)?) => {
+        ::libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+            type Fuzzer = ::std::boxed::Box<dyn Fn(&[u8]) + Send + Sync>;
+            static FUZZER: ::std::sync::LazyLock<Fuzzer> = ::std::sync::LazyLock::new(|| {
+                let rules = ::std::path::Path::new(::std::env!("CARGO_MANIFEST_DIR")).join($rules);
+                ::std::boxed::Box::new($suite.fuzzer(rules))
+            });
+            FUZZER(bytes)
+        });
+    };
+}
+
+#[track_caller]
+fn or_fail<T>(result: Result<T, impl Display>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}

@@ -1,4 +1,4 @@
-//! Playing scenarios: the cases, their traces, `gas run`, and what a user's crate calls.
+//! Playing scenarios: the cases, their traces, `gas run` and `gas fuzz`.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod command;
@@ -6,6 +6,7 @@ mod findings;
 mod network;
 mod overnight;
 mod steps;
+mod traces;
 
 use gas_harness::play::{Options, Playthrough, play};
 use gas_schema::Loader;
@@ -26,7 +27,7 @@ fn assert_passes(text: &str) {
     assert!(played.passes(), "{:#?}\n{:#?}", played.unmet, played.findings);
 }
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -37,11 +38,11 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 /// The status, standard output and standard error of `gas`, run in a folder.
-fn gas(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+pub fn gas(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
     outcome(Command::new(env!("CARGO_BIN_EXE_gas")).current_dir(folder).args(arguments))
 }
 
-fn outcome(command: &mut Command) -> (i32, String, String) {
+pub fn outcome(command: &mut Command) -> (i32, String, String) {
     let output = command.env("NO_COLOR", "1").output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))

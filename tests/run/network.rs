@@ -1,8 +1,7 @@
 //! Clients on a seeded network (NET-11).
 
 use super::{assert_passes, played};
-use gas_harness::play::{Cause, Options, load_scenario, play};
-use std::path::Path;
+use gas_harness::play::{Cause, Options, find_scenarios, load_scenario, play};
 
 const RULES: &str = r#"
 [attributes.Stats]
@@ -36,13 +35,19 @@ give a All
 "#;
 
 #[test]
-fn the_bad_link_case_passes_under_any_seed() {
-    let mut scenario = load_scenario(Path::new("tests/cases/prediction/net-bad-link.gas")).unwrap().value;
-    for seed in 0..300 {
-        scenario.seed = seed;
-        let played = play(&scenario, &Options::default()).unwrap();
-        assert!(played.passes(), "seed {seed}: {:?} {:?}", played.unmet, played.findings);
+fn the_prediction_cases_pass_under_any_seed() {
+    let mut lossy = 0;
+    for path in find_scenarios(&["tests/cases/prediction".into()]).unwrap() {
+        let mut scenario = load_scenario(&path).unwrap().value;
+        let is_lossy = ["loss=", "jitter=", "repeat="].iter().any(|option| scenario.to_string().contains(option));
+        lossy += usize::from(is_lossy);
+        for seed in 0..if is_lossy { 300 } else { 10 } {
+            scenario.seed = seed;
+            let played = play(&scenario, &Options::default()).unwrap();
+            assert!(played.passes(), "{}, seed {seed}: {:?} {:?}", path.display(), played.unmet, played.findings);
+        }
     }
+    assert!(lossy > 0);
 }
 
 #[test]
@@ -117,5 +122,8 @@ fn each_correction_is_put_down_to_its_cause() {
 fn counts_tell_what_the_laws_were_tried_on() {
     let steps = "on c: activate a Buy\nsync\ntag a +Banned\non c: activate a Idle\non c: activate a Buy\nsync";
     let net = played(&format!("{RULES}client c owns a latency=0.05\n{steps}")).net;
-    assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (3, 1, 2, 1));
+    // The update with the tag has undone both requests by the time that they are rejected.
+    assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (3, 2, 2, 0));
+    let net = played(&format!("{RULES}client c owns a latency=0.05 lead=2\non c: activate a Buy\nsync")).net;
+    assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (1, 0, 1, 1));
 }

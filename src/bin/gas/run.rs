@@ -2,7 +2,7 @@
 
 use crate::output::{Case, Failure, Output, Verdict, bad, dim, good, junit};
 use gas_harness::play::{
-    Engines, LoadError, Loaded, Options, PlayError, Playthrough, find_scenarios, load_scenario, play, write_whole,
+    Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole,
 };
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
@@ -52,7 +52,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
             if warned.insert(loaded.warnings().to_owned()) {
                 output.note(loaded.warnings());
             }
-            playthrough(&loaded, &options).map(|played| (loaded, played))
+            loaded.play(&options).map(|played| (loaded, played))
         });
         let run = Run { path, result };
         if output.json {
@@ -79,19 +79,6 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         (0, 0) => Ok(Verdict::Holds),
         (0, _) => Ok(Verdict::Fails),
         _ => Err(Failure::already_told()),
-    }
-}
-
-fn playthrough(loaded: &Loaded<Scenario>, options: &Options) -> Result<Playthrough, LoadError> {
-    match play(&loaded.value, options) {
-        Ok(played) => Ok(played),
-        // The engines disagree, which is a failure of theirs and not of the input.
-        Err(PlayError::Disputed(finding)) => {
-            let mut played = Playthrough::default();
-            played.findings.push(*finding);
-            Ok(played)
-        }
-        Err(error) => Err(loaded.error(&error)),
     }
 }
 

@@ -1,9 +1,12 @@
 //! `gas init`
 
+mod source;
+
 use crate::output::{Failure, Output, Verdict};
 use gas_harness::play::{Options, play, write_whole};
 use gas_schema::Loader;
 use serde_json::{Value, json};
+use source::Source;
 use std::{
     fs,
     path::{Path, PathBuf, absolute},
@@ -23,18 +26,21 @@ pub struct Args {
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
-    let source = source(args.harness.as_deref().unwrap_or(env!("CARGO_MANIFEST_DIR")))?;
-    let manifest = include_str!("starter/manifest.toml.in");
-    let manifest = manifest.replace("{name}", &crate_name(&absolute(&args.directory)?)).replace("{source}", &source);
+    let source = args.harness.as_deref().map_or_else(|| Ok(Source::own()), Source::given)?;
+    let name = crate_name(&absolute(&args.directory)?);
+    let manifest = |text: &str| text.replace("{name}", &name).replace("{source}", &source.keys) + &source.patch;
     let snapshot = format!("---\nsource: tests/rules.rs\n---\n{}", trace()?);
     let files = [
         ("rules.toml", RULES),
         ("scenarios/fireball.gas", SCENARIO),
         ("snapshots/fireball.snap", &snapshot),
+        ("tests/game/mod.rs", include_str!("starter/game.rs.in")),
         ("tests/rules.rs", include_str!("starter/rules.rs.in")),
         ("tests/scenarios.rs", include_str!("starter/scenarios.rs.in")),
-        ("Cargo.toml", &manifest),
-        (".gitignore", "target/\ngas-findings/\n*.snap.new\n"),
+        ("fuzz/rules.rs", include_str!("starter/fuzz.rs.in")),
+        ("fuzz/Cargo.toml", &manifest(include_str!("starter/fuzz-manifest.toml.in"))),
+        ("Cargo.toml", &manifest(include_str!("starter/manifest.toml.in"))),
+        (".gitignore", "target/\ngas-findings/\n*.snap.new\nfuzz/artifacts/\nfuzz/grown/\n"),
     ];
     let mut files = files.map(|(name, text)| (args.directory.join(name), text)).to_vec();
     let exists = |path: &Path| fs::symlink_metadata(path).is_ok();
@@ -44,6 +50,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         return Err(Failure::new(format!("{} is there already, so nothing was written", path.display())));
     }
     write_all(&files)?;
+    output.note(source.doubt.as_deref().unwrap_or_default());
     let written = files.iter().map(|(path, _)| path.display().to_string());
     if output.json {
         output.print_json(&json!({ "files": Value::from_iter(written) }));
@@ -64,29 +71,6 @@ fn write_all(files: &[(PathBuf, &str)]) -> Result<(), Failure> {
         }
     }
     Ok(())
-}
-
-/// The key and value that tell Cargo where the harness is.
-fn source(harness: &str) -> Result<String, Failure> {
-    if harness.contains("://") {
-        return Ok(format!("git = {}", toml_string(harness)));
-    }
-    // Cargo knows git's short form for SSH only as a URL.
-    if let Some((host, path)) = harness.split_once(':').filter(|_| harness.starts_with("git@")) {
-        return Ok(format!("git = {}", toml_string(&format!("ssh://{host}/{path}"))));
-    }
-    let path = absolute(harness)?;
-    match path.to_str().filter(|_| path.join("Cargo.toml").is_file()) {
-        Some(path) => Ok(format!("path = {}", toml_string(path))),
-        None => Err(Failure::new(format!(
-            "there is no Cargo.toml in {harness}; give gas-harness's path or git URL with --harness"
-        ))),
-    }
-}
-
-/// JSON's escapes are TOML's too, but JSON lets DEL stand.
-fn toml_string(text: &str) -> String {
-    Value::from(text).to_string().replace('\x7f', "\\u007f")
 }
 
 /// The ending keeps it clear of keywords, and of the crates that it depends on.

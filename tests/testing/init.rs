@@ -1,0 +1,67 @@
+//! `gas init`. Building the crate takes minutes, so only an ignored test does that.
+
+use crate::run::{folder, gas, outcome};
+use gas_harness::testing::Suite;
+use std::{fs, path::Path, process::Command};
+
+#[path = "../../src/bin/gas/init/starter/game.rs.in"]
+mod game;
+
+fn dependency(manifest: &Path, table: &str) -> toml::Value {
+    fs::read_to_string(manifest).unwrap().parse::<toml::Table>().unwrap()[table]["gas-harness"].clone()
+}
+
+#[test]
+fn what_it_writes_passes_at_once() {
+    let root = folder(&[]);
+    assert_eq!(gas(root.path(), &["init", "My Game"]).0, 0);
+    let written = root.path().join("My Game");
+    for command in [&["run", "scenarios"][..], &["check", "rules.toml", "--cases", "200"]] {
+        let (status, printed, errors) = gas(&written, command);
+        assert!(status == 0 && errors.is_empty(), "{printed}{errors}");
+    }
+    let suite: Suite = game::suite().cases(200);
+    suite.assert_rules(written.join("rules.toml"));
+    gas_harness::assert_traces!(suite, written.join("scenarios"), written.join("snapshots"));
+    for (manifest, table) in [("Cargo.toml", "dev-dependencies"), ("fuzz/Cargo.toml", "dependencies")] {
+        assert_eq!(dependency(&written.join(manifest), table)["path"].as_str(), Some(env!("CARGO_MANIFEST_DIR")));
+    }
+}
+
+#[test]
+fn it_replaces_nothing() {
+    let root = folder(&[("Cargo.toml", "mine")]);
+    let (status, _, errors) = gas(root.path(), &["init", "."]);
+    assert!(status == 2 && errors.contains("Cargo.toml is there already"), "{errors}");
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn the_harness_can_come_from_elsewhere() {
+    let root = folder(&[("other/Cargo.toml", "[package]\nname = \"other\"\n")]);
+    let odd = "file:///a \"b\"\\{name}";
+    for (name, given, url) in [("a", odd, odd), ("b", "git@example.com:us/gas.git", "ssh://git@example.com/us/gas.git")] {
+        assert_eq!(gas(root.path(), &["init", name, "--harness", given]).0, 0);
+        assert_eq!(dependency(&root.path().join(name).join("Cargo.toml"), "dev-dependencies")["git"].as_str(), Some(url));
+    }
+    let (status, _, errors) = gas(root.path(), &["init", "c", "--harness", "other"]);
+    assert!(status == 2 && errors.contains("gas-harness is not in other"), "{errors}");
+}
+
+#[test]
+#[ignore = "builds the harness again, for the written crate"]
+fn the_crate_passes_cargo_test_and_fails_it_once_a_rule_changes() {
+    let root = folder(&[]);
+    assert_eq!(gas(root.path(), &["init", "."]).0, 0);
+    let test = || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["test", "--no-fail-fast", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/starter")]);
+        outcome(cargo.current_dir(root.path()))
+    };
+    let (status, printed, errors) = test();
+    assert!(status == 0 && printed.contains("test scenarios/fireball.gas ... ok"), "{printed}{errors}");
+    let rules = root.path().join("rules.toml");
+    fs::write(&rules, fs::read_to_string(&rules).unwrap().replace("limit = 3", "limit = 2")).unwrap();
+    let (status, printed, _) = test();
+    assert!(status != 0 && printed.contains("fireball.snap has changed") && printed.contains("expected"), "{printed}");
+}

@@ -1,0 +1,14 @@
+//! What a game's own crate calls, and the crate that `gas init` writes.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
+
+mod init;
+mod recording;
+mod snapshots;
+mod suite;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The message with which a test fails.
+fn failure_of(test: impl FnOnce()) -> String {
+    *catch_unwind(AssertUnwindSafe(test)).expect_err("it passes").downcast().unwrap()
+}
