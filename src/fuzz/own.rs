@@ -33,7 +33,9 @@ impl OwnRules {
         let mut player = self.stage.player(seed);
         let lines = self.chooser.play(&mut bytes, &mut player);
         let findings = shrink::findings(player.finish());
-        let Some(finding) = findings.iter().find(|it| !self.rules.check.allow.contains(&it.kind)) else { return Ok(()) };
+        let Some(finding) = findings.iter().find(|it| !self.rules.check.allow.contains(&it.kind)) else {
+            return Ok(());
+        };
         let scenario = Scenario { rules: self.rules.clone(), seed, lines };
         Err(Failure::of_finding_within(&scenario, finding, self.options.clone(), Reach::Steps))
     }

@@ -31,7 +31,11 @@ pub fn cases_for(rules: &RuleSet) -> impl Strategy<Value = Case> + use<> {
     cases_with(rules, &Options::default(), None)
 }
 
-pub(crate) fn cases_with(rules: &RuleSet, options: &Options, steps: Option<usize>) -> impl Strategy<Value = Case> + use<> {
+pub(crate) fn cases_with(
+    rules: &RuleSet,
+    options: &Options,
+    steps: Option<usize>,
+) -> impl Strategy<Value = Case> + use<> {
     let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(10_000), ..options.clone() };
     Cases { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
 }

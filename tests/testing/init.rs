@@ -3,12 +3,17 @@
 use crate::run::{folder, gas, outcome};
 use gas_harness::testing::Suite;
 use std::{fs, path::Path, process::Command};
+use toml::de::{DeTable, DeValue};
 
 #[path = "../../src/bin/gas/init/starter/game.rs.in"]
 mod game;
 
-fn dependency(manifest: &Path, table: &str) -> toml::Value {
-    fs::read_to_string(manifest).unwrap().parse::<toml::Table>().unwrap()[table]["gas-harness"].clone()
+/// One key of the dependency on the harness.
+fn dependency(manifest: &Path, table: &str, key: &str) -> String {
+    let text = fs::read_to_string(manifest).unwrap();
+    let manifest = DeValue::Table(DeTable::parse(&text).unwrap().into_inner());
+    let value = [table, "gas-harness", key].iter().fold(&manifest, |value, key| value.get(key).unwrap().get_ref());
+    value.as_str().unwrap().into()
 }
 
 #[test]
@@ -24,7 +29,7 @@ fn what_it_writes_passes_at_once() {
     suite.assert_rules(written.join("rules.toml"));
     gas_harness::assert_traces!(suite, written.join("scenarios"), written.join("snapshots"));
     for (manifest, table) in [("Cargo.toml", "dev-dependencies"), ("fuzz/Cargo.toml", "dependencies")] {
-        assert_eq!(dependency(&written.join(manifest), table)["path"].as_str(), Some(env!("CARGO_MANIFEST_DIR")));
+        assert_eq!(dependency(&written.join(manifest), table, "path"), env!("CARGO_MANIFEST_DIR"));
     }
 }
 
@@ -40,9 +45,10 @@ fn it_replaces_nothing() {
 fn the_harness_can_come_from_elsewhere() {
     let root = folder(&[("other/Cargo.toml", "[package]\nname = \"other\"\n")]);
     let odd = "file:///a \"b\"\\{name}";
-    for (name, given, url) in [("a", odd, odd), ("b", "git@example.com:us/gas.git", "ssh://git@example.com/us/gas.git")] {
+    for (name, given, url) in [("a", odd, odd), ("b", "git@example.com:us/gas.git", "ssh://git@example.com/us/gas.git")]
+    {
         assert_eq!(gas(root.path(), &["init", name, "--harness", given]).0, 0);
-        assert_eq!(dependency(&root.path().join(name).join("Cargo.toml"), "dev-dependencies")["git"].as_str(), Some(url));
+        assert_eq!(dependency(&root.path().join(name).join("Cargo.toml"), "dev-dependencies", "git"), url);
     }
     let (status, _, errors) = gas(root.path(), &["init", "c", "--harness", "other"]);
     assert!(status == 2 && errors.contains("gas-harness is not in other"), "{errors}");

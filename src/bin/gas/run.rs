@@ -1,9 +1,7 @@
 //! `gas run`
 
 use crate::output::{Case, Failure, Output, Verdict, bad, dim, good, junit};
-use gas_harness::play::{
-    Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole,
-};
+use gas_harness::play::{Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, path::PathBuf};

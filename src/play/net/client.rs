@@ -218,7 +218,9 @@ impl Client {
 
     /// Hears what listeners were told, and tries View and Cues. `title` is printed if there is news, or `always`.
     fn look(&mut self, host: &mut Host, always: bool, title: impl Fn(&Name) -> String) -> Result<(), Fault> {
-        let heard = self.engine.take_heard();
+        let mut heard = self.engine.take_heard();
+        // A listener hears only some of a trace, so indenting would put things under what did not cause them.
+        heard.iter_mut().for_each(|entry| entry.depth = 0);
         if let Some(printer) = host.printer.as_mut().filter(|_| always || !heard.is_empty()) {
             printer.heading(host.now, title(&self.name));
             printer.entries(&host.setup.book, &host.cast, 2, &heard);
