@@ -2,12 +2,12 @@
 
 use super::{
     Check, Report,
+    shorten::Origin,
     tally::{Tally, Verdict},
 };
 use crate::{
     generate::{self, Focus},
     search::{Driver, Plan},
-    shrink::Reach,
 };
 use gas_schema::Scenario;
 use std::ops::ControlFlow;
@@ -38,7 +38,7 @@ impl Driver for Search<'_> {
 
 pub(super) fn check(check: &Check, focus: Focus, plan: &Plan, tally: Tally<'_>) -> Report {
     let mut search = Search(tally);
-    plan.run(&mut search, |number| {
+    let play = |number| {
         let case = generate::case_with(&generate::bytes(check.seed, number), focus, &check.options, check.steps);
         let findings = case.findings();
         let mut verdict = Verdict::new(number, &case.scenario.lines, case.played);
@@ -46,6 +46,7 @@ pub(super) fn check(check: &Check, focus: Focus, plan: &Plan, tally: Tally<'_>) 
         verdict.findings = findings;
         let scenario = (!verdict.findings.is_empty()).then_some(case.scenario);
         (verdict, scenario)
-    });
-    search.0.finish(plan, &check.options, Reach::StepsAndRules, None)
+    };
+    plan.run(&mut search, || play);
+    search.0.finish(plan, &check.options, Origin::Generated, None)
 }

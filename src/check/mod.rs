@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 mod branches;
 mod generated;
 mod net;
@@ -26,6 +27,7 @@ mod own;
 mod reach;
 mod report;
 mod save;
+mod shorten;
 mod tally;
 
 pub use crate::search::{Shard, ShardError};
@@ -34,6 +36,7 @@ pub use reach::{Branch, Unreached};
 pub(crate) use report::counted;
 pub use report::{Found, Progress, Report};
 pub(crate) use save::{Folder, steps_text};
+pub(crate) use shorten::rename_in_order;
 
 use crate::{
     generate::{self, Focus},

@@ -1,5 +1,6 @@
 //! How hard prediction was tried, and what it got wrong most.
 
+use super::counted;
 use crate::play::{Cause, NetCounts};
 use gas_schema::Name;
 use std::{cmp::Reverse, collections::BTreeMap, fmt};
@@ -37,11 +38,13 @@ impl NetSummary {
         self.counts += more.counts;
     }
 
-    /// Most corrected first.
+    /// Most corrected first. Only causes in the rules count, since the rest come from the search's own meddling.
     pub(super) fn corrected(&self) -> Vec<Corrected<'_>> {
         let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for ((ability, cause), count) in &self.counts.corrections {
-            causes.entry(ability.as_ref()).or_default().push((*cause, *count));
+            if matches!(cause, Cause::Draw | Cause::ServerOnly | Cause::FrozenActor) {
+                causes.entry(ability.as_ref()).or_default().push((*cause, *count));
+            }
         }
         let total = |(ability, mut causes): (_, Vec<(Cause, u64)>)| {
             causes.sort_by_key(|(_, count)| Reverse(*count));
@@ -60,15 +63,20 @@ impl NetSummary {
     }
 
     pub(super) fn write_corrected(&self, f: &mut impl fmt::Write) -> fmt::Result {
+        let (cases, requests) = (counted(self.cases, "case"), counted(self.counts.requests, "request"));
+        write!(f, "Clients made {requests} in {cases}, and {} were rejected. ", self.counts.rejections)?;
         let corrected = self.corrected();
-        let named = corrected.iter().filter_map(|(ability, total, causes)| Some(((*ability)?, total, causes)));
-        let named: Vec<_> = named.take(LISTED).collect();
-        let Some(width) = named.iter().map(|(ability, ..)| ability.as_str().chars().count()).max() else {
-            return Ok(());
+        let listed =
+            || corrected.iter().take(LISTED).map(|it| (it.0.map_or("(no ability)", Name::as_str), it.1, &it.2));
+        let Some(width) = listed().map(|(ability, ..)| ability.chars().count()).max() else {
+            return writeln!(f, "No rule caused a correction.");
         };
-        writeln!(f, "Corrected most (a correction is no flaw):")?;
-        for (ability, total, causes) in named {
-            let causes: Vec<_> = causes.iter().map(|(cause, count)| format!("{cause} {count}")).collect();
+        writeln!(f, "Corrected most, which a player sees as a snap:")?;
+        for (ability, total, causes) in listed() {
+            let causes: Vec<_> = match &causes[..] {
+                [(cause, _)] => vec![cause.to_string()],
+                causes => causes.iter().map(|(cause, count)| format!("{cause} ({count})")).collect(),
+            };
             writeln!(f, "  {ability:width$} {total:>5}  {}", causes.join(", "))?;
         }
         Ok(())

@@ -1,43 +1,55 @@
 //! The search on a game's own rules, where cases build on earlier ones.
 
 use super::{
-    Check, Report,
+    Check, DEFAULT_STEPS, Report,
     branches::Probed,
     reach::Reached,
+    shorten::Origin,
     tally::{Tally, Verdict},
 };
 use crate::{
-    choose::{Chooser, Clients, Mode, Played, Table},
-    play::{Engines, PlayError, Player, Stage},
-    search::{Corpus, Driver, Novelty, Outing, Path, Plan},
-    shrink::Reach,
+    choose::{Chooser, Clients, Mode, Played, Table, mix},
+    play::{Engines, Laws, Options, PlayError, Player, Stage},
+    search::{Corpus, Driver, Gauges, Novelty, Outing, Path, Plan},
 };
-use gas_schema::{Name, RuleSet, Scenario, State, Step};
-use std::ops::ControlFlow;
+use gas_schema::{FindingKind, Name, RuleSet, Scenario, State, Step};
+use std::{ops::ControlFlow, sync::Arc};
+
+/// The laws are about the engine and not the rules, so only one case in this many tries them.
+const LAW_RARITY: u64 = 16;
+/// The work that a case may do for each of its steps, and what is left of that once a runaway is known.
+const WORK: [u64; 2] = [512, 64];
 
 struct Search<'a> {
     rules: &'a RuleSet,
+    steps: u64,
+    has_runaway: bool,
     tally: Tally<'a>,
     corpus: Corpus,
     reached: Reached,
 }
 
 impl Driver for Search<'_> {
-    type Job = Outing;
+    /// With the work that it may do.
+    type Job = (Outing, u64);
     type Done = (Verdict, Path, Reached);
 
     fn window(&self, taken: u64) -> u64 {
         Corpus::window(taken)
     }
 
-    fn plan(&mut self, case: u64) -> Outing {
-        self.corpus.outing(case)
+    fn plan(&mut self, case: u64) -> Self::Job {
+        // Enough to pile up effects to their limit. That is slow, and one sight of it will do.
+        let piling = u64::from(self.rules.settings.max_effects).pow(2);
+        let steps = self.steps.max(DEFAULT_STEPS as u64);
+        (self.corpus.outing(case), if self.has_runaway { steps * WORK[1] } else { steps * WORK[0] + 2 * piling })
     }
 
     fn take(&mut self, (mut verdict, path, reached): Self::Done) -> ControlFlow<()> {
         self.corpus.learn(&path);
         self.reached.add(reached);
         verdict.findings.retain(|finding| !self.rules.check.allow.contains(&finding.kind));
+        self.has_runaway |= verdict.findings.iter().any(|finding| finding.kind == FindingKind::Runaway);
         self.tally.add(verdict, |length| Scenario {
             rules: self.rules.clone(),
             seed: path.seed,
@@ -47,17 +59,21 @@ impl Driver for Search<'_> {
 }
 
 /// A player, and what its case has reached.
-struct Watched {
+struct Watched<'a> {
     player: Player,
-    novelty: Novelty,
+    novelty: Novelty<'a>,
     reached: Reached,
 }
 
-impl Table for Watched {
+impl Table for Watched<'_> {
     fn play(&mut self, step: &Step) -> Played {
         let played = Table::play(&mut self.player, step);
-        self.novelty.see(step, self.player.outcomes(), self.player.state());
         self.reached.see(step, self.player.outcomes());
+        // What follows a runaway comes from the work that was dropped, and not from the rules.
+        if played.ends_case || self.player.findings().iter().any(|finding| finding.kind == FindingKind::Runaway) {
+            return Played { ends_case: true, ..played };
+        }
+        self.novelty.see(step, self.player.outcomes(), self.player.state());
         played
     }
 
@@ -68,6 +84,41 @@ impl Table for Watched {
     fn view(&self, client: &Name) -> Option<&State> {
         self.player.view(client)
     }
+}
+
+/// All that one thread needs to play cases.
+#[derive(Clone)]
+struct Worker {
+    chooser: Arc<Chooser>,
+    with_laws: Stage,
+    without_laws: Stage,
+}
+
+impl Worker {
+    fn new(check: &Check, rules: &RuleSet) -> Result<Self, PlayError> {
+        let clients = if check.options.engines == Engines::Oracle { Clients::Never } else { Clients::Sometimes };
+        let chooser = Chooser::new(rules, Mode { clients, steps: check.steps, ..Mode::default() });
+        let probed = Probed::new(rules).rules;
+        let stage = |laws| Stage::new(&probed, &chooser.vocabulary(), &Options { laws, ..check.options.clone() });
+        Ok(Self { with_laws: stage(check.options.laws)?, without_laws: stage(Laws::Off)?, chooser: Arc::new(chooser) })
+    }
+
+    fn play(&self, run_seed: u64, gauges: &Gauges, (outing, work): (Outing, u64)) -> (Verdict, Path, Reached) {
+        let seed = outing.world_seed(run_seed);
+        let stage = if mix(outing.case, 0).is_multiple_of(LAW_RARITY) { &self.with_laws } else { &self.without_laws };
+        let mut table =
+            Watched { player: stage.player(seed), novelty: Novelty::new(gauges), reached: Reached::default() };
+        table.player.allow_work(work);
+        let lines = outing.play(run_seed, &self.chooser, &mut table);
+        let verdict = Verdict::new(outing.case, &lines, table.player.finish());
+        (verdict, Path::new(seed, lines, table.novelty.into_marks()), table.reached)
+    }
+}
+
+/// The same rules with names of their own. Threads that share names queue up to count references to them.
+fn unshared(rules: &RuleSet) -> Option<RuleSet> {
+    let copy = RuleSet { natives: rules.natives.clone(), ..rules.to_string().parse().ok()? };
+    (copy == *rules).then_some(copy)
 }
 
 pub(super) fn check<'a>(
@@ -82,23 +133,19 @@ pub(super) fn check<'a>(
         Err(disputed @ PlayError::Disputed(_)) => {
             let scenario = |_| Scenario { rules: rules.clone(), ..Scenario::default() };
             let _ = tally.add(Verdict::new(0, &[], Err(disputed)), scenario);
-            return Ok(tally.finish(plan, &check.options, Reach::Steps, None));
+            return Ok(tally.finish(plan, &check.options, Origin::Own { probed: rules }, None));
         }
         Err(refused) => return Err(refused),
     }
-    let clients = if check.options.engines == Engines::Oracle { Clients::Never } else { Clients::Sometimes };
-    let chooser = Chooser::new(rules, Mode { clients, steps: check.steps, ..Mode::default() });
-    let probed = Probed::new(rules);
-    let stage = Stage::new(&probed.rules, &chooser.vocabulary(), &check.options)?;
-    let mut search = Search { rules, tally, corpus: Corpus::new(check.seed, check.steps), reached: Reached::default() };
-    plan.run(&mut search, |outing| {
-        let seed = outing.world_seed(check.seed);
-        let mut table =
-            Watched { player: stage.player(seed), novelty: Novelty::default(), reached: Reached::default() };
-        let lines = outing.play(check.seed, &chooser, &mut table);
-        let verdict = Verdict::new(outing.case, &lines, table.player.finish());
-        (verdict, Path::new(seed, lines, table.novelty.into_marks()), table.reached)
+    let (shared, gauges) = (Worker::new(check, rules)?, &Gauges::of(rules));
+    let (corpus, reached) = (Corpus::new(check.seed, check.steps), Reached::default());
+    let mut search = Search { rules, steps: check.steps as u64, has_runaway: false, tally, corpus, reached };
+    plan.run(&mut search, || {
+        let own = (plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
+        let worker = own.unwrap_or_else(|| shared.clone());
+        move |job| worker.play(check.seed, gauges, job)
     });
+    let probed = Probed::new(rules);
     let unreached = search.reached.rest(rules, probed.branches);
-    Ok(search.tally.finish(plan, &check.options, Reach::Steps, Some(unreached)))
+    Ok(search.tally.finish(plan, &check.options, Origin::Own { probed: &probed.rules }, Some(unreached)))
 }

@@ -1,6 +1,6 @@
 //! What a search found, for people and for programs.
 
-use super::{NetSummary, Unreached};
+use super::{NetSummary, Unreached, save::shell_word};
 use crate::play::Finding;
 use gas_schema::{Scenario, Sources};
 use serde_json::{Value, json};
@@ -49,12 +49,22 @@ impl Found {
     pub(super) fn text(&self) -> String {
         if self.has_generated_rules { self.scenario.to_string() } else { super::steps_text(&self.scenario) }
     }
+
+    fn place(&self, sources: &Sources) -> Option<String> {
+        Some(sources.locate(self.span()?)?.to_string())
+    }
+
+    fn write(&self, f: &mut impl Write, sources: &Sources) -> fmt::Result {
+        writeln!(f, "{}", self.finding)?;
+        self.place(sources).iter().try_for_each(|place| writeln!(f, "  --> {place}"))?;
+        writeln!(f)?;
+        self.text().lines().try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))
+    }
 }
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\n", self.finding)?;
-        self.text().lines().try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))
+        self.write(f, &Sources::default())
     }
 }
 
@@ -104,6 +114,7 @@ impl Report {
                 "kind": found.finding.kind.to_string(),
                 "rule": found.finding.rule,
                 "detail": found.finding.detail,
+                "place": found.place(sources),
                 "length": found.length(),
                 "steps": super::steps_text(&found.scenario).lines().collect::<Vec<_>>(),
                 "file": saved.get(place).map(|path| path.to_string_lossy()),
@@ -153,22 +164,25 @@ impl Report {
 
     fn write(&self, f: &mut impl Write, sources: &Sources, saved: &[PathBuf]) -> fmt::Result {
         for (place, found) in self.findings.iter().enumerate() {
-            writeln!(f, "{found}")?;
-            if let Some(path) = saved.get(place) {
-                writeln!(f, "  Replay: gas run {} --trace\n", super::save::shell_word(path))?;
+            found.write(f, sources)?;
+            writeln!(f)?;
+            let advice = found.advice().map(|advice| format!("  {advice}\n"));
+            let replay = saved.get(place).map(|path| format!("  Replay: gas run {} --trace\n", shell_word(path)));
+            let notes: String = advice.into_iter().chain(replay).collect();
+            if !notes.is_empty() {
+                writeln!(f, "{notes}")?;
             }
+        }
+        match &self.unreached {
+            _ if self.net.cases == 0 => {}
+            Some(_) => self.net.write_corrected(f)?,
+            // Generated abilities of one name have nothing in common.
+            None => self.net.write_shares(f)?,
         }
         match &self.unreached {
             Some(unreached) if unreached.is_empty() => writeln!(f, "Reached every effect, ability and branch.")?,
             Some(unreached) => write_unreached(f, unreached, sources)?,
             None => {}
-        }
-        if self.net.cases > 0 {
-            self.net.write_shares(f)?;
-        }
-        // Generated abilities of one name have nothing in common.
-        if self.unreached.is_some() {
-            self.net.write_corrected(f)?;
         }
         let found = match self.findings.len() {
             0 => "No findings".into(),
@@ -187,7 +201,7 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 }
 
 fn write_unreached(f: &mut impl Write, unreached: &Unreached, sources: &Sources) -> fmt::Result {
-    writeln!(f, "Never reached:")?;
+    writeln!(f, "Never reached (widen `[check]`, or search longer with --time):")?;
     unreached.effects.iter().try_for_each(|name| writeln!(f, "  effect {name}"))?;
     unreached.abilities.iter().try_for_each(|name| writeln!(f, "  ability {name}"))?;
     unreached.branches.iter().try_for_each(|branch| match sources.locate(branch.span) {

@@ -19,8 +19,8 @@ impl Report {
     /// that they pass once it is mended. With none, the rules are written out.
     pub fn save(&self, directory: &Path, rule_files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
         let mut folder = Folder::new(directory, rule_files);
-        let rules = rule_files.first().map(PathBuf::as_path);
         let save = |found: &super::Found| {
+            let rules = rule_files.first().map(PathBuf::as_path).filter(|_| !found.has_generated_rules);
             let (kind, rule) = (found.finding.kind, &found.finding.rule);
             let title = match rules.and_then(Path::file_stem) {
                 Some(stem) => format!("{}-{kind}-{rule}", stem.to_string_lossy()),

@@ -1,16 +1,22 @@
 //! What a search has played and found so far, and the shrinking of it.
 
-use super::{Found, NetSummary, Progress, Report, Unreached};
+use super::{
+    Found, NetSummary, Progress, Report, Unreached,
+    shorten::{Origin, shorten},
+};
 use crate::{
-    play::{Finding, Laws, Options, PlayError, Playthrough},
+    generate::is_engine_fault,
+    play::{Finding, Options, PlayError, Playthrough},
     search::{Plan, map_in_parallel},
-    shrink::{Reach, shrink_finding},
+    shrink::Shrunk,
 };
 use gas_schema::{Expectation, Line, Scenario, Step};
 use std::{ops::ControlFlow, time::Instant};
 
 /// How many cases of one finding are shrunk, since each may end in a different local minimum.
-const WITNESSES: usize = 4;
+const WITNESSES: usize = 8;
+/// The same for a fault of the engine, whose cases are far slower to shrink.
+const FAULT_WITNESSES: usize = 3;
 
 /// A case that raised a finding, up to the line that did.
 struct Witness {
@@ -74,9 +80,12 @@ impl<'a> Tally<'a> {
             let Sightings { count, witnesses, .. } = &mut self.sightings[place];
             *count += 1;
             let rank = witnesses.partition_point(|witness| witness.finding.line <= finding.line);
-            if rank < WITNESSES {
-                witnesses.insert(rank, Witness { scenario: scenario(finding.line + 1), finding });
-                witnesses.truncate(WITNESSES);
+            let most = if is_engine_fault(&finding) { FAULT_WITNESSES } else { WITNESSES };
+            // A case that builds on another raises its findings again.
+            let case = (rank < most).then(|| scenario(finding.line + 1));
+            if let Some(scenario) = case.filter(|case| witnesses.iter().all(|known| known.scenario != *case)) {
+                witnesses.insert(rank, Witness { scenario, finding });
+                witnesses.truncate(most);
             }
         }
         self.net.add(verdict.net);
@@ -87,22 +96,20 @@ impl<'a> Tally<'a> {
         if self.fail_fast && !self.sightings.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    pub fn finish(self, plan: &Plan, options: &Options, reach: Reach, unreached: Option<Unreached>) -> Report {
+    pub fn finish(self, plan: &Plan, options: &Options, origin: Origin<'_>, unreached: Option<Unreached>) -> Report {
         let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
-        let options =
-            Options { laws: if options.laws == Laws::Off { Laws::Off } else { Laws::Dense }, ..options.clone() };
         // Someone who pressed Ctrl-C is waiting.
         let tries = if interrupted { 1 } else { WITNESSES };
         let witnesses =
             self.sightings.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
         let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
-            let shrunk = shrink_finding(&witness.scenario, &witness.finding, &options, reach);
-            let (mut scenario, finding) = (shrunk.scenario, shrunk.finding);
+            let (Shrunk { mut scenario, finding }, has_generated_rules) =
+                shorten(&witness.scenario, &witness.finding, options, origin);
             if !finding.fails_run() {
                 scenario.lines.push(Step::Expect(None, Expectation::No(finding.kind)).into());
             }
             let (first_case, cases) = (known.first_case, known.count);
-            Found { finding, scenario, first_case, cases, has_generated_rules: reach == Reach::StepsAndRules }
+            Found { finding, scenario, first_case, cases, has_generated_rules }
         });
         shrunk.sort_by_cached_key(|found| {
             (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len())

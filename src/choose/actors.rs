@@ -2,13 +2,12 @@
 
 use super::{
     guess::is_passive,
-    needs::any_required,
     style::Move,
     turn::{Actor, Turn},
 };
 use gas_schema::{Ability, Activation, ActorState, Command, Global, Name, Sign, Tag};
 
-const NAMES: [&str; 6] = ["a", "b", "c", "d", "f", "h"];
+pub(crate) const NAMES: [&str; 6] = ["a", "b", "c", "d", "f", "h"];
 /// formats.md: a case spawns one to four actors.
 const HOST_CAST: usize = 4;
 
@@ -106,7 +105,7 @@ impl Turn<'_, '_, '_> {
         }
         // A press carries no caller values, and starts even a passive ability (ABIL-8).
         let is_bindable =
-            !self.is_host() || !(is_passive(ability) || any_required(chooser.needs.ability(&ability.name)));
+            !self.is_host() || !(is_passive(ability) || chooser.must_be_told(chooser.needs.ability(&ability.name)));
         let is_bound = is_bindable && (ability.activation == Activation::Held || !self.dice.one_in(4));
         Some(Command::Grant {
             actor: self.name(actor),

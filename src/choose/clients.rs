@@ -6,7 +6,9 @@ use super::{
     style::{Move, Network},
     turn::{Actor, Turn},
 };
-use gas_schema::{Ability, Command, Effect, Link, Micros, Name, Net, PlaceAction, Presence, Request, RequestKind, Sign, Step};
+use gas_schema::{
+    Ability, Command, Effect, Link, Micros, Name, Net, PlaceAction, Presence, Request, RequestKind, Sign, Step,
+};
 
 const MOST_CLIENTS: usize = 3;
 const MILLI: u64 = 1_000;
@@ -105,7 +107,8 @@ impl<'a> Turn<'a, '_, '_> {
         });
         let promising: Vec<_> = promising.collect();
         let &(place, ability) = self.dice.pick(&promising)?;
-        let (grant, kind) = (&actor.state.grants[place], self.activation_of(ability, Sender::Client(&client.owns)));
+        let (grant, kind) =
+            (&actor.state.grants[place], self.activation_of(ability, actor, Sender::Client(&client.owns)));
         let (actor, latency) = (actor.name.clone(), client.link.latency);
         let (ability, level, input) = (ability.name.clone(), grant.level, grant.input.clone());
         Some(vec![
@@ -180,7 +183,7 @@ impl<'a> Turn<'a, '_, '_> {
         if self.is_host() && is_passive(ability) {
             return None;
         }
-        let kind = self.activation_of(ability, Sender::Host);
+        let kind = self.activation_of(ability, actor, Sender::Host);
         Some(Command::Request(Request { actor: actor.name.clone(), kind }))
     }
 }

@@ -26,7 +26,7 @@ impl<'a> Turn<'a, '_, '_> {
     }
 
     pub fn application(&mut self, effect: &Effect, target: Actor) -> Option<Command> {
-        let source = if self.dice.one_in(2) { self.anyone() } else { None };
+        let source = if self.dice.one_in(2) { self.counterpart(target.name) } else { None };
         Some(Command::Apply {
             effect: effect.name.clone(),
             target: self.name(target),
@@ -163,7 +163,7 @@ impl<'a> Turn<'a, '_, '_> {
             _ => (self.anyone()?, self.dice.pick(&self.chooser.menu.effects)?.clone()),
         };
         Some(match kind {
-            Move::Land => Command::Land { actor, effect, target: self.anyone()? },
+            Move::Land => Command::Land { target: self.counterpart(&actor)?, actor, effect },
             _ => Command::Drop { actor, effect },
         })
     }

@@ -1,6 +1,12 @@
 //! One case, from its first spawn to its winding down.
 
-use super::{Chooser, Scope, Table, dice::Dice, memory::Memory, style::Style, turn::Turn};
+use super::{
+    Chooser, Scope, Table,
+    dice::Dice,
+    memory::Memory,
+    style::Style,
+    turn::{Turn, is_routine},
+};
 use arbitrary::Unstructured;
 use gas_schema::{Command, Line, Step};
 use std::collections::VecDeque;
@@ -24,9 +30,25 @@ impl<'a, 'bytes> Game<'a, 'bytes> {
     }
 
     /// Plays the steps that an earlier case began with, and goes on with its cast.
-    pub fn replay(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| self.play(step.clone()));
+    pub fn replay(&mut self, steps: &[Step], is_thinned: bool) {
         self.style.cast = 1;
+        if !is_thinned {
+            return steps.iter().for_each(|step| self.play(step.clone()));
+        }
+        let rarity = Dice(self.bytes).of([3, 5, 8, 12]);
+        for step in steps {
+            let mut turn = self.turn();
+            let is_left_out = match step {
+                Step::Command(Command::Remove { label, .. }) => {
+                    !turn.memory.applied.iter().any(|applied| applied.label == *label && !applied.removed)
+                }
+                Step::Repeated(..) | Step::Command(Command::Drop { .. }) => turn.dice.one_in(rarity),
+                _ => is_routine(step) && turn.dice.one_in(rarity),
+            };
+            if let Some(step) = (!is_left_out).then(|| turn.admit(step.clone())).flatten() {
+                self.play(step);
+            }
+        }
     }
 
     /// Chooses and plays up to `most` more steps.

@@ -57,13 +57,18 @@ impl Turn<'_, '_, '_> {
 
     fn applications_allowed(&self, effect: &Name, target: Actor) -> Option<u32> {
         let effect = self.chooser.effect(effect)?;
-        let room = room(target.state.effects.len(), self.chooser.rules.settings.max_effects);
-        let adds_one_each = effect.duration != Lifetime::Instant && effect.stacking.is_none();
-        let adds_nothing = effect.duration == Lifetime::Instant && effect.on_apply.is_empty();
-        Some(match room {
-            _ if adds_nothing => u32::MAX,
-            1.. if !adds_one_each && effect.on_apply.is_empty() => u32::MAX,
-            _ => room.div_ceil(1 + effect.on_apply.len() as u32),
+        let limit = self.chooser.rules.settings.max_effects;
+        let is_lasting = effect.duration != Lifetime::Instant;
+        let executes = !is_lasting || effect.period.is_some();
+        if executes && self.chooser.has_side_effects {
+            // They may fall on the source as well.
+            let fullest = self.living().map(|actor| actor.state.effects.len()).max()?;
+            return Some(room(fullest, limit).div_ceil(2 + effect.on_apply.len() as u32));
+        }
+        Some(match room(target.state.effects.len(), limit) {
+            _ if !is_lasting && effect.on_apply.is_empty() => u32::MAX,
+            1.. if effect.stacking.is_some() && effect.on_apply.is_empty() => u32::MAX,
+            room => room.div_ceil(1 + effect.on_apply.len() as u32),
         })
     }
 

@@ -18,7 +18,7 @@ mod table;
 mod time;
 mod turn;
 
-pub(crate) use style::mix;
+pub(crate) use {actors::NAMES, style::mix};
 
 use arbitrary::Unstructured;
 use game::Game;
@@ -46,7 +46,7 @@ pub enum Clients {
     /// None.
     #[default]
     Never,
-    /// One in five, if the rules have abilities.
+    /// One in eight for a host and one in five otherwise, if the rules have abilities.
     Sometimes,
     /// All.
     Always,
@@ -119,6 +119,10 @@ pub struct Chooser {
     callers: Vec<Name>,
     /// The numbers written in the rules, which are where their behaviour changes.
     numbers: Vec<f32>,
+    /// Whether any ability launches a spec.
+    launches: bool,
+    /// Whether a hook or an execution applies effects, so that even an instant one can leave some behind.
+    has_side_effects: bool,
 }
 
 impl Chooser {
@@ -140,6 +144,12 @@ impl Chooser {
             ability_places: rules.abilities.iter().map(|ability| ability.name.clone()).zip(0..).collect(),
             callers: menu::distinct(survey.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
+            launches: survey.abilities.iter().any(|ability| ability.launches),
+            has_side_effects: !survey.attributes.applies.is_empty()
+                || !survey.attributes.sends.is_empty()
+                || rules.effects.iter().zip(&survey.effects).any(|(effect, mentions)| {
+                    !effect.executions.is_empty() && !(mentions.applies.is_empty() && mentions.sends.is_empty())
+                }),
             rules: rules.clone(),
         }
     }
@@ -157,16 +167,17 @@ impl Chooser {
         game.into_lines()
     }
 
-    /// Plays the start of an earlier case on a fresh table, then up to `most` steps of its own.
+    /// Plays the start of an earlier case on a fresh table, whole or thinned, then up to `most` steps of its own.
     pub(crate) fn play_on(
         &self,
         start: &[Step],
+        is_thinned: bool,
         most: usize,
         bytes: &mut Unstructured,
         table: &mut impl Table,
     ) -> Vec<Line> {
         let mut game = Game::new(self, bytes, table);
-        game.replay(start);
+        game.replay(start, is_thinned);
         game.go_on(most);
         game.wind_down();
         game.into_lines()

@@ -1,6 +1,9 @@
 //! The caller values that the host must or may hand to each effect, ability and event.
 
-use super::survey::{Application, Mentions, Survey, matches};
+use super::{
+    Chooser,
+    survey::{Application, Mentions, Survey, matches},
+};
 use gas_schema::{Lifetime, Name, RuleSet, Tag};
 use std::collections::BTreeMap;
 
@@ -85,8 +88,18 @@ impl Needs {
     }
 }
 
-pub(super) fn any_required(callers: &Callers) -> bool {
-    callers.values().any(|need| *need == Need::Required)
+impl Chooser {
+    /// Whether leaving these values out, as a press or a client must, would go outside `[check]`.
+    pub(super) fn must_be_told(&self, callers: &Callers) -> bool {
+        let excludes_zero = |name: &Name| {
+            self.rules
+                .check
+                .callers
+                .iter()
+                .any(|(listed, (low, high))| listed == name && !(*low..=*high).contains(&0.0))
+        };
+        callers.iter().any(|(name, need)| *need == Need::Required || (*need == Need::Expected && excludes_zero(name)))
+    }
 }
 
 fn mentioned(mentions: &Mentions, without_default: Need) -> Callers {

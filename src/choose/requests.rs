@@ -3,7 +3,7 @@
 use super::{
     actors::has_grants,
     guess::is_passive,
-    needs::{Callers, any_required},
+    needs::Callers,
     style::Move,
     survey::matches,
     turn::{Actor, Turn},
@@ -77,13 +77,13 @@ impl<'a> Turn<'a, '_, '_> {
         let (chooser, memory) = (self.chooser, self.memory);
         if !self.is_quiet() && self.wants_stale() {
             let ability = self.dice.pick(&chooser.rules.abilities)?;
-            return Some(self.activation_of(ability, sender));
+            return Some(self.activation_of(ability, actor, sender));
         }
         let (trespasses, is_quiet) = (self.trespasses(sender), self.is_quiet());
         let lacks_values = self.is_host() && matches!(sender, Sender::Client(_));
         let promise = |ability: &Ability| {
             let is_barred = (is_passive(ability) && !trespasses)
-                || (lacks_values && any_required(chooser.needs.ability(&ability.name)))
+                || (lacks_values && chooser.must_be_told(chooser.needs.ability(&ability.name)))
                 || (is_quiet && ability.net == Net::Server);
             let looks_good = chooser.may_activate(ability, actor.state);
             // A window that is open now may soon close, so an ability that needs one goes first.
@@ -91,12 +91,12 @@ impl<'a> Turn<'a, '_, '_> {
             if is_barred { 0 } else { urgency * Self::promise(memory, actor, &ability.name, looks_good) }
         };
         let ability = self.favoured(self.granted(actor), |ability| ability.name.as_str(), promise)?;
-        (!self.gives_up(chooser.may_activate(ability, actor.state))).then(|| self.activation_of(ability, sender))
+        (!self.gives_up(chooser.may_activate(ability, actor.state))).then(|| self.activation_of(ability, actor, sender))
     }
 
-    pub fn activation_of(&mut self, ability: &Ability, sender: Sender) -> Kind {
+    pub fn activation_of(&mut self, ability: &Ability, actor: Actor, sender: Sender) -> Kind {
         let inputs = self.inputs_from(sender, self.chooser.needs.ability(&ability.name));
-        Kind::Activate { ability: ability.name.clone(), targets: self.targets(sender), inputs }
+        Kind::Activate { ability: ability.name.clone(), targets: self.targets(actor, sender), inputs }
     }
 
     fn cancellation(&mut self, actor: Actor<'a>, sender: Sender) -> Option<Kind> {
@@ -131,7 +131,7 @@ impl<'a> Turn<'a, '_, '_> {
         let (is_free, is_host) = (matches!(sender, Sender::Host) || self.trespasses(sender), self.is_host());
         let suits_client = |event: &Tag| {
             chooser.rules.settings.client_events.iter().any(|allowed| matches(event, allowed))
-                && !(is_host && any_required(&chooser.needs.event(event)))
+                && !(is_host && chooser.must_be_told(&chooser.needs.event(event)))
         };
         chooser.menu.events.iter().filter(|event| is_free || suits_client(event)).collect()
     }
@@ -151,13 +151,13 @@ impl<'a> Turn<'a, '_, '_> {
         let is_heard = |event: &Tag| wanted.iter().any(|wanted| matches(event, wanted));
         let events = self.events(sender).into_iter();
         let event = self.favoured(events, |event| event.as_str(), |event| if is_heard(event) { 32 } else { 1 })?;
-        (!self.gives_up(is_heard(event))).then(|| self.event_of(event, sender))
+        (!self.gives_up(is_heard(event))).then(|| self.event_of(event, actor, sender))
     }
 
-    fn event_of(&mut self, event: &Tag, sender: Sender) -> Kind {
+    fn event_of(&mut self, event: &Tag, actor: Actor, sender: Sender) -> Kind {
         let inputs = self.inputs_from(sender, &self.chooser.needs.event(event));
         let magnitude = if self.dice.one_in(2) { self.magnitude() } else { 0.0 };
-        Kind::Event { tag: event.clone(), targets: self.targets(sender), magnitude, inputs }
+        Kind::Event { tag: event.clone(), targets: self.targets(actor, sender), magnitude, inputs }
     }
 
     /// An event, press or release that a running ability waits for.
@@ -178,7 +178,7 @@ impl<'a> Turn<'a, '_, '_> {
         }
         let place = self.dice.below(events.len() + keys.len());
         match events.get(place) {
-            Some(event) => Some(self.event_of(event, sender)),
+            Some(event) => Some(self.event_of(event, actor, sender)),
             None => keys.into_iter().nth(place - events.len()),
         }
     }
@@ -190,12 +190,12 @@ impl<'a> Turn<'a, '_, '_> {
         }
     }
 
-    fn targets(&mut self, sender: Sender) -> Vec<Name> {
+    fn targets(&mut self, actor: Actor, sender: Sender) -> Vec<Name> {
         let mut targets = Vec::new();
         for _ in 0..self.dice.of([1, 1, 1, 1, 1, 0, 2, 3]) {
             let target = match sender {
                 Sender::Client(owned) if self.is_quiet() => self.dice.pick(owned).cloned(),
-                _ => self.anyone(),
+                _ => self.counterpart(actor.name),
             };
             let may_repeat = !self.is_host() && self.dice.one_in(4);
             targets.extend(target.filter(|target| may_repeat || !targets.contains(target)));

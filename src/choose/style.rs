@@ -68,6 +68,10 @@ pub(super) struct Style {
     pub loyalty: usize,
     /// One application in this many is repeated.
     pub burst: usize,
+    /// One target or source in this many may be the actor itself.
+    pub rivalry: usize,
+    /// Whether a host's waits are often long, so that what creeps shows.
+    pub is_patient: bool,
     /// One name in this many is in favour.
     rarity: u64,
     salt: u64,
@@ -76,10 +80,11 @@ pub(super) struct Style {
 impl Style {
     pub fn draw(chooser: &Chooser, dice: &mut Dice) -> Self {
         let mode = chooser.mode;
+        let is_host = mode.scope == Scope::Host;
         let can_request = !chooser.rules.abilities.is_empty();
         let network = match mode.clients {
             Clients::Never => Network::Absent,
-            Clients::Sometimes if !can_request || !dice.one_in(5) => Network::Absent,
+            Clients::Sometimes if !can_request || !dice.one_in(if is_host { 8 } else { 5 }) => Network::Absent,
             _ if !mode.uniform && dice.one_in(if mode.scope == Scope::Host { 3 } else { 6 }) => Network::Quiet,
             _ => Network::Rough,
         };
@@ -87,11 +92,23 @@ impl Style {
         if mode.uniform {
             let weights = moves.filter(|(kind, _)| !matches!(kind, Move::Answer | Move::Again | Move::Spoil));
             let weights = weights.map(|(kind, _)| (kind, 1)).collect();
-            return Self { weights, network, cast: 1, prelude: 0, loyalty: 1, burst: 0, rarity: 1, salt: 0 };
+            return Self {
+                weights,
+                network,
+                cast: 1,
+                prelude: 0,
+                loyalty: 1,
+                burst: 0,
+                rivalry: 1,
+                is_patient: false,
+                rarity: 1,
+                salt: 0,
+            };
         }
         let salt = dice.between(0, u64::from(u32::MAX));
         let weights = moves.map(|(kind, weight)| {
-            let is_staple = matches!(kind, Move::Apply | Move::Wait | Move::Activate | Move::Request | Move::Grant);
+            let is_staple = matches!(kind, Move::Apply | Move::Wait | Move::Activate | Move::Request | Move::Grant)
+                || (is_host && matches!(kind, Move::Answer | Move::Land));
             let factors = if is_staple { [1, 2, 2, 2, 2, 4, 4, 8] } else { [0, 0, 0, 2, 2, 2, 4, 8] };
             (kind, weight * factors[(mix(salt, kind as u64) % 8) as usize])
         });
@@ -99,10 +116,16 @@ impl Style {
         Self {
             weights: weights.collect(),
             network,
-            cast: if mode.emphasis == Emphasis::Effects { dice.of([1, 2]) } else { dice.of([1, 1, 1, 2, 2, 2, 3, 4]) },
+            cast: match mode.emphasis {
+                Emphasis::Effects => dice.of([1, 2]),
+                _ if is_host => dice.of([1, 1, 2, 2, 2, 2, 2, 2, 3, 4]),
+                _ => dice.of([1, 1, 1, 2, 2, 2, 3, 4]),
+            },
             prelude: dice.of([2, 3, 5, 8]),
             loyalty: dice.of([16, 6, 3, 1]),
             burst: dice.of([12, 6, 3]),
+            rivalry: if is_host { dice.of([1, 3, 3, 8]) } else { 1 },
+            is_patient: is_host && dice.one_in(24),
             rarity: dice.of([1, 2, 2, (names / 4).max(1)]),
             salt,
         }

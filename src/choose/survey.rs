@@ -44,6 +44,7 @@ pub(crate) struct Mentions {
     pub reads: Vec<AttributeName>,
     pub numbers: Vec<f32>,
     pub montages: Vec<Name>,
+    pub launches: bool,
 }
 
 /// The mentions of every rule.
@@ -170,6 +171,7 @@ impl<'a> Walk<'a> {
             Action::Apply(effect, _, arguments)
             | Action::Hold(effect, _, arguments)
             | Action::Launch(effect, arguments) => {
+                self.found.launches |= matches!(action, Action::Launch(..));
                 let passed = self.arguments(arguments);
                 self.found.applies.push(Application { effect: effect.clone(), passed });
             }

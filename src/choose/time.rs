@@ -51,7 +51,18 @@ impl Turn<'_, '_, '_> {
     pub fn longest_wait(&self) -> u64 {
         // Each timer costs every client an update.
         let timers = if self.is_host() && self.memory.clients.is_empty() { MOST_TIMERS } else { 2 * USUAL_TIMERS };
+        // A host lands projectiles as they come, and cannot while it waits.
+        if self.is_host() && self.chooser.launches && self.living().any(|actor| !actor.state.running.is_empty()) {
+            return span_of(self.state, timers.min(u64::from(self.chooser.rules.settings.max_launched) / 16).max(1));
+        }
         span_of(self.state, timers)
+    }
+
+    /// A time that the rules may compare with, such as how long a bow must be drawn.
+    fn written_time(&mut self) -> Option<u64> {
+        let times: Vec<_> = self.chooser.numbers.iter().filter(|seconds| (0.001..=3600.0).contains(*seconds)).collect();
+        let millis = (f64::from(**self.dice.pick(&times)?) * 1000.0).round() as u64;
+        Some(millis * MILLI)
     }
 
     pub fn wait(&mut self) -> Option<Step> {
@@ -66,14 +77,18 @@ impl Turn<'_, '_, '_> {
         if delays.is_empty() && !is_running && !self.dice.one_in(8) {
             return None;
         }
+        if self.style.is_patient && self.dice.one_in(4) {
+            return Some(Step::Wait(Micros(self.dice.of([30, 60, 120, 600]) * SECOND)));
+        }
         let delay = match self.dice.below(8) {
-            0..4 => delays.first(),
-            4 | 5 => self.dice.pick(&delays),
-            6 => delays.last(),
+            0..4 => delays.first().copied(),
+            4 | 5 => self.dice.pick(&delays).copied(),
+            6 => delays.last().copied(),
             _ => None,
         };
+        let delay = delay.or_else(|| (self.is_host() && self.dice.one_in(2)).then(|| self.written_time()).flatten());
         let span = match delay {
-            Some(delay) => self.around(*delay),
+            Some(delay) => self.around(delay),
             None => self.dice.of([1_000, 250, 500, 100, 2_000, 5_000, 16, 30_000]) * MILLI,
         };
         let span = if self.dice.one_in(16) { span } else { span.min(span_of(self.state, USUAL_TIMERS)) };

@@ -91,9 +91,10 @@ impl<'a> Turn<'a, '_, '_> {
         if wants_clients && played >= spawned + self.style.prelude {
             return self.make(Move::Join);
         }
-        let grants = self.living().map(|actor| actor.state.grants.len()).max().unwrap_or(0);
+        let grants = self.living().map(|actor| actor.state.grants.len());
+        let grants = if self.is_host() { grants.min() } else { grants.max() }.unwrap_or(0);
         let is_early = played < spawned + self.style.prelude && grants < self.chooser.rules.abilities.len();
-        if is_early && (grants == 0 || self.dice.one_in(2)) {
+        if is_early && (grants == 0 || !self.dice.one_in(if self.is_host() { 4 } else { 2 })) {
             let first = self.dice.of([Move::Grant, Move::Grant, Move::Give]);
             return self.make(first).or_else(|| self.make(Move::Grant)).or_else(|| self.make(Move::Give));
         }
@@ -139,16 +140,8 @@ impl<'a> Turn<'a, '_, '_> {
 
     /// The last few steps, several times: a combo, a channel, or hits until someone dies.
     fn again(&mut self) -> Vec<Step> {
-        let is_repeatable = |step: &&Step| {
-            matches!(
-                step,
-                Step::Wait(_)
-                    | Step::Request(..)
-                    | Step::Command(Command::Apply { .. } | Command::Request(_) | Command::Land { .. })
-            )
-        };
-        let most = self.dice.of([1, 1, 2, 2, 3, 4]);
-        let length = self.memory.steps.iter().rev().take(most).take_while(is_repeatable).count();
+        let most = self.dice.of([1, 1, 2, 2, 3, 4, 6, 10]);
+        let length = self.memory.steps.iter().rev().take(most).take_while(|step| is_routine(step)).count();
         let cycle = &self.memory.steps[self.memory.steps.len() - length..];
         if cycle.iter().all(|step| matches!(step, Step::Wait(_))) {
             return Vec::new();
@@ -189,6 +182,16 @@ impl<'a> Turn<'a, '_, '_> {
         Some(self.name(actor))
     }
 
+    /// Whom an actor aims at, or is hit by: anyone, and in most cases mostly another.
+    pub fn counterpart(&mut self, actor: &Name) -> Option<Name> {
+        let others: Vec<Actor> = self.living().filter(|other| other.name != actor).collect();
+        if others.is_empty() || self.dice.one_in(self.style.rivalry) {
+            return self.anyone();
+        }
+        let other = *self.dice.pick(&others)?;
+        Some(self.name(other))
+    }
+
     /// The actor's name, or now and then a despawned one's in its place.
     pub fn name(&mut self, actor: Actor) -> Name {
         let someone_left = self.living().count() < self.memory.actors.len();
@@ -222,4 +225,14 @@ impl<'a> Turn<'a, '_, '_> {
     pub fn gives_up(&mut self, looks_good: bool) -> bool {
         !looks_good && !self.is_uniform() && !self.dice.one_in(5)
     }
+}
+
+/// Whether a step is one of the run of play, which can be repeated or left out, and sets up nothing for later ones.
+pub(super) fn is_routine(step: &Step) -> bool {
+    matches!(
+        step,
+        Step::Wait(_)
+            | Step::Request(..)
+            | Step::Command(Command::Apply { .. } | Command::Request(_) | Command::Land { .. })
+    )
 }

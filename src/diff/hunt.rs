@@ -7,10 +7,10 @@ use super::{
     facts::RESULT,
 };
 use crate::{
-    check::steps_text,
+    check::{rename_in_order, steps_text},
     choose::{Chooser, Clients, Mode, Played, Scope, Table},
     play::{Engines, Laws, Options, PlayError, Stage},
-    search::{Corpus, Driver, Novelty, Outing, Path, map_in_parallel},
+    search::{Corpus, Driver, Gauges, Novelty, Outing, Path, map_in_parallel},
     shrink::{Reach, shrink_while},
 };
 use gas_schema::{
@@ -105,7 +105,8 @@ impl<'a> Hunter<'a> {
             // Of two as short, the one that the game's host could play.
             let rank =
                 |(is_wide, scenario): &(bool, Scenario)| (scenario.lines.len(), *is_wide, steps_text(scenario).len());
-            let (_, scenario) = shrunk.into_iter().min_by_key(rank)?;
+            let (_, mut scenario) = shrunk.into_iter().min_by_key(rank)?;
+            rename_in_order(&mut scenario.lines);
             Some(self.describe(self.trial(quarry, &scenario)?, scenario))
         })
     }
@@ -114,13 +115,15 @@ impl<'a> Hunter<'a> {
         let (seed, whole) = (self.diff.seed, &self.whole);
         let mut search =
             Search { corpus: Corpus::new(seed, self.diff.steps), witnesses: Vec::new(), cases: 0, encore: 0 };
-        self.diff.plan.run(&mut search, |outing| {
+        let gauges = Gauges::of(approach.rules);
+        let play = |outing: Outing| {
             let world_seed = outing.world_seed(seed);
             let trial = Trial::new(whole, quarry, world_seed);
-            let mut table = Watched { trial, novelty: Novelty::default(), is_old: approach.is_old };
+            let mut table = Watched { trial, novelty: Novelty::new(&gauges), is_old: approach.is_old };
             let lines = outing.play(seed, &approach.chooser, &mut table);
             (Path::new(world_seed, lines, table.novelty.into_marks()), !table.trial.shown.is_empty())
-        });
+        };
+        self.diff.plan.run(&mut search, || play);
         search
     }
 
@@ -206,7 +209,7 @@ impl Driver for Search {
 /// A trial, as the chooser of one side's steps sees it.
 struct Watched<'a> {
     trial: Trial<'a>,
-    novelty: Novelty,
+    novelty: Novelty<'a>,
     is_old: bool,
 }
 

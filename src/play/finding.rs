@@ -127,6 +127,8 @@ pub(super) enum Halt {
     Fault(Fault),
     /// A finding fails the run, and the options say to stop at one.
     Failed,
+    /// A search will spend no more on it.
+    Spent,
     StepLimit,
     Unplayable(String),
 }

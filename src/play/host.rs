@@ -41,6 +41,8 @@ pub(super) struct Host {
     /// The formula of the `until` being played, for as long as it is false.
     pub goal: Option<Formula>,
     pub court: Court,
+    /// What is left of the work that a search allows the case.
+    pub allowance: u64,
     tally: Tally,
     chores: u64,
 }
@@ -58,6 +60,7 @@ impl Host {
             seed,
             now: Micros(0),
             steps: 0,
+            allowance: u64::MAX,
             chores: 0,
             cast: Cast::default(),
             findings: Findings::default(),
@@ -145,11 +148,16 @@ impl Host {
             self.goal = None;
         }
         witness(self, &outcome);
+        let effects: usize = before.iter().flat_map(|state| &state.actors).map(|actor| actor.effects.len()).sum();
+        self.allowance = self.allowance.saturating_sub((effects + outcome.trace.len()) as u64);
         self.last.push(outcome, self.setup.options.keep_states.then(|| self.pair.state()));
         if self.setup.options.stop_at_failure && self.findings.list.iter().any(|finding| finding.fails_run()) {
             return Err(Halt::Failed);
         }
         self.steps += 1;
+        if self.allowance == 0 {
+            return Err(Halt::Spent);
+        }
         if self.steps > self.setup.options.max_steps { Err(Halt::StepLimit) } else { Ok(()) }
     }
 

@@ -67,6 +67,11 @@ impl Player {
         self.host.spectator = Some(spectator);
     }
 
+    /// Ends the case quietly after this much more work: one for each entry of a step, and each effect that it began with.
+    pub(crate) fn allow_work(&mut self, work: u64) {
+        self.host.allowance = work;
+    }
+
     /// Plays one line, unless the case is over.
     pub fn step(&mut self, step: &Step) -> &LineRecord {
         self.record = LineRecord::default();
@@ -153,7 +158,7 @@ impl Player {
         self.over = true;
         match halt {
             Halt::Fault(fault) => findings.add(fault),
-            Halt::Failed => {}
+            Halt::Failed | Halt::Spent => {}
             Halt::StepLimit => {
                 let (limit, findings) = (setup.options.max_steps, findings.list.clone());
                 self.error = Some(PlayError::StepLimit { line, limit, findings });

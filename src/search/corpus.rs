@@ -1,12 +1,22 @@
 //! The shortest known way to each mark, and the choice of which to build on.
 
-use super::{Outing, novelty::Mark};
+use super::{
+    Outing,
+    mark::{Class, Mark, Unhashed},
+};
 use crate::choose::mix;
 use gas_schema::{Line, Step};
 use std::{collections::HashMap, sync::Arc};
 
-/// Bounds the memory of a long run. Later marks are ignored.
-const MOST_MARKS: usize = 1 << 16;
+/// Bounds the memory of a long run. Later marks of a class are ignored.
+const MOST_MARKS: usize = 1 << 15;
+/// Each class, as often as its share of the search.
+const SHARES: [Class; 8] = {
+    use Class::{Company, Guarded, Happening, Value};
+    [Happening, Happening, Happening, Company, Company, Guarded, Guarded, Value]
+};
+/// A way at least this long is worth making shorter.
+const LONG_WAY: usize = 12;
 
 /// The steps of a played case, and the marks that it reached.
 pub(crate) struct Path {
@@ -34,6 +44,8 @@ pub(crate) struct Start {
     length: usize,
     /// The most steps to choose after it.
     pub further: usize,
+    /// Whether some of its steps are left out, in the hope of a shorter way with room to go further.
+    pub is_thinned: bool,
 }
 
 impl Start {
@@ -56,14 +68,15 @@ pub(crate) struct Corpus {
     seed: u64,
     /// The longest way that leaves room to go on.
     longest: usize,
-    known: Vec<Known>,
-    places: HashMap<Mark, usize>,
+    /// By class.
+    known: [Vec<Known>; 4],
+    places: HashMap<Mark, usize, Unhashed>,
 }
 
 impl Corpus {
     pub fn new(seed: u64, most_steps: usize) -> Self {
         let longest = most_steps - most_steps / 8;
-        Self { seed, longest, known: Vec::new(), places: HashMap::new() }
+        Self { seed, longest, known: Default::default(), places: HashMap::default() }
     }
 
     /// Few cases are out at first, when nearly each teaches something.
@@ -71,35 +84,41 @@ impl Corpus {
         (16 + taken / 32).min(256)
     }
 
-    /// Two cases in three set out from a mark, and mostly from one that few have reached.
+    /// Three cases in four set out from a mark, and mostly from one that few have reached.
     pub fn outing(&mut self, case: u64) -> Outing {
         let mut state = mix(self.seed, case);
         let mut below = |count: usize| {
             state = mix(state, 0);
             (state % count as u64) as usize
         };
-        if self.known.is_empty() || below(3) == 0 {
+        let class = SHARES[below(SHARES.len())];
+        let class = if self.known[class as usize].is_empty() { Class::Happening } else { class };
+        let known = &mut self.known[class as usize];
+        if known.is_empty() || below(4) == 0 {
             return Outing { case, start: None };
         }
-        let (rivals, further) = ([4, 16, 64, 256][below(4)], [4, 8, 8, 16, 32][below(5)]);
-        let places = (0..rivals).map(|_| below(self.known.len()));
-        let rarest = places.min_by_key(|place| self.known[*place].visits).unwrap_or(0);
-        let known = &mut self.known[rarest];
+        let (rivals, further) = ([4, 16, 64, 256][below(4)], [4, 8, 16, 16, 32][below(5)]);
+        let places = (0..rivals).map(|_| below(known.len()));
+        let rarest = places.min_by_key(|place| known[*place].visits).unwrap_or(0);
+        let known = &mut known[rarest];
         known.visits += 1;
-        Outing { case, start: Some(Start { further, ..known.way.clone() }) }
+        let is_thinned = known.way.length >= LONG_WAY && below(4) == 0;
+        Outing { case, start: Some(Start { further, is_thinned, ..known.way.clone() }) }
     }
 
     pub fn learn(&mut self, path: &Path) {
         for &(mark, length) in path.marks.iter().filter(|(_, length)| *length <= self.longest.min(path.steps.len())) {
-            let way = || Start { seed: path.seed, steps: Arc::clone(&path.steps), length, further: 0 };
-            if let Some(known) = self.places.get(&mark).map(|place| &mut self.known[*place]) {
+            let way =
+                || Start { seed: path.seed, steps: Arc::clone(&path.steps), length, further: 0, is_thinned: false };
+            let class = &mut self.known[mark.class as usize];
+            if let Some(known) = self.places.get(&mark).map(|place| &mut class[*place]) {
                 known.visits += 1;
                 if length < known.way.length {
                     known.way = way();
                 }
-            } else if self.known.len() < MOST_MARKS {
-                self.places.insert(mark, self.known.len());
-                self.known.push(Known { way: way(), visits: 1 });
+            } else if class.len() < MOST_MARKS {
+                self.places.insert(mark, class.len());
+                class.push(Known { way: way(), visits: 1 });
             }
         }
     }

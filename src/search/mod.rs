@@ -1,12 +1,13 @@
 //! Plays many cases on several threads, keeps those that reach something new, and builds on them.
 
 mod corpus;
+mod mark;
 mod novelty;
 mod pool;
 mod shard;
 
 pub(crate) use corpus::{Corpus, Path, Start};
-pub(crate) use novelty::{Novelty, applied_effects};
+pub(crate) use novelty::{Gauges, Novelty, applied_effects};
 pub(crate) use pool::{Driver, Plan, map_in_parallel};
 pub use shard::{Shard, ShardError};
 
@@ -36,7 +37,7 @@ impl Outing {
         let bytes = generate::bytes(run_seed, self.case);
         let mut bytes = Unstructured::new(&bytes);
         match &self.start {
-            Some(start) => chooser.play_on(start.steps(), start.further, &mut bytes, table),
+            Some(start) => chooser.play_on(start.steps(), start.is_thinned, start.further, &mut bytes, table),
             None => chooser.play(&mut bytes, table),
         }
     }

@@ -1,72 +1,111 @@
 //! What counts as reaching something new: a branch, a refusal, a bound, a stack count, two effects held together.
 
-use crate::choose::mix;
-use gas_schema::{ActorState, Command, Entry, Happening, Name, Outcome, Presence, Request, RequestKind, State, Step};
-use std::collections::HashSet;
+use super::mark::{Class, Mark, Unhashed};
+use crate::choose::survey::Survey;
+use gas_schema::{
+    ActorState, AttributeState, Command, Entry, Happening, Name, Outcome, Presence, Request, RequestKind, RuleSet,
+    State, Step, WaitState,
+};
+use std::collections::{BTreeMap, HashSet};
 
 /// Pairs are made among no more than this many things on one actor.
 const MOST_PAIRED: usize = 12;
 
-/// A hash of something that happened, without the actor or the time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Mark(u64);
+/// How the values of each attribute are told apart.
+pub(crate) struct Gauges(BTreeMap<Name, Gauge>);
 
-impl Mark {
-    fn of(kind: &str, name: &Name) -> Self {
-        Self(0).text(kind).text(name.as_str())
-    }
+struct Gauge {
+    mark: Mark,
+    declared: f32,
+}
 
-    fn text(self, text: &str) -> Self {
-        Self(mix(text.bytes().fold(self.0, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)), 0))
-    }
-
-    fn and(self, number: impl Into<u64>) -> Self {
-        Self(mix(self.0, number.into()))
+impl Gauges {
+    pub fn of(rules: &RuleSet) -> Self {
+        let guarded = Survey::of(rules).invariants.reads;
+        let gauges = rules.attribute_sets.iter().flat_map(|set| &set.attributes).map(|attribute| {
+            let class =
+                if guarded.iter().any(|read| read.name == attribute.name) { Class::Guarded } else { Class::Value };
+            let mark = Mark::of("value", &attribute.name).of_class(class);
+            (attribute.name.clone(), Gauge { mark, declared: attribute.base })
+        });
+        Self(gauges.collect())
     }
 }
 
 /// The marks of one case.
-#[derive(Default)]
-pub(crate) struct Novelty {
-    seen: HashSet<Mark>,
+pub(crate) struct Novelty<'a> {
+    gauges: &'a Gauges,
+    seen: HashSet<Mark, Unhashed>,
     marks: Vec<(Mark, usize)>,
     steps: usize,
+    has_clients: bool,
 }
 
-impl Novelty {
+/// Something that is so of an actor, and how many times over.
+type Trait = (Mark, u64);
+
+impl<'a> Novelty<'a> {
+    pub fn new(gauges: &'a Gauges) -> Self {
+        let seen = HashSet::with_capacity_and_hasher(256, Unhashed::default());
+        Self { gauges, seen, marks: Vec::new(), steps: 0, has_clients: false }
+    }
+
     /// Notes one line, what it did and the state after it.
     pub fn see(&mut self, step: &Step, outcomes: &[Outcome], state: &State) {
         self.steps += 1;
+        // Clients are slow, and reach nothing that the host cannot. They may join any case, but none builds on them.
+        self.has_clients |= matches!(step, Step::Client(..));
+        if self.has_clients {
+            return;
+        }
         if let (Some(subject), Some(outcome)) = (subject(step), outcomes.first()) {
             self.note(Mark::of("command", subject).and(outcome.refusal.map_or(0, |reason| reason as u64 + 1)));
         }
         outcomes.iter().flat_map(|outcome| &outcome.trace).filter_map(mark_of).for_each(|mark| self.note(mark));
-        state.actors.iter().filter(|actor| actor.presence == Presence::Simulated).for_each(|actor| self.actor(actor));
+        state.actors.iter().filter(|actor| actor.presence == Presence::Simulated).for_each(|actor| self.values(actor));
+        self.company(state);
     }
 
     pub fn into_marks(self) -> Vec<(Mark, usize)> {
         self.marks
     }
 
-    fn actor(&mut self, actor: &ActorState) {
-        for attribute in &actor.attributes {
-            let mark = Mark::of("value", &attribute.name.name);
-            self.note(mark.and(band(attribute.current)));
+    fn values(&mut self, actor: &ActorState) {
+        let all = actor.attributes.iter().fold(Mark::new("values"), |all, it| all.and(it.current.to_bits()));
+        if !self.seen.insert(all) {
+            return;
         }
-        let mut held: Vec<(Mark, u64)> = Vec::new();
-        let effects = actor.effects.iter().map(|it| (Mark::of("effect", &it.spec.effect).and(it.on), it.count));
-        let running = actor.running.iter().map(|run| (Mark::of("running", &run.ability), 1));
-        let loose = actor.tags.iter().filter(|it| it.loose > 0).map(|it| (Mark(0).text(it.tag.folded()), 1));
-        for (mark, count) in running.chain(effects).chain(loose) {
-            match held.iter_mut().find(|(known, _)| *known == mark) {
-                Some((_, total)) => *total += u64::from(count),
-                None => held.push((mark, count.into())),
+        for AttributeState { name, current, .. } in &actor.attributes {
+            let Some(Gauge { mark, declared }) = self.gauges.0.get(&name.name) else { continue };
+            self.note(mark.and(band(*current, mark.class)));
+            if *declared != 0.0 {
+                self.note(mark.and(true).and(band(current - declared, mark.class)));
             }
         }
-        for (place, &(mark, count)) in held.iter().enumerate() {
-            self.note(mark.and(if count <= 12 { count } else { 12 + u64::from(count.ilog2()) }));
-            for (other, _) in held.iter().take(MOST_PAIRED).skip(place + 1) {
-                self.note(Mark(mark.0 ^ other.0));
+    }
+
+    fn company(&mut self, state: &State) {
+        let cast: Vec<Vec<Trait>> = state.actors.iter().map(traits).collect();
+        let fold =
+            |all: Mark, traits: &Vec<Trait>| traits.iter().fold(all.and(false), |all, it| all.and(it.0.hash ^ it.1));
+        if !self.seen.insert(cast.iter().fold(Mark::new("company"), fold)) {
+            return;
+        }
+        for (number, (actor, traits)) in state.actors.iter().zip(&cast).enumerate() {
+            for (place, &(mark, count)) in traits.iter().enumerate() {
+                self.note(mark.and(if count <= 12 { count } else { 12 + u64::from(count.ilog2()) }));
+                for (other, _) in traits.iter().take(MOST_PAIRED).skip(place + 1) {
+                    self.note(Mark { class: Class::Company, hash: mark.hash ^ other.hash });
+                }
+            }
+            // What one actor is about to do, and how that finds the others.
+            let deeds = actor.running.iter().map(|run| Mark::of("facing", &run.ability).and(stage(&run.waits)));
+            let deeds = deeds.chain(actor.launched.first().map(|spec| Mark::of("flying at", &spec.effect)));
+            for deed in deeds.take(MOST_PAIRED) {
+                let others = cast.iter().enumerate().filter(|(other, _)| *other != number);
+                for (other, _) in others.flat_map(|(_, traits)| traits.iter().take(MOST_PAIRED)) {
+                    self.note(deed.and(other.hash).of_class(Class::Company));
+                }
             }
         }
     }
@@ -78,9 +117,42 @@ impl Novelty {
     }
 }
 
-/// A value's sign and size: to a quarter of a doubling in the range that games use, and coarsely outside it.
-fn band(value: f32) -> u32 {
-    let ignored_bits = if (0.01..4096.0).contains(&value.abs()) { 21 } else { 25 };
+fn traits(actor: &ActorState) -> Vec<Trait> {
+    let gone = (actor.presence != Presence::Simulated).then(|| Mark::new("despawned"));
+    let running = actor.running.iter().map(|run| Mark::of("running", &run.ability).and(stage(&run.waits)));
+    let spent =
+        actor.attributes.iter().filter(|it| it.min == Some(it.current)).map(|it| Mark::of("spent", &it.name.name));
+    let loose = actor.tags.iter().filter(|it| it.loose > 0).map(|it| Mark::new("tag").text(it.tag.folded()));
+    let flying = actor.launched.first().map(|spec| Mark::of("flying", &spec.effect));
+    let effects = actor.effects.iter().map(|it| (Mark::of("effect", &it.spec.effect).and(it.on), it.count));
+    let singles = gone.into_iter().chain(running).chain(flying).map(|mark| (mark, 1));
+    let mut traits: Vec<Trait> = Vec::new();
+    for (mark, count) in singles.chain(effects).chain(loose.chain(spent).map(|mark| (mark, 1))) {
+        match traits.iter_mut().find(|(known, _)| *known == mark) {
+            Some((_, total)) => *total += u64::from(count),
+            None => traits.push((mark, count.into())),
+        }
+    }
+    traits
+}
+
+/// Where in its script an ability is, as far as the kinds of its waits tell.
+fn stage(waits: &[WaitState]) -> u64 {
+    let kind = |wait: &WaitState| match wait {
+        WaitState::Montage => 1,
+        WaitState::Time(_) => 2,
+        WaitState::Event(_) => 4,
+        WaitState::Press => 8,
+        WaitState::Release => 16,
+        WaitState::Until => 32,
+    };
+    waits.iter().map(kind).sum()
+}
+
+/// A value's sign and size: to a part of a doubling in the range that games use, and coarsely outside it.
+fn band(value: f32, class: Class) -> u32 {
+    let usual = if class == Class::Guarded { 20 } else { 21 };
+    let ignored_bits = if (0.01..4096.0).contains(&value.abs()) { usual } else { 25 };
     value.to_bits() >> ignored_bits << ignored_bits
 }
 
@@ -101,7 +173,7 @@ fn mark_of(entry: &Entry) -> Option<Mark> {
         H::Activated { ability } => Mark::of("activated", ability),
         H::Resumed { ability, place } => Mark::of("resumed", ability).and(*place as u64),
         H::Ended { ability, cancelled } => Mark::of("ended", ability).and(*cancelled),
-        H::Event { tag, .. } => Mark(1).text(tag.folded()),
+        H::Event { tag, .. } => Mark::new("event").text(tag.folded()),
         H::Launched { effect } => Mark::of("launched", effect),
         _ => return None,
     })

@@ -5,6 +5,7 @@
 
 use super::Shard;
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, VecDeque},
     ops::ControlFlow,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
@@ -55,10 +56,11 @@ impl Plan {
         self.stop.load(Ordering::Relaxed)
     }
 
-    pub fn run<D: Driver>(&self, driver: &mut D, work: impl Fn(D::Job) -> D::Done + Sync) {
+    /// `hire` gives each thread its worker.
+    pub fn run<D: Driver, W: Fn(D::Job) -> D::Done>(&self, driver: &mut D, hire: impl Fn() -> W + Sync) {
         let started = Instant::now();
         let mut cases = self.shard.cases(self.cases);
-        with_crew(self.jobs, work, |crew| {
+        with_crew(self.jobs, hire, |crew| {
             while !self.is_stopped() && self.time.is_none_or(|time| started.elapsed() < time) {
                 let room = driver.window(crew.taken).saturating_sub(crew.given - crew.taken);
                 cases.by_ref().take(room as usize).for_each(|case| crew.give(driver.plan(case)));
@@ -72,10 +74,14 @@ impl Plan {
 
 /// `items.map(work)`, on up to `jobs` threads.
 pub(crate) fn map_in_parallel<T: Send, R: Send>(jobs: usize, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    with_crew(jobs.min(items.len()), work, |crew| {
-        items.into_iter().for_each(|item| crew.give(item));
-        std::iter::from_fn(|| crew.take()).collect()
-    })
+    with_crew(
+        jobs.min(items.len()),
+        || &work,
+        |crew| {
+            items.into_iter().for_each(|item| crew.give(item));
+            std::iter::from_fn(|| crew.take()).collect()
+        },
+    )
 }
 
 /// Takes jobs, and gives back their results in the same order.
@@ -116,9 +122,9 @@ impl<Job, Done> Crew<'_, Job, Done> {
     }
 }
 
-fn with_crew<Job: Send, Done: Send, R>(
+fn with_crew<Job: Send, Done: Send, W: Fn(Job) -> Done, R>(
     jobs: usize,
-    work: impl Fn(Job) -> Done + Sync,
+    hire: impl Fn() -> W + Sync,
     lead: impl FnOnce(&mut Crew<'_, Job, Done>) -> R,
 ) -> R {
     let (outbox, queue) = mpsc::channel();
@@ -126,8 +132,9 @@ fn with_crew<Job: Send, Done: Send, R>(
     let queue = Mutex::new(queue);
     let next = || queue.lock().ok()?.recv().ok();
     let serve = || {
+        let worker = LazyCell::new(&hire);
         while let Some((place, job)) = next() {
-            if results.send((place, catch_unwind(AssertUnwindSafe(|| work(job))))).is_err() {
+            if results.send((place, catch_unwind(AssertUnwindSafe(|| (*worker)(job))))).is_err() {
                 break;
             }
         }
@@ -136,6 +143,7 @@ fn with_crew<Job: Send, Done: Send, R>(
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, serve).ok();
         let threads = if jobs > 1 { (0..jobs.min(MOST_JOBS)).map_while(spawn).count() } else { 0 };
         let (outbox, unstarted, early) = ((threads > 0).then_some(outbox), VecDeque::new(), BTreeMap::new());
-        lead(&mut Crew { work: &work, outbox, unstarted, inbox, early, given: 0, taken: 0 })
+        let worker = LazyCell::new(&hire);
+        lead(&mut Crew { work: &|job| (*worker)(job), outbox, unstarted, inbox, early, given: 0, taken: 0 })
     })
 }

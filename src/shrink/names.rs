@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 /// Each is a table of names of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Actor,
     Client,
     Spec,
@@ -18,7 +18,7 @@ pub(super) enum Kind {
 
 /// The names in one step.
 #[derive(Default)]
-pub(super) struct Names<'a> {
+pub(crate) struct Names<'a> {
     pub declared: Option<(Kind, &'a mut Name)>,
     /// The step means nothing without these.
     pub needed: Vec<(Kind, &'a mut Name)>,

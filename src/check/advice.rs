@@ -1,0 +1,57 @@
+//! Where to look for a finding's cause, and how it is usually mended.
+
+use super::Found;
+use gas_schema::{FindingKind, Name, Span};
+
+impl Found {
+    /// Where the rule that it names was written.
+    pub(super) fn span(&self) -> Option<Span> {
+        let (rules, named) = (&self.scenario.rules, self.finding.rule.as_str());
+        let find = |names: &mut dyn Iterator<Item = &Name>| {
+            Iterator::find(&mut { names }, |name| name.as_str() == named).map(Name::span)
+        };
+        let attribute = || {
+            let all = rules.attribute_sets.iter().flat_map(|set| set.attributes.iter().map(|it| (&set.name, &it.name)));
+            let mut all = all.filter(|(set, name)| name.as_str() == named || format!("{set}.{name}") == named);
+            all.next().map(|(_, name)| name.span())
+        };
+        let effect = || find(&mut rules.effects.iter().map(|it| &it.name));
+        let ability = || find(&mut rules.abilities.iter().map(|it| &it.name));
+        match self.finding.kind {
+            _ if self.has_generated_rules => None,
+            FindingKind::Invariant => find(&mut rules.invariants.iter().map(|it| &it.0)),
+            FindingKind::HiddenOverflow | FindingKind::Unspendable => attribute(),
+            FindingKind::Stuck => ability(),
+            FindingKind::MissingInput | FindingKind::Oscillation => effect(),
+            // A warning does not say what kind of rule it names, so only a name that one kind has is placed.
+            FindingKind::NonFinite | FindingKind::Runaway => {
+                let execution = find(&mut rules.executions.iter().map(|it| &it.0));
+                let mut spans = [attribute(), effect(), ability(), execution].into_iter().flatten();
+                spans.next().filter(|_| spans.next().is_none())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn advice(&self) -> Option<&'static str> {
+        Some(match self.finding.kind {
+            FindingKind::HiddenOverflow => {
+                "`pre_change` limits only the current value. `min` and `max` hold the base too."
+            }
+            FindingKind::Unspendable => {
+                "Costs and damage lower only the base. Buff the maximum, or spend the buff with `absorb`."
+            }
+            FindingKind::Stuck => "Check the tag, list it in `[check] events`, or add a timeout with `wait_any`.",
+            FindingKind::MissingInput => "Pass the value where the effect is applied, or give `caller` a default.",
+            FindingKind::NonFinite => "Look for a division by zero, a root of a negative number, or unbounded growth.",
+            FindingKind::Runaway => {
+                "Look for rules that set each other off, or for effects that pile up with no `stacking`."
+            }
+            FindingKind::Oscillation => "Its `ongoing` depends on a tag that comes and goes with the effect itself.",
+            FindingKind::Divergence | FindingKind::Desync => {
+                "This is a fault of the engine, not of the rules. Please report it with the saved scenario."
+            }
+            _ => return None,
+        })
+    }
+}
