@@ -44,4 +44,6 @@ pub mod shrink;
 #[doc(hidden)]
 pub use insta;
 
+#[cfg(doctest)]
+mod manual;
 mod search;

@@ -4,6 +4,7 @@ mod check;
 mod engine;
 mod generated;
 mod input;
+mod manual;
 mod report;
 mod rules;
 mod run;

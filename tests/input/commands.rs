@@ -60,6 +60,17 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
 }
 
 #[test]
+fn a_closed_pipe_is_no_error() {
+    for arguments in [&["schema"][..], &["completions", "bash"], &["import", "Data/Damage.csv"], &["--help"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
+        let output = gas.current_dir(fixture("")).args(arguments).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
+}
+
+#[test]
 fn editors_and_shells_get_their_files() {
     assert_eq!(gas(&["schema"]), (0, gas_schema::json_schema(), String::new()));
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {

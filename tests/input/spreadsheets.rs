@@ -76,7 +76,7 @@ fn what_is_doubtful_is_read_with_a_warning() {
         ("Damage,10,20\nHeal,1,2", 1, "read as the header"),
         ("---,1,2,3\nA,1,,3", 1, "no key at 2"),
         ("---,1\nA,1\nB", 1, "no values"),
-        ("---,1\nA,1\nB,2\nTotal,3", 2, "sums the others"),
+        ("---,1\nA,1\nB,2\nTotal,3", 3, "read as a curve too"),
     ] {
         let loaded = import("t.csv", text, None).unwrap();
         assert_eq!(loaded.value.rules.curves.len(), curves);

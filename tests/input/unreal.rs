@@ -5,9 +5,9 @@ use gas_schema::{ImportKind, LoadError, Loaded, Loader, RuleSet, Scenario};
 use std::{fs, path::Path};
 
 /// The rules that docs/unreal.md starts with.
-fn manual_rules() -> &'static str {
-    let manual = include_str!("../../docs/unreal.md");
-    manual.split_once("```toml").unwrap().1.split_once("```").unwrap().0
+fn manual_rules() -> String {
+    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/unreal.md")).unwrap();
+    manual.split_once("```toml").unwrap().1.split_once("```").unwrap().0.to_owned()
 }
 
 fn project(steps: &str) -> Result<Loaded<Scenario>, LoadError> {
@@ -73,6 +73,25 @@ fn a_tag_that_was_renamed_back_keeps_its_listed_name() {
         "tags = [\"A\"]\n\n[redirects]\nB = \"A\"\n"
     );
     assert_refused(import("t.ini", cycle, None), "cycle");
+}
+
+#[test]
+fn of_two_redirects_from_one_name_the_first_holds() {
+    let line = |new| format!("+GameplayTagRedirects=(OldTagName=\"A\",NewTagName=\"{new}\")\n");
+    let loaded = import("t.ini", ["a", "B", "C", "B"].map(line).concat(), None).unwrap();
+    assert_eq!(loaded.value.rules.redirects, [("A".into(), "B".into())]);
+    assert_eq!(loaded.warnings.len(), 1);
+}
+
+#[test]
+fn a_prefix_parts_tables_that_have_the_same_rows() {
+    let files = [("a.csv", "---,1\nStrength,5"), ("b.csv", "---,1\nStrength,9")];
+    let load = |list| loader(&files).rules_from(Path::new("rules.toml"), &format!("import.curves = [{list}]"));
+    assert_refused(load("'a.csv', 'b.csv'"), "prefix = ...");
+    assert_eq!(
+        load("'a.csv', { file = 'b.csv', prefix = 'Ogre' }").unwrap().value,
+        "[curves]\nStrength.keys = [[1, 5]]\nOgre.Strength.keys = [[1, 9]]".parse().unwrap()
+    );
 }
 
 #[test]
@@ -147,6 +166,7 @@ fn what_would_be_misread_is_refused() {
         ("t.json", r#"[{"Name": "A", "1": 1, "1.0": 2}]"#, Curves, "key 1 is given twice"),
         ("t.json", r#"[{"Name": "A", "1": 1, "1": 2}]"#, Curves, "key 1 is given twice"),
         ("t.json", r#"[{"Name": "A", "1": 1}"#, Curves, "ends too soon"),
+        ("t.json", "// Damage\n[]", Curves, "no comments"),
         ("t.json", r#"[{"1": 1}]"#, Curves, "no name"),
         ("t.json", r#"{"A": {"1": 1}}"#, Curves, "list of rows"),
         ("t.ini", "[Core.Log]\nLevel=3", Tags, "no section or entry"),

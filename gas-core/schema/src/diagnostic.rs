@@ -4,6 +4,7 @@ use std::{fmt, ops::Range};
 
 /// A range of bytes in one source file. All spans compare equal, so that data is equal wherever it was written.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Span {
     /// The file's number, from 1. Data that was built in Rust has 0.
     pub file: u32,
@@ -34,6 +35,7 @@ impl Eq for Span {}
 
 /// Whether a [`Diagnostic`] stops the load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
     /// The input is refused.
     Error,

@@ -120,7 +120,8 @@ fn interpolation() -> (&'static str, Value, &'static str) {
 }
 
 fn import() -> Value {
-    let curves = requiring("file", table([("file", text(), "The curve table."), interpolation()]));
+    let prefix = ("prefix", text(), "Names each curve Prefix.Row, for tables that have the same rows.");
+    let curves = requiring("file", table([("file", text(), "The curve table."), interpolation(), prefix]));
     table([
         ("tags", texts(), "Tag .ini files and tag tables."),
         ("curves", list(either(text(), curves)), "Curve tables."),

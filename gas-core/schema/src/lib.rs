@@ -1,6 +1,26 @@
 //! Rules, steps, traces and states as plain data with names as text, and their parsers and printers.
 //!
-//! This is all that the engine and the oracle share. It evaluates nothing.
+//! This is all that the engine and the oracle share. It evaluates nothing. A game needs it only to read files with a
+//! [`Loader`], to build a [`RuleSet`] or a [`Native`] callback in Rust, or to write a tool.
+//!
+//! ```
+//! use gas_schema::{Effect, Lifetime, RuleSet};
+//!
+//! let mut rules: RuleSet = "[effects.Heal]".parse()?;
+//! let stun = Effect { name: "Stun".into(), duration: Lifetime::Seconds("2 * level".parse()?), ..Effect::default() };
+//! rules.effects.push(stun);
+//! assert!(rules.to_string().ends_with("[effects.Stun]\nduration = \"2 * level\"\n"));
+//! # Ok::<(), gas_schema::LoadError>(())
+//! ```
+//!
+//! # What is stable
+//!
+//! The types that mirror a file ([`RuleSet`], [`Scenario`] and their parts) and a run ([`State`], [`Entry`]) are
+//! exhaustive on purpose: when the format gains a field or a variant, an engine that ignores it should not compile.
+//! Such a release has a new major version. Code that parses text, or ends its literals in `..Default::default()` and its
+//! patterns in `..` or `_`, needs no change for it.
+//!
+//! Items that these pages hide are internal to gas-core, gas-oracle and gas-harness, and may change in any release.
 #![forbid(unsafe_code)]
 
 mod diagnostic;
@@ -24,26 +44,46 @@ mod time;
 mod trace;
 mod unreal;
 mod validate;
+#[doc(hidden)]
 pub mod visit;
 mod word;
 
-pub use diagnostic::*;
-pub use formula::*;
+pub use diagnostic::{Diagnostic, Severity, Span};
+pub use formula::{Formula, Function, Given, Operator, Probe, Query, Read, Selector, Term, Who};
 pub use json_schema::json_schema;
-pub use limits::{MAX_FILE_BYTES, MAX_NESTING};
+pub use limits::MAX_FILE_BYTES;
 pub use load::{Loaded, Loader};
-pub use name::*;
-pub use native::*;
+pub use name::{ActorNumber, AttributeName, Context, Name, Tag, Token};
+pub use native::{ActionId, Acts, NATIVE_MEMORY, Native, Next, ReadId, Reads, WaitId};
 pub use parse::{NativeBuilder, parse_script};
-pub use print::{Decimal, print_script};
-pub use rules::*;
-pub use script::*;
+pub use print::print_script;
+pub use rules::{
+    Ability, AbilityGrant, AbilitySet, Activation, Archetype, AtLimit, Attribute, AttributeSet, CheckScope, Curve,
+    Effect, ExecutionUse, Experience, Feature, FindingKind, Group, Instances, Interpolation, LevelGroup, Lifetime,
+    Modifier, Net, OnResume, Operation, Overrides, Period, Reductions, Replication, RuleSet, Settings, Side,
+    StackDuration, StackExpiry, StackPeriod, Stacking,
+};
+pub use script::{Action, Argument, Assignment, RemoveCount, Script, Statement, Wait};
 pub use source::{LoadError, Location, Sources};
-pub use state::*;
-pub use step::*;
-pub use time::*;
-pub use trace::*;
+pub use state::{
+    ActorState, AttributeState, Carried, EffectState, GrantState, Presence, RunState, SpecState, State, TagState,
+    WaitState,
+};
+pub use step::{
+    Command, Expectation, Global, Inputs, Line, Link, PlaceAction, Request, RequestKind, Scenario, Sign, Step,
+    Vocabulary,
+};
+pub use time::Micros;
+pub use trace::{Bound, CueKind, Entry, Happening, Hook, Refusal, TimerKind, WarningKind};
 pub use unreal::{Import, ImportKind};
 pub use validate::{validate_rules, validate_steps};
-pub use visit::vocabulary;
 pub use word::Word;
+
+#[doc(hidden)]
+pub use {
+    native::{NativeBody, NativeFormula, NativeScript, Template},
+    print::Decimal,
+    state::RequestKey,
+    trace::Outcome,
+    visit::vocabulary,
+};

@@ -2,9 +2,9 @@
 
 /// The most bytes in one file. A reader need not read more than one byte past it.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
-/// How deep parentheses, calls and blocks may nest.
-pub const MAX_NESTING: usize = 64;
 
+/// How deep parentheses, calls and blocks may nest.
+pub(crate) const MAX_NESTING: usize = 64;
 /// The most bytes in all the files of one load.
 pub(crate) const MAX_TOTAL_BYTES: usize = 64 << 20;
 /// The most files in one load.

@@ -49,6 +49,7 @@ impl Tag {
     }
 
     /// The text in lower case.
+    #[doc(hidden)]
     pub fn folded(&self) -> &str {
         &self.folded
     }

@@ -7,17 +7,22 @@ use std::{fmt, sync::Arc};
 pub const NATIVE_MEMORY: usize = 8;
 
 /// A callback that rules name as `native(Name)`, with all that it may read, do and wait for.
+/// [`Native::builder`] makes one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Native {
     /// The name that rules call it by.
     pub name: Name,
     /// What it may read.
+    #[doc(hidden)]
     pub reads: Vec<Template<Formula>>,
     /// What it may do. These scripts neither wait nor call a native callback.
+    #[doc(hidden)]
     pub actions: Vec<Template<Script>>,
     /// What it may wait for, each as the list of a `wait_any`.
+    #[doc(hidden)]
     pub waits: Vec<Template<Vec<Wait>>>,
     /// The Rust.
+    #[doc(hidden)]
     pub body: NativeBody,
 }
 
@@ -30,17 +35,17 @@ pub struct Template<T> {
     pub body: T,
 }
 
-/// The place of a template in [`Native::reads`].
+/// A formula that a callback has declared, by its place among them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ReadId(pub usize);
+pub struct ReadId(#[doc(hidden)] pub usize);
 
-/// The place of a template in [`Native::actions`].
+/// A script that a callback has declared, by its place among them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ActionId(pub usize);
+pub struct ActionId(#[doc(hidden)] pub usize);
 
-/// The place of a template in [`Native::waits`].
+/// A wait that a callback has declared, by its place among them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WaitId(pub usize);
+pub struct WaitId(#[doc(hidden)] pub usize);
 
 /// What a native formula is handed.
 pub trait Reads {

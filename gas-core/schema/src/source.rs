@@ -82,16 +82,7 @@ impl Sources {
 
     /// Draws each diagnostic under its line, as plain text with no final newline.
     pub fn render(&self, diagnostics: &[Diagnostic]) -> String {
-        self.render_with(&Renderer::plain(), diagnostics)
-    }
-
-    /// As [`render`](Self::render), with ANSI colours.
-    pub fn render_colored(&self, diagnostics: &[Diagnostic]) -> String {
-        self.render_with(&Renderer::styled(), diagnostics)
-    }
-
-    fn render_with(&self, renderer: &Renderer, diagnostics: &[Diagnostic]) -> String {
-        let draw = |diagnostic| renderer.render(&[self.group(diagnostic)]);
+        let draw = |diagnostic| Renderer::plain().render(&[self.group(diagnostic)]);
         let mut drawn: Vec<String> = diagnostics.iter().take(MAX_SHOWN).map(draw).collect();
         if diagnostics.len() > MAX_SHOWN {
             drawn.push(format!("only the first {MAX_SHOWN} are shown"));

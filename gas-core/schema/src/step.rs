@@ -212,6 +212,7 @@ pub enum RequestKind<A> {
 
 impl<A> Request<A> {
     /// The same request with its actors given another way. Targets that `find` lacks are left out.
+    #[doc(hidden)]
     pub fn map<B>(&self, find: impl Fn(&A) -> Option<B>) -> Option<Request<B>> {
         let all = |targets: &[A]| targets.iter().filter_map(&find).collect();
         let kind = match &self.kind {

@@ -8,6 +8,7 @@ use serde_json::json;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+#[command(after_help = "To read the file at every load instead, list it under `[import]` in a rule file.")]
 pub struct Args {
     /// A tag .ini file, or a tag, curve or attribute metadata table as CSV or JSON
     file: PathBuf,
@@ -15,7 +16,7 @@ pub struct Args {
     #[arg(long = "as", value_name = "KIND", value_parser = word::<ImportKind>())]
     kind: Option<ImportKind>,
     /// What curves give between their keys, which the file does not say
-    #[arg(long, default_value = "linear", value_parser = word::<Interpolation>())]
+    #[arg(long, value_name = "HOW", default_value = "linear", value_parser = word::<Interpolation>())]
     interpolation: Interpolation,
 }
 

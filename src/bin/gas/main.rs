@@ -16,17 +16,24 @@ use clap::{CommandFactory, Parser, Subcommand};
 use output::{Failure, Output, Verdict};
 use std::process::ExitCode;
 
+const AFTER_HELP: &str = "\
+A rule file (.toml) holds attributes, effects and abilities. A scenario (.gas) is rules, a line `---`, and steps.
+
+To start:
+  gas init my-game                   write starter rules and a scenario
+  gas run my-game --trace            play the scenario, and show what each step did
+  gas check my-game/rules.toml       search the rules for flaws
+
+Exit status: 0, all holds; 1, an expectation, invariant or check failed; 2, bad input or usage.";
+
 /// Finds flaws in gameplay rules by playing them on two independent engines.
 #[derive(Parser)]
-#[command(name = "gas", version)]
-#[command(
-    after_help = "Exit status: 0, all holds; 1, an expectation, invariant or check failed; 2, bad input or usage."
-)]
+#[command(name = "gas", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print the result as JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     json: bool,
 }
 
@@ -51,6 +58,7 @@ enum Command {
     /// Write starter rules, a scenario and a crate whose tests run them
     Init(init::Args),
     /// Print completions for a shell
+    #[command(after_help = "For bash, add `source <(gas completions bash)` to ~/.bashrc.")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

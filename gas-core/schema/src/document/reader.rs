@@ -47,6 +47,9 @@ impl<'a> Reader<'a> {
         let error = Diagnostic::error(value.span, format!("expected {expected}, found {}", value.description()));
         self.fail(match &value.kind {
             Kind::Text(text, _) if expected == "a list" => error.with_help(format!("write [{:?}]", shortened(text))),
+            Kind::Text(text, _) if expected.contains("number") && text.trim().parse().is_ok_and(f32::is_finite) => {
+                error.with_help("take the quotes off")
+            }
             Kind::Table(_) if expected == "a list" => error.with_help("put it in square brackets"),
             Kind::List(_) if expected.starts_with("a query") => error.with_help("join tags with `&` or `|`"),
             _ => error,
@@ -71,7 +74,11 @@ impl<'a> Reader<'a> {
             if self.errors.borrow().len() > MAX_SHOWN {
                 break;
             }
-            self.fail::<()>(unknown("key", key.as_str(), key.span(), fields.asked.iter().copied()));
+            let error = unknown("key", key.as_str(), key.span(), fields.asked.iter().copied());
+            self.fail::<()>(match key.as_str() {
+                "include" | "format" => error.with_help("it goes at the top of the file, before any `[table]`"),
+                _ => error,
+            });
         }
         Some(result)
     }

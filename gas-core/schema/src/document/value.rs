@@ -2,7 +2,9 @@
 
 use crate::limits::MAX_SHOWN;
 use crate::parse::Origin;
+use crate::suggest::shortened;
 use crate::{Diagnostic, Name, Span};
+use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -35,11 +37,7 @@ impl Value {
             if bytes.start >= next_line && found.len() < MAX_SHOWN {
                 let rest = text.get(bytes.start..).unwrap_or("");
                 next_line = bytes.start + rest.find('\n').unwrap_or(rest.len()) + 1;
-                found.push(syntax_error(
-                    error.message(),
-                    text.get(bytes.clone()).unwrap_or(""),
-                    Span::new(file, bytes),
-                ));
+                found.push(syntax_error(error.message(), text, bytes, file));
             }
         }
         Err(found)
@@ -75,16 +73,24 @@ impl Value {
     }
 }
 
-fn syntax_error(message: &str, culprit: &str, span: Span) -> Diagnostic {
+fn syntax_error(message: &str, text: &str, bytes: Range<usize>, file: u32) -> Diagnostic {
+    let (before, rest) = text.split_at_checked(bytes.start).unwrap_or_default();
+    let (culprit, span) = (text.get(bytes.clone()).unwrap_or(""), Span::new(file, bytes));
+    let is_digit = |c: char| c.is_ascii_digit();
     let error = Diagnostic::error(span, message);
     if message.starts_with("duplicate key") {
-        Diagnostic::error(span, format!("`{}` is defined twice", crate::suggest::shortened(culprit)))
+        Diagnostic::error(span, format!("`{}` is defined twice", shortened(culprit)))
     } else if culprit.contains(['“', '”', '‘', '’']) {
         error.with_help("these are curly quotes; write straight ones")
     } else if let Some(c) =
         culprit.chars().find(|&c| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')))
     {
         error.with_help(format!("there is an invisible character here, U+{:04X}", u32::from(c)))
+    } else if before.ends_with(is_digit) && rest.strip_prefix(',').is_some_and(|rest| rest.starts_with(is_digit)) {
+        error.with_help("if this is a decimal comma, write a point")
+    } else if before.trim_end_matches(' ').ends_with('=') && culprit.starts_with(char::is_alphabetic) {
+        Diagnostic::error(span, format!("`{}` is not a number, `true` or `false`", shortened(culprit)))
+            .with_help("a word or a formula goes in double quotes")
     } else if message.contains("unquoted key") {
         error.with_help("a key with anything but ASCII letters, digits, `_` and `-` goes in double quotes")
     } else {

@@ -170,8 +170,13 @@ fn survey(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Vec<Dia
 
 fn no_separator(file: &File) -> Diagnostic {
     let end = file.text.trim_end().len();
+    let help = if file.has_extension("toml") {
+        "`gas check` takes a rule file; a scenario can `include` it, and go on with a line `---` and steps"
+    } else {
+        "a scenario is rules, a line `---`, and then steps"
+    };
     Diagnostic::error(Span::new(file.number, end..end), "this file ends with no line `---`, so it is no scenario")
-        .with_help("a scenario is rules, a line `---`, and then steps")
+        .with_help(help)
 }
 
 fn only_rules(loaded: Loaded<Scenario>) -> Loaded<RuleSet> {

@@ -19,7 +19,7 @@ use crate::{Formula, Name, Native, Script, Tag, word::words};
 pub struct RuleSet {
     /// `tags`, and imported ones. While empty, use declares.
     pub tags: Vec<Tag>,
-    /// Imported redirects, old name then new.
+    /// `[redirects]`, and imported ones: old name, then new.
     pub redirects: Vec<(Tag, Tag)>,
     /// `[settings]`
     pub settings: Settings,
@@ -55,6 +55,7 @@ pub struct RuleSet {
 
 /// `[settings]`
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Settings {
     /// Each actor's budget for a step (STEP-3).
     pub budget: u32,

@@ -3,7 +3,7 @@
 use super::numbers::{Notation, is_numeric};
 use super::table::{Row, Table, is_heading};
 use crate::suggest::shortened;
-use crate::{Curve, Decimal, Diagnostic, Interpolation};
+use crate::{Curve, Decimal, Diagnostic, Interpolation, Name};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn curves(table: &Table, interpolation: Interpolation, found: &mut Vec<Diagnostic>) -> Vec<Curve> {
@@ -30,25 +30,12 @@ pub(super) fn curves(table: &Table, interpolation: Interpolation, found: &mut Ve
             },
         }
     }
-    if let Some(total) = totals(&curves).map(|curve| curve.name.clone()) {
-        found.push(Diagnostic::warning(
-            total.span(),
-            format!("the row `{total}` only sums the others, and is left out"),
-        ));
-        curves.pop();
+    let is_total = |name: &&Name| ["Total", "Totals", "GrandTotal", "Sum"].iter().any(|it| is_heading(name, it));
+    if let Some(name) = curves.iter().skip(1).next_back().map(|curve| &curve.name).filter(is_total) {
+        let warning = Diagnostic::warning(name.span(), format!("the last row, `{name}`, is read as a curve too"));
+        found.push(warning.with_help("if it only sums the others, take it out; if not, move it up"));
     }
     curves
-}
-
-/// The last row, if a spreadsheet added it to sum the others.
-fn totals(curves: &[Curve]) -> Option<&Curve> {
-    let (last, others) = curves.split_last()?;
-    let is_sum = |(place, (_, total)): (usize, &(f32, f32))| {
-        let sum: f32 = others.iter().filter_map(|curve| curve.keys.get(place)).map(|(_, value)| value).sum();
-        (sum - total).abs() <= 1e-4 * total.abs()
-    };
-    let is_named = ["Total", "Totals", "GrandTotal", "Sum"].iter().any(|name| is_heading(&last.name, name));
-    (is_named && others.len() > 1 && last.keys.iter().enumerate().all(is_sum)).then_some(last)
 }
 
 fn keys(row: &Row, notation: &Notation, found: &mut Vec<Diagnostic>) -> Result<Vec<(f32, f32)>, Diagnostic> {

@@ -35,7 +35,7 @@ pub(super) fn tags(file: &File, found: &mut Vec<Diagnostic>) -> RuleSet {
     }
     let stays = |(place, tag): &(usize, Tag)| ini.removed.get(tag).is_none_or(|before| place >= before);
     let tags = distinct(ini.tags.into_iter().enumerate().filter(stays).map(|(_, tag)| tag).collect());
-    let (mut redirects, mut errors) = (ini.redirects, Vec::new());
+    let (mut redirects, mut errors) = (first_of_each(ini.redirects, ini.found), Vec::new());
     resolved_redirects(&redirects, &mut errors);
     if !errors.is_empty() {
         // Renaming a tag and then renaming it back leaves a cycle, which ends at the name that is listed.
@@ -43,6 +43,21 @@ pub(super) fn tags(file: &File, found: &mut Vec<Diagnostic>) -> RuleSet {
         redirects.retain(|(old, _)| !listed.contains(old));
     }
     RuleSet { tags, redirects: resolved_redirects(&redirects, ini.found), ..RuleSet::default() }
+}
+
+/// Renaming a tag, using its name again and renaming that too leaves two redirects from one name.
+fn first_of_each(mut redirects: Vec<(Tag, Tag)>, found: &mut Vec<Diagnostic>) -> Vec<(Tag, Tag)> {
+    let mut firsts = BTreeMap::new();
+    redirects.retain(|(old, new)| old != new);
+    redirects.retain(|(old, new)| {
+        let first = firsts.entry(old.clone()).or_insert_with(|| new.clone());
+        if first != new {
+            let message = format!("`{old}` is already redirected to `{first}`, so this line is left out");
+            found.push(Diagnostic::warning(old.span(), message).with_help("keep one redirect for each old name"));
+        }
+        first == new
+    });
+    redirects
 }
 
 impl Ini<'_> {

@@ -89,7 +89,13 @@ fn syntax_error(file: &File, error: &serde_json::Error) -> Diagnostic {
     let at = line_start + error.column().saturating_sub(1);
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    let cause = if error.is_eof() { "the file ends too soon" } else { cause };
+    let is_comment = file.text.get(at..).is_some_and(|rest| rest.starts_with(['/', '#']));
+    let cause = match cause {
+        _ if error.is_eof() => "the file ends too soon",
+        _ if is_comment => "JSON has no comments",
+        "expected value" => "expected a number, a string in double quotes, or a row",
+        cause => cause,
+    };
     Diagnostic::error(
         Span::new(file.number, at..at + 1),
         format!("this is not a table in JSON: {}", crate::suggest::shortened(cause)),

@@ -156,7 +156,11 @@ impl<'a> Checker<'a> {
         let mut seen = BTreeSet::new();
         for (item, span) in items {
             if let Some(item) = seen.replace(item) {
-                self.error(span, format!("{kind} `{}` is {verb} twice", item.to_string()));
+                let error = Diagnostic::error(span, format!("{kind} `{}` is {verb} twice", item.to_string()));
+                self.report(match kind {
+                    "curve" => error.with_help("to keep both, import a table as `{ file = ..., prefix = ... }`"),
+                    _ => error,
+                });
             }
         }
     }

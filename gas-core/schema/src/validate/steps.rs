@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 words! {
     /// A kind of name that a line makes for later lines.
     Made {
-        Actor = "actor", Client = "client", Spec = "spec", Effect = "effect's label", Gift = "grant's or gift's label",
-        Request = "request's label",
+        Actor = "actor", Client = "client", Spec = "spec", Effect = "effect label", Gift = "grant or gift label",
+        Request = "request label",
     }
 }
 

@@ -37,7 +37,7 @@ pub fn script_terms(script: &[Statement]) -> impl Iterator<Item = &Formula> {
 }
 
 /// Every tag that a query names.
-pub fn query_tags(query: &Query) -> impl Iterator<Item = &Tag> {
+pub(crate) fn query_tags(query: &Query) -> impl Iterator<Item = &Tag> {
     preorder(std::slice::from_ref(query), |query| query.children().iter()).filter_map(|query| match query {
         Query::Tag(tag) | Query::Exact(tag) => Some(tag),
         _ => None,
@@ -103,8 +103,7 @@ impl Vocabulary {
         }
     }
 
-    /// Adds the tags and caller values of one step.
-    pub fn add_step(&mut self, step: &Step) {
+    fn step(&mut self, step: &Step) {
         match step {
             Step::Command(command) | Step::Repeated(command, _) => match command {
                 Command::Tag { changes, .. } => self.tags.extend(changes.iter().map(|(_, tag)| tag.clone())),
@@ -152,7 +151,7 @@ impl Scenario {
 /// The tags and caller values that these steps use.
 pub fn vocabulary(lines: &[Line]) -> Vocabulary {
     let mut found = Vocabulary::default();
-    lines.iter().for_each(|line| found.add_step(&line.step));
+    lines.iter().for_each(|line| found.step(&line.step));
     found
 }
 

@@ -1,0 +1,4 @@
+//! The pages of the manual that have Rust in them, as doctests. `tests/manual` checks that none is left out.
+
+#[doc = include_str!("../docs/architecture.md")]
+mod architecture {}

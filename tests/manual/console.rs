@@ -1,0 +1,64 @@
+//! `console` blocks: commands, and what they print.
+
+use std::{env, path::Path, process::Command};
+
+/// The exit status of a shell command, and its standard output and error as a terminal would mix them.
+pub fn run(command: &str, folder: &Path) -> (i32, String) {
+    let programs = Path::new(env!("CARGO_BIN_EXE_gas")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(folder).env("PATH", path).env("NO_COLOR", "1");
+    let output = shell.output().unwrap();
+    (output.status.code().unwrap_or(-1), String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub fn session(text: &str, folder: &Path) -> Result<(), String> {
+    let rest = text.strip_prefix("$ ").ok_or("a console block starts with `$ `")?;
+    let exchanges: Vec<_> = rest.split("\n$ ").map(|it| it.split_once('\n').unwrap_or((it, ""))).collect();
+    // What builds or fuzzes would make the tests run for hours.
+    let is_slow = |command: &str| ["cargo ", "gas fuzz", "--time"].iter().any(|it| command.contains(it));
+    if let Some((command, _)) = exchanges.iter().find(|(command, _)| is_slow(command)) {
+        return Err(format!("`{command}` is too slow to test; fence it as `sh`"));
+    }
+    let mut status = 0;
+    for (command, expected) in exchanges {
+        let actual;
+        (status, actual) = run(&format!("(exit {status}); {command}"), folder);
+        let is_meant = status == 0 || status == 1 || expected.contains("error");
+        if !is_meant || !matches(expected, &actual) {
+            return Err(format!("`{command}` exits {status}, and prints:\n{actual}"));
+        }
+    }
+    Ok(())
+}
+
+/// Whether `actual` is `expected`, in which `...` is any lines, or inside a line any text.
+pub fn matches(expected: &str, actual: &str) -> bool {
+    fn lines(text: &str) -> Vec<&str> {
+        text.trim_end().lines().map(str::trim_end).collect()
+    }
+    lines_match(&lines(expected), &lines(actual))
+}
+
+fn lines_match(expected: &[&str], actual: &[&str]) -> bool {
+    match (expected, actual) {
+        ([gap, rest @ ..], _) if gap.trim() == "..." => (0..=actual.len()).any(|at| lines_match(rest, &actual[at..])),
+        ([first, rest @ ..], [line, others @ ..]) => line_matches(first, line) && lines_match(rest, others),
+        _ => expected.is_empty() && actual.is_empty(),
+    }
+}
+
+fn line_matches(expected: &str, actual: &str) -> bool {
+    let Some((start, rest)) = expected.split_once("...") else { return expected == actual };
+    let ends = |tail: &str| (0..=tail.len()).filter_map(|at| tail.get(at..)).any(|end| line_matches(rest, end));
+    actual.strip_prefix(start).is_some_and(ends)
+}
+
+#[test]
+fn dots_stand_for_lines_or_text() {
+    assert!(matches("a\n...\nd (... s)", "a\nb\nc\nd (0.1 s)\n"));
+    assert!(matches("a\n...", "a"));
+    for actual in ["a\nd (1 s)\ne", "b\nd (1 s)", "a\nd (1 s", ""] {
+        assert!(!matches("a\n...\nd (... s)", actual), "{actual}");
+    }
+}
