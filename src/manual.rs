@@ -2,3 +2,6 @@
 
 #[doc = include_str!("../docs/architecture.md")]
 mod architecture {}
+
+#[doc = include_str!("../docs/formats.md")]
+mod formats {}

@@ -92,6 +92,7 @@ fn excerpt(text: &str, path: &str) -> Result<(), String> {
 }
 
 fn play(page: &Page, block: &Block, folder: &Path) -> Result<(), String> {
+    let doctested = || fs::read_to_string(root().join("src/manual.rs")).unwrap();
     if let Some(path) = block.value("from") {
         return excerpt(&block.text, path);
     }
@@ -102,7 +103,7 @@ fn play(page: &Page, block: &Block, folder: &Path) -> Result<(), String> {
         "toml" => rules(&block.text, folder),
         "gas" => scenario(block, folder),
         "console" => console::session(&block.text, folder),
-        "rust" if include_str!("../../src/manual.rs").contains(&format!("\"../{}\"", page.name)) => Ok(()),
+        "rust" if doctested().contains(&format!("\"../{}\"", page.name)) => Ok(()),
         "rust" => Err("list this page in src/manual.rs, so that its Rust is tested".into()),
         language if SHOWN_ONLY.contains(&language) => Ok(()),
         language => Err(format!("tests/manual does not know the language `{language}`")),
@@ -135,12 +136,15 @@ fn formats_md_lists_every_command_with_its_flags() {
     let (commands, mut missing): (Vec<_>, _) = (listed.filter(|&command| command != "help").collect(), Vec::new());
     assert!(commands.contains(&"check"));
     for command in commands {
-        let rows: String = formats.lines().filter(|line| line.starts_with(&format!("| `gas {command}"))).collect();
+        let (usage, mention) = (format!("| `gas {command}"), format!("`{command}`"));
+        let is_about = |row: &&str| row.starts_with(&usage) || row.starts_with("| `--") && row.contains(&mention);
+        let words = formats.lines().filter(is_about).flat_map(|row| row.split([' ', '`', '[', ']']));
+        let told: Vec<&str> = words.collect();
         let help = console::run(&format!("gas {command} -h"), root()).1;
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
         let flags = options.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
         let wanted = flags.filter(|flag| !["--json", "--help"].contains(flag)).chain([command]);
-        missing.extend(wanted.filter(|word| !rows.contains(word)).map(|word| format!("gas {command}: {word}")));
+        missing.extend(wanted.filter(|word| !told.contains(word)).map(|word| format!("gas {command}: {word}")));
     }
     assert!(missing.is_empty(), "docs/formats.md lacks {missing:#?}");
 }
