@@ -123,8 +123,7 @@ impl Recorder {
             Some(format!("the server runs request {} of {client}: {}", request.key, request.text))
         } else {
             trace.extend(refusal.map(|reason| (0, format!("refused: {reason}"))));
-            let timer = shot.entries.first().filter(|entry| matches!(entry.happening, Happening::Timer { .. }));
-            timer.map(|entry| shot.words(entry))
+            None
         };
         self.push(shot.time, Side::Server, title, trace);
     }

@@ -4,6 +4,7 @@ const MARGIN = 0.02;
 /** The room that a step gets when it takes no time, and the most that all of those get together. */
 const [STEP_ROOM, MOST_STILL] = [0.025, 0.5];
 const TICK_PIXELS = 64;
+const LETTER_WIDTH = 6.3;
 const NARROWEST = 1e-7;
 
 const times = run.steps.map((step) => Number(step.time));
@@ -45,20 +46,33 @@ const axis = {
 
   /** A step's pixel, kept near the page. No step means the end of the run. */
   x(step) {
-    return clamp(Math.round(this.pixel(this.positions[step] ?? 1)), -10, this.width + 10);
+    return clamp(Math.round(this.pixel(this.positions[step] ?? 1)), -10, this.width);
+  },
+
+  /** The distinct pixels of those of the steps that are shown. */
+  pixelsOf(steps) {
+    const shown = steps.filter((step) => this.left <= this.positions[step] && this.positions[step] <= this.right);
+    return [...new Set(shown.map((step) => this.x(step)))];
   },
 
   /** Of steps in one place, the last. */
   nearestStep(position) {
-    const after = Math.min(lastStep, firstWhere(this.positions, (own) => own > position));
+    const after = Math.min(
+      lastStep,
+      firstWhere(this.positions, (own) => own > position),
+    );
     const before = Math.max(0, after - 1);
-    const nearest = this.positions[position - this.positions[before] < this.positions[after] - position ? before : after];
+    const nearest =
+      this.positions[position - this.positions[before] < this.positions[after] - position ? before : after];
     return firstWhere(this.positions, (own) => own > nearest) - 1;
   },
 
   /** Where the clock first shows a time. */
   positionOf(time) {
-    const step = Math.min(lastStep, firstWhere(times, (own) => own >= time));
+    const step = Math.min(
+      lastStep,
+      firstWhere(times, (own) => own >= time),
+    );
     if (step === 0) return this.positions[0];
     const part = (time - times[step - 1]) / (times[step] - times[step - 1]);
     return this.positions[step - 1] + part * (this.positions[step] - this.positions[step - 1]);
@@ -71,25 +85,32 @@ const axis = {
     return times[step - 1] + part * (times[step] - times[step - 1]);
   },
 
-  /** Round times in the part that is shown, with their pixels. */
-  ticks() {
+  /** Round times in the part that is shown. */
+  roundTimes() {
     const [first, last] = [this.timeAt(this.left), this.timeAt(this.right)];
-    if (first === last) return [{ time: first, x: Math.max(0, this.pixel(this.positionOf(first))) }];
+    if (first === last) return [first];
     const least = Math.max(1e-6, ((last - first) * TICK_PIXELS * 1.5) / this.width);
     const gap = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(least))).find((it) => it >= least);
+    const nth = (_, more) => Number(((Math.ceil(first / gap) + more) * gap).toFixed(6));
+    return Array.from({ length: this.width / TICK_PIXELS + 1 }, nth).filter((time) => time <= last);
+  },
+
+  /** The times to label, as far as there is room: first the instants that are set apart, then round ones. */
+  ticks() {
+    const instants = this.stillStretches().filter(({ from, to }) => to - from > LETTER_WIDTH);
     const ticks = [];
-    for (let more = 0; more * TICK_PIXELS < this.width; more++) {
-      const time = Number(((Math.ceil(first / gap) + more) * gap).toFixed(6));
-      const x = time <= last ? Math.max(0, this.pixel(this.positionOf(time))) : -Infinity;
-      if (x - (ticks.at(-1)?.x ?? -TICK_PIXELS) >= TICK_PIXELS / 2) ticks.push({ time, x });
+    for (const time of [...instants.map((instant) => instant.time), ...this.roundTimes()]) {
+      const [x, text] = [Math.max(0, Math.round(this.pixel(this.positionOf(time)))), `${time} s`];
+      const end = x + (text.length + 2) * LETTER_WIDTH;
+      if (ticks.every((tick) => end < tick.x || tick.end < x)) ticks.push({ x, end, text });
     }
     return ticks;
   },
 
   /** The stretches, in pixels, over which the clock stands still. */
   stillStretches() {
-    const instants = [...groupBy(times.keys(), (step) => times[step]).values()];
-    return instants.map((steps) => [this.x(steps[0]), this.x(steps.at(-1))]).filter(([from, to]) => to - from > 3);
+    const instants = [...groupBy(times.keys(), (step) => times[step])];
+    const stretches = instants.map(([time, steps]) => ({ time, from: this.x(steps[0]), to: this.x(steps.at(-1)) }));
+    return stretches.filter(({ from, to }) => to > Math.max(0, from + 2));
   },
 };
-

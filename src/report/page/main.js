@@ -27,11 +27,16 @@ function drawBands(group, bands, isFiltered) {
   const isSummed = (band) => band.steady && !isFiltered && !byId("steady").checked;
   const updates = [];
   updaters.set(group, updates);
-  const elements = bands.filter((band) => !isSummed(band)).map((band) => {
-    const rows = band.rows.map((row) => drawRow(band, row));
-    rows.forEach((row) => updates.push(row.update));
-    return fill(html("div", { class: "band", "data-kind": band.kind, "data-name": band.name }), rows.map((row) => row.element));
-  });
+  const elements = bands
+    .filter((band) => !isSummed(band))
+    .map((band) => {
+      const rows = band.rows.map((row) => drawRow(band, row));
+      rows.forEach((row) => updates.push(row.update));
+      return fill(
+        html("div", { class: "band", "data-kind": band.kind, "data-name": band.name }),
+        rows.map((row) => row.element),
+      );
+    });
   const steady = bands.filter(isSummed).map((band) => html("span", {}, `${band.name} ${band.low}`));
   return [...elements, steady.length ? fill(html("p", { class: "steady" }), steady) : null];
 }
@@ -42,7 +47,12 @@ function drawGroup(group) {
   const bands = matches(group.name) ? group.bands : group.bands.filter((band) => matches(band.full));
   if (bands.length === 0 && !matches(group.name)) return null;
   const body = html("div", {});
-  const element = html("details", { "data-name": group.name }, html("summary", {}, group.name, html("span", {}, group.note)), body);
+  const element = html(
+    "details",
+    { "data-name": group.name },
+    html("summary", {}, group.name, html("span", {}, group.note)),
+    body,
+  );
   const drawBody = () => fill(body, drawBands(group, bands, bands !== group.bands));
   element.open = !folded.has(group);
   if (element.open) drawBody();
@@ -114,7 +124,13 @@ function firstSelection() {
   if (named) return named[1] - 1;
   const troubled = [...problemsAt.keys()].filter((step) => step !== null);
   if (troubled.length) return troubled.reduce((a, b) => Math.min(a, b));
-  return rejections[0]?.answered ?? Math.max(0, run.steps.findLastIndex((step) => step.trace.length > 0));
+  return (
+    rejections[0]?.answered ??
+    Math.max(
+      0,
+      run.steps.findLastIndex((step) => step.trace.length > 0),
+    )
+  );
 }
 
 const on = (id, type, answer) => byId(id).addEventListener(type, answer);

@@ -5,7 +5,7 @@ const lastStep = run.steps.length - 1;
 const SERVER = null;
 const KINDS = ["value", "effect", "ability", "montage", "tag"];
 
-const sideName = (side) => (side === SERVER ? "server" : run.clients[side]);
+const sideName = (side) => (side === SERVER ? "server" : `client ${run.clients[side]}`);
 const actorName = (number) => run.actors[number]?.name ?? `#${number}`;
 
 /** The first place in a sorted list at which `isPast` holds, or its length. */
@@ -31,13 +31,14 @@ function groupBy(list, keyOf) {
 
 /** Gives each bar the first lane that is free, and says how many lanes that takes. */
 function assignLanes(bars) {
-  const busyUntil = [];
+  const lastInLane = [];
   for (const bar of bars) {
-    const free = busyUntil.findIndex((until) => until <= bar.from);
-    bar.lane = free < 0 ? busyUntil.length : free;
-    busyUntil[bar.lane] = bar.to ?? Infinity;
+    const free = lastInLane.findIndex((last) => last.to !== null && last.to <= bar.from);
+    if (free >= 0) lastInLane[free].next = bar;
+    bar.lane = free < 0 ? lastInLane.length : free;
+    lastInLane[bar.lane] = bar;
   }
-  return Math.max(1, busyUntil.length);
+  return Math.max(1, lastInLane.length);
 }
 
 function barRow(side, bars) {
@@ -50,7 +51,15 @@ function valueBand(curves, isAmbiguous) {
   const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
   const full = curves[0].name;
   const rows = curves.map(({ side, points }) => ({ side, points }));
-  return { kind: "value", name: isAmbiguous(full) ? full : shortName(full), full, low, high, steady: low === high, rows };
+  return {
+    kind: "value",
+    name: isAmbiguous(full) ? full : shortName(full),
+    full,
+    low,
+    high,
+    steady: low === high,
+    rows,
+  };
 }
 
 const shortName = (full) => full.slice(full.indexOf(".") + 1);
@@ -82,7 +91,9 @@ function requestGroups() {
     const bars = requests.map((request) => ({ ...request, kind: "request", from: request.sent, to: request.answered }));
     return { kind: "request", name: "requests", full: sideName(client), rows: [barRow(client, bars)] };
   });
-  return bands.length ? [{ name: "Network", note: "from sending to answer, with a notch where the server ran it", bands }] : [];
+  return bands.length
+    ? [{ name: "Network", note: "from sending to answer, with a notch where the server ran it", bands }]
+    : [];
 }
 
 const groups = [...requestGroups(), ...actorGroups()];
@@ -96,4 +107,3 @@ function valueAt(points, step) {
 function barsAt(bars, step) {
   return bars.filter(({ from, to }) => from === step || (from < step && (to === null || step < to)));
 }
-

@@ -11,7 +11,9 @@ function drawHeading() {
   fill(byId("title"), [run.title]);
   fill(byId("verdict"), [failures.length ? "failed" : "passed"]).classList.toggle("failed", failures.length > 0);
   const network = run.clients.length ? [counted(run.requests.length, "request"), `${rejections.length} rejected`] : [];
-  fill(byId("summary"), [[`${run.steps.at(-1)?.time ?? 0} s`, counted(run.actors.length, "actor"), ...network].join(" · ")]);
+  fill(byId("summary"), [
+    [`${run.steps.at(-1)?.time ?? 0} s`, counted(run.actors.length, "actor"), ...network].join(" · "),
+  ]);
 }
 
 function drawProblems(select) {
@@ -24,7 +26,8 @@ function drawProblems(select) {
   });
   const hidden = run.problems.length - items.length;
   if (hidden > 0) items.push(note(`And ${hidden} more, which gas run lists.`));
-  if (run.cutAtLine !== null) items.unshift(note(`The run is too long to draw whole. The page stops at line ${run.cutAtLine}.`));
+  if (run.cutAtLine !== null)
+    items.unshift(note(`The run is too long to draw whole. The page stops at line ${run.cutAtLine}.`));
   fill(byId("problems"), items);
 }
 
@@ -34,7 +37,14 @@ function drawScenario(select) {
     const words = html("span", {}, text, remark && html("span", { class: "remark" }, ` ${remark}`));
     const attributes = { class: failing.has(number) ? "fails" : "", tabindex: -1 };
     const button = html("button", attributes, html("span", { class: "number" }, number), words);
-    button.addEventListener("click", () => select(Math.min(lastStep, firstWhere(run.steps, (step) => step.line >= place))));
+    button.addEventListener("click", () =>
+      select(
+        Math.min(
+          lastStep,
+          firstWhere(run.steps, (step) => step.line >= place),
+        ),
+      ),
+    );
     return button;
   });
   fill(byId("lines"), lines);
@@ -44,28 +54,34 @@ function drawRuler() {
   const ticks = axis.ticks();
   const stepTicks = (isClient) => {
     const steps = [...run.steps.keys()].filter((step) => (run.steps[step].side !== SERVER) === isClient);
-    const d = [...new Set(steps.map((step) => axis.x(step)))].map((x) => `M${x + 0.5} ${isClient ? 28 : 21}v6`).join("");
+    const d = axis
+      .pixelsOf(steps)
+      .map((x) => `M${x + 0.5} ${isClient ? 28 : 21}v6`)
+      .join("");
     return svg("path", { class: isClient ? "ticks client" : "ticks", d });
   };
-  const label = ({ time, x }) => {
-    const [text, isAtEdge] = [`${time} s`, x + `${time} s`.length * LETTER_WIDTH > axis.width];
-    return svg("text", isAtEdge ? { x: axis.width, y: 15, "text-anchor": "end" } : { x, y: 15 }, text);
-  };
-  fill(byId("ruler"), [...ticks.map(label), stepTicks(false), stepTicks(true)]);
+  const labels = ticks.map(({ x, text }) => svg("text", { x, y: 15 }, text));
+  const still = ({ from, to }) => svg("rect", { class: "still", x: from, y: 20, width: to - from + 1, height: 14 });
+  fill(byId("ruler"), [...axis.stillStretches().map(still), ...labels, stepTicks(false), stepTicks(true)]);
 
-  const mark = (kind, x, more = "") => html("div", { class: kind, style: `left:${x}px;${more}` });
-  const marksAt = (kind, steps) => [...new Set(steps.map((step) => axis.x(step)))].map((x) => mark(kind, x));
+  const mark = (kind, x) => html("div", { class: kind, style: `left:${x}px` });
+  const marksAt = (kind, steps) => axis.pixelsOf(steps).map((x) => mark(kind, x));
   fill(byId("marks"), [
-    ...axis.stillStretches().map(([from, to]) => mark("still", from, `width:${to - from}px`)),
-    ...ticks.map(({ x }) => mark("grid", Math.round(x))),
-    ...marksAt("rejection", rejections.map((request) => request.answered ?? request.served)),
-    ...marksAt("failure", [...problemsAt.keys()].filter((step) => step !== null)),
+    ...ticks.map(({ x }) => mark("grid", x)),
+    ...marksAt(
+      "rejection",
+      rejections.map((request) => request.answered ?? request.served),
+    ),
+    ...marksAt(
+      "failure",
+      [...problemsAt.keys()].filter((step) => step !== null),
+    ),
   ]);
 }
 
 function drawStep(place) {
   const step = run.steps[place];
-  const side = run.clients.length ? [step.side === SERVER ? "server" : `client ${sideName(step.side)}`] : [];
+  const side = run.clients.length ? [sideName(step.side)] : [];
   fill(byId("where"), [[`Step ${place + 1} of ${run.steps.length}`, `${step.time} s`, ...side].join(" · ")]);
   fill(byId("what"), [step.title ?? run.lines[step.line].text]);
   const problems = (problemsAt.get(place) ?? []).map(({ text }) => html("div", { class: "problem" }, text));
@@ -79,4 +95,3 @@ function drawStep(place) {
   line.setAttribute("aria-current", "step");
   line.scrollIntoView({ block: "nearest" });
 }
-

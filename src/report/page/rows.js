@@ -3,7 +3,6 @@
 const CURVE_HEIGHT = run.clients.length ? 38 : 50;
 const CURVE_MARGIN = 7;
 const LANE_HEIGHT = 21;
-const LETTER_WIDTH = 6.3;
 
 /** A stepped line. Points that share a pixel are drawn as one stroke from their least to their most. */
 function steppedPath(points, y) {
@@ -13,6 +12,7 @@ function steppedPath(points, y) {
     if (column) path += `V${column.top}V${column.bottom}V${column.last}`;
   };
   for (const [step, value] of points) {
+    if (axis.positions[step] > axis.right) break;
     const x = axis.x(step);
     const level = value && y(value);
     if (value && column?.x === x) {
@@ -27,14 +27,20 @@ function steppedPath(points, y) {
   return column ? `${path}H${axis.x(null)}` : path;
 }
 
+/** A number in the few letters that the scale has room for. */
+function brief(value) {
+  const rounded = String(Number(value.toPrecision(4)));
+  return rounded.length <= 6 ? rounded : value.toExponential(0);
+}
+
 function curveShapes({ low, high }, points) {
   const share = (value) => (low === high ? 0.5 : (high - value) / (high - low));
   const y = (value) => Math.round(10 * (CURVE_MARGIN + share(value) * (CURVE_HEIGHT - 2 * CURVE_MARGIN))) / 10;
   const differs = points.some(([, value]) => value && value[0] !== value[1]);
-  const bound = (value) => svg("text", { class: "faint", x: axis.width, y: y(value) + 3, "text-anchor": "end" }, value);
+  const bound = (value) => svg("text", { class: "faint", x: axis.width + 5, y: y(value) + 3 }, brief(value));
   return [
-    svg("path", { class: "current", d: steppedPath(points, ([, current]) => y(current)) }),
     differs ? svg("path", { class: "base", d: steppedPath(points, ([base]) => y(base)) }) : null,
+    svg("path", { class: "current", d: steppedPath(points, ([, current]) => y(current)) }),
     ...[...new Set([low, high])].map(bound),
   ];
 }
@@ -45,8 +51,8 @@ function describeBar(bar) {
   const when = bar.to === bar.from ? `at ${from} s` : `from ${from} s${to === undefined ? " on" : ` to ${to} s`}`;
   if (bar.kind === "request") {
     const verdict = bar.rejection !== null ? "rejected" : bar.served !== null ? "accepted" : "pending";
-    const answer = bar.rejection !== null ? `✕ rejected: ${bar.rejection}` : verdict;
-    const captions = [`${bar.text}  ${answer}`, bar.rejection !== null ? answer : bar.text, answer[0] === "✕" ? "✕" : bar.key];
+    const answer = bar.rejection ? `✕ rejected: ${bar.rejection}` : verdict;
+    const captions = [`${bar.text} · ${answer}`, ...(bar.rejection ? [answer, "✕ rejected", "✕"] : [bar.text, answer])];
     return { look: verdict, captions, tip: `request ${bar.key}: ${bar.text}\n${answer}\n${when}` };
   }
   const stacks = bar.count > 1 ? `×${bar.count}` : "";
@@ -54,21 +60,36 @@ function describeBar(bar) {
   const words = (...parts) => parts.filter(Boolean).join(" ");
   const off = bar.on ? "" : "(off)";
   const captions = [words(bar.name, stacks, off, source), words(bar.name, stacks, off), words(stacks, off), stacks];
-  const due = bar.until === null ? "" : `\ndue to end at ${bar.until} s${bar.side === SERVER ? "" : " on the client's clock"}`;
+  const due =
+    bar.until === null ? "" : `\ndue to end at ${bar.until} s${bar.side === SERVER ? "" : " on the client's clock"}`;
   return { look: bar.on ? bar.kind : `${bar.kind} off`, captions, tip: `${captions[0]}\n${when}${due}` };
+}
+
+/** A notch where the server ran it, and after it the reason for a rejection, if its caption had no room for that. */
+function requestMarks(bar, top, caption = "") {
+  const notch = (x) => svg("path", { class: "served", d: `M${x} ${top - 2}v4m0 12v4` });
+  const marks = axis.pixelsOf(bar.served === null ? [] : [bar.served]).map(notch);
+  const x = axis.x(bar.to) + 7;
+  const isUntold = bar.rejection && !caption.endsWith(bar.rejection);
+  if (isUntold && x + bar.rejection.length * LETTER_WIDTH < axis.x(bar.next?.from)) {
+    marks.push(svg("text", { class: "reason", x, y: top + 12 }, bar.rejection));
+  }
+  return marks;
 }
 
 function barShapes(bars) {
   const shapes = [];
   const drawnTo = [];
+  let lastInstant = null;
   for (const bar of bars) {
     const [from, to, top] = [axis.x(bar.from), axis.x(bar.to), bar.lane * LANE_HEIGHT + 3];
+    if (to < 0 || axis.positions[bar.from] > axis.right) continue;
+    const isInstant = bar.to === bar.from;
     // A long run has many bars to a pixel. A rejection is never the one left out.
-    if (to < 0 || from > axis.width || (to <= drawnTo[bar.lane] && bar.to !== bar.from && !bar.rejection)) continue;
+    if (isInstant ? from === lastInstant : to <= drawnTo[bar.lane] && !bar.rejection) continue;
     const { look, captions, tip } = describeBar(bar);
-    if (bar.to === bar.from) {
-      if (drawnTo.instant === from) continue;
-      drawnTo.instant = from;
+    if (isInstant) {
+      lastInstant = from;
       shapes.push(svg("path", { class: "instant", d: `M${from} ${top + 2}l6 6-6 6-6-6z` }, svg("title", {}, tip)));
       continue;
     }
@@ -76,11 +97,9 @@ function barShapes(bars) {
     drawnTo[bar.lane] = from + width;
     shapes.push(svg("rect", { class: look, x: from, y: top, width, height: 16, rx: 3 }, svg("title", {}, tip)));
     const start = Math.max(0, from) + 4;
-    const caption = captions.map(String).find((text) => start + text.length * LETTER_WIDTH < to);
+    const caption = captions.find((text) => start + text.length * LETTER_WIDTH < to);
     if (caption) shapes.push(svg("text", { x: start, y: top + 12 }, caption));
-    if (bar.kind === "request" && bar.served !== null) {
-      shapes.push(svg("path", { class: "served", d: `M${axis.x(bar.served)} ${top - 2}v4m0 12v4` }));
-    }
+    if (bar.kind === "request") shapes.push(...requestMarks(bar, top, caption));
   }
   return shapes;
 }
@@ -102,13 +121,18 @@ function readout(band, row, step) {
 function drawRow(band, row) {
   const isFirst = row === band.rows[0];
   const value = html("span", { class: "value" });
-  const kind = isFirst && !["value", "request"].includes(band.kind) ? html("span", { class: "kind" }, ` ${band.kind}`) : null;
+  const kind =
+    isFirst && !["value", "request"].includes(band.kind) ? html("span", { class: "kind" }, ` ${band.kind}`) : null;
   const name = html("span", { class: "name", title: band.full }, isFirst ? band.name : "", kind);
-  const side = run.clients.length ? html("span", { class: "side", title: sideName(row.side) }, sideName(row.side)) : null;
+  const side = run.clients.length
+    ? html("span", { class: "side", title: sideName(row.side) }, sideName(row.side))
+    : null;
   const height = band.kind === "value" ? CURVE_HEIGHT : row.lanes * LANE_HEIGHT + 1;
-  const plot = fill(svg("svg", { height }), band.kind === "value" ? curveShapes(band, row.points) : barShapes(row.bars));
+  const plot = fill(
+    svg("svg", { height }),
+    band.kind === "value" ? curveShapes(band, row.points) : barShapes(row.bars),
+  );
   const label = html("div", { class: "label" }, name, side, value);
   const element = html("div", { class: row.side === SERVER ? "row server" : "row client" }, label, plot);
   return { element, update: (step) => fill(value, readout(band, row, step)) };
 }
-
