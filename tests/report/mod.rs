@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod command;
+mod programs;
 mod timeline;
 
 use serde_json::Value;

@@ -1,0 +1,77 @@
+//! The authority: takes what has arrived, advances, and sends each client an update.
+
+use crate::link::{Link, Packet};
+use crate::{FRAME, PATIENCE, PLAYERS, Result, clock};
+use gas_core::{Actor, ClientId, Incoming, Request, Rules, Server, World};
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::time::Instant;
+
+struct Seat {
+    client: ClientId,
+    mage: Actor,
+    offset: i64,
+    has_left: bool,
+}
+
+pub fn run(rules: &Rules) -> Result<()> {
+    let (health, mana, mage) = (rules.attribute("Health")?, rules.attribute("Mana")?, rules.archetype("Mage")?);
+    let mut world = World::new(rules, 1);
+    let (dummy, hidden) = (world.spawn(rules.archetype("Dummy")?), world.spawn(rules.archetype("HiddenDummy")?));
+    let mut server = Server::new(world);
+    // Targets are only the client's word, so this is where a game tests range and line of sight.
+    let in_sight = |incoming: Incoming| match incoming.request {
+        Request::Activate(activation) => !activation.targets().contains(&hidden),
+        _ => true,
+    };
+
+    let (mut link, start) = (Link::open()?, Instant::now());
+    let mut seats = BTreeMap::<SocketAddr, Seat>::new();
+    println!("server: listening on {}", link.address()?);
+    while seats.values().filter(|seat| seat.has_left).count() < PLAYERS.len() {
+        if start.elapsed() > PATIENCE {
+            return Err("the players did not finish".into());
+        }
+        // A message arrives at the server's clock, so bring that up to date first.
+        let arrived = link.exchange()?;
+        for answer in server.advance_vetted(start.elapsed().saturating_sub(server.world().now()), in_sight) {
+            let verdict = answer.rejection.map_or("accepted".into(), |reason| format!("rejected ({reason})"));
+            println!("server: request {} of client {} is {verdict}", answer.key.number(), answer.client.number());
+        }
+        // A game would show or log these. They pile up until they are drained.
+        server.world_mut().drain_events().for_each(drop);
+
+        for (from, packet) in arrived {
+            // Whoever speaks first gets a seat. A game has its own way to know a player.
+            if !seats.contains_key(&from) && seats.len() < PLAYERS.len() {
+                let mage = server.world_mut().spawn(mage);
+                let client = server.join(&[mage]);
+                println!("server: client {} joins", client.number());
+                seats.insert(from, Seat { client, mage, offset: 0, has_left: false });
+            }
+            let Some(seat) = seats.get_mut(&from).filter(|seat| !seat.has_left) else { continue };
+            seat.offset = clock::offset(server.world().now(), packet.time);
+            if packet.body.is_empty() {
+                println!(
+                    "server: client {} leaves with Mana {}",
+                    seat.client.number(),
+                    server.world().current(seat.mage, mana)
+                );
+                server.leave(seat.client);
+                seat.has_left = true;
+            } else if let Err(error) = server.receive(seat.client, &packet.body) {
+                eprintln!("server: a message from {from} is refused: {error}");
+            }
+        }
+
+        for (&address, seat) in &seats {
+            if let Some(body) = server.update(seat.client) {
+                link.send(address, &Packet { time: seat.offset, body });
+            }
+        }
+        std::thread::sleep(FRAME);
+    }
+    let [dummy, hidden] = [dummy, hidden].map(|actor| server.world().current(actor, health));
+    println!("server: the dummy has Health {dummy}, and the hidden one {hidden}");
+    Ok(())
+}
