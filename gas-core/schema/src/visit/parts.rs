@@ -155,7 +155,7 @@ parts!(
     Part
 );
 parts!(
-    /// Visits what [`parts`] does, to change it.
+    /// Visits what `parts` does, to change it.
     parts_mut,
     PartMut,
     mut
