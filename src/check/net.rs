@@ -66,8 +66,7 @@ impl NetSummary {
         let (cases, requests) = (counted(self.cases, "case"), counted(self.counts.requests, "request"));
         write!(f, "Clients made {requests} in {cases}, and {} were rejected. ", self.counts.rejections)?;
         let corrected = self.corrected();
-        let listed =
-            || corrected.iter().take(LISTED).map(|it| (it.0.map_or("(no ability)", Name::as_str), it.1, &it.2));
+        let listed = || corrected.iter().take(LISTED).map(|it| (it.0.map_or("(effects)", Name::as_str), it.1, &it.2));
         let Some(width) = listed().map(|(ability, ..)| ability.chars().count()).max() else {
             return writeln!(f, "No rule caused a correction.");
         };

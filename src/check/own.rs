@@ -12,7 +12,7 @@ use crate::{
     play::{Engines, Laws, Options, PlayError, Player, Stage},
     search::{Corpus, Driver, Gauges, Novelty, Outing, Path, Plan},
 };
-use gas_schema::{FindingKind, Name, RuleSet, Scenario, State, Step};
+use gas_schema::{FindingKind, Happening, Line, Name, Outcome, RuleSet, Scenario, State, Step};
 use std::{ops::ControlFlow, sync::Arc};
 
 /// The laws are about the engine and not the rules, so only one case in this many tries them.
@@ -92,6 +92,7 @@ struct Worker {
     chooser: Arc<Chooser>,
     with_laws: Stage,
     without_laws: Stage,
+    max_launched: usize,
 }
 
 impl Worker {
@@ -100,7 +101,12 @@ impl Worker {
         let chooser = Chooser::new(rules, Mode { clients, steps: check.steps, ..Mode::default() });
         let probed = Probed::new(rules).rules;
         let stage = |laws| Stage::new(&probed, &chooser.vocabulary(), &Options { laws, ..check.options.clone() });
-        Ok(Self { with_laws: stage(check.options.laws)?, without_laws: stage(Laws::Off)?, chooser: Arc::new(chooser) })
+        Ok(Self {
+            with_laws: stage(check.options.laws)?,
+            without_laws: stage(Laws::Off)?,
+            chooser: Arc::new(chooser),
+            max_launched: rules.settings.max_launched as usize,
+        })
     }
 
     fn play(&self, run_seed: u64, gauges: &Gauges, (outing, work): (Outing, u64)) -> (Verdict, Path, Reached) {
@@ -110,9 +116,22 @@ impl Worker {
             Watched { player: stage.player(seed), novelty: Novelty::new(gauges), reached: Reached::default() };
         table.player.allow_work(work);
         let lines = outing.play(run_seed, &self.chooser, &mut table);
-        let verdict = Verdict::new(outing.case, &lines, table.player.finish());
+        let is_neglect = is_neglect(&table.player, &lines, self.max_launched);
+        let mut verdict = Verdict::new(outing.case, &lines, table.player.finish());
+        verdict.findings.retain(|finding| !(is_neglect && finding.kind == FindingKind::Runaway));
         (verdict, Path::new(seed, lines, table.novelty.into_marks()), table.reached)
     }
+}
+
+/// Whether the last line was a wait in which projectiles piled up to their limit, a few at a time. A game would have
+/// landed them.
+fn is_neglect(player: &Player, lines: &[Line], limit: usize) -> bool {
+    let launches = |outcome: &Outcome| {
+        outcome.trace.iter().filter(|entry| matches!(entry.happening, Happening::Launched { .. })).count()
+    };
+    lines.last().is_some_and(|line| matches!(line.step, Step::Wait(_) | Step::Sync))
+        && player.state().actors.iter().any(|actor| actor.launched.len() >= limit)
+        && player.outcomes().iter().all(|outcome| launches(outcome) <= limit / 2)
 }
 
 /// The same rules with names of their own. Threads that share names queue up to count references to them.

@@ -3,18 +3,21 @@
 use crate::{
     choose::NAMES,
     generate::is_engine_fault,
-    play::{Engines, Finding, Laws, Options, play},
+    play::{Engines, Finding, Laws, Options, Stage, play},
     shrink::{
         Reach, Shrunk, findings,
         names::{Kind, Names},
-        shrink_finding,
+        shrink_finding, shrink_while,
     },
 };
 use gas_schema::{Line, Name, RuleSet, Scenario};
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 /// A shorter case is seldom one with more timers than this, and each try of one is slow.
 const MOST_STEPS: u64 = 20_000;
+/// How many seeds are tried on a shorter case, and on all of them together.
+const SEEDS: u64 = 200;
+const SEED_TRIES: u64 = 6000;
 
 /// Whose rules a search played.
 #[derive(Clone, Copy)]
@@ -26,8 +29,14 @@ pub(super) enum Origin<'a> {
     },
 }
 
-/// The shrunk case, and whether its rules are other than the user's.
-pub(super) fn shorten(case: &Scenario, finding: &Finding, options: &Options, origin: Origin<'_>) -> (Shrunk, bool) {
+/// The shrunk case, and whether its rules are other than the user's. More is spent on the best case of a finding.
+pub(super) fn shorten(
+    case: &Scenario,
+    finding: &Finding,
+    options: &Options,
+    origin: Origin<'_>,
+    is_best: bool,
+) -> (Shrunk, bool) {
     let mut options = options.clone();
     options.laws = if options.laws == Laws::Off { Laws::Off } else { Laws::Dense };
     let raised = |case: &Scenario, options: &Options| {
@@ -37,19 +46,52 @@ pub(super) fn shorten(case: &Scenario, finding: &Finding, options: &Options, ori
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
     };
     if !is_engine_fault(finding) {
-        // The engines agreed on this case, so the quicker one can judge its parts.
-        let engines = if options.engines == Engines::Both { Engines::Core } else { options.engines };
-        let max_steps = options.max_steps.min(MOST_STEPS);
-        let quick = Options { engines, laws: Laws::Off, max_steps, ..options.clone() };
+        let quick = quick(&options);
         options = if raised(case, &quick).is_some() { quick } else { options };
     } else if raised(case, &options).is_none() {
         let case = Scenario { rules: probed.clone(), ..case.clone() };
         return (shrink_finding(&case, finding, &options, Reach::StepsAndRules), true);
     }
     let mut shrunk = shrink_finding(case, finding, &options, Reach::Steps);
+    if is_best && !is_engine_fault(finding) {
+        shrunk.scenario = with_a_luckier_seed(shrunk.scenario, finding, &options);
+    }
     rename_in_order(&mut shrunk.scenario.lines);
     shrunk.finding = raised(&shrunk.scenario, &options).unwrap_or(shrunk.finding);
     (shrunk, false)
+}
+
+/// The engines agreed on the case, so the quicker one can judge its parts.
+fn quick(options: &Options) -> Options {
+    let engines = if options.engines == Engines::Both { Engines::Core } else { options.engines };
+    Options { engines, laws: Laws::Off, max_steps: options.max_steps.min(MOST_STEPS), ..options.clone() }
+}
+
+/// Drops the steps that only use up draws, by finding a seed under which the lucky one comes sooner.
+fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> Scenario {
+    let Ok(stage) = Stage::new(&case.rules, &case.vocabulary(), options) else { return case };
+    let mut player = stage.player(case.seed);
+    let most_draws = case.lines.iter().map(|line| {
+        player.step(&line.step);
+        player.state().actors.iter().map(|actor| actor.draws).sum::<u64>()
+    });
+    if most_draws.max() < Some(2) {
+        return case;
+    }
+    let tries = Cell::new(0);
+    let luck = |seed: u64, lines: &[Line]| {
+        tries.set(tries.get() + 1);
+        let found = findings(stage.play(seed, lines)).into_iter().find(|each| each.same_as(finding))?;
+        Some((seed, found.line + 1))
+    };
+    let mut best = case.seed;
+    let shorter = shrink_while(&case, Reach::Steps, |candidate| {
+        let others = (0..SEEDS).take_while(|_| tries.get() < SEED_TRIES);
+        let (seed, enough) = [best].into_iter().chain(others).find_map(|seed| luck(seed, &candidate.lines))?;
+        best = seed;
+        Some(enough)
+    });
+    Scenario { seed: best, ..shorter }
 }
 
 /// Closes the gaps that shrinking leaves among the chooser's actors and labels.

@@ -103,8 +103,9 @@ impl<'a> Tally<'a> {
         let witnesses =
             self.sightings.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
         let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
+            let is_best = !interrupted && std::ptr::eq(witness, &known.witnesses[0]);
             let (Shrunk { mut scenario, finding }, has_generated_rules) =
-                shorten(&witness.scenario, &witness.finding, options, origin);
+                shorten(&witness.scenario, &witness.finding, options, origin, is_best);
             if !finding.fails_run() {
                 scenario.lines.push(Step::Expect(None, Expectation::No(finding.kind)).into());
             }

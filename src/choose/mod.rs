@@ -14,6 +14,7 @@ mod numbers;
 mod requests;
 mod style;
 pub(crate) mod survey;
+mod suspects;
 mod table;
 mod time;
 mod turn;
@@ -119,8 +120,7 @@ pub struct Chooser {
     callers: Vec<Name>,
     /// The numbers written in the rules, which are where their behaviour changes.
     numbers: Vec<f32>,
-    /// Whether any ability launches a spec.
-    launches: bool,
+    suspects: Vec<suspects::Suspects>,
     /// Whether a hook or an execution applies effects, so that even an instant one can leave some behind.
     has_side_effects: bool,
 }
@@ -144,7 +144,7 @@ impl Chooser {
             ability_places: rules.abilities.iter().map(|ability| ability.name.clone()).zip(0..).collect(),
             callers: menu::distinct(survey.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
-            launches: survey.abilities.iter().any(|ability| ability.launches),
+            suspects: if mode.scope == Scope::Host { suspects::of_each_invariant(rules, &survey) } else { Vec::new() },
             has_side_effects: !survey.attributes.applies.is_empty()
                 || !survey.attributes.sends.is_empty()
                 || rules.effects.iter().zip(&survey.effects).any(|(effect, mentions)| {

@@ -94,8 +94,7 @@ impl Turn<'_, '_, '_> {
             }
         }
         let tags = &self.chooser.menu.extra_tags;
-        let rarity = if self.is_host() { 3 } else { 6 };
-        while inputs.tags.len() < tags.len() && self.dice.one_in(rarity) {
+        while inputs.tags.len() < tags.len() && self.dice.one_in(self.style.tagging) {
             let unused = tags.iter().filter(|tag| !inputs.tags.contains(tag));
             let tag = self.favoured(unused, |tag| tag.as_str(), |_| 1);
             inputs.tags.extend(tag.cloned());

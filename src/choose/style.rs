@@ -72,6 +72,10 @@ pub(super) struct Style {
     pub rivalry: usize,
     /// Whether a host's waits are often long, so that what creeps shows.
     pub is_patient: bool,
+    /// One spec in this many gets an extra tag, and one in this many of those another.
+    pub tagging: usize,
+    /// The place among the chooser's suspects of those that it dwells on.
+    aim: Option<usize>,
     /// One name in this many is in favour.
     rarity: u64,
     salt: u64,
@@ -101,6 +105,8 @@ impl Style {
                 burst: 0,
                 rivalry: 1,
                 is_patient: false,
+                tagging: if is_host { 3 } else { 6 },
+                aim: None,
                 rarity: 1,
                 salt: 0,
             };
@@ -126,16 +132,23 @@ impl Style {
             burst: dice.of([12, 6, 3]),
             rivalry: if is_host { dice.of([1, 3, 3, 8]) } else { 1 },
             is_patient: is_host && dice.one_in(24),
+            tagging: if is_host { dice.of([2, 2, 3, 8]) } else { 6 },
+            aim: (!chooser.suspects.is_empty() && dice.one_in(3)).then(|| dice.below(chooser.suspects.len())),
             rarity: dice.of([1, 2, 2, (names / 4).max(1)]),
             salt,
         }
     }
 
     /// How much this case likes a name. Never 0, since a name out of favour may be the only one that can be used.
-    pub fn favour(&self, name: &str) -> u32 {
+    pub fn favour(&self, chooser: &Chooser, name: &str) -> u32 {
         let hash = name.bytes().fold(self.salt, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         let hash = mix(hash, 0);
-        if (hash >> 8).is_multiple_of(self.rarity) { [16, 32, 32, 64][(hash % 4) as usize] } else { 1 }
+        let liking = [16, 32, 32, 64][(hash % 4) as usize];
+        match self.aim {
+            Some(aim) if chooser.suspects[aim].contains(name) => 16 * liking,
+            _ if (hash >> 8).is_multiple_of(self.rarity) => liking,
+            _ => 1,
+        }
     }
 }
 

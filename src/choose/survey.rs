@@ -42,9 +42,10 @@ pub(crate) struct Mentions {
     /// Caller values, each with whether it has a default.
     pub callers: Vec<(Name, bool)>,
     pub reads: Vec<AttributeName>,
+    /// What its modifiers and outputs are on.
+    pub writes: Vec<AttributeName>,
     pub numbers: Vec<f32>,
     pub montages: Vec<Name>,
-    pub launches: bool,
 }
 
 /// The mentions of every rule.
@@ -54,7 +55,8 @@ pub(crate) struct Survey {
     /// In the order of the rules' abilities.
     pub abilities: Vec<Mentions>,
     pub attributes: Mentions,
-    pub invariants: Mentions,
+    /// In the order of the rules' invariants.
+    pub invariants: Vec<Mentions>,
 }
 
 impl Survey {
@@ -64,12 +66,16 @@ impl Survey {
             effects: rules.effects.iter().map(|effect| Walk::over(rules, |walk| walk.effect(effect))).collect(),
             abilities: rules.abilities.iter().map(|ability| Walk::over(rules, |walk| walk.ability(ability))).collect(),
             attributes: Walk::over(rules, |walk| attributes().for_each(|attribute| walk.attribute(attribute))),
-            invariants: Walk::over(rules, |walk| rules.invariants.iter().for_each(|(_, holds)| walk.formula(holds))),
+            invariants: rules
+                .invariants
+                .iter()
+                .map(|(_, holds)| Walk::over(rules, |walk| walk.formula(holds)))
+                .collect(),
         }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Mentions> {
-        self.effects.iter().chain(&self.abilities).chain([&self.attributes, &self.invariants])
+        self.effects.iter().chain(&self.abilities).chain([&self.attributes]).chain(&self.invariants)
     }
 }
 
@@ -104,6 +110,7 @@ impl<'a> Walk<'a> {
         let period = effect.period.as_ref().map(|period| &period.seconds);
         [period, effect.condition.as_ref(), effect.chance.as_ref()].into_iter().flatten().for_each(|f| self.formula(f));
         effect.modifiers.iter().for_each(|modifier| self.modifier(modifier));
+        self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
         for used in &effect.executions {
             used.scoped.iter().for_each(|(_, modifier)| self.modifier(modifier));
             if let Some((_, script)) = self.rules.executions.iter().find(|(name, _)| *name == used.name) {
@@ -153,8 +160,11 @@ impl<'a> Walk<'a> {
             Action::Let(_, value)
             | Action::Assign(_, _, value)
             | Action::Absorb(_, _, value)
-            | Action::Output(_, _, value)
             | Action::Notify(_, value) => self.formula(value),
+            Action::Output(attribute, _, value) => {
+                self.found.writes.push(attribute.clone());
+                self.formula(value);
+            }
             Action::Play(montage, seconds) => {
                 self.found.montages.push(montage.clone());
                 self.formula(seconds);
@@ -171,7 +181,6 @@ impl<'a> Walk<'a> {
             Action::Apply(effect, _, arguments)
             | Action::Hold(effect, _, arguments)
             | Action::Launch(effect, arguments) => {
-                self.found.launches |= matches!(action, Action::Launch(..));
                 let passed = self.arguments(arguments);
                 self.found.applies.push(Application { effect: effect.clone(), passed });
             }

@@ -51,10 +51,6 @@ impl Turn<'_, '_, '_> {
     pub fn longest_wait(&self) -> u64 {
         // Each timer costs every client an update.
         let timers = if self.is_host() && self.memory.clients.is_empty() { MOST_TIMERS } else { 2 * USUAL_TIMERS };
-        // A host lands projectiles as they come, and cannot while it waits.
-        if self.is_host() && self.chooser.launches && self.living().any(|actor| !actor.state.running.is_empty()) {
-            return span_of(self.state, timers.min(u64::from(self.chooser.rules.settings.max_launched) / 16).max(1));
-        }
         span_of(self.state, timers)
     }
 

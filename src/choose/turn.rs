@@ -209,7 +209,7 @@ impl<'a> Turn<'a, '_, '_> {
         let items: Vec<T> = items.collect();
         let weigh = |item: &T| match self.is_uniform() {
             true => promise(*item).min(1),
-            false => promise(*item) * self.style.favour(name(item)),
+            false => promise(*item) * self.style.favour(self.chooser, name(item)),
         };
         let weights: Vec<u32> = items.iter().map(weigh).collect();
         self.dice.weighted(&weights).map(|place| items[place])

@@ -21,8 +21,8 @@ const LONG_WAY: usize = 12;
 /// The steps of a played case, and the marks that it reached.
 pub(crate) struct Path {
     pub seed: u64,
-    pub steps: Arc<[Step]>,
-    /// Each mark, with how many steps it took.
+    pub steps: Vec<Step>,
+    /// Each mark, with how many steps it took, in the order reached.
     pub marks: Vec<(Mark, usize)>,
 }
 
@@ -107,9 +107,14 @@ impl Corpus {
     }
 
     pub fn learn(&mut self, path: &Path) {
-        for &(mark, length) in path.marks.iter().filter(|(_, length)| *length <= self.longest.min(path.steps.len())) {
-            let way =
-                || Start { seed: path.seed, steps: Arc::clone(&path.steps), length, further: 0, is_thinned: false };
+        // The longest first, so that only as much of the case is kept as some way needs.
+        let mut kept: Option<Arc<[Step]>> = None;
+        let marks = path.marks.iter().rev().filter(|(_, length)| *length <= self.longest.min(path.steps.len()));
+        for &(mark, length) in marks {
+            let mut way = || {
+                let steps = Arc::clone(kept.get_or_insert_with(|| path.steps[..length].into()));
+                Start { seed: path.seed, steps, length, further: 0, is_thinned: false }
+            };
             let class = &mut self.known[mark.class as usize];
             if let Some(known) = self.places.get(&mark).map(|place| &mut class[*place]) {
                 known.visits += 1;

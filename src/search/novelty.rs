@@ -21,7 +21,7 @@ struct Gauge {
 
 impl Gauges {
     pub fn of(rules: &RuleSet) -> Self {
-        let guarded = Survey::of(rules).invariants.reads;
+        let guarded: Vec<_> = Survey::of(rules).invariants.into_iter().flat_map(|it| it.reads).collect();
         let gauges = rules.attribute_sets.iter().flat_map(|set| &set.attributes).map(|attribute| {
             let class =
                 if guarded.iter().any(|read| read.name == attribute.name) { Class::Guarded } else { Class::Value };

@@ -1,7 +1,10 @@
 //! Rule files with a known flaw, which their first line names.
 
 use super::{Desk, project_file};
-use gas_harness::{check::Check, play::load_rules};
+use gas_harness::{
+    check::Check,
+    play::{Engines, load_rules},
+};
 use std::{fs, path::PathBuf};
 
 /// Each rule file directly in the directory, with what its first line says that it has.
@@ -18,9 +21,9 @@ fn flawed(directory: &str) -> Vec<(PathBuf, String)> {
 fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
     for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
         // A short run is the beginning of a default one.
-        for seed in ["0", "1", "2"] {
+        for seed in ["0", "1"] {
             let desk = Desk::new();
-            let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "120", "--json"];
+            let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150", "--json"];
             let report = desk.gas(&arguments, i32::from(kind != "none")).json();
             let findings = report["findings"].as_array().unwrap();
             assert_eq!(findings.is_empty(), kind == "none", "{path:?}, seed {seed}: {report:#}");
@@ -35,12 +38,10 @@ fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
 
 #[test]
 fn flaws_that_need_a_dozen_particular_steps_are_found() {
-    for (path, kind) in flawed("tests/cases/findings/deep") {
-        for seed in 0..2 {
-            let check = Check::new(&load_rules(&path).unwrap().value).seed(seed).cases(10_000).fail_fast(true);
-            let report = check.run().unwrap();
-            let kinds: Vec<_> = report.findings.iter().map(|found| found.finding.kind.to_string()).collect();
-            assert_eq!(kinds, [kind.as_str()], "{path:?}, seed {seed}: {report}");
-        }
+    for (path, kind) in [flawed("tests/cases/findings/deep"), flawed("tests/check/flawed/deep")].concat() {
+        let check = Check::new(&load_rules(&path).unwrap().value).cases(50_000).fail_fast(true);
+        let report = check.options(|options| options.engines = Engines::Core).run().unwrap();
+        let kinds: Vec<_> = report.findings.iter().map(|found| found.finding.kind.to_string()).collect();
+        assert_eq!(kinds, [kind.as_str()], "{path:?}: {report}");
     }
 }

@@ -7,7 +7,7 @@ use gas_harness::check::Check;
 fn is_sound_and_all_reached(game: &str) {
     let report = Check::new(&rules_at(&format!("examples/{game}/rules.toml"))).run().unwrap();
     assert!(report.holds() && report.unreached.as_ref().unwrap().is_empty(), "{report}");
-    assert!(report.net.undoing_cases > 0 && report.net.prophecy_cases > 0, "{report}");
+    assert!(report.net.counts.rejections > 0 && report.net.prophecy_cases > 0, "{report}");
 }
 
 #[test]

@@ -69,13 +69,13 @@ fn what_is_never_reached_is_listed() {
         condition = "Health > 10"
         "#,
     );
-    let listed = "Never reached:
+    let listed = "Never reached (widen `[check]`, or search longer with --time):
   effect Never
   effect Gloat
   ability Boast
   branch attributes.Vitals.Health.post_change: if new > 10
-Cases";
-    assert!(report.to_string().starts_with(listed), "{report}");
+No findings";
+    assert!(report.to_string().contains(listed), "{report}");
 }
 
 #[test]
