@@ -34,7 +34,8 @@ impl Duel {
     }
 
     pub fn is_over(&self) -> bool {
-        self.old.is_over() || self.new.is_over()
+        // `sync` and `until` may stop the clocks apart, and then every timer would seem to differ.
+        self.old.is_over() || self.new.is_over() || self.old.state().now != self.new.state().now
     }
 
     /// One side's player, and why its last line was refused.

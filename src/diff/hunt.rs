@@ -14,19 +14,28 @@ use crate::{
     shrink::{Reach, shrink_while},
 };
 use gas_schema::{
-    Diagnostic, Expectation, FindingKind, Line, Name, Operator, RuleSet, Scenario, State, Step, Term, Vocabulary, Word,
-    validate_steps,
+    Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, RuleSet, Scenario, State, Step, Term,
+    Vocabulary, Word, validate_steps,
 };
-use std::ops::ControlFlow;
+use std::{collections::BTreeSet, ops::ControlFlow};
 
 /// How many cases that show a difference are shrunk, since each may end in a different local minimum.
 const WITNESSES: usize = 6;
 /// How many cases are played after the first that shows one, to find shorter ones.
-const ENCORE: u64 = 200;
+const ENCORE: u64 = 150;
 
 /// One engine, with no laws and no findings: those are `gas check`'s.
 pub(super) fn options() -> Options {
     Options { engines: Engines::Core, laws: Laws::Off, ignore: FindingKind::ALL.to_vec(), ..Options::default() }
+}
+
+/// What only a client can tell of the rules.
+fn for_clients(rules: &RuleSet) -> impl PartialEq {
+    let effects: BTreeSet<_> = rules.effects.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
+    let abilities: BTreeSet<_> = rules.abilities.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
+    let full = rules.archetypes.iter().filter(|it| it.replication == Replication::Full).map(|it| &it.name);
+    let events: BTreeSet<_> = rules.settings.client_events.iter().collect();
+    (effects, abilities, full.collect::<BTreeSet<_>>(), events, rules.settings.predict_targets)
 }
 
 /// One way to choose steps.
@@ -48,11 +57,14 @@ pub(super) struct Hunter<'a> {
 impl<'a> Hunter<'a> {
     pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
         let (mut approaches, mut vocabulary) = (Vec::new(), Vocabulary::default());
+        // A client shows nothing more of rules that it treats alike, and the timing of its messages is no behaviour.
+        let clients =
+            if for_clients(&diff.old) == for_clients(&diff.new) { Clients::Never } else { Clients::Sometimes };
         for (rules, is_old) in [(&diff.new, false), (&diff.old, true)] {
             // A chooser takes its rules to be valid.
             Stage::new(rules, &vocabulary, &options())?;
-            for scope in [Scope::Host, Scope::Everything] {
-                let mode = Mode { scope, clients: Clients::Sometimes, steps: diff.steps, ..Mode::default() };
+            for scope in [Scope::Everything, Scope::Host] {
+                let mode = Mode { scope, clients, steps: diff.steps, ..Mode::default() };
                 let chooser = Chooser::new(rules, mode);
                 for words in [chooser.vocabulary(), rules.vocabulary()] {
                     vocabulary.tags.extend(words.tags);
@@ -92,7 +104,7 @@ impl<'a> Hunter<'a> {
         [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
             let mut witnesses = Vec::new();
             for approach in self.approaches.iter().filter(|approach| approach.is_old == is_old) {
-                let search = self.search(approach, quarry);
+                let search = self.search(approach, quarry, !witnesses.is_empty());
                 self.cases += search.cases;
                 witnesses.extend(search.witnesses.into_iter().map(|path| (approach, path)));
             }
@@ -111,10 +123,10 @@ impl<'a> Hunter<'a> {
         })
     }
 
-    fn search(&self, approach: &Approach<'_>, quarry: Quarry<'_>) -> Search {
+    fn search(&self, approach: &Approach<'_>, quarry: Quarry<'_>, is_shown: bool) -> Search {
         let (seed, whole) = (self.diff.seed, &self.whole);
         let mut search =
-            Search { corpus: Corpus::new(seed, self.diff.steps), witnesses: Vec::new(), cases: 0, encore: 0 };
+            Search { corpus: Corpus::new(seed, self.diff.steps), witnesses: Vec::new(), cases: 0, is_shown, encore: 0 };
         let gauges = Gauges::of(approach.rules);
         let play = |outing: Outing| {
             let world_seed = outing.world_seed(seed);
@@ -176,6 +188,8 @@ struct Search {
     /// The shortest few, shortest first.
     witnesses: Vec<Path>,
     cases: u64,
+    /// Whether this search or an earlier one has shown the quarry.
+    is_shown: bool,
     encore: u64,
 }
 
@@ -201,7 +215,8 @@ impl Driver for Search {
         } else {
             self.corpus.learn(&path);
         }
-        self.encore += u64::from(!self.witnesses.is_empty());
+        self.is_shown |= shows;
+        self.encore += u64::from(self.is_shown);
         if self.encore > ENCORE { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -66,6 +66,12 @@ fn rewording_is_no_difference() {
 }
 
 #[test]
+fn what_only_a_client_can_tell_is_a_difference() {
+    let report = diff(RULES, &edited(&[("[abilities.Rest]", "[abilities.Rest]\nnet = 'server'")]));
+    assert_eq!(changes(&report), ["abilities.Rest.net"]);
+}
+
+#[test]
 fn changes_that_cancel_are_no_difference() {
     let rules = |a, b| format!("[formulas]\nA = '{a}'\n[effects.Haste]\nduration = 'A() * {b}'");
     let report = diff(&rules(2, 3), &rules(3, 2));

@@ -45,3 +45,22 @@ fn flaws_that_need_a_dozen_particular_steps_are_found() {
         assert_eq!(kinds, [kind.as_str()], "{path:?}: {report}");
     }
 }
+
+#[test]
+fn steps_that_only_use_up_draws_are_shrunk_away() {
+    let rules = r#"
+        [attributes.Purse]
+        Gold = 0
+        [effects.Jackpot]
+        modifiers = [{ attribute = "Gold", add = 1 }]
+        chance = 0.05
+        [abilities.Spin]
+        script = "apply(Jackpot, source)"
+        [invariants]
+        nobody_wins = "Gold == 0"
+    "#;
+    for seed in 0..4 {
+        let report = Check::new(&rules.parse().unwrap()).seed(seed).fail_fast(true).run().unwrap();
+        assert_eq!(report.findings[0].length(), 3, "{report}");
+    }
+}
