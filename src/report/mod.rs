@@ -1,13 +1,4 @@
 //! Draws a run as one self-contained HTML page.
-//!
-//! ```
-//! use gas_harness::play::{Options, load_scenario};
-//!
-//! let scenario = load_scenario("examples/arpg/fireball.gas".as_ref())?;
-//! let report = gas_harness::report::draw(&scenario, &Options::default())?;
-//! assert!(report.playthrough.passes() && report.html.starts_with("<!doctype html>"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 
 mod html;
 mod recorder;

@@ -78,12 +78,17 @@ impl Followed {
     /// Ends each bar that is no longer as it was, starts one for all that is new, and says how many that makes.
     fn turn_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
         let (mut fresh, before) = (self.last.as_ref().map(looks).unwrap_or_default(), self.open.len());
-        self.open.retain(|&place| {
-            let bar = &mut timeline.bars[place];
-            let kept = fresh.iter().position(|look| *look == bar.look).map(|same| fresh.remove(same));
-            bar.to = kept.is_none().then_some(step);
-            kept.is_some()
-        });
+        // Newest first, since of several that look alike it is the oldest that goes.
+        for place in std::mem::take(&mut self.open).into_iter().rev() {
+            match fresh.iter().rposition(|look| *look == timeline.bars[place].look) {
+                Some(same) => {
+                    fresh.remove(same);
+                    self.open.push(place);
+                }
+                None => timeline.bars[place].to = Some(step),
+            }
+        }
+        self.open.reverse();
         let changes = before - self.open.len() + fresh.len();
         for look in fresh {
             self.open.push(timeline.bars.len());

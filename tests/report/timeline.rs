@@ -83,6 +83,15 @@ fn what_comes_and_goes_is_drawn_only_while_it_is_there() {
 }
 
 #[test]
+fn of_effects_that_look_alike_the_oldest_ends_first() {
+    let timeline = Timeline::of(
+        "[effects.Mark]\nduration = \"infinite\"\n---
+        spawn a\napply Mark to a as old\nwait 1\napply Mark to a\nwait 1\nremove old",
+    );
+    assert_eq!(timeline.bars(SERVER, "Mark"), ["0..2 x1", "1.. x1"]);
+}
+
+#[test]
 fn a_finding_is_put_at_the_timer_that_raised_it() {
     let timeline = Timeline::of(
         r#"[attributes.Vitals]

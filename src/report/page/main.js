@@ -122,8 +122,7 @@ function pressKey(event) {
 function firstSelection() {
   const named = /^#step=(\d+)$/.exec(location.hash);
   if (named) return named[1] - 1;
-  const troubled = [...problemsAt.keys()].filter((step) => step !== null);
-  if (troubled.length) return troubled.reduce((a, b) => Math.min(a, b));
+  if (troubledSteps.length) return troubledSteps.reduce((a, b) => Math.min(a, b));
   return (
     rejections[0]?.answered ??
     Math.max(

@@ -2,9 +2,12 @@
 
 /** More than this many in one list make the page slow, and tell nobody more. */
 const MOST_PROBLEMS = 200;
+/** More lines than this down the timeline would hide it. */
+const MOST_MARKS = 20;
 
 const failures = run.problems.filter((problem) => problem.fails);
 const problemsAt = groupBy(run.problems, (problem) => problem.step);
+const troubledSteps = [...problemsAt.keys()].filter((step) => step !== null);
 
 function drawHeading() {
   document.title = `${run.title} – gas report`;
@@ -65,17 +68,15 @@ function drawRuler() {
   fill(byId("ruler"), [...axis.stillStretches().map(still), ...labels, stepTicks(false), stepTicks(true)]);
 
   const mark = (kind, x) => html("div", { class: kind, style: `left:${x}px` });
-  const marksAt = (kind, steps) => axis.pixelsOf(steps).map((x) => mark(kind, x));
+  const marksAt = (kind, steps) => {
+    const pixels = axis.pixelsOf(steps);
+    return pixels.length > MOST_MARKS ? [] : pixels.map((x) => mark(kind, x));
+  };
+  const heard = rejections.map((request) => request.answered ?? request.served);
   fill(byId("marks"), [
     ...ticks.map(({ x }) => mark("grid", x)),
-    ...marksAt(
-      "rejection",
-      rejections.map((request) => request.answered ?? request.served),
-    ),
-    ...marksAt(
-      "failure",
-      [...problemsAt.keys()].filter((step) => step !== null),
-    ),
+    ...marksAt("rejection", heard),
+    ...marksAt("failure", troubledSteps),
   ]);
 }
 

@@ -99,7 +99,7 @@ function barShapes(bars) {
     const start = Math.max(0, from) + 4;
     const caption = captions.find((text) => start + text.length * LETTER_WIDTH < to);
     if (caption) shapes.push(svg("text", { x: start, y: top + 12 }, caption));
-    if (bar.kind === "request") shapes.push(...requestMarks(bar, top, caption));
+    if (bar.kind === "request" && width > LETTER_WIDTH) shapes.push(...requestMarks(bar, top, caption));
   }
   return shapes;
 }
