@@ -5,3 +5,12 @@ mod architecture {}
 
 #[doc = include_str!("../docs/formats.md")]
 mod formats {}
+
+#[doc = include_str!("../docs/embedding.md")]
+mod embedding {}
+
+#[doc = include_str!("../docs/prediction.md")]
+mod prediction {}
+
+#[doc = include_str!("../docs/report.md")]
+mod report {}

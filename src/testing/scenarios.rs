@@ -55,6 +55,15 @@ impl Suite {
         shrunk.map(|scenario| scenario.to_string())
     }
 
+    /// The HTML page that `gas report` writes for a scenario, whether or not it passes. Unlike the command, it has the
+    /// suite's callbacks and invariants.
+    #[must_use]
+    #[track_caller]
+    pub fn report(&self, scenario: impl AsRef<Path>) -> String {
+        let loaded = or_fail(load_scenario_with(scenario.as_ref(), &self.natives));
+        or_fail(crate::report::draw(&loaded, &self.options)).html
+    }
+
     pub(super) fn try_trace(&self, path: &Path) -> Result<String, LoadError> {
         let options = Options { trace: true, ..self.options.clone() };
         Ok(load_scenario_with(path, &self.natives)?.play(&options)?.trace)
