@@ -14,3 +14,6 @@ mod prediction {}
 
 #[doc = include_str!("../docs/report.md")]
 mod report {}
+
+#[doc = include_str!("../docs/testing.md")]
+mod testing {}

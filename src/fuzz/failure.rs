@@ -94,7 +94,7 @@ impl fmt::Debug for Failure {
 impl std::error::Error for Failure {}
 
 /// The text with `#` before each line, and no character that a comment cannot hold.
-pub(crate) fn comment(text: impl fmt::Display) -> String {
+pub(super) fn comment(text: impl fmt::Display) -> String {
     let tidy = |line: &str| line.replace(char::is_control, " ");
     text.to_string().lines().map(|line| format!("# {}\n", tidy(line))).collect()
 }

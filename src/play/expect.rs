@@ -1,9 +1,7 @@
 //! `expect` lines, and the memory of the line before that some of them ask about.
 
 use super::{Finding, blame::blame, cast::is_attribute, eval::Scope};
-use gas_schema::{
-    ActorNumber, AttributeName, Entry, Expectation, Happening, Hook, Outcome, Refusal, State, WarningKind,
-};
+use gas_schema::{ActorNumber, AttributeName, Entry, Expectation, Happening, Hook, Outcome, Refusal, WarningKind};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Display,
@@ -16,7 +14,6 @@ const KEPT_OUTCOMES: usize = 4096;
 #[derive(Clone, Default)]
 pub(super) struct LastLine {
     pub outcomes: Vec<Outcome>,
-    pub states: Vec<State>,
     rest: Digest,
 }
 
@@ -30,7 +27,6 @@ struct Digest {
 impl LastLine {
     pub fn clear(&mut self) {
         self.outcomes.clear();
-        self.states.clear();
         self.rest = Digest::default();
     }
 
@@ -39,10 +35,9 @@ impl LastLine {
         self.rest.refusals.insert(reason);
     }
 
-    pub fn push(&mut self, outcome: Outcome, after: Option<&State>) {
+    pub fn push(&mut self, outcome: Outcome) {
         if self.outcomes.len() < KEPT_OUTCOMES {
             self.outcomes.push(outcome);
-            self.states.extend(after.cloned());
         } else {
             self.rest.note(&outcome);
         }

@@ -150,7 +150,7 @@ impl Host {
         witness(self, &outcome);
         let effects: usize = before.iter().flat_map(|state| &state.actors).map(|actor| actor.effects.len()).sum();
         self.allowance = self.allowance.saturating_sub((effects + outcome.trace.len()) as u64);
-        self.last.push(outcome, self.setup.options.keep_states.then(|| self.pair.state()));
+        self.last.push(outcome);
         if self.setup.options.stop_at_failure && self.findings.list.iter().any(|finding| finding.fails_run()) {
             return Err(Halt::Failed);
         }

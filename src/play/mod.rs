@@ -52,7 +52,6 @@ pub use playthrough::Playthrough;
 pub(crate) use spectator::{Scene, Shot, Spectator};
 pub use stage::Stage;
 
-#[allow(unused_imports)]
 pub(crate) use {
     difference::{same_outcome, same_state},
     files::files_under,

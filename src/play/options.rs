@@ -44,8 +44,6 @@ pub struct Options {
     pub trace: bool,
     /// Whether the case ends at the first finding or expectation that fails it.
     pub stop_at_failure: bool,
-    /// Whether [`Player::states`](super::Player::states) are kept.
-    pub keep_states: bool,
     /// Findings to ignore, beside those of `[check] allow`.
     pub ignore: Vec<FindingKind>,
     /// Invariants written in Rust, beside those of `[invariants]`.
@@ -60,7 +58,6 @@ impl Default for Options {
             max_steps: 1_000_000,
             trace: false,
             stop_at_failure: false,
-            keep_states: false,
             ignore: Vec::new(),
             invariants: Vec::new(),
         }

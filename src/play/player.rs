@@ -131,11 +131,6 @@ impl Player {
         &self.host.last.outcomes
     }
 
-    /// The state after each of [`Player::outcomes`], if [`Options::keep_states`](super::Options::keep_states) is set.
-    pub fn states(&self) -> &[State] {
-        &self.host.last.states
-    }
-
     /// The distinct findings so far, in the order raised.
     pub fn findings(&self) -> &[Finding] {
         &self.host.findings.list

@@ -34,6 +34,14 @@ fn a_trace_has_each_line_with_what_it_did() {
 }
 
 #[test]
+fn an_explanation_stands_under_its_line() {
+    let game =
+        folder(&[("rules.toml", RULES), ("why.gas", "include = ['rules.toml']\n---\nspawn a\nexplain a.Health\n")]);
+    let shown = "ok    why.gas\n  explain a.Health\n    base 100\n    current 100\n";
+    assert_eq!(gas(game.path(), &["run", "why.gas"]).1, shown);
+}
+
+#[test]
 fn json_gives_the_same_for_programs() {
     let (status, text, _) = gas(game().path(), &["run", "bad.gas", "good.gas", "--json"]);
     let all: Value = serde_json::from_str(&text).unwrap();

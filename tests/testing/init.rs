@@ -34,6 +34,25 @@ fn what_it_writes_passes_at_once() {
 }
 
 #[test]
+fn the_manual_shows_what_a_stack_limit_really_moves() {
+    let root = folder(&[]);
+    assert_eq!(gas(root.path(), &["init", "."]).0, 0);
+    let (rules, trace) =
+        (root.path().join("rules.toml"), || game::suite().trace(root.path().join("scenarios/fireball.gas")));
+    let old = trace();
+    fs::write(&rules, fs::read_to_string(&rules).unwrap().replace("limit = 3", "limit = 2")).unwrap();
+    let new = trace();
+    let manual = fs::read_to_string("docs/testing.md").unwrap();
+    for hunk in manual.split_once("```diff\n").unwrap().1.split_once("```").unwrap().0.split("...\n") {
+        let without =
+            |sign| hunk.lines().filter(|it| !it.starts_with(sign)).map(|it| &it[1..]).collect::<Vec<_>>().join("\n");
+        assert!(old.contains(&without('+')) && new.contains(&without('-')), "{hunk}");
+    }
+    let moved = old.lines().zip(new.lines()).filter(|(old, new)| old != new);
+    assert!(moved.map(|(old, _)| old).all(|line| line.contains("restacked x3") || line.contains("goblin.Health")));
+}
+
+#[test]
 fn it_replaces_nothing() {
     let root = folder(&[("Cargo.toml", "mine")]);
     let (status, _, errors) = gas(root.path(), &["init", "."]);

@@ -100,7 +100,10 @@ impl Run {
         let mut details = String::new();
         // A trace has these in their places.
         if played.trace.is_empty() {
-            details.extend(played.explained.iter().map(|(_, text)| format!("{}\n", text.trim_end())));
+            for (line, text) in &played.explained {
+                details.extend(loaded.value.lines.get(*line).map(|line| format!("{line}\n")));
+                details.extend(text.lines().map(|row| format!("  {row}\n")));
+            }
             details.extend(played.measures.iter().map(|(name, value)| format!("{name} = {}\n", Decimal(*value))));
         }
         details += &loaded.failures(played);
