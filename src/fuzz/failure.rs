@@ -64,7 +64,7 @@ impl Failure {
     /// Under `gas fuzz` it is saved instead, if it is the first of its name, and fuzzing goes on.
     #[expect(clippy::panic, reason = "this is how a target tells libFuzzer")]
     pub fn raise(&self, input: &[u8]) {
-        if !self.save(input).is_some_and(|saved| saved.is_ok()) {
+        if self.save(input).is_none_or(|saved| saved.is_err()) {
             panic!("{}, shrunk:\n\n{self}", self.name);
         }
     }

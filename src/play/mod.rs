@@ -53,11 +53,11 @@ pub(crate) use spectator::{Scene, Shot, Spectator};
 pub use stage::Stage;
 
 pub(crate) use {
-    difference::{same_outcome, same_state},
+    difference::same_state,
     files::files_under,
     guard::{Panic, guarded},
     print::Number,
-    tags::{query_holds, tag_matches},
+    tags::tag_matches,
 };
 
 use gas_schema::Scenario;

@@ -7,6 +7,11 @@ use gas_schema::{Command, Lifetime, Line, Micros, Name, Request, RequestKind, Ru
 /// Above this many actors, each is only tried as one of the first.
 const FEW_ACTORS: usize = 6;
 
+/// As [`merge_actors`], unless there are too many to try.
+pub(super) fn merge_few_actors(search: &mut Search) -> bool {
+    search.best.lines.iter().filter_map(names::spawned).count() <= FEW_ACTORS && merge_actors(search)
+}
+
 /// Lets one actor play another's part too.
 pub(super) fn merge_actors(search: &mut Search) -> bool {
     let actors: Vec<Name> = search.best.lines.iter().filter_map(names::spawned).cloned().collect();
@@ -59,6 +64,15 @@ fn repeated(rules: &RuleSet, command: &Command, times: u32) -> Option<Line> {
 
 /// Turns the applications of one effect, or of any, into one line with `stacks=N`.
 pub(super) fn fold_alike(search: &mut Search) -> bool {
+    fold_into_last(search, usize::MAX)
+}
+
+/// As [`fold_alike`], but only into the lines just before the failure.
+pub(super) fn fold_last(search: &mut Search) -> bool {
+    fold_into_last(search, FEW_LINES)
+}
+
+fn fold_into_last(search: &mut Search, lines: usize) -> bool {
     let same_effect = |a: &Command, b: &Command| match (a, b) {
         (Command::Apply { effect: a, .. }, Command::Apply { effect: b, .. }) => a == b,
         _ => a == b,
@@ -66,7 +80,10 @@ pub(super) fn fold_alike(search: &mut Search) -> bool {
     let likenesses: [fn(&Command, &Command) -> bool; 3] = [|_, _| true, same_effect, |a, b| a == b];
     let mut helped = false;
     let mut place = search.best.lines.len();
-    while place > 0 && !search.is_spent() {
+    for _ in 0..lines {
+        if place == 0 || search.is_spent() {
+            break;
+        }
         place -= 1;
         let mut candidates: Vec<_> =
             likenesses.iter().filter_map(|&alike| folded(&search.best, place, alike)).collect();

@@ -38,8 +38,19 @@ pub enum Reach {
 /// Candidates are valid if the scenario is. A scenario that does not fail comes back as it is.
 pub fn shrink_while(scenario: &Scenario, reach: Reach, mut fails: impl FnMut(&Scenario) -> Option<usize>) -> Scenario {
     let Some(mut search) = Search::start(scenario, reach, &mut fails) else { return scenario.clone() };
-    while cut(&mut search) || simplify(&mut search) || merges::trade(&mut search) {}
+    while hew(&mut search) || cut(&mut search) || simplify(&mut search) || merges::trade(&mut search) {}
     search.into_best()
+}
+
+/// For a long recording, where trying each line would spend all the work: passes whose candidates are few.
+fn hew(search: &mut Search) -> bool {
+    let passes =
+        [runs::drop_actors, runs::drop_kinds, runs::drop_long_runs, merges::merge_few_actors, merges::fold_last];
+    let mut helped = false;
+    for pass in passes {
+        helped |= search.best.lines.len() > runs::MANY_LINES && pass(search);
+    }
+    helped
 }
 
 /// The passes that shorten.

@@ -1,25 +1,91 @@
 //! Passes that drop lines.
 
 use super::{names, search::Search};
-use gas_schema::{Command, Line, Micros, Step};
-use std::ops::Range;
+use gas_schema::{Command, Line, Micros, Name, Request, RequestKind, Step};
+use std::{
+    mem::{Discriminant, discriminant},
+    ops::Range,
+};
 
 /// Up to this many lines, passes may try every pair.
 pub(super) const FEW_LINES: usize = 16;
+/// Past this many, it is a recording and no generated case.
+pub(super) const MANY_LINES: usize = 200;
+/// A long run is at least this part of all the lines.
+const LONG_RUNS: usize = 8;
 
 /// Drops actors, with all that is done to them: half of them at a time, then a quarter, down to each.
 pub(super) fn drop_actors(search: &mut Search) -> bool {
     let spawns = |lines: &[Line]| lines.iter().filter_map(names::spawned).count();
-    sweep(search, spawns, |search, run| {
+    sweep(search, 1, spawns, |search, run| {
         let mut place = 0..;
         let stays = |line: &&Line| names::spawned(line).is_none() || !place.next().is_some_and(|at| run.contains(&at));
         search.attempt_lines(search.best.lines.iter().filter(stays).cloned().collect())
     })
 }
 
+/// Drops all the lines of a kind, such as every wait or every application of one effect: half of the kinds at a time,
+/// down to each.
+pub(super) fn drop_kinds(search: &mut Search) -> bool {
+    sweep(
+        search,
+        1,
+        |lines| kinds(lines).len(),
+        |search, run| {
+            let gone = &kinds(&search.best.lines)[run];
+            let stays = |line: &&Line| Kind::of(line).is_none_or(|kind| !gone.contains(&kind));
+            search.attempt_lines(search.best.lines.iter().filter(stays).cloned().collect())
+        },
+    )
+}
+
+#[derive(PartialEq)]
+struct Kind {
+    step: Discriminant<Step>,
+    command: Option<Discriminant<Command>>,
+    rule: Option<Name>,
+}
+
+impl Kind {
+    /// Spawns have none, since [`drop_actors`] sees to them.
+    fn of(line: &Line) -> Option<Self> {
+        let command = match &line.step {
+            Step::Command(Command::Spawn { .. }) => return None,
+            Step::Command(command) | Step::Repeated(command, _) => Some(command),
+            _ => None,
+        };
+        let rule = command.and_then(|command| match command {
+            Command::Apply { effect, .. } | Command::Spec { effect, .. } => Some(effect.clone()),
+            Command::Request(Request { kind: RequestKind::Activate { ability, .. }, .. }) => Some(ability.clone()),
+            _ => None,
+        });
+        Some(Self { step: discriminant(&line.step), command: command.map(discriminant), rule })
+    }
+}
+
+/// In the order first met.
+fn kinds(lines: &[Line]) -> Vec<Kind> {
+    let mut kinds = Vec::new();
+    for kind in lines.iter().filter_map(Kind::of) {
+        if !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
+    kinds
+}
+
 /// Drops runs of lines, from half of them down to each.
 pub(super) fn drop_runs(search: &mut Search) -> bool {
-    sweep(search, <[Line]>::len, |search, run| {
+    drop_runs_down_to(search, 1)
+}
+
+/// As [`drop_runs`], without the many short ones.
+pub(super) fn drop_long_runs(search: &mut Search) -> bool {
+    drop_runs_down_to(search, search.best.lines.len().div_ceil(LONG_RUNS))
+}
+
+fn drop_runs_down_to(search: &mut Search, shortest: usize) -> bool {
+    sweep(search, shortest, <[Line]>::len, |search, run| {
         let (before, rest) = search.best.lines.split_at(run.start);
         let (inside, after) = rest.split_at(run.len());
         // A long run goes more often if it leaves what later lines rely on: who is there, and the time that passed.
@@ -60,15 +126,16 @@ fn sets_up(line: &Line) -> bool {
     matches!(line.step, Step::Client(..) | Step::Command(Spawn { .. } | Grant { .. } | Give { .. } | Experience(_)))
 }
 
-/// Hands `drop` runs of the things that `count` counts, the last first, in ever smaller sizes.
+/// Hands `drop` runs of the things that `count` counts, the last first, in ever smaller sizes down to `least`.
 fn sweep(
     search: &mut Search,
+    least: usize,
     count: impl Fn(&[Line]) -> usize,
     mut drop: impl FnMut(&mut Search, Range<usize>) -> bool,
 ) -> bool {
     let mut helped = false;
     let mut size = count(&search.best.lines);
-    while size > 0 {
+    while size >= least.max(1) {
         let mut end = count(&search.best.lines);
         while end > 0 && !search.is_spent() {
             let start = end.saturating_sub(size);
