@@ -50,6 +50,7 @@ fn an_update_that_is_not_the_servers_breaks_history() {
         let Step::Command(stray) = "set b.Mana 1".parse().unwrap() else { panic!() };
         player.host.pair.oracle.as_mut().unwrap().run(&stray);
         player.network.seats[0].steps += 1;
+        assert!(player.network.after_line(&mut player.host).is_ok());
     };
     assert_eq!(law_broken_by("wait 1", spoil), "History");
 }
