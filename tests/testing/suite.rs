@@ -1,11 +1,12 @@
 //! Each of the one-line tests passes on sound rules, and fails on flawed ones with a few steps that show why.
 
 use super::failure_of;
-use crate::run::{folder, gas};
+use crate::run::{folder, gas, outcome};
+use gas_harness::fuzz::{INPUTS_VARIABLE, SCENARIO_VARIABLE};
 use gas_harness::{gas_core::Native, generate, testing::Suite};
 use proptest::prop_assert;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
-use std::fs;
+use std::{env, fs, process::Command};
 use tempfile::TempDir;
 
 const RULES: &str = r#"
@@ -82,6 +83,25 @@ fn a_fuzz_target_panics_with_the_shrunk_scenario() {
     let told = failure_of(|| fuzz(Suite::new(), &game));
     fs::write(game.path().join("found.gas"), told.split_once("\n\n").unwrap().1).unwrap();
     assert_eq!(gas(game.path(), &["run", "found.gas"]).0, 1, "{told}");
+}
+
+/// `gas fuzz` tells a target what to do through its environment, so this runs itself again as the target.
+#[test]
+fn under_gas_fuzz_a_target_keeps_the_input_and_shrinks_it_when_asked() {
+    let (game, input) = (game(), "invariant-never-backwards.input");
+    let fuzzer = suite(301.0).fuzzer(game.path().join("rules.toml"));
+    if env::var_os(SCENARIO_VARIABLE).is_some() {
+        return fuzzer(&fs::read(input).unwrap());
+    } else if env::var_os(INPUTS_VARIABLE).is_some() {
+        return (0..100).for_each(|number| fuzzer(&generate::bytes(0, number)));
+    }
+    let found = folder(&[]);
+    for (variable, value, files) in [(INPUTS_VARIABLE, ".", 1), (SCENARIO_VARIABLE, "shrunk.gas", 2)] {
+        let mut target = Command::new(env::current_exe().unwrap());
+        let (status, printed, _) = outcome(target.arg("under_gas_fuzz").env(variable, value).current_dir(found.path()));
+        assert_eq!((status, fs::read_dir(found.path()).unwrap().count()), (0, files), "{printed}");
+    }
+    assert!(fs::read_to_string(found.path().join("shrunk.gas")).unwrap().ends_with("stacks=2\n"));
 }
 
 #[test]
