@@ -57,7 +57,7 @@ impl Decoder<'_> {
             }
             _ => {}
         }
-        data.modifiers.sort_unstable_by_key(Lasting::order);
+        data.index_modifiers();
         self.count_tags(&mut data, &kit);
         data.abilities = (kit != NO_ABILITIES).then(|| Box::new(kit));
         Ok((detail, data))
@@ -75,6 +75,7 @@ impl Decoder<'_> {
             reported: current,
             min,
             max,
+            modifiers_end: 0,
             present: true,
             stale: false,
         };

@@ -45,6 +45,17 @@ pub(crate) enum Expr {
     Remaining(Side, SelectorId),
 }
 
+impl Expr {
+    /// Its value as a whole formula, if that takes no work (NUM-2).
+    #[inline]
+    pub fn constant(&self) -> Option<f32> {
+        match *self {
+            Self::Number(number) if number.is_finite() => Some(number + 0.0),
+            _ => None,
+        }
+    }
+}
+
 /// A template of a native callback. Its parameters are its first variables.
 pub(crate) struct Parameterized<T> {
     pub parameters: usize,

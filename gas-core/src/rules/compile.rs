@@ -9,7 +9,7 @@ use crate::sim::Checks;
 use crate::tag::Test;
 use gas_schema::{
     Ability, AbilityGrant, AbilitySet, Activation, Archetype, Attribute, AttributeName, Diagnostic, Effect, Formula,
-    Lifetime, Modifier, RuleSet, Side, Span, Stacking, Vocabulary,
+    Lifetime, Modifier, Operation, Reductions, RuleSet, Side, Span, Stacking, Vocabulary,
 };
 
 /// How many things a 16-bit id can number.
@@ -29,6 +29,7 @@ pub(super) fn compile(source: &RuleSet, vocabulary: &Vocabulary) -> Result<Compi
         attribute.has_live_modifiers |= modifier.live;
         attribute.has_conditional_modifiers |= modifier.is_conditional();
         attribute.channels |= 1 << modifier.channel;
+        attribute.only_adds &= modifier.operation == Operation::Add && modifier.channel == 0;
     }
     for (_, modifier) in rules.effects.iter().flat_map(|effect| &effect.executions).flat_map(|entry| &entry.scoped) {
         rules.attributes[modifier.attribute.index()].channels |= 1 << modifier.channel;
@@ -210,6 +211,7 @@ impl Compiler<'_> {
             channels: 0,
             has_live_modifiers: false,
             has_conditional_modifiers: false,
+            only_adds: attribute.reductions == Reductions::All,
         };
         self.hooks_read_source_tags |= self.take_uses().source_tags;
         Ok(def)
@@ -269,6 +271,9 @@ impl Compiler<'_> {
         all.add(&self.take_uses());
         let snapshots = |of| distinct(all.snapshots.iter().filter(|(side, _)| *side == of).map(|read| read.1));
         let def = EffectDef {
+            is_gated: !all.callers.is_empty()
+                || [&effect.require, &effect.remove_when].iter().any(|query| query.is_some())
+                || condition.is_some(),
             lifespan,
             period: period.transpose()?,
             modifiers,

@@ -112,6 +112,8 @@ pub(crate) struct AttributeDef {
     pub channels: u16,
     pub has_live_modifiers: bool,
     pub has_conditional_modifiers: bool,
+    /// Whether all its lasting modifiers are `add`s that count, in one channel.
+    pub only_adds: bool,
 }
 
 pub(crate) struct ModifierDef {
@@ -193,6 +195,8 @@ pub(crate) struct EffectDef {
     pub watches_source: bool,
     /// Whether anything tests its specs' source tags. If not, they need not be copied.
     pub reads_source_tags: bool,
+    /// Whether it can be refused as `missing-input` or `requirements`.
+    pub is_gated: bool,
 }
 
 impl EffectDef {

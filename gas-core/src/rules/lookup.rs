@@ -49,6 +49,10 @@ mod sealed {
         const KIND: &'static str;
         fn name_in(self, rules: &super::Rules) -> Option<&str>;
         fn find_in(rules: &super::Rules, name: &str) -> Option<Self>;
+
+        fn is_in(self, rules: &super::Rules) -> bool {
+            self.name_in(rules).is_some()
+        }
     }
 }
 
@@ -66,6 +70,11 @@ macro_rules! tables {
 
             fn find_in(rules: &Rules, name: &str) -> Option<Self> {
                 rules.compiled().names.$table.find(name)
+            }
+
+            #[inline]
+            fn is_in(self, rules: &Rules) -> bool {
+                self.index() < rules.compiled().names.$table.names.len()
             }
         }
 
@@ -175,6 +184,6 @@ impl Rules {
     /// Whether an id can be used with these rules.
     #[inline]
     pub(crate) fn knows(&self, id: impl Lookup) -> bool {
-        id.name_in(self).is_some()
+        id.is_in(self)
     }
 }

@@ -69,8 +69,21 @@ impl Totals {
     }
 }
 
+/// AGG-6: the base under the modifiers that count for the current value.
+#[inline(always)]
+pub(super) fn aggregate_current(base: f32, modifiers: &[Lasting], def: &AttributeDef, non_finite: &mut bool) -> f32 {
+    let counting = modifiers.iter().filter(|modifier| modifier.in_current);
+    if modifiers.is_empty() {
+        base
+    } else if def.only_adds {
+        num::finite(base + counting.fold(0.0, |sum, modifier| sum + modifier.counts), non_finite)
+    } else {
+        aggregate(base, counting.map(Contribution::of), def, non_finite)
+    }
+}
+
 /// AGG-2. The modifiers come in AGG-1's order.
-#[inline]
+#[inline(never)]
 pub(crate) fn aggregate(
     base: f32,
     modifiers: impl Iterator<Item = Contribution> + Clone,

@@ -1,9 +1,9 @@
 //! ATTR: current values, settling, and writing bases.
 
-use super::agg::{Contribution, aggregate};
+use super::agg::aggregate_current;
 use super::eval::{Frame, Noise};
 use super::{Checks, Sim};
-use crate::event::{EventKind, Point, Subject};
+use crate::event::{EventKind, Listen, Point, Subject};
 use crate::id::*;
 use crate::num;
 use crate::rules::{Dependents, Expr};
@@ -27,7 +27,6 @@ impl Sim<'_> {
     }
 
     /// Has a current value recomputed by the next settle.
-    #[inline]
     pub(super) fn mark_stale(&mut self, actor: Actor, attribute: AttributeId) {
         let data = self.actor_mut(actor).attribute_mut(attribute);
         if data.present && !data.stale {
@@ -36,8 +35,35 @@ impl Sim<'_> {
         }
     }
 
+    /// After a change to an attribute's base or modifiers, on an actor that is touched. One that needs no formula is
+    /// brought up to date at once: its bounds stand, or whatever moves them marks it stale.
+    #[inline(always)]
+    pub(super) fn reaggregate(&mut self, actor: Actor, attribute: AttributeId) {
+        let (def, data) = (self.rules.attribute(attribute), &mut self.state.actors[actor.slot()]);
+        let (range, mut non_finite) = (data.modifier_range(attribute), false);
+        let values = &mut data.attributes[attribute.index()];
+        if def.has_live_modifiers || def.pre_change.is_some() || !values.present {
+            return self.mark_stale(actor, attribute);
+        }
+        let value = aggregate_current(values.base, &data.modifiers[range], def, &mut non_finite);
+        if non_finite {
+            // The other modifiers of the same effect may yet bring it back.
+            return self.mark_stale(actor, attribute);
+        }
+        let value = num::clamp(value, values.min, values.max);
+        if std::mem::replace(&mut values.current, value) == value {
+            return;
+        }
+        if self.work.listen == Listen::Nothing && def.post_change.ops.is_empty() {
+            values.reported = value;
+        } else {
+            self.work.unreported.push(Reverse((actor, attribute)));
+        }
+        self.changed(actor, &def.dependents);
+    }
+
     /// Tells all that reads something of `actor` that it changed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn changed(&mut self, actor: Actor, dependents: &Dependents) {
         for &attribute in &dependents.own {
             self.mark_stale(actor, attribute);
@@ -77,11 +103,7 @@ impl Sim<'_> {
         }
         let (data, mut noise) = (self.actor(actor), Noise::default());
         let before = *data.attribute(attribute);
-        let mut value = before.base;
-        if !range.is_empty() {
-            let modifiers = data.modifiers[range].iter().filter(|modifier| modifier.in_current);
-            value = aggregate(value, modifiers.map(Contribution::of), def, &mut noise.non_finite);
-        }
+        let mut value = aggregate_current(before.base, &data.modifiers[range], def, &mut noise.non_finite);
         let (mut min, mut max) = (f32::MIN, f32::MAX);
         if def.pre_change.is_some() || def.min.is_some() || def.max.is_some() {
             let (reader, frame) = (self.reader(), Frame { new: value, ..Frame::of_owner(actor) });
@@ -120,8 +142,14 @@ impl Sim<'_> {
     }
 
     /// ATTR-3
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self) {
+        if !(self.work.stale.is_empty() && self.work.unreported.is_empty()) {
+            self.refresh_and_report();
+        }
+    }
+
+    fn refresh_and_report(&mut self) {
         self.refresh();
         if self.work.reporting {
             return;
@@ -140,7 +168,7 @@ impl Sim<'_> {
         }
         data.reported = new;
         self.trace(actor, Point::PreChange(attribute, new));
-        self.emit(actor, EventKind::AttributeChanged { attribute, old, new, cause: self.work.cause });
+        self.emit(actor, EventKind::AttributeChanged { attribute, old, new, cause: self.work.causes.last().copied() });
         let hook = &self.rules.attribute(attribute).post_change;
         if !hook.ops.is_empty() {
             self.work.reporting = true;
@@ -170,7 +198,8 @@ impl Sim<'_> {
         }
         if new != old {
             self.actor_mut(actor).attribute_mut(attribute).base = new;
-            self.mark_stale(actor, attribute);
+            self.touch(actor);
+            self.reaggregate(actor, attribute);
             self.changed(actor, &def.dependents);
             self.settle();
         }
@@ -205,8 +234,8 @@ impl Sim<'_> {
         let rules = self.rules;
         for attribute in rules.attributes_of(set) {
             let base = rules.attribute(attribute).base;
-            *self.actor_mut(actor).attribute_mut(attribute) =
-                AttributeData { base, present: true, ..Default::default() };
+            let data = self.actor_mut(actor).attribute_mut(attribute);
+            *data = AttributeData { base, present: true, ..data.absent() };
             self.mark_stale(actor, attribute);
             self.changed(actor, &rules.attribute(attribute).dependents);
         }
@@ -231,7 +260,8 @@ impl Sim<'_> {
         self.emit(actor, EventKind::Detached { set });
         let rules = self.rules;
         for attribute in rules.attributes_of(set) {
-            *self.actor_mut(actor).attribute_mut(attribute) = AttributeData::default();
+            let data = self.actor_mut(actor).attribute_mut(attribute);
+            *data = data.absent();
         }
         rules.attributes_of(set).for_each(|attribute| self.changed(actor, &rules.attribute(attribute).dependents));
         self.settle();

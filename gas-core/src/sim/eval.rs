@@ -94,8 +94,16 @@ impl<'a> Frame<'a> {
 
 impl<'a> Reader<'a> {
     /// NUM-2: a whole formula.
-    #[inline]
+    #[inline(always)]
     pub(super) fn formula(self, expr: &Expr, frame: &Frame, locals: &[f32], noise: &mut Noise) -> f32 {
+        match expr.constant() {
+            Some(value) => value,
+            None => self.evaluate(expr, frame, locals, noise),
+        }
+    }
+
+    #[inline]
+    fn evaluate(self, expr: &Expr, frame: &Frame, locals: &[f32], noise: &mut Noise) -> f32 {
         let value = Evaluation { reader: self, frame, locals, noise }.operand(expr);
         num::finite(value, &mut noise.non_finite)
     }

@@ -48,6 +48,7 @@ impl Sim<'_> {
     }
 
     /// ATTR-5 and ATTR-7. Gives the magnitude if it was executed.
+    #[inline(always)]
     fn execute_modifier(&mut self, Output { attribute, operation, magnitude }: Output, frame: &Frame) -> Option<f32> {
         let (actor, def, subject) = (frame.target, self.rules.attribute(attribute), Subject::Attribute(attribute));
         let data = self.actor(actor).attribute(attribute);

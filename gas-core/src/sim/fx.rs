@@ -3,11 +3,11 @@
 use super::eval::{Frame, Noise};
 use super::work::Removal;
 use super::{Checks, Reader, Sim};
-use crate::event::{Cause, EventKind, Listen, Point, Subject};
+use crate::event::{Cause, EventKind, Point, Subject};
 use crate::id::*;
 use crate::num::{self, MILLISECOND, Time};
 use crate::rules::{EffectDef, Lifespan, Selection};
-use crate::state::{EffectData, Role, Spec, Timer, grow};
+use crate::state::{Calm, EffectData, Lasting, Reference, Role, Spec, Timer, grow, remove};
 use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
 use std::time::Duration;
 
@@ -21,18 +21,26 @@ pub(crate) enum Applier {
     Commit,
 }
 
-/// What an application did.
+/// What an application did. It is one word, so that it is passed up in a register.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Applied {
-    /// The lasting effect that it added or restacked.
-    pub handle: Option<EffectHandle>,
-    pub added_stack: bool,
-}
+pub(crate) struct Applied(u64);
 
 impl Applied {
+    /// It added or restacked this effect.
+    #[inline]
+    pub(super) fn lasting(serial: Serial, added_stack: bool) -> Self {
+        Self(serial.0 << 1 | u64::from(added_stack))
+    }
+
+    /// The lasting effect on its target. Serials start from 1.
+    #[inline]
+    pub fn handle(self, actor: Actor) -> Option<EffectHandle> {
+        (self.0 != 0).then_some(EffectHandle { actor, serial: Serial(self.0 >> 1) })
+    }
+
     /// The effect to take a stack from, to undo it.
-    pub fn stack(self) -> Option<EffectHandle> {
-        self.handle.filter(|_| self.added_stack)
+    pub fn stack(self, actor: Actor) -> Option<EffectHandle> {
+        self.handle(actor).filter(|_| self.0 & 1 == 1)
     }
 }
 
@@ -53,30 +61,34 @@ impl Sim<'_> {
     }
 
     /// FX-1 and FX-2. The target is simulated.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, mut spec: Spec, target: Actor, applier: Applier) -> Result<Applied, Refusal> {
         Reader { rules: self.rules, state: self.state }.aim_spec(&mut self.work.pool, &mut spec, target);
-        let result = self.caused_by(&spec, |sim| sim.apply_aimed(&spec, target, applier));
+        self.enter_cause(&spec);
+        let result = self.apply_aimed(&spec, target, applier);
+        self.work.causes.pop();
         self.work.pool.recycle(spec);
         result
     }
 
     /// Names `spec` as the cause of the changes that `inside` makes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn caused_by<T>(&mut self, spec: &Spec, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let mut outer = None;
-        if self.work.listen != Listen::Nothing {
-            let (effect, source, level, context) = (spec.effect, spec.source, spec.level, spec.carried().context);
-            outer = Some(self.work.cause.replace(Cause { effect, source, level, context }));
-        }
+        self.enter_cause(spec);
         let result = inside(self);
-        if let Some(outer) = outer {
-            self.work.cause = outer;
-        }
+        self.work.causes.pop();
         result
     }
 
-    #[inline]
+    #[inline(always)]
+    fn enter_cause(&mut self, spec: &Spec) {
+        if self.is_heard() {
+            let (effect, source, level, context) = (spec.effect, spec.source, spec.level, spec.carried().context);
+            self.work.causes.push(Cause { effect, source, level, context });
+        }
+    }
+
+    #[inline(always)]
     fn apply_aimed(&mut self, spec: &Spec, target: Actor, applier: Applier) -> Result<Applied, Refusal> {
         let def = self.rules.effect(spec.effect);
         let duration = self.admit(def, spec, target, applier)?;
@@ -90,7 +102,7 @@ impl Sim<'_> {
             self.add_effect(def, spec, target, duration)?
         };
         if let Some(removes) = &def.removes {
-            let (rules, own) = (self.rules, applied.handle.map(|handle| handle.serial));
+            let (rules, own) = (self.rules, applied.handle(target).map(|handle| handle.serial));
             let chosen = |effect: &EffectData| {
                 Some(effect.serial) != own && rules.tags.passes(removes, &effect.spec.labels(rules))
             };
@@ -100,9 +112,9 @@ impl Sim<'_> {
         Ok(applied)
     }
 
-    /// FX-1: gives the duration, or 0 for none.
-    #[inline]
-    fn admit(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applier: Applier) -> Result<Time, Refusal> {
+    /// FX-1, as far as `requirements`.
+    #[inline(never)]
+    fn pass_gates(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applier: Applier) -> Result<(), Refusal> {
         let (rules, data, subject) = (self.rules, self.actor(target), Subject::Effect(spec.effect));
         if def.required_callers.iter().any(|&caller| spec.carried().caller(caller).is_none()) {
             return Err(Refusal::MissingInput);
@@ -116,10 +128,20 @@ impl Sim<'_> {
         if !rules.tags.allows(&def.require, data.held_tags()) || rules.tags.hits(&def.remove_when, data.held_tags()) {
             return Err(Refusal::Requirements);
         }
-        let frame = || Frame::of_spec(spec, target, 1);
-        if def.condition.as_ref().is_some_and(|condition| self.compute(condition, &frame(), subject) == 0.0) {
+        let frame = Frame::of_spec(spec, target, 1);
+        if def.condition.as_ref().is_some_and(|condition| self.compute(condition, &frame, subject) == 0.0) {
             return Err(Refusal::Requirements);
         }
+        Ok(())
+    }
+
+    /// FX-1: gives the duration, or 0 for none.
+    #[inline(always)]
+    fn admit(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applier: Applier) -> Result<Time, Refusal> {
+        if def.is_gated || self.rules.has_immunity {
+            self.pass_gates(def, spec, target, applier)?;
+        }
+        let (frame, subject) = (|| Frame::of_spec(spec, target, 1), Subject::Effect(spec.effect));
         let mut duration = 0;
         if let Lifespan::Seconds(seconds) = &def.lifespan {
             let rounded = num::rounded_micros(self.compute(seconds, &frame(), subject));
@@ -152,19 +174,22 @@ impl Sim<'_> {
     }
 
     /// FX-4
-    #[inline]
+    #[inline(always)]
     fn add_effect(&mut self, def: &EffectDef, spec: &Spec, actor: Actor, duration: Time) -> Result<Applied, Refusal> {
         if self.actor(actor).effects.len() >= self.rules.limits.effects {
             return Err(self.full(actor, Subject::Effect(spec.effect)));
         }
         let period = self.period(def, spec, actor);
-        let [expiry, tick] = [duration, period].map(|length| match length {
-            0 => Timer::UNSET,
-            _ => self.timer_after(actor, length),
-        });
-        let on = self.rules.tags.allows(&def.ongoing, self.actor(actor).held_tags());
-        let serial = self.actor_mut(actor).last_serial.advance();
-        let effect = EffectData {
+        let expiry = if duration == 0 { Timer::UNSET } else { self.timer_after(actor, duration) };
+        let tick = if period == 0 { Timer::UNSET } else { self.timer_after(actor, period) };
+        if let Some(reference) = Reference::between(actor, spec.source, def.watches_source) {
+            self.state.retain(reference);
+        }
+        let data = &mut self.state.actors[actor.slot()];
+        let (on, serial) = (self.rules.tags.allows(&def.ongoing, data.held_tags()), data.last_serial.advance());
+        let (handle, place) = (EffectHandle { actor, serial }, data.effects.len());
+        grow(&mut data.effects);
+        data.effects.push(EffectData {
             expiry,
             tick,
             serial,
@@ -175,17 +200,14 @@ impl Sim<'_> {
             on,
             spent: false,
             switches: 0,
-        };
-        if let Some(reference) = effect.reference(self.rules, actor) {
-            self.state.retain(reference);
+        });
+        if self.is_heard() {
+            let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
+            self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
         }
-        let (handle, left) = (EffectHandle { actor, serial }, effect.left(self.state.now).map(Duration::from_micros));
-        let effects = &mut self.actor_mut(actor).effects;
-        grow(effects);
-        effects.push(effect);
-        let place = effects.len() - 1;
-        self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
-        self.add_modifiers(actor, place, def);
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            self.add_modifier(actor, place, Lasting::new(serial, spec.effect, index as u16, modifier, on), modifier);
+        }
         if on {
             self.show(actor, def, spec, Sign::Plus);
         }
@@ -193,11 +215,11 @@ impl Sim<'_> {
         if on && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
             self.execute(spec, actor, 1);
         }
-        Ok(Applied { handle: Some(handle), added_stack: true })
+        Ok(Applied::lasting(serial, true))
     }
 
     /// The tags, cues and abilities of an effect that comes on or goes off.
-    #[inline]
+    #[inline(always)]
     fn show(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
         self.grant_tags(actor, &def.grants, sign);
         let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
@@ -248,7 +270,9 @@ impl Sim<'_> {
     /// FX-5
     pub(super) fn remove_effect(&mut self, actor: Actor, place: usize, ending: Ending) {
         self.touch(actor);
-        let effect = self.actor_mut(actor).effects.remove(place);
+        let data = self.actor_mut(actor);
+        let effect = remove(&mut data.effects, place);
+        data.calm = Calm::UNKNOWN;
         let (def, expired) = (self.rules.effect(effect.spec.effect), ending == Ending::Expired);
         let handle = EffectHandle { actor, serial: effect.serial };
         self.emit(actor, EventKind::EffectRemoved { handle, effect: effect.spec.effect, expired });

@@ -6,11 +6,10 @@ use super::stack::scaled;
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::{EffectDef, ModifierDef};
-use crate::state::{Lasting, grow};
+use crate::state::Lasting;
 
 impl Sim<'_> {
     /// The magnitude of a modifier of the effect at `place`, after STACK-2.
-    #[inline]
     pub(super) fn lasting_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
         let (effect, mut noise) = (&self.actor(actor).effects[place], Noise::default());
         let magnitude =
@@ -22,35 +21,23 @@ impl Sim<'_> {
     }
 
     /// A live magnitude is left for the settle, when what it reads is up to date.
-    #[inline]
     fn fixed_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
         if def.live { 0.0 } else { self.lasting_magnitude(actor, place, def) }
     }
 
-    /// Adds the modifiers of the effect at `place`, which is newer than all that have any.
-    #[inline]
-    pub(super) fn add_modifiers(&mut self, actor: Actor, place: usize, def: &EffectDef) {
-        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            let magnitude = self.fixed_magnitude(actor, place, modifier);
-            let data = self.actor_mut(actor);
-            let effect = &data.effects[place];
-            let mut lasting = Lasting::new(effect.serial, effect.spec.effect, index as u16, modifier, effect.on);
-            lasting.set_magnitude(magnitude);
-            grow(&mut data.modifiers);
-            let end = data.modifier_range(modifier.attribute).end;
-            data.modifiers.insert(end, lasting);
-            self.mark_stale(actor, modifier.attribute);
-        }
+    /// Adds a modifier of the effect at `place`, which is the newest.
+    #[inline(always)]
+    pub(super) fn add_modifier(&mut self, actor: Actor, place: usize, mut lasting: Lasting, def: &ModifierDef) {
+        lasting.set_magnitude(def.magnitude.constant().unwrap_or_else(|| self.fixed_magnitude(actor, place, def)));
+        self.actor_mut(actor).push_modifier(lasting);
+        self.reaggregate(actor, def.attribute);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef) {
         for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            let data = self.actor_mut(actor);
-            if let Some(at) = data.modifier_place(modifier.attribute, serial, index as u16) {
-                data.modifiers.remove(at);
-            }
-            self.mark_stale(actor, modifier.attribute);
+            self.actor_mut(actor).remove_modifier(modifier.attribute, serial, index as u16);
+            self.reaggregate(actor, modifier.attribute);
         }
     }
 

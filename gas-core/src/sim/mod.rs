@@ -76,14 +76,19 @@ impl Sim<'_> {
         self.set_timer(actor, self.state.now.saturating_add(length))
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_heard(&self) -> bool {
+        self.work.listen != Listen::Nothing
+    }
+
+    #[inline(always)]
     fn emit(&mut self, actor: Actor, kind: EventKind) {
-        if self.work.listen != Listen::Nothing {
+        if self.is_heard() {
             self.work.events.push(Event { actor, kind, depth: self.work.depth });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn trace(&mut self, actor: Actor, point: Point) {
         if self.work.listen == Listen::Trace {
             self.emit(actor, EventKind::Trace(TracePoint(point)));

@@ -214,7 +214,7 @@ impl Sim<'_> {
                     return self.work.queue.push_back((actor, Queued::Apply(spec)));
                 }
                 let applied = self.apply_by_rule(spec, actor, Applier::Other);
-                if let (Aimed::Hold(..), Some(handle)) = (aimed, applied.stack()) {
+                if let (Aimed::Hold(..), Some(handle)) = (aimed, applied.stack(actor)) {
                     self.hold(script, handle);
                 }
             }

@@ -13,6 +13,7 @@ impl Pool {
     /// How many payloads are kept. Specs in use at once beyond this are allocated.
     const MOST: usize = 4096;
 
+    #[inline(never)]
     fn fill(&mut self, fill: impl FnOnce(&mut Payload)) -> Arc<Payload> {
         let mut shared = self.0.pop().unwrap_or_default();
         fill(Arc::make_mut(&mut shared));
@@ -33,7 +34,7 @@ impl Pool {
 
 impl Reader<'_> {
     /// SPEC-1 to SPEC-3
-    #[inline]
+    #[inline(always)]
     pub fn make_spec(self, pool: &mut Pool, effect: EffectId, source: Actor, level: f32, carried: &Carried) -> Spec {
         let def = self.rules.effect(effect);
         let has_tags = def.reads_source_tags && self.tags(source).next().is_some();
@@ -79,7 +80,7 @@ impl Reader<'_> {
 }
 
 impl Sim<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn make_spec(&mut self, effect: EffectId, source: Actor, level: f32, carried: &Carried) -> Spec {
         Reader { rules: self.rules, state: self.state }.make_spec(&mut self.work.pool, effect, source, level, carried)
     }

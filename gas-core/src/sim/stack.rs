@@ -97,7 +97,7 @@ impl Sim<'_> {
         if on && restarts_period && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
             self.execute(spec, actor, count);
         }
-        Ok(Applied { handle: Some(handle), added_stack })
+        Ok(Applied::lasting(handle.serial, added_stack))
     }
 
     /// STACK-5

@@ -43,7 +43,7 @@ impl std::ops::BitOr for Checks {
 
 impl Sim<'_> {
     /// Notes that an actor changed.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, actor: Actor) {
         let data = self.actor_mut(actor);
         if !data.touched {
@@ -99,7 +99,7 @@ impl Sim<'_> {
     }
 
     /// Ends the step of a command.
-    #[inline]
+    #[inline(always)]
     pub fn conclude<T>(&mut self, result: Result<T, Refusal>) -> Result<T, Refusal> {
         match result {
             Ok(_) | Err(Refusal::StackLimit) => self.finish_step(),
@@ -109,7 +109,7 @@ impl Sim<'_> {
     }
 
     /// STEP-1
-    #[inline]
+    #[inline(always)]
     pub fn finish_step(&mut self) {
         if self.rules.held_reads_time {
             self.flag_held_inputs();
@@ -223,7 +223,7 @@ impl Sim<'_> {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn clean_up(&mut self) {
         while let Some(actor) = self.work.touched.pop() {
             let data = &mut self.state.actors[actor.slot()];

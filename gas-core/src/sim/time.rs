@@ -1,46 +1,24 @@
-//! TIME-2 and TICK-1: finding and firing timers.
+//! TIME-2 and TICK-1: firing timers.
 
 use super::Sim;
 use super::wait::Waker;
 use crate::event::Point;
 use crate::id::Actor;
-use crate::num::{END_OF_TIME, NEVER, Time};
-use crate::state::{Alarm, Life};
-use std::cmp::Reverse;
-use std::collections::binary_heap::PeekMut;
+use crate::num::{END_OF_TIME, Time};
+use crate::state::Alarm;
 
 impl Sim<'_> {
-    /// The first timer, if it is due by `until`.
     #[inline]
-    pub fn first_timer(&mut self, until: Time) -> Option<(Time, Actor, Alarm)> {
-        let state = &mut *self.state;
-        while let Some(mut top) = state.wakes.peek_mut() {
-            let Reverse((wake, actor)) = *top;
-            if wake > until {
-                break;
-            }
-            let data = &mut state.actors[actor.slot()];
-            if data.id != actor || data.wake != wake || data.life != Life::Simulated {
-                PeekMut::pop(top);
-                continue;
-            }
-            match data.first_timer(self.rules, state.role) {
-                Some((due, alarm)) if due <= wake => return Some((wake, actor, alarm)),
-                Some((due, _)) => (data.wake, *top) = (due, Reverse((due, actor))),
-                None => {
-                    data.wake = NEVER;
-                    PeekMut::pop(top);
-                }
-            }
-        }
-        None
+    pub fn advance_until(&mut self, until: Time) {
+        self.state.warm_up(self.rules, until, &mut self.work.due);
+        while self.fire_timer(until) {}
     }
 
     /// Fires the first timer due by `until` as a step. With none it moves the clock there, and gives false.
     #[inline]
     pub fn fire_timer(&mut self, until: Time) -> bool {
         let until = until.min(END_OF_TIME);
-        let Some((due, actor, alarm)) = self.first_timer(until) else {
+        let Some((due, actor, alarm)) = self.state.first_timer(self.rules, until) else {
             self.state.now = self.state.now.max(until);
             return false;
         };
@@ -49,6 +27,7 @@ impl Sim<'_> {
         true
     }
 
+    #[inline]
     fn ring(&mut self, actor: Actor, alarm: Alarm) {
         let (now, data) = (self.state.now, self.actor(actor));
         let (point, origin) = match (alarm, data.kit()) {

@@ -53,7 +53,8 @@ pub(crate) struct Work {
     pub journal: Option<Box<Journal>>,
     pub origin: Origin,
     pub(super) depth: u16,
-    pub(super) cause: Option<Cause>,
+    /// The innermost is last. Empty while nobody listens.
+    pub(super) causes: Vec<Cause>,
     pub(super) queue: VecDeque<(Actor, Queued)>,
     pub(super) touched: Vec<Actor>,
     /// The actors with [`Checks`](super::Checks) to make, in spawn order.
@@ -67,6 +68,8 @@ pub(crate) struct Work {
     /// Despawned actors that may have lost their last reference.
     pub(super) ghosts: Vec<Actor>,
     pub(super) pool: Pool,
+    /// Room for [`State::warm_up`](crate::state::State::warm_up).
+    pub(super) due: Vec<usize>,
     /// ATTR-3: inside a `post_change`.
     pub(super) reporting: bool,
     pub(super) open_assignments: u8,

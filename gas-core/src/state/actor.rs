@@ -1,12 +1,12 @@
 //! An actor's attributes, tags and effects.
 
-use super::{AbilityData, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
+use super::{AbilityData, Calm, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
 use crate::id::*;
 use crate::num::{self, NEVER, Time};
 use crate::rules::{Compiled, ModifierDef};
 use crate::sim::Checks;
 use crate::tag::TagCount;
-use gas_schema::{Net, Operation};
+use gas_schema::Operation;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,8 +30,17 @@ pub(crate) struct AttributeData {
     /// An absent bound is the largest number of its sign.
     pub min: f32,
     pub max: f32,
+    /// Where its part of [`ActorData::modifiers`] ends, which is where the next attribute's starts.
+    pub modifiers_end: u32,
     pub present: bool,
     pub stale: bool,
+}
+
+impl AttributeData {
+    /// As it is on an actor that lacks it. Its lasting modifiers stay (ATTR-6).
+    pub fn absent(&self) -> Self {
+        Self { modifiers_end: self.modifiers_end, ..Self::default() }
+    }
 }
 
 /// A modifier of a lasting effect with no period, kept whether or not the effect is on.
@@ -106,15 +115,6 @@ impl EffectData {
     }
 }
 
-/// Which of an actor's timers; a number is a place in its effects or running abilities.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Alarm {
-    Tick(usize),
-    Expiry(usize),
-    Montage,
-    Wait(usize),
-}
-
 pub(crate) struct ActorData {
     pub id: Actor,
     /// Every attribute of the rules, by id.
@@ -134,6 +134,7 @@ pub(crate) struct ActorData {
     pub last_serial: Serial,
     pub draws: u64,
     pub wake: Time,
+    pub calm: Calm,
     pub references: u32,
     /// Those that read this slot's actor live, sorted, and through how many references.
     pub watchers: Vec<(Actor, u32)>,
@@ -145,7 +146,7 @@ pub(crate) struct ActorData {
 
 clone_by_field! {
     ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, wake,
-    references, watchers, touched, checks, budget_used,
+    calm, references, watchers, touched, checks, budget_used,
 }
 
 impl Default for ActorData {
@@ -163,6 +164,7 @@ impl Default for ActorData {
             last_serial: Serial::default(),
             draws: 0,
             wake: NEVER,
+            calm: Calm::UNKNOWN,
             references: 0,
             watchers: Vec::new(),
             touched: false,
@@ -178,6 +180,12 @@ pub(crate) fn grow<T>(list: &mut Vec<T>) {
     if list.len() == list.capacity() {
         list.reserve_exact((list.len() / 4).max(2));
     }
+}
+
+/// As `Vec::remove`, with no call to move nothing when the newest goes.
+#[inline]
+pub(crate) fn remove<T>(list: &mut Vec<T>, place: usize) -> T {
+    if place + 1 == list.len() { list.swap_remove(place) } else { list.remove(place) }
 }
 
 impl ActorData {
@@ -217,13 +225,43 @@ impl ActorData {
 
     #[inline]
     pub fn modifier_range(&self, attribute: AttributeId) -> Range<usize> {
-        let first = self.modifiers.partition_point(|modifier| modifier.attribute < attribute);
-        first..first + self.modifiers[first..].partition_point(|modifier| modifier.attribute == attribute)
+        let before = self.attributes.get(attribute.index().wrapping_sub(1));
+        before.map_or(0, |before| before.modifiers_end as usize)..self.attribute(attribute).modifiers_end as usize
+    }
+
+    /// Adds a modifier that is the last of its attribute's in AGG-1's order.
+    #[inline]
+    pub fn push_modifier(&mut self, modifier: Lasting) {
+        grow(&mut self.modifiers);
+        let from_it = &mut self.attributes[modifier.attribute.index()..];
+        match from_it[0].modifiers_end as usize {
+            end if end == self.modifiers.len() => self.modifiers.push(modifier),
+            end => self.modifiers.insert(end, modifier),
+        }
+        from_it.iter_mut().for_each(|attribute| attribute.modifiers_end += 1);
+    }
+
+    #[inline]
+    pub fn remove_modifier(&mut self, attribute: AttributeId, serial: Serial, place: u16) {
+        if let Some(at) = self.modifier_place(attribute, serial, place) {
+            remove(&mut self.modifiers, at);
+            self.attributes[attribute.index()..].iter_mut().for_each(|attribute| attribute.modifiers_end -= 1);
+        }
+    }
+
+    /// Sorts modifiers that were added in any order, and finds each attribute's.
+    pub fn index_modifiers(&mut self) {
+        self.modifiers.sort_unstable_by_key(Lasting::order);
+        for (index, attribute) in self.attributes.iter_mut().enumerate() {
+            attribute.modifiers_end = self.modifiers.partition_point(|each| each.attribute.index() <= index) as u32;
+        }
     }
 
     #[inline]
     pub fn modifier_place(&self, attribute: AttributeId, serial: Serial, place: u16) -> Option<usize> {
-        self.modifiers.binary_search_by_key(&(attribute, serial, place), Lasting::order).ok()
+        let range = self.modifier_range(attribute);
+        let is_it = |modifier: &Lasting| modifier.serial == serial && modifier.place == place;
+        Some(range.start + self.modifiers[range].iter().rposition(is_it)?)
     }
 
     /// What a snapshot or a contextual read sees of an attribute.
@@ -258,30 +296,6 @@ impl ActorData {
 
     pub fn kit_mut(&mut self) -> &mut AbilityData {
         self.abilities.get_or_insert_default()
-    }
-
-    /// TIME-2
-    #[inline]
-    pub fn first_timer(&self, rules: &Compiled, role: Role) -> Option<(Time, Alarm)> {
-        let mut first = (NEVER, Alarm::Montage);
-        let mut consider = |due, alarm| {
-            if due < first.0 {
-                first = (due, alarm);
-            }
-        };
-        for (place, effect) in self.effects.iter().enumerate() {
-            consider(effect.tick.due, Alarm::Tick(place));
-            consider(effect.expiry.due, Alarm::Expiry(place));
-        }
-        if let Some(kit) = &self.abilities {
-            consider(kit.montage.map_or(NEVER, |montage| montage.end.due), Alarm::Montage);
-            for (place, run) in kit.running.iter().enumerate() {
-                if role == Role::Authority || rules.ability(run.ability).net == Net::Predicted {
-                    consider(run.times.iter().copied().min().unwrap_or(NEVER), Alarm::Wait(place));
-                }
-            }
-        }
-        (first.0 != NEVER).then_some(first)
     }
 
     pub fn references_made(&self, rules: &Compiled) -> Vec<Reference> {

@@ -3,10 +3,12 @@
 mod ability;
 mod actor;
 mod spec;
+mod timers;
 
 pub(crate) use ability::*;
 pub(crate) use actor::*;
 pub(crate) use spec::*;
+pub(crate) use timers::*;
 
 use crate::command::Global;
 use crate::id::*;
@@ -69,7 +71,7 @@ pub(crate) struct State {
     /// The lowest is used first, so that a restored world gives the same handles.
     pub vacant: BinaryHeap<Reverse<u32>>,
     /// For each actor with a timer, a time no later than it. Entries that differ from the actor's `wake` are stale.
-    pub wakes: BinaryHeap<Reverse<(Time, Actor)>>,
+    pub wakes: dary_heap::QuaternaryHeap<Wake>,
     /// The specs that the host holds, oldest first.
     pub specs: BTreeMap<Serial, Spec>,
     pub last_spec: Serial,
@@ -132,26 +134,6 @@ impl State {
         actors
     }
 
-    pub fn has_timer_due(&self, rules: &Compiled) -> bool {
-        self.actors.iter().filter_map(|data| data.first_timer(rules, self.role)).any(|(due, _)| due <= self.now)
-    }
-
-    /// Makes sure that an actor is looked at by `due`. A timer that moves later or goes needs nothing.
-    #[inline]
-    pub fn wake_by(&mut self, actor: Actor, due: Time) {
-        let data = &mut self.actors[actor.slot()];
-        if due >= data.wake {
-            return;
-        }
-        data.wake = due;
-        self.wakes.push(Reverse((due, actor)));
-        if self.wakes.len() > 2 * self.actors.len() + 16 {
-            self.wakes.clear();
-            let waking = self.actors.iter().filter(|data| data.wake != NEVER);
-            self.wakes.extend(waking.map(|data| Reverse((data.wake, data.id))));
-        }
-    }
-
     /// SPEC-5: counts a reference.
     #[inline]
     pub fn retain(&mut self, reference: Reference) {
@@ -191,7 +173,7 @@ impl State {
         }
         let data = &mut self.actors[slot];
         data.wake = NEVER;
-        if let (actor, Life::Simulated, Some((due, _))) = (data.id, data.life, data.first_timer(rules, self.role)) {
+        if let (actor, Life::Simulated, (due, ..)) = (data.id, data.life, data.first_timer(rules, self.role)) {
             self.wake_by(actor, due);
         }
     }

@@ -5,7 +5,7 @@ use crate::command::Application;
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::Selector;
-use crate::sim::Applier;
+use crate::sim::{Applied, Applier, Sim};
 use crate::state::{Reference, Spec};
 use gas_schema::{Command, PlaceAction, Refusal};
 
@@ -17,33 +17,29 @@ impl World {
         application: impl Into<Application>,
         target: Actor,
     ) -> Result<Option<EffectHandle>, Refusal> {
-        self.apply_application(&mut application.into(), target)
+        Ok(self.apply_application(&mut application.into(), target)?.handle(target))
     }
 
-    fn apply_application(
-        &mut self,
-        application: &mut Application,
-        target: Actor,
-    ) -> Result<Option<EffectHandle>, Refusal> {
+    fn apply_application(&mut self, application: &mut Application, target: Actor) -> Result<Applied, Refusal> {
         let source = application.source.unwrap_or(target);
         self.admit(application, source)?;
         self.alive(target)?;
         self.record(|words| Some(words.apply(application, source, target)));
-        self.step(|sim| {
-            let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
-            Ok(sim.apply(spec, target, Applier::Other)?.handle)
-        })
+        let mut sim = self.sim();
+        let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
+        let applied = sim.apply(spec, target, Applier::Other);
+        sim.conclude(applied)
     }
 
     /// Checks what the host gave, and makes its numbers finite (NUM-2).
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, application: &mut Application, source: Actor) -> Result<(), Refusal> {
         require(self.knows_carried(&application.carried))?;
         self.check(source, application.effect)?;
-        let callers = application.carried.callers.iter_mut().map(|(_, value)| value);
-        for value in callers.chain([&mut application.level]) {
+        for (_, value) in &mut application.carried.callers {
             *value = self.sim().finite(source, *value, Subject::Host);
         }
+        application.level = self.sim().finite(source, application.level, Subject::Host);
         Ok(())
     }
 
@@ -69,7 +65,7 @@ impl World {
         self.record(|words| {
             Some(Command::ApplySpec { spec: words.spec_label(handle), target: words.actor(target), label: None })
         });
-        self.step(|sim| Ok(sim.apply(spec, target, Applier::Other)?.handle))
+        self.step(|sim| apply_made(sim, spec, target))
     }
 
     /// Lets go of a spec from [`Self::make_spec`].
@@ -113,7 +109,7 @@ impl World {
         self.step(|sim| {
             let spec = sim.take_launched(handle.actor, place);
             hits?;
-            Ok(sim.apply(spec, target, Applier::Other)?.handle)
+            apply_made(sim, spec, target)
         })
     }
 
@@ -127,4 +123,8 @@ impl World {
     fn launch_place(&self, handle: LaunchHandle) -> Result<usize, Refusal> {
         self.state.get(handle.actor).and_then(|data| data.kit().launch_place(handle.serial)).ok_or(Refusal::NoEffect)
     }
+}
+
+fn apply_made(sim: &mut Sim, spec: Spec, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+    Ok(sim.apply(spec, target, Applier::Other)?.handle(target))
 }

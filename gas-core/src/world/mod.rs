@@ -101,9 +101,8 @@ impl World {
 
     #[inline]
     pub(crate) fn advance_until(&mut self, until: Time) {
-        let mut sim = self.sim();
-        let until = until.max(sim.state.now);
-        while sim.fire_timer(until) {}
+        let until = until.max(self.state.now);
+        self.sim().advance_until(until);
     }
 
     /// Fires the first timer due at or before `time`, and says whether there was one. With none it moves the clock to
@@ -114,7 +113,7 @@ impl World {
 
     /// When the first timer is due.
     pub fn next_timer(&mut self) -> Option<Duration> {
-        self.sim().first_timer(END_OF_TIME).map(|(due, ..)| Duration::from_micros(due))
+        self.state.first_timer(self.rules.compiled(), END_OF_TIME).map(|(due, ..)| Duration::from_micros(due))
     }
 
     /// Spawns an actor (KIT-4). An archetype from other rules, or a spawn past 16 million actors at once, gives the

@@ -81,7 +81,7 @@ impl World {
     #[cold]
     fn write_down(&mut self, command: Command) {
         let now = self.state.now;
-        let timer_is_due = self.sim().first_timer(now).is_some();
+        let timer_is_due = self.state.first_timer(self.rules.compiled(), now).is_some();
         let Some(recorder) = &mut self.recorder else { return };
         recorder.spoiled = recorder.spoiled.or(timer_is_due.then_some(RecordingError::BetweenTimers));
         recorder.wait_until(now);
