@@ -56,8 +56,9 @@ pub use world::{
     ActiveEffect, ExplainedModifier, Explanation, GrantedAbility, RecordingError, RunningAbility, Standing, World,
 };
 
-/// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools.
+/// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools. Its own page says what is stable.
 pub use gas_schema as schema;
 pub use gas_schema::{
-    Context, CueKind, LoadError as RulesError, Native, Next, Operation, Refusal, Sign, Token, WarningKind,
+    ActionId, Acts, Context, CueKind, LoadError as RulesError, Native, NativeBuilder, Next, Operation, ReadId, Reads,
+    Refusal, Sign, Token, WaitId, WarningKind,
 };

@@ -11,7 +11,11 @@ const NAMES: [&str; 5] = ["X", "Y", "Z", "W", "V"];
 
 impl Builder<'_, '_> {
     pub(super) fn declare_attributes(&mut self) {
-        let most = if matches!(self.focus, Focus::Aggregator | Focus::Stacking | Focus::BaseAndCurrent) { 3 } else { NAMES.len() };
+        let most = if matches!(self.focus, Focus::Aggregator | Focus::Stacking | Focus::BaseAndCurrent) {
+            3
+        } else {
+            NAMES.len()
+        };
         let mut sets: Vec<AttributeSet> = Vec::new();
         for (index, name) in NAMES.into_iter().enumerate().take(most) {
             if index > 0 && !self.dice.chance(if index == 1 { 85 } else { 55 }) {

@@ -73,8 +73,10 @@ fn ids_from_other_rules_are_refused() {
     let mut world = World::new(&rules, 0);
     let actor = world.spawn_default();
     let (only, known) = (rules.effect("Only").unwrap(), rules.ability("Only").unwrap());
-    let (effect, ability, tag) = (other.effect("Ward").unwrap(), other.ability("Blink").unwrap(), other.tag("State").unwrap());
-    let (health, set, caller) = (other.attribute("Health").unwrap(), other.ability_set("Staff").unwrap(), other.caller("Bonus").unwrap());
+    let (effect, ability, tag) =
+        (other.effect("Ward").unwrap(), other.ability("Blink").unwrap(), other.tag("State").unwrap());
+    let (health, set, caller) =
+        (other.attribute("Health").unwrap(), other.ability_set("Staff").unwrap(), other.caller("Bonus").unwrap());
     let checksum = world.checksum();
     let results = [
         world.apply(effect, actor).map(drop),
@@ -118,7 +120,9 @@ fn the_hosts_numbers_are_made_finite() {
     world.grant(actor, rules.ability("Echo").unwrap()).unwrap();
     world.send_event(actor, GameplayEvent::from(rules.tag("E").unwrap()).with_magnitude(f32::NAN)).unwrap();
     let heard = events(&mut world);
-    let warns = |kind: &&EventKind| matches!(kind, EventKind::Warning { kind: WarningKind::NonFinite, subject: Subject::Host, .. });
+    let warns = |kind: &&EventKind| {
+        matches!(kind, EventKind::Warning { kind: WarningKind::NonFinite, subject: Subject::Host, .. })
+    };
     assert_eq!(heard.iter().filter(warns).count(), 3);
     assert!(matches!(heard[heard.len() - 2], EventKind::Notified { value: 0.0, .. }), "{heard:?}");
 }
@@ -164,11 +168,15 @@ fn rules_load_with_includes_natives_and_warnings() {
     let mut twice = Native::builder("Twice");
     let read = twice.read("A");
     let twice = twice.formula(move |reads| 2.0 * reads.read(read)).unwrap();
-    let rules = Rules::load("game/main.toml", [twice], |path| match path.to_str().unwrap().replace('\\', "/").as_str() {
-        "game/main.toml" => Ok("include = ['stats.toml']\n[attributes.T]\nB = { pre_change = 'native(Twice)', pre_execute = 'A + 1' }".into()),
-        "game/stats.toml" => Ok("[attributes.S]\nA = 4".into()),
-        _ => Err(std::io::ErrorKind::NotFound.into()),
-    });
+    let rules =
+        Rules::load("game/main.toml", [twice], |path| match path.to_str().unwrap().replace('\\', "/").as_str() {
+            "game/main.toml" => Ok(
+                "include = ['stats.toml']\n[attributes.T]\nB = { pre_change = 'native(Twice)', pre_execute = 'A + 1' }"
+                    .into(),
+            ),
+            "game/stats.toml" => Ok("[attributes.S]\nA = 4".into()),
+            _ => Err(std::io::ErrorKind::NotFound.into()),
+        });
     let rules = rules.unwrap();
     let mut world = World::new(&rules, 0);
     let actor = world.spawn_default();

@@ -56,7 +56,10 @@ fn a_veto_is_undone_and_both_hosts_learn_why() {
     let answers = game.server.advance_vetted(Duration::ZERO, |incoming| {
         !matches!(incoming.request, Request::Activate(activation) if activation.targets() == [bo] && incoming.actor == ana)
     });
-    assert_eq!(answers.iter().map(|it| (it.client, it.key, it.rejection)).collect::<Vec<_>>(), [(game.id, key, Some(Refusal::Vetoed))]);
+    assert_eq!(
+        answers.iter().map(|it| (it.client, it.key, it.rejection)).collect::<Vec<_>>(),
+        [(game.id, key, Some(Refusal::Vetoed))]
+    );
     game.down();
     assert_eq!(game.client.drain_answers().collect::<Vec<_>>(), answers);
     assert_eq!((game.client.view().inspect(), game.client.pending(), game.client.corrections()), (before, 0, 1));
@@ -77,7 +80,10 @@ fn requests_run_at_their_stamps_within_one_advance() {
     assert_eq!(game.server.advance(seconds(0.375)).len(), 1);
     assert_eq!(game.server.world().running(game.ana).next().unwrap().elapsed, seconds(0.25));
     game.down();
-    assert_eq!((game.client.corrections(), game.client.confirmed_time(), game.client.view().now()), (0, seconds(0.5), seconds(0.5)));
+    assert_eq!(
+        (game.client.corrections(), game.client.confirmed_time(), game.client.view().now()),
+        (0, seconds(0.5), seconds(0.5))
+    );
 }
 
 #[test]
@@ -90,7 +96,13 @@ fn a_client_hears_of_actors_sets_and_tags_that_come_and_go() {
     game.apply("Shaken", game.ana);
     game.down();
     let heard = game.heard();
-    let expected = ["Detached { set: Stats }", "Tag { tag: State.Shaken, held: true }", "Despawned", "Spawned", "Attached { set: Vitals }"];
+    let expected = [
+        "Detached { set: Stats }",
+        "Tag { tag: State.Shaken, held: true }",
+        "Despawned",
+        "Spawned",
+        "Attached { set: Vitals }",
+    ];
     assert_eq!(heard[..5], expected);
 
     game.up();

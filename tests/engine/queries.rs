@@ -39,12 +39,18 @@ fn a_ui_can_list_effects_and_actors() {
     let [keen, haste] = world.effects(ana).collect::<Vec<_>>()[..] else { panic!("two effects") };
     assert_eq!((keen.duration, keen.left, keen.on), (None, None, true));
     assert_eq!((haste.stacks, haste.duration, haste.left), (2, Some(seconds(5.0)), Some(seconds(3.5))));
-    assert_eq!((haste.source, haste.level, haste.context.causer, world.effect(handle)), (bo, 2.0, Some(Token(5)), Some(haste)));
+    assert_eq!(
+        (haste.source, haste.level, haste.context.causer, world.effect(handle)),
+        (bo, 2.0, Some(Token(5)), Some(haste))
+    );
 
     let speed = rules.attribute("Speed").unwrap();
     world.despawn(bo).unwrap();
     assert_eq!((world.actors().collect::<Vec<_>>(), world.contains(ana), world.contains(bo)), (vec![ana], true, false));
-    assert_eq!((world.base(ana, speed), world.current(ana, speed), world.archetype(ana)), (100.0, 120.0, rules.archetype("Mage").ok()));
+    assert_eq!(
+        (world.base(ana, speed), world.current(ana, speed), world.archetype(ana)),
+        (100.0, 120.0, rules.archetype("Mage").ok())
+    );
     world.detach(ana, rules.attribute_set("Stats").unwrap()).unwrap();
     assert!(!world.has_attribute(ana, speed) && world.has_attribute(ana, rules.attribute("Mana").unwrap()));
     assert!(!world.is_empty());
@@ -58,14 +64,18 @@ fn an_explanation_says_why_a_modifier_does_not_count() {
     let (mut world, ana, bo) = two_mages(&rules);
     let effect = |name| rules.effect(name).unwrap().from(bo);
     world.set_base(bo, rules.attribute("Power").unwrap(), 150.0).unwrap();
-    for application in [effect("Root"), effect("Slow"), effect("Slow").level(2), effect("Haste"), effect("Haste"), effect("Root")] {
+    for application in
+        [effect("Root"), effect("Slow"), effect("Slow").level(2), effect("Haste"), effect("Haste"), effect("Root")]
+    {
         world.apply(application, ana).unwrap();
     }
     let explain = |world: &World, attribute| {
         let explanation = world.explain(ana, rules.attribute(attribute).unwrap()).unwrap();
         explanation.describe(&rules, |actor| if actor == ana { "ana".into() } else { "bo".into() })
     };
-    assert!(explain(&world, "Speed").ends_with("from bo, channel 1\noverride 0 by Root from bo, channel 1 (not counted: overridden)\nmax 150\ncurrent 0"));
+    assert!(explain(&world, "Speed").ends_with(
+        "from bo, channel 1\noverride 0 by Root from bo, channel 1 (not counted: overridden)\nmax 150\ncurrent 0"
+    ));
     world.add_tag(ana, rules.tag("State.Free").unwrap()).unwrap();
     let expected = "base 100
 multiply 0.75 by Slow from bo (not counted: a stronger reduction is)
@@ -77,5 +87,22 @@ before pre_change and the bounds 200
 max 150
 current 150";
     assert_eq!(explain(&world, "Speed"), expected);
-    assert_eq!(explain(&world, "Power"), "base 10\nadd 5 by Keen from ana (not counted: only for executions with its tags)\ncurrent 10");
+    assert_eq!(
+        explain(&world, "Power"),
+        "base 10\nadd 5 by Keen from ana (not counted: only for executions with its tags)\ncurrent 10"
+    );
+}
+
+#[test]
+fn a_handler_can_ask_the_world_between_events() {
+    let rules = Rules::parse("[attributes.S]\nHealth = { base = 5, min = 0, max = 'Most' }\nMost = 9").unwrap();
+    let (mut world, health) = (World::new(&rules, 0), rules.attribute("Health").unwrap());
+    let actor = world.spawn_default();
+    let mut bounds = Vec::new();
+    while let Some(event) = world.poll_event() {
+        bounds.push(world.bounds(event.actor, health));
+    }
+    assert_eq!(bounds, [Some((0.0, 9.0)); 3]);
+    world.despawn(actor).unwrap();
+    assert_eq!(world.bounds(actor, health), None);
 }

@@ -50,7 +50,8 @@ fn a_recording_reads_as_a_scenario() {
     world.remove(haste).unwrap();
     world.advance(seconds(1.0));
     let text = world.recording().unwrap().to_string();
-    let steps = "seed 3\nspawn a0 Mage\nspawn a1 Mage\napply Haste to a0 from a1\nwait 0.3\nremove @1 from a0\nwait 1\n";
+    let steps =
+        "seed 3\nspawn a0 Mage\nspawn a1 Mage\napply Haste to a0 from a1\nwait 0.3\nremove @1 from a0\nwait 1\n";
     assert_eq!(text.split_once("---\n").unwrap().1, steps);
 }
 

@@ -60,7 +60,6 @@ fn a_restored_world_goes_on_as_if_never_saved() {
 #[test]
 fn a_version_1_save_opens() {
     let (world, ana, bo) = mid_fight(&duel());
-    std::fs::write("tests/engine/version-1.save", world.save()).unwrap();
     let restored = World::restore(&duel(), include_bytes!("version-1.save")).unwrap();
     assert_eq!(restored.inspect(), world.inspect());
     assert_eq!(outcome(restored, ana, bo), outcome(world, ana, bo));
@@ -93,7 +92,10 @@ fn retuned_rules_reload_in_a_running_game() {
     ]);
     world.reload(&rules).unwrap();
     assert!(spent > 0.0);
-    assert_eq!(["Shield", "Health", "Luck", "Speed"].map(|name| value(&world, bo, name)), [40.0 - spent, 75.0, 3.0, 113.0]);
+    assert_eq!(
+        ["Shield", "Health", "Luck", "Speed"].map(|name| value(&world, bo, name)),
+        [40.0 - spent, 75.0, 3.0, 113.0]
+    );
     assert_eq!(world.base(bo, rules.attribute("Health").unwrap()), 75.0);
     assert_eq!(["State.Burning", "State.Ablaze"].map(|tag| world.has_tag(bo, rules.tag(tag).unwrap())), [false, true]);
     assert_eq!(world.montage(ana).map(|(_, left)| left), Some(seconds(0.5)));
@@ -114,7 +116,10 @@ fn effects_follow_their_new_periods_limits_and_grants() {
     world.reload(&rules).unwrap();
     assert_eq!(world.grants(bo).map(|grant| rules.name(grant.ability)).collect::<Vec<_>>(), ["Cast"; 4]);
     world.advance(seconds(0.5));
-    assert_eq!([(bo, "Speed"), (bo, "Damage"), (ana, "Shield")].map(|(actor, name)| value(&world, actor, name)), [110.0, 2.0, 60.0]);
+    assert_eq!(
+        [(bo, "Speed"), (bo, "Damage"), (ana, "Shield")].map(|(actor, name)| value(&world, actor, name)),
+        [110.0, 2.0, 60.0]
+    );
 }
 
 #[test]
@@ -140,7 +145,8 @@ fn an_ability_whose_script_no_longer_fits_is_cancelled() {
 fn what_the_rules_lack_is_named() {
     let (mut world, ..) = mid_fight(&duel());
     let checksum = world.checksum();
-    let error = world.reload(&edited(&[("Burn =", "Scorch ="), ("Chant", "Song"), ("Slow =", "Unused =")])).unwrap_err();
+    let error =
+        world.reload(&edited(&[("Burn =", "Scorch ="), ("Chant", "Song"), ("Slow =", "Unused =")])).unwrap_err();
     assert_eq!(error.to_string(), "the save uses what the rules lack: effect `Burn`, montage `Chant`");
     let error = world.reload(&edited(&[("Ward = { duration = 10,", "Ward = {")])).unwrap_err();
     assert_eq!((error, world.checksum()), (DecodeError::Missing(vec!["lasting effect `Ward`".into()]), checksum));

@@ -16,9 +16,9 @@
 //! # What is stable
 //!
 //! The types that mirror a file ([`RuleSet`], [`Scenario`] and their parts) and a run ([`State`], [`Entry`]) are
-//! exhaustive on purpose: when the format gains a field or a variant, an engine that ignores it should not compile.
-//! Such a release has a new major version. Code that parses text, or ends its literals in `..Default::default()` and its
-//! patterns in `..` or `_`, needs no change for it.
+//! open, so that when the format gains a field or a variant, an engine that ignores it does not compile. Your own code
+//! should treat them as growing: parse text, or end literals in `..Default::default()` and patterns in `..` or `_`.
+//! Code written so keeps working in every later release.
 //!
 //! Items that these pages hide are internal to gas-core, gas-oracle and gas-harness, and may change in any release.
 #![forbid(unsafe_code)]

@@ -35,7 +35,7 @@ pub struct Client {
     answered: u32,
     pending: VecDeque<Stamped>,
     ledger: Ledger,
-    events: Vec<Event>,
+    events: VecDeque<Event>,
     answers: Vec<Answer>,
     corrections: u64,
 }
@@ -60,7 +60,7 @@ impl Client {
             answered: 0,
             pending: VecDeque::new(),
             ledger: Ledger::default(),
-            events: Vec::new(),
+            events: VecDeque::new(),
             answers: Vec::new(),
             corrections: 0,
         }
@@ -77,6 +77,7 @@ impl Client {
     }
 
     /// The number of the last update taken; 0 before the first.
+    #[doc(hidden)]
     pub fn confirmed_update(&self) -> u64 {
         self.confirmed_number
     }
@@ -87,6 +88,7 @@ impl Client {
     }
 
     /// The state in that update, for tools and tests. This is slow.
+    #[doc(hidden)]
     pub fn inspect_confirmed(&self) -> gas_schema::State {
         self.confirmed.inspect(self.view.rules.compiled())
     }
@@ -105,6 +107,11 @@ impl Client {
     /// update how the view differs (NET-6). No cue, notification or launch comes twice.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         self.events.drain(..)
+    }
+
+    /// Takes the oldest of those events, and leaves the client free for its handler to use.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
     }
 
     /// Takes the server's answers, in key order.
@@ -127,6 +134,16 @@ impl Client {
     /// Predicts an activation. One that the view refuses is not sent.
     pub fn activate(&mut self, actor: Actor, activation: impl Into<Activation>) -> Result<PredictionKey, Refusal> {
         self.request(actor, Request::Activate(activation.into()))
+    }
+
+    /// Predicts a cancellation.
+    pub fn cancel(&mut self, actor: Actor, ability: AbilityId) -> Result<PredictionKey, Refusal> {
+        self.request(actor, Request::Cancel(ability))
+    }
+
+    /// Predicts an event, which must match one of `client_events`.
+    pub fn send_event(&mut self, actor: Actor, event: impl Into<GameplayEvent>) -> Result<PredictionKey, Refusal> {
+        self.request(actor, Request::Event(event.into()))
     }
 
     /// Predicts a press.

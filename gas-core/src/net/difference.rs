@@ -5,11 +5,11 @@ use crate::id::*;
 use crate::rules::Compiled;
 use crate::state::{ActorData, Life};
 use gas_schema::{Context, CueKind};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 pub(super) struct Teller<'a> {
     pub rules: &'a Compiled,
-    pub events: &'a mut Vec<Event>,
+    pub events: &'a mut VecDeque<Event>,
     /// What a cue that has come is told as.
     pub arriving: CueKind,
 }
@@ -26,7 +26,7 @@ impl Teller<'_> {
     }
 
     fn actor(&mut self, actor: Actor, old: &ActorData, new: &ActorData) {
-        let mut tell = |kind| self.events.push(Event { actor, kind, depth: 0 });
+        let mut tell = |kind| self.events.push_back(Event { actor, kind, depth: 0 });
         let is_there = |data: &ActorData| matches!(data.life, Life::Simulated | Life::Frozen);
         if is_there(new) && !is_there(old) {
             tell(EventKind::Spawned);

@@ -95,6 +95,12 @@ impl Server {
         &mut self.world
     }
 
+    /// Stops serving, and gives the world back.
+    pub fn into_world(mut self) -> World {
+        self.world.work.journal = None;
+        self.world
+    }
+
     /// Adds a client, which owns these actors.
     pub fn join(&mut self, owned: &[Actor]) -> ClientId {
         let client = ClientId(self.joined);
@@ -102,6 +108,11 @@ impl Server {
         self.peers.insert(client, Peer::default());
         self.set_owned(client, owned);
         client
+    }
+
+    /// The actors that a client owns, in spawn order; none if it has left.
+    pub fn owned(&self, client: ClientId) -> &[Actor] {
+        self.peers.get(&client).map_or(&[], |peer| &peer.owned)
     }
 
     /// Changes which actors a client owns, as after a respawn.
@@ -151,6 +162,11 @@ impl Server {
         self.advance_vetted(by, |_| true)
     }
 
+    /// As [`Self::advance`], to a time on the clock. An earlier time leaves the clock where it is.
+    pub fn advance_to(&mut self, time: Duration) -> Vec<Answer> {
+        self.advance(time.saturating_sub(self.world.now()))
+    }
+
     /// As [`Self::advance`], and a request for which `allow` gives false is rejected as [`Refusal::Vetoed`].
     pub fn advance_vetted(&mut self, by: Duration, mut allow: impl FnMut(Incoming) -> bool) -> Vec<Answer> {
         let until = self.world.state.now.saturating_add(num::micros(by)).min(num::END_OF_TIME);
@@ -167,6 +183,7 @@ impl Server {
     }
 
     /// A client's next request that has arrived, and when it is due.
+    #[doc(hidden)]
     pub fn next_request(&self, client: ClientId) -> Option<(PredictionKey, Duration)> {
         let peer = self.peers.get(&client)?;
         Some((
@@ -177,6 +194,7 @@ impl Server {
 
     /// Runs a client's next request if it is due now: one step of [`Self::advance_vetted`], for a host that wants to
     /// look between steps.
+    #[doc(hidden)]
     pub fn serve(&mut self, client: ClientId, allow: impl FnOnce(Incoming) -> bool) -> Option<Answer> {
         let now = self.world_mut().state.now;
         let peer = self.peers.get_mut(&client).filter(|peer| peer.next_due(now) == Some(now))?;
@@ -229,6 +247,7 @@ impl Server {
     }
 
     /// The number of the last update made, for any client; 0 before the first.
+    #[doc(hidden)]
     pub fn last_update(&self) -> u64 {
         self.changes.last_update
     }

@@ -166,6 +166,7 @@ impl Rules {
     }
 
     /// As [`Self::selector`], from plain data.
+    #[doc(hidden)]
     pub fn selector_from(&self, selector: &gas_schema::Selector) -> Result<Selector, UnknownName> {
         let selection = match selector {
             gas_schema::Selector::Effect(name) => Selection::Effect(self.effect(name.as_str())?),

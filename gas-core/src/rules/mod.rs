@@ -46,6 +46,11 @@ impl Rules {
 
     /// Reads a rule file with all that it includes and imports. `read` gives a file's bytes, from wherever the game
     /// keeps them.
+    ///
+    /// ```no_run
+    /// let rules = gas_core::Rules::load("combat.toml", [], |file| std::fs::read(file))?;
+    /// # Ok::<(), gas_core::RulesError>(())
+    /// ```
     pub fn load(
         path: impl AsRef<Path>,
         natives: impl IntoIterator<Item = Native>,
@@ -64,6 +69,7 @@ impl Rules {
     }
 
     /// As [`Self::new`], with ids for tags and caller values that only the host uses.
+    #[doc(hidden)]
     pub fn with_vocabulary(rules: &RuleSet, vocabulary: &Vocabulary) -> Result<Self, RulesError> {
         let diagnostics = gas_schema::validate_rules(rules);
         if diagnostics.iter().any(Diagnostic::is_error) {

@@ -40,7 +40,8 @@ impl Sim<'_> {
         sets.iter().for_each(|&set| self.attach(actor, set));
         for &(effect, level) in effects {
             let spec = self.make_spec(effect, actor, level, &NOTHING_CARRIED);
-            gift.stacks.extend(self.apply_by_rule(spec, actor, Applier::Other).stack(actor).map(|handle| handle.serial));
+            gift.stacks
+                .extend(self.apply_by_rule(spec, actor, Applier::Other).stack(actor).map(|handle| handle.serial));
         }
         gift.grants.extend(abilities.iter().filter_map(|&def| self.grant_by_rule(actor, Grant { def, source }, None)));
         gift

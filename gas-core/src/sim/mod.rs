@@ -84,7 +84,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn emit(&mut self, actor: Actor, kind: EventKind) {
         if self.is_heard() {
-            self.work.events.push(Event { actor, kind, depth: self.work.depth });
+            self.work.events.push_back(Event { actor, kind, depth: self.work.depth });
         }
     }
 

@@ -49,7 +49,7 @@ pub(crate) struct Pool(pub(super) Vec<Arc<Payload>>);
 #[derive(Default)]
 pub(crate) struct Work {
     pub listen: Listen,
-    pub events: Vec<Event>,
+    pub events: VecDeque<Event>,
     pub journal: Option<Box<Journal>>,
     pub origin: Origin,
     pub(super) depth: u16,

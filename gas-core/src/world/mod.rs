@@ -83,6 +83,12 @@ impl World {
         self.work.events.drain(..)
     }
 
+    /// Takes the oldest event, and leaves the world free for its handler to ask or command.
+    #[inline]
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.work.events.pop_front()
+    }
+
     /// The clock.
     pub fn now(&self) -> Duration {
         Duration::from_micros(self.state.now)
@@ -111,7 +117,7 @@ impl World {
         self.sim().fire_timer(num::micros(time))
     }
 
-    /// When the first timer is due.
+    /// When the first timer is due. It tidies the queue of timers, and changes nothing that can be seen.
     pub fn next_timer(&mut self) -> Option<Duration> {
         self.state.first_timer(self.rules.compiled(), END_OF_TIME).map(|(due, ..)| Duration::from_micros(due))
     }

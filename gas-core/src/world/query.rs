@@ -80,6 +80,12 @@ impl World {
         self.attribute(actor, attribute).map_or(0.0, |data| data.base)
     }
 
+    /// An attribute's `min` and `max` as they are now, if the actor has it. An absent bound is the largest number of
+    /// its sign.
+    pub fn bounds(&self, actor: Actor, attribute: AttributeId) -> Option<(f32, f32)> {
+        self.attribute(actor, attribute).filter(|data| data.present).map(|data| (data.min, data.max))
+    }
+
     /// Whether an actor has an attribute's set.
     pub fn has_attribute(&self, actor: Actor, attribute: AttributeId) -> bool {
         self.attribute(actor, attribute).is_some_and(|data| data.present)

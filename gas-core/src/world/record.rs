@@ -43,7 +43,9 @@ impl fmt::Display for RecordingError {
         f.write_str(match self {
             Self::NotRecorded => "the world is not recorded: make it with `World::recorded`",
             Self::Reloaded => "the rules were reloaded, which a scenario cannot replay",
-            Self::BetweenTimers => "the world was left between two timers of one instant, which a scenario cannot replay",
+            Self::BetweenTimers => {
+                "the world was left between two timers of one instant, which a scenario cannot replay"
+            }
         })
     }
 }

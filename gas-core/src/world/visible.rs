@@ -18,6 +18,7 @@ impl World {
     }
 
     /// Whether it holds no actor, despawned ones included, no spec and no timer.
+    #[doc(hidden)]
     pub fn is_empty(&self) -> bool {
         let is_bare = |data: &ActorData| data.life == Life::Vacant && data.watchers.is_empty();
         self.state.specs.is_empty() && self.state.actors.iter().all(is_bare)
