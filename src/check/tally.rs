@@ -113,7 +113,7 @@ impl<'a> Tally<'a> {
             Found { finding, scenario, first_case, cases, has_generated_rules }
         });
         shrunk.sort_by_cached_key(|found| {
-            (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len())
+            (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len(), found.text())
         });
         shrunk.dedup_by(|later, kept| later.finding.same_as(&kept.finding));
         let Progress { cases, steps, .. } = self.progress;

@@ -120,6 +120,7 @@ pub struct Chooser {
     callers: Vec<Name>,
     /// The numbers written in the rules, which are where their behaviour changes.
     numbers: Vec<f32>,
+    /// Groups of names, of which a case may dwell on one.
     suspects: Vec<suspects::Suspects>,
     /// Whether a hook or an execution applies effects, so that even an instant one can leave some behind.
     has_side_effects: bool,
@@ -152,6 +153,12 @@ impl Chooser {
                 }),
             rules: rules.clone(),
         }
+    }
+
+    /// One on the same rules, some of whose cases dwell on what bears on the rule or attribute of this name.
+    pub(crate) fn aimed_at(&self, subject: &Name) -> Self {
+        let suspects = vec![suspects::of_rule(&self.rules, &Survey::of(&self.rules), subject)];
+        Self { suspects, ..Self::new(&self.rules, self.mode) }
     }
 
     /// The tags and caller values that its steps may use.

@@ -44,6 +44,8 @@ pub(crate) struct Mentions {
     pub reads: Vec<AttributeName>,
     /// What its modifiers and outputs are on.
     pub writes: Vec<AttributeName>,
+    /// Executions, `[formulas]` entries and curves.
+    pub uses: Vec<Name>,
     pub numbers: Vec<f32>,
     pub montages: Vec<Name>,
 }
@@ -112,6 +114,7 @@ impl<'a> Walk<'a> {
         effect.modifiers.iter().for_each(|modifier| self.modifier(modifier));
         self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
         for used in &effect.executions {
+            self.found.uses.push(used.name.clone());
             used.scoped.iter().for_each(|(_, modifier)| self.modifier(modifier));
             if let Some((_, script)) = self.rules.executions.iter().find(|(name, _)| *name == used.name) {
                 self.script(script);
@@ -250,6 +253,7 @@ impl<'a> Walk<'a> {
             Term::Read(read) => self.found.reads.push(read.attribute.clone()),
             Term::Negate(inner) | Term::Not(inner) | Term::Before(inner) => self.formula(inner),
             Term::Curve(name, x) => {
+                self.found.uses.push(name.clone());
                 let curves = self.rules.curves.iter().filter(|curve| curve.name == *name);
                 self.found.numbers.extend(curves.flat_map(|curve| &curve.keys).map(|&(x, _)| x));
                 self.formula(x);
@@ -264,6 +268,7 @@ impl<'a> Walk<'a> {
                 default.iter().for_each(|default| self.formula(default));
             }
             Term::Named(name) => {
+                self.found.uses.push(name.clone());
                 let entry = self.rules.formulas.iter().find(|(declared, _)| declared == name);
                 if let Some((_, body)) = entry.filter(|_| !self.followed_formulas.contains(&name)) {
                     self.followed_formulas.push(name);

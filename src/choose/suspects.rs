@@ -1,29 +1,51 @@
-//! The rules that bear on each invariant. Among hundreds of effects, chance alone seldom brings those together.
+//! The rules that bear on an invariant or on another rule. Among hundreds, chance alone seldom brings those together.
 
 use super::survey::{Mentions, Survey};
-use gas_schema::{AttributeName, RuleSet, Tag};
+use gas_schema::{AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
 
-/// The names of the effects, abilities, ability sets and tags that can change what an invariant reads.
+/// The names of effects, abilities, ability sets, attributes and tags.
 pub(super) type Suspects = BTreeSet<String>;
 
-pub(super) fn of_each_invariant(rules: &RuleSet, survey: &Survey) -> Vec<Suspects> {
-    survey.invariants.iter().map(|invariant| suspects(rules, survey, invariant)).filter(|all| !all.is_empty()).collect()
+/// An effect or an ability: its name, the tags that it grants, and what it mentions.
+type Rule<'a> = (&'a Name, &'a [Tag], &'a Mentions);
+
+fn effects_and_abilities<'a>(rules: &'a RuleSet, survey: &'a Survey) -> Vec<Rule<'a>> {
+    let effects = rules.effects.iter().zip(&survey.effects).map(|(it, rule)| (&it.name, &it.grants[..], rule));
+    let abilities = rules.abilities.iter().zip(&survey.abilities).map(|(it, rule)| (&it.name, &it.grants[..], rule));
+    effects.chain(abilities).collect()
 }
 
-fn suspects(rules: &RuleSet, survey: &Survey, invariant: &Mentions) -> Suspects {
-    let is_read = |attribute: &AttributeName| invariant.reads.iter().any(|read| read.name == attribute.name);
-    let is_tested = |tag: &Tag| invariant.actor_tests.iter().any(|test| test.is_met_by(tag));
-    let effects = rules.effects.iter().zip(&survey.effects).map(|(it, mentions)| (&it.name, &it.grants, mentions));
-    let abilities =
-        rules.abilities.iter().zip(&survey.abilities).map(|(it, mentions)| (&it.name, &it.grants, mentions));
-    let all = effects.chain(abilities);
-    let direct =
-        all.clone().filter(|(_, grants, rule)| grants.iter().any(is_tested) || rule.writes.iter().any(is_read));
-    let mut suspects: Suspects = direct.map(|(name, ..)| name.to_string()).collect();
+pub(super) fn of_each_invariant(rules: &RuleSet, survey: &Survey) -> Vec<Suspects> {
+    let all = effects_and_abilities(rules, survey);
+    survey.invariants.iter().map(|invariant| with_what_brings_them(rules, &all, inputs_of(invariant, &all))).collect()
+}
+
+/// Those of the effect, ability, execution, formula, curve or attribute of this name.
+pub(super) fn of_rule(rules: &RuleSet, survey: &Survey, subject: &Name) -> Suspects {
+    let all = effects_and_abilities(rules, survey);
+    let users = all.iter().filter(|(name, _, rule)| {
+        let mut attributes = rule.reads.iter().chain(&rule.writes);
+        *name == subject || rule.uses.contains(subject) || attributes.any(|attribute| attribute.name == *subject)
+    });
+    let suspects = users.flat_map(|(name, _, rule)| inputs_of(rule, &all).into_iter().chain([name.to_string()]));
+    with_what_brings_them(rules, &all, suspects.chain([subject.to_string()]).collect())
+}
+
+/// The attributes and tags that a rule reads, and the rules that change those.
+fn inputs_of(reader: &Mentions, all: &[Rule<'_>]) -> Suspects {
+    let is_read = |attribute: &AttributeName| reader.reads.iter().any(|read| read.name == attribute.name);
+    let is_tested = |tag: &Tag| reader.actor_tests.iter().any(|test| test.is_met_by(tag));
+    let writers =
+        all.iter().filter(|(_, grants, rule)| grants.iter().any(is_tested) || rule.writes.iter().any(is_read));
+    let tags = reader.actor_tests.iter().chain(&reader.spec_tests).map(|test| test.tag.as_str().into());
+    writers.map(|it| it.0).chain(reader.reads.iter().map(|read| &read.name)).map(Name::to_string).chain(tags).collect()
+}
+
+fn with_what_brings_them(rules: &RuleSet, all: &[Rule<'_>], mut suspects: Suspects) -> Suspects {
     let mut known = 0;
     while std::mem::replace(&mut known, suspects.len()) < suspects.len() {
-        for (name, _, rule) in all.clone() {
+        for (name, _, rule) in all {
             if rule.applies.iter().any(|applied| suspects.contains(applied.effect.as_str())) {
                 suspects.insert(name.to_string());
             }
@@ -35,6 +57,5 @@ fn suspects(rules: &RuleSet, survey: &Survey, invariant: &Mentions) -> Suspects 
             suspects.insert(set.name.to_string());
         }
     }
-    suspects.extend(invariant.actor_tests.iter().map(|test| test.tag.as_str().into()));
     suspects
 }

@@ -9,6 +9,8 @@ use gas_schema::{Ability, AbilitySet, Archetype, Attribute, CheckScope, Effect, 
 pub(super) struct Change {
     /// Such as `effects.Burn.duration`.
     pub key: String,
+    /// The rule that it is in, such as `Burn`.
+    pub subject: Option<Name>,
     pub sides: Sides,
     /// Whether only the old rules can name it.
     pub is_removal: bool,
@@ -128,11 +130,17 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    fn change(&self, key: String, edit: impl FnOnce(&mut RuleSet)) -> Option<Change> {
+    fn change(&self, key: String, subject: Option<&Name>, edit: impl FnOnce(&mut RuleSet)) -> Option<Change> {
         let mut after = self.base.clone();
         edit(&mut after);
         let sides = Sides { old: self.base_stage.clone(), new: (self.stage)(&after)? };
-        Some(Change { key, sides, is_removal: false, is_all: self.base == self.old && after == *self.new })
+        Some(Change {
+            key,
+            subject: subject.cloned(),
+            sides,
+            is_removal: false,
+            is_all: self.base == self.old && after == *self.new,
+        })
     }
 
     fn items<T: Clone>(&self, list: List<T>) -> [Vec<T>; 2] {
@@ -147,7 +155,7 @@ impl Splitter<'_> {
                 let key = format!("{key}.{lone} ({})", if is_removal { "removed" } else { "added" });
                 let without =
                     |rules: &mut RuleSet| list(rules).into_iter().for_each(|all| all.retain(|it| name(it) != lone));
-                let Some(mut change) = self.change(key, without) else { continue };
+                let Some(mut change) = self.change(key, Some(lone), without) else { continue };
                 if !is_removal {
                     std::mem::swap(&mut change.sides.old, &mut change.sides.new);
                 }
@@ -173,7 +181,7 @@ impl Visitor for Splitter<'_> {
             let Some(old) = old.iter().find(|old| name(old) == name(new) && *old != new) else { continue };
             let key = format!("{key}.{}", name(new));
             let change = |key, copy: fn(&mut T, &T)| {
-                self.change(key, |rules| {
+                self.change(key, Some(name(new)), |rules| {
                     list(rules).into_iter().flatten().filter(|it| name(it) == name(new)).for_each(|it| copy(it, new));
                 })
             };
@@ -193,7 +201,7 @@ impl Visitor for Splitter<'_> {
     fn settings(&mut self, fields: &[Field<Settings>]) {
         for (field, copy) in differing(&self.old.settings, &self.new.settings, fields) {
             let change =
-                self.change(format!("settings.{field}"), |rules| copy(&mut rules.settings, &self.new.settings));
+                self.change(format!("settings.{field}"), None, |rules| copy(&mut rules.settings, &self.new.settings));
             self.changes.extend(change);
         }
     }

@@ -14,8 +14,8 @@ use crate::{
     shrink::{Reach, shrink_while},
 };
 use gas_schema::{
-    Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, RuleSet, Scenario, State, Step, Term,
-    Vocabulary, Word, validate_steps,
+    Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
+    RuleSet, Scenario, State, Step, Term, Vocabulary, Word, validate_steps,
 };
 use std::{collections::BTreeSet, ops::ControlFlow};
 
@@ -83,14 +83,14 @@ impl<'a> Hunter<'a> {
     }
 
     pub fn show(&mut self, change: &Change) -> Option<Difference> {
-        let difference = self.hunt(Quarry::Change(&change.sides), change.is_removal)?;
+        let difference = self.hunt(Quarry::Change(&change.sides), change.subject.as_ref(), change.is_removal)?;
         Some(Difference { changes: vec![change.key.clone()], ..difference })
     }
 
     /// A difference that comes from an order, or from changes that only act together.
     pub fn show_rest(&mut self, shown: &[&Change], unshown: &[&Change]) -> Option<Difference> {
         let known: Vec<_> = shown.iter().map(|change| &change.sides).collect();
-        let difference = self.hunt(Quarry::Rest(&known), false)?;
+        let difference = self.hunt(Quarry::Rest(&known), None, false)?;
         let steps: Vec<_> = difference.scenario.lines.iter().map(|line| line.step.clone()).collect();
         let acts = |change: &&&Change| Duel::ever_differs(&change.sides, difference.scenario.seed, &steps);
         Some(Difference {
@@ -100,11 +100,11 @@ impl<'a> Hunter<'a> {
     }
 
     /// Steps are chosen on one side's rules, and on the other's if that shows nothing.
-    fn hunt(&mut self, quarry: Quarry<'_>, is_old_first: bool) -> Option<Difference> {
+    fn hunt(&mut self, quarry: Quarry<'_>, subject: Option<&Name>, is_old_first: bool) -> Option<Difference> {
         [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
             let mut witnesses = Vec::new();
             for approach in self.approaches.iter().filter(|approach| approach.is_old == is_old) {
-                let search = self.search(approach, quarry, !witnesses.is_empty());
+                let search = self.search(approach, quarry, subject, !witnesses.is_empty());
                 self.cases += search.cases;
                 witnesses.extend(search.witnesses.into_iter().map(|path| (approach, path)));
             }
@@ -114,25 +114,36 @@ impl<'a> Hunter<'a> {
                 let shows = |candidate: &Scenario| self.trial(quarry, candidate).map(|trial| trial.duel.played);
                 (approach.scope != Scope::Host, shrink_while(&scenario, Reach::Steps, shows))
             });
-            // Of two as short, the one that the game's host could play.
-            let rank =
-                |(is_wide, scenario): &(bool, Scenario)| (scenario.lines.len(), *is_wide, steps_text(scenario).len());
+            // Of two as short, the one that the game's host could play, and that names its abilities.
+            let presses = |scenario: &Scenario| {
+                let lines = scenario.lines.iter().map(|line| &line.step);
+                lines
+                    .filter(|step| {
+                        matches!(step, Step::Command(Command::Request(Request { kind: RequestKind::Press { .. }, .. })))
+                    })
+                    .count()
+            };
+            let rank = |(is_wide, scenario): &(bool, Scenario)| {
+                (scenario.lines.len(), *is_wide, presses(scenario), steps_text(scenario).len())
+            };
             let (_, mut scenario) = shrunk.into_iter().min_by_key(rank)?;
             rename_in_order(&mut scenario.lines);
             Some(self.describe(self.trial(quarry, &scenario)?, scenario))
         })
     }
 
-    fn search(&self, approach: &Approach<'_>, quarry: Quarry<'_>, is_shown: bool) -> Search {
+    fn search(&self, approach: &Approach<'_>, quarry: Quarry<'_>, subject: Option<&Name>, is_shown: bool) -> Search {
         let (seed, whole) = (self.diff.seed, &self.whole);
         let mut search =
             Search { corpus: Corpus::new(seed, self.diff.steps), witnesses: Vec::new(), cases: 0, is_shown, encore: 0 };
+        let aimed = subject.map(|subject| approach.chooser.aimed_at(subject));
+        let chooser = aimed.as_ref().unwrap_or(&approach.chooser);
         let gauges = Gauges::of(approach.rules);
         let play = |outing: Outing| {
             let world_seed = outing.world_seed(seed);
             let trial = Trial::new(whole, quarry, world_seed);
             let mut table = Watched { trial, novelty: Novelty::new(&gauges), is_old: approach.is_old };
-            let lines = outing.play(seed, &approach.chooser, &mut table);
+            let lines = outing.play(seed, chooser, &mut table);
             (Path::new(world_seed, lines, table.novelty.into_marks()), !table.trial.shown.is_empty())
         };
         self.diff.plan.run(&mut search, || play);

@@ -139,3 +139,11 @@ fn measures_are_tabulated_over_seeds() {
     desk.write("new.toml", &edited(&[("effects.Hit", "effects.Blow")]));
     assert!(desk.gas(&arguments, 2).err.contains("hit.gas:5"));
 }
+
+#[test]
+fn a_change_that_needs_three_effects_among_many_is_found() {
+    let bystanders: String = (0..150).map(|n| format!("[effects.E{n}]\nduration = 2\ngrants = ['S.T{n}']\n")).collect();
+    let rules =
+        |bonus| format!("{bystanders}[effects.Combo]\nduration = 'select(has(target, S.T7 & S.T70), {bonus}, 1)'");
+    assert_eq!(changes(&diff(&rules(2), &rules(3))), ["effects.Combo.duration"]);
+}

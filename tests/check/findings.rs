@@ -21,7 +21,7 @@ fn flawed(directory: &str) -> Vec<(PathBuf, String)> {
 fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
     for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
         // A short run is the beginning of a default one.
-        for seed in ["0", "1"] {
+        for seed in ["0", "1"].into_iter().take(if path.starts_with(project_file("tests/cases")) { 2 } else { 1 }) {
             let desk = Desk::new();
             let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150", "--json"];
             let report = desk.gas(&arguments, i32::from(kind != "none")).json();

@@ -6,11 +6,13 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 /// The status of a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
+/// `timeout` and other wrappers pass one interrupt on twice, within this time.
+const ECHO: Duration = Duration::from_millis(250);
 
 /// `90s`, `10m`, `1h30m`, or a number of seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
@@ -24,10 +26,11 @@ pub fn parse_time(text: &str) -> Result<Duration, String> {
 /// A flag that the first Ctrl-C sets. The second ends the process.
 pub fn stop_on_interrupt() -> Arc<AtomicBool> {
     let stop = Arc::<AtomicBool>::default();
-    let flag = Arc::clone(&stop);
+    let (flag, mut first) = (Arc::clone(&stop), None);
     // Without a handler Ctrl-C still ends the process, so there is nothing to report if none can be set.
     let _ = ctrlc::set_handler(move || {
-        if flag.swap(true, Ordering::Relaxed) {
+        flag.store(true, Ordering::Relaxed);
+        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             std::process::exit(INTERRUPTED);
         }
     });
