@@ -1,5 +1,7 @@
 //! The test suite, with a module a topic.
 
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test's helpers may panic")]
+
 mod check;
 mod engine;
 mod generated;

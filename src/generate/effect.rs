@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
         match self.focus {
             Focus::Aggregator | Focus::Stacking if lives[0] == Life::Instant => lives[0] = Life::Timed,
             Focus::BaseAndCurrent => {
-                lives.truncate(3);
+                lives.truncate(2);
                 lives.splice(0..0, [Life::Infinite, Life::Instant]);
             }
             _ => {}
@@ -65,7 +65,7 @@ impl Builder<'_, '_> {
             true => Vec::new(),
             false => self.some(most, percent, |this| this.modifier(!executes)),
         };
-        if self.focus == Focus::BaseAndCurrent && index < 3 {
+        if self.focus == Focus::BaseAndCurrent {
             // So that lasting and executed modifiers meet on one attribute.
             modifiers.push(self.modifier_of(0, !executes));
         }

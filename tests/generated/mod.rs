@@ -4,4 +4,5 @@ mod corpus;
 mod generator;
 mod properties;
 mod regressions;
+mod search;
 mod shrinker;

@@ -61,6 +61,8 @@ pub(in crate::play) struct Client {
     pub(super) ear: Ear,
     tally: Tally,
     rejected: Vec<Name>,
+    /// The keys of the requests that a replay undid while they were pending.
+    undone: Vec<u32>,
     corrections: u64,
     /// How many of the entries that it has yet to hear a spectator has been shown.
     previewed: usize,
@@ -91,6 +93,7 @@ impl Client {
             ear: Ear::default(),
             tally: Tally::default(),
             rejected: Vec::new(),
+            undone: Vec::new(),
             corrections: 0,
             previewed: 0,
         }
@@ -270,12 +273,28 @@ impl Client {
             host.last.note_refusal(reason);
             self.rejected.extend(sent.label.clone());
             counts.rejections += 1;
-            if let Some(truth) = &self.parcel.truth {
-                let others = for_oracle(self.ledger.pending().iter().filter(|other| other.key != sent.key));
-                let without = gas_oracle::view(truth, &others, self.view.now).state;
-                counts.undoing_rejections += u64::from(!same_state(&self.view, &without));
-            }
+            counts.undoing_rejections += u64::from(self.undone.contains(&sent.key) || self.marks_view(sent.key));
         }
+        self.note_early_undoing(parcel);
+    }
+
+    /// Whether the view would differ without a pending request.
+    fn marks_view(&self, key: u32) -> bool {
+        let others = for_oracle(self.ledger.pending().iter().filter(|other| other.key != key));
+        let differs = |truth| !same_state(&self.view, &gas_oracle::view(truth, &others, self.view.now).state);
+        self.parcel.truth.as_ref().is_some_and(differs)
+    }
+
+    /// An update that tells what dooms a request undoes it on replay, ahead of the one that rejects it.
+    fn note_early_undoing(&mut self, parcel: &Parcel) {
+        let left = &self.ledger.pending()[self.ledger.answered_by(parcel.mark.requests).len()..];
+        let Some(truth) = parcel.truth.as_ref().filter(|_| left.iter().any(|sent| sent.ability.is_some())) else {
+            return;
+        };
+        let refusals = gas_oracle::view(truth, &for_oracle(left), self.view.now).refusals;
+        let refused = left.iter().zip(refusals).filter_map(|(sent, refusal)| refusal.and(Some(sent.key)));
+        let undone: Vec<u32> = refused.filter(|key| !self.undone.contains(key) && self.marks_view(*key)).collect();
+        self.undone.extend(undone);
     }
 
     /// What to put a correction down to, should this update be one.

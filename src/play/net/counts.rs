@@ -45,7 +45,7 @@ pub struct NetCounts {
     pub requests: u64,
     /// Rejections that reached their client.
     pub rejections: u64,
-    /// Those of them whose request still had a mark on the view. Counted only when the oracle plays.
+    /// Those of them whose mark on the view was undone, by their update or an earlier one. Only the oracle can tell.
     pub undoing_rejections: u64,
     /// Updates that answered a request under NET-9's conditions, on which Prophecy was tried.
     pub prophecies: u64,

@@ -1,0 +1,45 @@
+//! One search for the bug that this process's engine has.
+
+#[path = "../tests/generated/search.rs"]
+mod search;
+
+use gas_harness::generate::{Focus, strategy};
+use search::{has_no_fault, search};
+use serde::{Deserialize, Serialize};
+
+/// proptest's own shrinking tries a case for each byte and line, and gains little after this many.
+const BASELINE_SHRINK_TRIES: u32 = 1024;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Generation {
+    /// As `cargo test` does.
+    Harness,
+    /// Every feature in every case, blind steps, and proptest's own shrinking.
+    Uniform,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Hunt {
+    pub focus: String,
+    pub generation: Generation,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Catch {
+    pub cases: u32,
+    pub steps: usize,
+    pub why: String,
+    pub scenario: String,
+}
+
+impl Hunt {
+    pub fn run(&self) -> Option<Catch> {
+        let focus = *Focus::ALL.iter().find(|focus| focus.name() == self.focus).expect("the name of a focus");
+        let failure = match self.generation {
+            Generation::Harness => search(strategy::cases(focus), 20_000, has_no_fault),
+            Generation::Uniform => search(strategy::uniform_cases(focus), BASELINE_SHRINK_TRIES, has_no_fault),
+        }?;
+        let (steps, scenario) = (failure.shrunk.scenario.lines.len(), format!("{:?}", failure.shrunk));
+        Some(Catch { cases: failure.cases, steps, why: failure.why, scenario })
+    }
+}

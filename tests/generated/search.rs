@@ -1,0 +1,57 @@
+//! How a property is searched. The seeded bugs in `bugs/` are hunted by this same code.
+
+use gas_harness::generate::Case;
+use gas_harness::play::PlayError;
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestError, TestRunner};
+use std::cell::Cell;
+
+/// A case that failed.
+pub struct Failure {
+    /// How many cases it took to find.
+    pub cases: u32,
+    pub why: String,
+    pub shrunk: Case,
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
+}
+
+/// `GAS_CASES` runs more.
+pub fn case_count() -> u32 {
+    setting("GAS_CASES", 2000) as u32
+}
+
+/// Tries `test` on seeded cases, or on those of `GAS_SEED`.
+pub fn search(
+    cases: impl Strategy<Value = Case>,
+    shrink_tries: u32,
+    test: impl Fn(&Case) -> Result<(), String>,
+) -> Option<Failure> {
+    let config = ProptestConfig {
+        cases: case_count(),
+        rng_seed: RngSeed::Fixed(setting("GAS_SEED", 0)),
+        failure_persistence: None,
+        max_shrink_iters: shrink_tries,
+        ..ProptestConfig::default()
+    };
+    let (tried, failed) = (Cell::new(0), Cell::new(false));
+    let result = TestRunner::new(config).run(&cases, |case| {
+        tried.set(tried.get() + u32::from(!failed.get()));
+        test(&case).inspect_err(|_| failed.set(true)).map_err(TestCaseError::fail)
+    });
+    match result.err()? {
+        TestError::Fail(why, shrunk) => Some(Failure { cases: tried.get(), why: why.to_string(), shrunk }),
+        TestError::Abort(why) => panic!("{why}"),
+    }
+}
+
+/// The engines agree after every step, no law is broken, and nothing panics.
+pub fn has_no_fault(case: &Case) -> Result<(), String> {
+    match (case.findings().first(), &case.played) {
+        (Some(finding), _) => Err(finding.to_string()),
+        (_, Err(error @ PlayError::Unplayable { .. })) => Err(error.to_string()),
+        _ => Ok(()),
+    }
+}
