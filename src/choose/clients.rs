@@ -28,7 +28,7 @@ impl<'a> Turn<'a, '_, '_> {
     }
 
     fn link(&mut self) -> Link {
-        let latency = self.dice.of([50, 50, 100, 125, 250, 20, 500, 0]) * MILLI;
+        let latency = self.dice.of([50, 50, 50, 100, 100, 100, 125, 125, 250, 250, 20, 20, 500, 0]) * MILLI;
         let mut link = Link { latency: Micros(latency), ..Link::default() };
         if self.style.network == Network::Quiet {
             // With a lead that covers the jitter, requests still arrive by their stamps.
@@ -94,29 +94,38 @@ impl<'a> Turn<'a, '_, '_> {
     /// a request often fail, and undo must be tried in most cases (NET-4).
     pub fn doomed_request(&mut self) -> Option<Vec<Step>> {
         let client = self.memory.clients.last().filter(|client| client.link.latency.0 > 0)?;
-        let is_first = !self.memory.steps.iter().any(|step| matches!(step, Step::Request(..)));
-        if self.is_host() || self.is_uniform() || self.is_quiet() || !self.dice.one_in(if is_first { 1 } else { 12 }) {
+        let is_doom = |pair: &[Step]| matches!(pair, [Step::Request(..), Step::Command(Command::At { .. })]);
+        let dooms = self.memory.steps.windows(2).filter(|pair| is_doom(pair)).count();
+        let rarity = [1, 3].get(dooms).copied().unwrap_or(16);
+        if self.is_host() || self.is_uniform() || self.is_quiet() || !self.dice.one_in(rarity) {
             return None;
         }
         let actor = client.owns.iter().find_map(|name| self.find(name))?;
-        let promising = actor.state.grants.iter().enumerate().filter_map(|(place, grant)| {
-            let ability = self.chooser.ability(&grant.ability)?;
-            let is_only = actor.state.grants.iter().filter(|other| other.ability == grant.ability).count() == 1;
-            let is_predicted = ability.net == Net::Predicted && !is_passive(ability);
-            (is_only && is_predicted && self.chooser.may_activate(ability, actor.state)).then_some((place, ability))
-        });
-        let promising: Vec<_> = promising.collect();
-        let &(place, ability) = self.dice.pick(&promising)?;
-        let (grant, kind) =
-            (&actor.state.grants[place], self.activation_of(ability, actor, Sender::Client(&client.owns)));
-        let (actor, latency) = (actor.name.clone(), client.link.latency);
-        let (ability, level, input) = (ability.name.clone(), grant.level, grant.input.clone());
-        Some(vec![
-            Step::Request(client.name.clone(), Request { actor: actor.clone(), kind }, None),
-            Step::Command(Command::At { actor: actor.clone(), place: place as u32, action: PlaceAction::Revoke }),
-            Step::Wait(latency.max(client.link.lead.unwrap_or_default())),
-            Step::Command(Command::Grant { actor, ability, level, input, source: None, label: None }),
-        ])
+        let chooser = self.chooser;
+        let is_promising = |ability: &&Ability| {
+            ability.net == Net::Predicted && !is_passive(ability) && chooser.may_activate(ability, actor.state)
+        };
+        let mut promising: Vec<_> = chooser.rules.abilities.iter().filter(is_promising).collect();
+        // Whether a cost can be paid is only a guess, and a cooldown is sure to leave something to undo.
+        let is_sure = |ability: &&Ability| ability.cost.is_none() && ability.cooldown.is_some();
+        if dooms == 0 && promising.iter().any(is_sure) {
+            promising.retain(is_sure);
+        }
+        let ability = *self.dice.pick(&promising).filter(|_| self.can_afford_sync())?;
+        let (name, kind) = (actor.name.clone(), self.activation_of(ability, actor, Sender::Client(&client.owns)));
+        let grants = actor.state.grants.iter().enumerate().filter(|(_, grant)| grant.ability == ability.name);
+        let (level, input) = grants.clone().next().map_or((1.0, None), |(_, grant)| (grant.level, grant.input.clone()));
+        let (ability, source, label) = (ability.name.clone(), None, None);
+        let grant = Step::Command(Command::Grant { actor: name.clone(), ability, level, input, source, label });
+        let (mut steps, mut places) = (Vec::new(), grants.map(|(place, _)| place as u32).rev().collect::<Vec<_>>());
+        if places.is_empty() {
+            steps.extend([grant.clone(), Step::Sync]);
+            places.push(actor.state.grants.len() as u32);
+        }
+        steps.push(Step::Request(client.name.clone(), Request { actor: name.clone(), kind }, None));
+        let revoke = |place| Step::Command(Command::At { actor: name.clone(), place, action: PlaceAction::Revoke });
+        steps.extend(places.into_iter().map(revoke).chain([Step::Sync, grant]));
+        Some(steps)
     }
 
     /// A host command that the client cannot know of, just after a request that it undermines (NET-4).

@@ -89,7 +89,7 @@ impl Style {
         let network = match mode.clients {
             Clients::Never => Network::Absent,
             Clients::Sometimes if !can_request || !dice.one_in(if is_host { 8 } else { 5 }) => Network::Absent,
-            _ if !mode.uniform && dice.one_in(if mode.scope == Scope::Host { 3 } else { 6 }) => Network::Quiet,
+            _ if !mode.uniform && dice.one_in(if mode.scope == Scope::Host { 3 } else { 8 }) => Network::Quiet,
             _ => Network::Rough,
         };
         let moves = possible_moves(chooser, network);
@@ -127,7 +127,7 @@ impl Style {
                 _ if is_host => dice.of([1, 1, 2, 2, 2, 2, 2, 2, 3, 4]),
                 _ => dice.of([1, 1, 1, 2, 2, 2, 3, 4]),
             },
-            prelude: dice.of([2, 3, 5, 8]),
+            prelude: dice.of(if mode.clients == Clients::Always { [1, 2, 3, 5] } else { [2, 3, 5, 8] }),
             loyalty: dice.of([16, 6, 3, 1]),
             burst: dice.of([12, 6, 3]),
             rivalry: if is_host { dice.of([1, 3, 3, 8]) } else { 1 },

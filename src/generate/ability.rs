@@ -4,7 +4,7 @@ use super::builder::{Builder, numbered};
 use super::formula::binary;
 use super::script::{Host, Site};
 use super::{Focus, place::Place, swarm::Feature};
-use gas_schema::{Ability, AbilityGrant, Action, Activation, Effect, Formula, Given, Lifetime, Modifier, Name};
+use gas_schema::{Ability, AbilityGrant, Action, Activation, Effect, Formula, Given, Lifetime, Modifier, Name, Net};
 use gas_schema::{Operation, Operator, Tag, Term};
 
 impl Builder<'_, '_> {
@@ -52,8 +52,17 @@ impl Builder<'_, '_> {
             net: self.net(),
             script: self.script(Site::new(Host::Ability, Place::ABILITY)),
         };
+        if index == 0 && self.focus.has_clients() && !self.dice.chance(8) {
+            // It can be predicted from the start, and leaves something to undo.
+            (ability.net, ability.require, ability.condition) = (Net::Predicted, None, None);
+            ability.cooldown = ability.cooldown.or_else(|| Some(self.cooldown(index)));
+            ability.cancel_when = ability.cancel_when.filter(|_| self.dice.chance(50));
+            ability.cost = ability.cost.filter(|_| self.dice.chance(30));
+            ability.script.insert(0, Action::Commit.into());
+        }
         let commits = ability.cost.is_some() || (ability.cooldown.is_some() && !self.dice.chance(10));
-        if commits && !self.uses(Feature::DeadFields, 30) {
+        let has_committed = ability.script.first().is_some_and(|first| first.action == Action::Commit);
+        if commits && !has_committed && !self.uses(Feature::DeadFields, 30) {
             let place = if self.dice.chance(30) { self.dice.below(ability.script.len() + 1) } else { 0 };
             ability.script.insert(place, Action::Commit.into());
         }

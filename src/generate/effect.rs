@@ -20,6 +20,7 @@ impl Builder<'_, '_> {
             Focus::Aggregator | Focus::Stacking if lives[0] == Life::Instant => lives[0] = Life::Timed,
             Focus::BaseAndCurrent => {
                 lives.truncate(2);
+                lives.insert(0, Life::Timed);
                 lives.splice(0..0, [Life::Infinite, Life::Instant]);
             }
             _ => {}
@@ -48,7 +49,8 @@ impl Builder<'_, '_> {
             Life::Infinite => Lifetime::Infinite,
             Life::Timed => Lifetime::Seconds(self.time(Place::EFFECT)),
         };
-        let may_tick = life != Life::Instant || self.uses(Feature::DeadFields, 10);
+        let must_modify = self.focus == Focus::BaseAndCurrent && index < 3;
+        let may_tick = !must_modify && (life != Life::Instant || self.uses(Feature::DeadFields, 10));
         let period = (may_tick && self.uses(Feature::Periods, 40)).then(|| Period {
             seconds: self.time(Place::EFFECT),
             execute_on_apply: !self.dice.chance(40),

@@ -1,5 +1,4 @@
 //! `gas check` and `gas diff`.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "these helpers fail a test as its own body would")]
 
 mod command;
 mod diff;

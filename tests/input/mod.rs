@@ -1,5 +1,4 @@
 //! Reading files, good and bad.
-#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod commands;
 mod damage;

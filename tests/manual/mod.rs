@@ -12,7 +12,6 @@
 //! | `LANGUAGE from=PATH` | Only compared: its lines stand in that file of the repository |
 //!
 //! Each page runs in a temporary folder of its own, with a copy of `examples` and `tests`; see [`start`].
-#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod console;
 mod links;

@@ -1,5 +1,4 @@
 //! `gas report`, and the example programs. `.ci/report` tests the page in a browser.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod command;
 mod programs;

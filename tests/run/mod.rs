@@ -1,5 +1,4 @@
 //! Playing scenarios: the cases, their traces, `gas run` and `gas fuzz`.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod command;
 mod findings;

@@ -122,8 +122,8 @@ fn each_correction_is_put_down_to_its_cause() {
 fn counts_tell_what_the_laws_were_tried_on() {
     let steps = "on c: activate a Buy\nsync\ntag a +Banned\non c: activate a Idle\non c: activate a Buy\nsync";
     let net = played(&format!("{RULES}client c owns a latency=0.05\n{steps}")).net;
-    // The update with the tag has undone both requests by the time that they are rejected.
-    assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (3, 2, 2, 0));
+    // The update with the tag undoes the purchase ahead of its rejection. `Idle` left nothing to undo.
+    assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (3, 2, 2, 1));
     let net = played(&format!("{RULES}client c owns a latency=0.05 lead=2\non c: activate a Buy\nsync")).net;
     assert_eq!((net.requests, net.prophecies, net.rejections, net.undoing_rejections), (1, 0, 1, 1));
 }

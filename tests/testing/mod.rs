@@ -1,5 +1,4 @@
 //! What a game's own crate calls, and the crate that `gas init` writes.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "helpers fail as tests do")]
 
 mod init;
 mod recording;
