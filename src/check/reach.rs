@@ -48,15 +48,22 @@ pub(super) struct Reached {
     notified: BTreeSet<Name>,
 }
 
+/// Most names are known already, and are not cloned.
+fn note(known: &mut BTreeSet<Name>, name: &Name) {
+    if !known.contains(name) {
+        known.insert(name.clone());
+    }
+}
+
 impl Reached {
     pub fn see(&mut self, step: &Step, outcomes: &[Outcome]) {
-        self.effects.extend(applied_effects(step, outcomes).cloned());
+        applied_effects(step, outcomes).for_each(|effect| note(&mut self.effects, effect));
         for entry in outcomes.iter().flat_map(|outcome| &outcome.trace) {
             match &entry.happening {
-                Happening::Activated { ability } => self.abilities.insert(ability.clone()),
-                Happening::Notified { name, .. } => self.notified.insert(name.clone()),
-                _ => continue,
-            };
+                Happening::Activated { ability } => note(&mut self.abilities, ability),
+                Happening::Notified { name, .. } => note(&mut self.notified, name),
+                _ => {}
+            }
         }
     }
 

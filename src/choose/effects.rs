@@ -10,7 +10,7 @@ impl<'a> Turn<'a, '_, '_> {
     pub fn apply(&mut self) -> Option<Step> {
         let target = self.actor()?;
         let effect = self.effect_for(target)?;
-        if self.gives_up(self.chooser.may_apply(effect, target.state)) {
+        if self.gives_up(self.chooser.may_apply_to(target.state)(effect)) {
             return None;
         }
         let command = self.application(effect, target)?;
@@ -20,8 +20,8 @@ impl<'a> Turn<'a, '_, '_> {
     fn effect_for(&mut self, target: Actor) -> Option<&'a Effect> {
         let (chooser, memory) = (self.chooser, self.memory);
         let effects = chooser.menu.effects.iter().filter_map(|name| chooser.effect(name));
-        let promise =
-            |effect: &Effect| Self::promise(memory, target, &effect.name, chooser.may_apply(effect, target.state));
+        let may_apply = chooser.may_apply_to(target.state);
+        let promise = |effect: &Effect| Self::promise(memory, target, &effect.name, may_apply(effect));
         self.favoured(effects, |effect| effect.name.as_str(), promise)
     }
 

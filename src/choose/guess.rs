@@ -27,12 +27,15 @@ impl Chooser {
         actor.effects.iter().filter(|held| held.on).filter_map(|held| self.effect(&held.spec.effect))
     }
 
-    /// FX-1, as far as tags decide it.
-    pub(super) fn may_apply(&self, effect: &Effect, target: &ActorState) -> bool {
-        let (tags, labels) = (tags_of(target), effect.tags.iter().chain(&effect.grants));
-        effect.require.iter().all(|query| holds(query, &tags))
-            && !effect.remove_when.iter().any(|query| holds(query, &tags))
-            && !self.effects_on(target).flat_map(|held| &held.immunity).any(|query| holds(query, &labels))
+    /// FX-1, as far as tags decide it, for any number of effects on one target.
+    pub(super) fn may_apply_to<'a>(&'a self, target: &'a ActorState) -> impl Fn(&Effect) -> bool + 'a {
+        let immunities: Vec<&Query> = self.effects_on(target).flat_map(|held| &held.immunity).collect();
+        move |effect| {
+            let (tags, labels) = (tags_of(target), effect.tags.iter().chain(&effect.grants));
+            effect.require.iter().all(|query| holds(query, &tags))
+                && !effect.remove_when.iter().any(|query| holds(query, &tags))
+                && !immunities.iter().any(|query| holds(query, &labels))
+        }
     }
 
     /// ABIL-2, as far as tags and plain costs decide it.

@@ -133,6 +133,8 @@ impl Chooser {
         let mut numbers: Vec<f32> = survey.all().flat_map(|rule| &rule.numbers).map(|number| number + 0.0).collect();
         numbers.sort_by(f32::total_cmp);
         numbers.dedup();
+        let executed =
+            rules.effects.iter().zip(&survey.effects).filter(|it| !it.0.executions.is_empty()).map(|it| it.1);
         Self {
             mode,
             menu: match mode.scope {
@@ -146,11 +148,7 @@ impl Chooser {
             callers: menu::distinct(survey.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
             suspects: if mode.scope == Scope::Host { suspects::of_each_invariant(rules, &survey) } else { Vec::new() },
-            has_side_effects: !survey.attributes.applies.is_empty()
-                || !survey.attributes.sends.is_empty()
-                || rules.effects.iter().zip(&survey.effects).any(|(effect, mentions)| {
-                    !effect.executions.is_empty() && !(mentions.applies.is_empty() && mentions.sends.is_empty())
-                }),
+            has_side_effects: executed.chain([&survey.attributes]).any(|it| it.applies.len() + it.sends.len() > 0),
             rules: rules.clone(),
         }
     }
@@ -159,6 +157,11 @@ impl Chooser {
     pub(crate) fn aimed_at(&self, subject: &Name) -> Self {
         let suspects = vec![suspects::of_rule(&self.rules, &Survey::of(&self.rules), subject)];
         Self { suspects, ..Self::new(&self.rules, self.mode) }
+    }
+
+    /// How many bytes the longest case is unlikely to use up.
+    pub(crate) fn bytes_needed(&self) -> usize {
+        self.mode.steps.saturating_add(8).saturating_mul(48).min(1 << 24)
     }
 
     /// The tags and caller values that its steps may use.

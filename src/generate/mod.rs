@@ -131,11 +131,15 @@ enum Spread {
 
 /// The bytes of one case of a seeded run.
 pub fn bytes(seed: u64, case: u64) -> Vec<u8> {
+    first_bytes(seed, case, CASE_BYTES)
+}
+
+pub(crate) fn first_bytes(seed: u64, case: u64, count: usize) -> Vec<u8> {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&seed.to_le_bytes());
     let mut stream = ChaCha8Rng::from_seed(key);
     stream.set_stream(case);
-    let mut bytes = vec![0; CASE_BYTES];
+    let mut bytes = vec![0; count];
     stream.fill_bytes(&mut bytes);
     bytes
 }

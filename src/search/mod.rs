@@ -34,7 +34,7 @@ impl Outing {
 
     /// Plays it on a fresh table.
     pub fn play(&self, run_seed: u64, chooser: &Chooser, table: &mut impl Table) -> Vec<Line> {
-        let bytes = generate::bytes(run_seed, self.case);
+        let bytes = generate::first_bytes(run_seed, self.case, chooser.bytes_needed());
         let mut bytes = Unstructured::new(&bytes);
         match &self.start {
             Some(start) => chooser.play_on(start.steps(), start.is_thinned, start.further, &mut bytes, table),

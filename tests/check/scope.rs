@@ -133,3 +133,10 @@ fn rules_that_are_refused_are_an_error() {
     let rules = "[effects.Hit]\non_apply = ['Missing']".parse().unwrap();
     assert!(matches!(Check::new(&rules).run(), Err(PlayError::Invalid(_))));
 }
+
+#[test]
+fn a_case_is_as_long_as_it_is_allowed_to_be() {
+    let rules = "[attributes.A]\nX = 0\n[check]\nset = ['X']";
+    let steps = |most| Check::new(&rules.parse().unwrap()).steps(most).cases(1).run().unwrap().steps;
+    assert!(steps(10) <= 10 && steps(20_000) > 2000, "{} and {}", steps(10), steps(20_000));
+}
