@@ -1,6 +1,6 @@
 //! The same steps on two sets of rules.
 
-use super::facts::{Contrast, Facts};
+use super::facts::{Contrast, Facts, are_alike, told};
 use crate::play::{Player, Stage};
 use gas_schema::{Name, Refusal, Step};
 
@@ -46,11 +46,12 @@ impl Duel {
     /// How the sides differ on the last line.
     pub fn contrast(&self) -> Vec<Contrast> {
         let (old, new) = (&self.old, &self.new);
-        let are_identical = self.refusals[0] == self.refusals[1]
-            && old.outcomes() == new.outcomes()
-            && old.state() == new.state()
+        // Putting facts into words is slow, and most lines have none that differ.
+        let look_alike = self.refusals[0] == self.refusals[1]
+            && told(old).eq(told(new))
+            && are_alike(old.state(), new.state())
             && self.clients.iter().all(|client| old.view(client) == new.view(client));
-        if are_identical || self.is_over() {
+        if look_alike || self.is_over() {
             return Vec::new();
         }
         let facts = |player, refusal| Facts::of(player, refusal, &self.clients);

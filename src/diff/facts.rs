@@ -4,7 +4,7 @@
 
 use super::Row;
 use crate::play::{Number, Player, tag_matches};
-use gas_schema::{ActorState, Entry, Happening, Micros, Name, Presence, Query, Refusal, State, Tag};
+use gas_schema::{ActorNumber, ActorState, Happening, Micros, Name, Presence, Query, Refusal, State, Tag};
 use std::collections::BTreeMap;
 
 /// The most items of a list that a row shows.
@@ -42,11 +42,11 @@ impl Facts {
             player.view(client).into_iter().for_each(|view| facts.state(player, view, &format!("on {client}: ")));
         }
         let mut time = None;
-        for entry in player.outcomes().iter().flat_map(|outcome| &outcome.trace) {
-            if let Happening::Timer { time: due, .. } = entry.happening {
-                time = Some(due);
+        for (actor, happening) in told(player) {
+            if let Happening::Timer { time: due, .. } = happening {
+                time = Some(*due);
             }
-            player.actor_name(entry.actor).into_iter().for_each(|who| facts.entry(who, entry, time));
+            player.actor_name(actor).into_iter().for_each(|who| facts.entry(who, happening, time));
         }
         facts
     }
@@ -80,9 +80,9 @@ impl Facts {
         }
     }
 
-    fn entry(&mut self, who: &Name, entry: &Entry, time: Option<Micros>) {
+    fn entry(&mut self, who: &Name, happening: &Happening, time: Option<Micros>) {
         let at = time.map_or(String::new(), |time| format!(" at {time} s"));
-        match &entry.happening {
+        match happening {
             Happening::Notified { name, value, .. } => {
                 let probe = Some(format!("notified({who}, {name})"));
                 self.told(format!("{who} is notified {name}"), probe, format!("{}{at}", Number(*value)));
@@ -118,6 +118,36 @@ impl Facts {
         let place = self.0.len();
         self.0.entry(key).or_insert(Fact { label, probe, absent, values: Vec::new(), place }).values.push(value);
     }
+}
+
+/// The entries of the last line that facts come from.
+pub(super) fn told(player: &Player) -> impl Iterator<Item = (ActorNumber, &Happening)> {
+    use Happening as H;
+    let entries = player.outcomes().iter().flat_map(|outcome| &outcome.trace);
+    entries.map(|entry| (entry.actor, &entry.happening)).filter(|(_, happening)| {
+        matches!(
+            happening,
+            H::Timer { .. }
+                | H::Notified { .. }
+                | H::Cue { .. }
+                | H::Activated { .. }
+                | H::Ended { .. }
+                | H::Removed { .. }
+                | H::Warning { .. }
+        )
+    })
+}
+
+/// Whether all that facts come from is the same in two states, the order of attributes aside.
+pub(super) fn are_alike(old: &State, new: &State) -> bool {
+    let alike = |(old, new): (&ActorState, &ActorState)| {
+        (old.number, old.presence, &old.tags, &old.effects) == (new.number, new.presence, &new.tags, &new.effects)
+            && (&old.grants, &old.running, &old.montage, &old.launched)
+                == (&new.grants, &new.running, &new.montage, &new.launched)
+            && old.attributes.len() == new.attributes.len()
+            && (old.attributes == new.attributes || old.attributes.iter().all(|it| new.attributes.contains(it)))
+    };
+    old.actors.len() == new.actors.len() && old.actors.iter().zip(&new.actors).all(alike)
 }
 
 /// Notes the facts of one actor, on the server or in a client's view.
