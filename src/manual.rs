@@ -1,7 +1,7 @@
 //! The pages of the manual that have Rust in them, as doctests. `tests/manual` checks that none is left out.
 
-#[doc = include_str!("../docs/architecture.md")]
-mod architecture {}
+#[doc = include_str!("../README.md")]
+mod readme {}
 
 #[doc = include_str!("../docs/formats.md")]
 mod formats {}

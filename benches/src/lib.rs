@@ -39,8 +39,8 @@ pub fn crowd(rules: &Rules, actors: usize, buffs: usize, poisons: usize) -> (Wor
     let mut spawn = |_| {
         let actor = world.spawn_default();
         for &buff in &buffs {
- world.apply(buff, actor).unwrap();
-}
+            world.apply(buff, actor).unwrap();
+        }
         actor
     };
     let actors: Vec<Actor> = (0..actors).map(&mut spawn).collect();

@@ -20,7 +20,8 @@ const WATCHED: usize = 4321;
 /// A heap of timers, and each actor's 16 values.
 fn floor() -> impl FnMut() -> f32 {
     let mut values = vec![[1e6f32; 16]; ACTORS];
-    let mut timers: BinaryHeap<_> = staggered(2 * ACTORS, ACTORS).map(|(start, actor)| Reverse((start + SECOND, actor))).collect();
+    let mut timers: BinaryHeap<_> =
+        staggered(2 * ACTORS, ACTORS).map(|(start, actor)| Reverse((start + SECOND, actor))).collect();
     let mut now = SECOND;
     move || {
         now += FRAME.as_micros() as u64;

@@ -44,5 +44,9 @@ pub fn contest() -> Contest {
     let id = Interner::global().get_or_intern("A1");
     let gauge = move || read_each(&entities, |entity| app.world().get::<Attributes>(entity).unwrap().get(id));
 
-    Contest::new(ACTORS).with("floor", floor).with("gas-core", core).with("game_stat", game_stat).with("bevy_gauge", gauge)
+    Contest::new(ACTORS)
+        .with("floor", floor)
+        .with("gas-core", core)
+        .with("game_stat", game_stat)
+        .with("bevy_gauge", gauge)
 }

@@ -8,7 +8,9 @@ use std::process::Command;
 /// What a clone of that world holds. Another program counts it, so that no contender here runs on a counting allocator.
 fn bytes_held() -> usize {
     let mut growth = Command::new(env!("CARGO"));
-    growth.args(["run", "--quiet", "--release", "--bin", "growth", "--", "clone"]).current_dir(env!("CARGO_MANIFEST_DIR"));
+    growth
+        .args(["run", "--quiet", "--release", "--bin", "growth", "--", "clone"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"));
     String::from_utf8(growth.output().unwrap().stdout).unwrap().trim().parse().unwrap()
 }
 
@@ -33,7 +35,9 @@ fn plain_copy(bytes: usize) -> impl FnMut() -> f32 {
 
 pub fn copy() -> Contest {
     let bytes = bytes_held();
-    Contest::new(1).with(&format!("a plain copy of {bytes} bytes"), plain_copy(bytes)).with("gas-core, clone_from", rolls_back(0))
+    Contest::new(1)
+        .with(&format!("a plain copy of {bytes} bytes"), plain_copy(bytes))
+        .with("gas-core, clone_from", rolls_back(0))
 }
 
 pub fn replay() -> Contest {
