@@ -6,6 +6,10 @@ mod search;
 use gas_harness::generate::{Focus, strategy};
 use search::{has_no_fault, search};
 use serde::{Deserialize, Serialize};
+use std::{process, thread, time::Duration};
+
+/// A bug can make the engine loop for ever, and fill the memory. No other hunt comes near this.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// proptest's own shrinking tries a case for each byte and line, and gains little after this many.
 const BASELINE_SHRINK_TRIES: u32 = 1024;
@@ -34,6 +38,11 @@ pub struct Catch {
 
 impl Hunt {
     pub fn run(&self) -> Option<Catch> {
+        thread::spawn(|| {
+            thread::sleep(PATIENCE);
+            eprintln!("it hangs");
+            process::exit(1);
+        });
         let focus = *Focus::ALL.iter().find(|focus| focus.name() == self.focus).expect("the name of a focus");
         let failure = match self.generation {
             Generation::Harness => search(strategy::cases(focus), 20_000, has_no_fault),
