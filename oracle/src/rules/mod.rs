@@ -2,6 +2,7 @@
 
 mod fields;
 mod names;
+mod nesting;
 mod ranks;
 mod statements;
 mod terms;

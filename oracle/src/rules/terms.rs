@@ -163,7 +163,10 @@ impl<'r> Walk<'r> {
 
     /// NUM-5: what a callback declares is checked as if written in its place.
     pub(super) fn native(&mut self, native: &'r Native, site: Site) -> Checked {
-        require(!self.in_native, format_args!("a callback calls `{}`", native.name))?;
+        require(
+            !self.rules.declares_native(native),
+            format_args!("the declarations of `{}` use `native`", native.name),
+        )?;
         self.in_native = true;
         for read in &native.reads {
             self.with_variables(&read.parameters, |walk| walk.formula(&read.body, site))?;
