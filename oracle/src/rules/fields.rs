@@ -12,6 +12,7 @@ impl Rules {
         let mut dependencies = Vec::new();
         let mut walk = Walk::new(self);
         self.formulas.iter().try_for_each(|(_, formula)| walk.formula(formula, Site::Unused))?;
+        self.natives.iter().try_for_each(|native| walk.native(native, Site::Unused))?;
         self.executions.iter().try_for_each(|(_, script)| walk.script(script, Site::Execution))?;
         self.invariants.iter().try_for_each(|(_, formula)| walk.formula(formula, Site::Invariant))?;
         (0..self.attributes.len()).try_for_each(|attribute| self.check_attribute(attribute, &mut dependencies))?;

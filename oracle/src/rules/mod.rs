@@ -2,7 +2,6 @@
 
 mod fields;
 mod names;
-mod nesting;
 mod ranks;
 mod statements;
 mod terms;

@@ -23,9 +23,10 @@ impl<'r> Walk<'r> {
 
     fn may_stand(&self, action: &Action, site: Site) -> bool {
         match action {
+            Action::Wait(..) => site == Site::Ability && !self.in_native,
+            _ if site == Site::Unused => true,
             Action::Assign(..) | Action::Absorb(..) => matches!(site, Site::ChangeHook | Site::ExecuteHook),
             Action::Output(..) => site == Site::Execution,
-            Action::Wait(..) => site == Site::Ability && !self.in_native,
             Action::Commit
             | Action::Activate(_)
             | Action::Repeat(..)
@@ -80,7 +81,7 @@ impl<'r> Walk<'r> {
                 Ok(())
             }
             Action::Activate(name) => defined(rules.ability(name), name).map(drop),
-            Action::Wait(_, waits) => self.waits(waits),
+            Action::Wait(_, waits) => self.waits(waits, site),
             Action::Native(name) => {
                 let found = rules.native(name).filter(|native| matches!(native.body, NativeBody::Script(_)));
                 self.native(defined(found, name)?, site)
@@ -100,10 +101,11 @@ impl<'r> Walk<'r> {
         })
     }
 
-    pub(super) fn waits(&mut self, waits: &'r [Wait]) -> Checked {
+    pub(super) fn waits(&mut self, waits: &'r [Wait], site: Site) -> Checked {
         require(!waits.is_empty(), "an ability waits for nothing")?;
         waits.iter().try_for_each(|wait| match wait {
-            Wait::Time(seconds) => self.formula(seconds, Site::Ability),
+            Wait::Time(seconds) => self.formula(seconds, site),
+            Wait::Until(formula) if site == Site::Unused => self.formula(formula, site),
             Wait::Until(formula) => self.formula(formula, Site::Until),
             Wait::Event(tag) => self.rules.check_tags([tag]),
             Wait::Montage | Wait::Press | Wait::Release => Ok(()),

@@ -29,7 +29,7 @@ pub(super) enum Site {
     /// A wait until something
     Until,
     Invariant,
-    /// A `[formulas]` entry by itself. Its terms are judged at each use.
+    /// A `[formulas]` entry or a callback by itself. Where its terms and statements may stand is judged at each use.
     Unused,
 }
 
@@ -161,23 +161,21 @@ impl<'r> Walk<'r> {
         Ok(())
     }
 
-    /// NUM-5: what a callback declares is checked as if written in its place.
+    /// NUM-5: what a callback declares is checked as if written in its place. By itself, all that it declares
+    /// is checked, even what could never run.
     pub(super) fn native(&mut self, native: &'r Native, site: Site) -> Checked {
-        require(
-            !self.rules.declares_native(native),
-            format_args!("the declarations of `{}` use `native`", native.name),
-        )?;
+        require(!self.in_native, format_args!("a callback's declarations use `native({})`", native.name))?;
         self.in_native = true;
         for read in &native.reads {
             self.with_variables(&read.parameters, |walk| walk.formula(&read.body, site))?;
         }
-        if let NativeBody::Script(_) = native.body {
+        if site == Site::Unused || matches!(native.body, NativeBody::Script(_)) {
             for action in &native.actions {
                 self.with_variables(&action.parameters, |walk| walk.script(&action.body, site))?;
             }
             // Outside an ability, a wait is the same as being done.
-            for wait in native.waits.iter().filter(|_| site == Site::Ability) {
-                self.with_variables(&wait.parameters, |walk| walk.waits(&wait.body))?;
+            for wait in native.waits.iter().filter(|_| matches!(site, Site::Ability | Site::Unused)) {
+                self.with_variables(&wait.parameters, |walk| walk.waits(&wait.body, site))?;
             }
         }
         self.in_native = false;
