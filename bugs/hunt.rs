@@ -3,7 +3,7 @@
 #[path = "../tests/generated/search.rs"]
 mod search;
 
-use gas_harness::generate::{Focus, strategy};
+use gas_harness::generate::{Case, Focus, strategy};
 use search::{has_no_fault, search};
 use serde::{Deserialize, Serialize};
 use std::{process, thread, time::Duration};
@@ -46,9 +46,14 @@ impl Hunt {
         let focus = *Focus::ALL.iter().find(|focus| focus.name() == self.focus).expect("the name of a focus");
         let failure = match self.generation {
             Generation::Harness => search(strategy::cases(focus), 20_000, has_no_fault),
-            Generation::Uniform => search(strategy::uniform_cases(focus), BASELINE_SHRINK_TRIES, has_no_fault),
+            Generation::Uniform => search(strategy::uniform_cases(focus), BASELINE_SHRINK_TRIES, has_no_finding),
         }?;
         let (steps, scenario) = (failure.shrunk.scenario.lines.len(), format!("{:?}", failure.shrunk));
         Some(Catch { cases: failure.cases, steps, why: failure.why, scenario })
     }
+}
+
+/// Dropping lines blindly can leave a case that cannot be played, which is not the bug.
+fn has_no_finding(case: &Case) -> Result<(), String> {
+    case.findings().first().map_or(Ok(()), |finding| Err(finding.to_string()))
 }

@@ -131,3 +131,16 @@ expect notified(a, Called) == 6 and running(a, Spin) == 0
 ",
     );
 }
+
+#[test]
+fn num_5_a_callback_cannot_use_another_even_where_it_never_would() {
+    let inner = Native::builder("Inner").formula(|_| 1.0).unwrap();
+    let mut outer = Native::builder("Outer");
+    outer.wait(&[], "time(native(Inner))");
+    let mut rules: RuleSet = "[attributes.Stats]\nHealth = { post_change = 'native(Outer)' }".parse().unwrap();
+    rules.natives = vec![inner, outer.script(|_| Next::Done).unwrap()];
+    let unused = RuleSet { attribute_sets: Vec::new(), ..rules.clone() };
+    for rules in [rules, unused] {
+        assert!(Rules::new(&rules).is_err() && Oracle::new(&rules, 0).is_err());
+    }
+}
