@@ -58,8 +58,11 @@ impl NetSummary {
     pub(super) fn write_shares(&self, f: &mut impl fmt::Write) -> fmt::Result {
         let share = |part: u64| 100.0 * part as f64 / self.cases as f64;
         let (cases, undoing, prophecy) = (self.cases, share(self.undoing_cases), share(self.prophecy_cases));
-        write!(f, "Cases with clients: {cases}. A rejection undid something in {undoing:.1}%, ")?;
-        writeln!(f, "and Prophecy's conditions held in {prophecy:.1}%.")
+        writeln!(f, "Cases with clients: {cases}. A rejection undid something in {undoing:.1}%.")?;
+        writeln!(
+            f,
+            "In {prophecy:.1}%, a client could foresee all that a request did, so it had to match the server exactly."
+        )
     }
 
     pub(super) fn write_corrected(&self, f: &mut impl fmt::Write) -> fmt::Result {

@@ -1,5 +1,6 @@
 //! What can go wrong in a case.
 
+use super::Refused;
 use gas_schema::{Diagnostic, FindingKind};
 use std::fmt;
 
@@ -46,6 +47,8 @@ pub struct Unmet {
     pub expected: String,
     /// Expected beside actual, for each part that fails.
     pub actual: Vec<String>,
+    /// The last few earlier refusals that no `expect` looked at, which may be the cause.
+    pub refused: Vec<Refused>,
 }
 
 /// Why a case cannot be played to its end.

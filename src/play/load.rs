@@ -1,6 +1,6 @@
 //! Reading rule files and scenarios from disk.
 
-use super::{Finding, Options, PlayError, Playthrough};
+use super::{Finding, Options, PlayError, Playthrough, Refused, Unmet};
 use gas_core::Rules;
 use gas_schema::{Diagnostic, Loader, MAX_FILE_BYTES, Native, RuleSet, Scenario, Sources, Span, Vocabulary};
 use std::{
@@ -105,7 +105,7 @@ impl Loaded<Scenario> {
     /// Everything that fails a playthrough of this scenario, in the order of its lines, with expected beside actual.
     pub fn failures(&self, played: &Playthrough) -> String {
         let findings = played.findings.iter().filter(|finding| finding.fails_run());
-        let unmet = played.unmet.iter().map(|unmet| (unmet.line, self.remark(unmet.line, &unmet.actual.join("\n"))));
+        let unmet = played.unmet.iter().map(|unmet| (unmet.line, self.unmet(unmet)));
         let mut all: Vec<_> = findings.map(|finding| (finding.line, self.finding(finding))).chain(unmet).collect();
         all.sort_by_key(|(line, _)| *line);
         all.into_iter().map(|(_, text)| text).collect()
@@ -127,6 +127,15 @@ impl Loaded<Scenario> {
             }
             _ => self.sources.render(&[at_line()]),
         })
+    }
+
+    fn unmet(&self, unmet: &Unmet) -> String {
+        let note = |refused: &Refused| {
+            let (number, written) = (self.line_number(refused.line)?, self.sources.text(self.span(refused.line))?);
+            Some(format!("note: line {number}, `{}`, {refused}", written.trim()))
+        };
+        let rows: Vec<_> = unmet.actual.iter().cloned().chain(unmet.refused.iter().filter_map(note)).collect();
+        self.remark(unmet.line, &rows.join("\n"))
     }
 
     fn span(&self, line: usize) -> Span {

@@ -36,6 +36,7 @@ mod pair;
 mod player;
 mod playthrough;
 mod print;
+mod refusals;
 mod spectator;
 mod stage;
 mod tags;
@@ -49,6 +50,7 @@ pub use net::{Cause, NetCounts};
 pub use options::{Engines, Laws, Options};
 pub use player::{LineRecord, Player};
 pub use playthrough::Playthrough;
+pub use refusals::Refused;
 pub(crate) use spectator::{Scene, Shot, Spectator};
 pub use stage::Stage;
 

@@ -11,6 +11,7 @@ use super::{
     net::Network,
     pair::Pair,
     print::Number,
+    refusals::Unseen,
     spectator::SharedSpectator,
     stage::Setup,
 };
@@ -40,6 +41,7 @@ pub struct Player {
     pub(super) network: Network,
     trials: Trials,
     record: LineRecord,
+    unseen: Unseen,
     result: Playthrough,
     lines: usize,
     over: bool,
@@ -56,6 +58,7 @@ impl Player {
             network: Network::default(),
             trials: Trials::default(),
             record: LineRecord::default(),
+            unseen: Unseen::default(),
             result: Playthrough::default(),
             lines: 0,
             over: false,
@@ -191,6 +194,7 @@ impl Player {
             Step::Explain(actor, attribute) => self.record.explained = Some(self.explain(actor, attribute)),
             Step::Until(..) | Step::Expect(..) => {}
         }
+        self.unseen.note(self.host.findings.line, step, self.record.refusal, &self.host.last.outcomes);
         self.network.after_line(&mut self.host)?;
         Ok(self.trials.after_line(&mut self.host)?)
     }
@@ -229,13 +233,20 @@ impl Player {
             None => self.host.scope(),
         };
         let actual = judge(expectation, &scope, last, &findings.list);
+        if let Expectation::Refused(_) = expectation {
+            self.unseen.see_last();
+        }
         self.fail(step, actual);
         Ok(())
     }
 
     fn fail(&mut self, step: &Step, actual: Vec<String>) {
         if !actual.is_empty() {
-            self.record.unmet = Some(Unmet { line: self.host.findings.line, expected: step.to_string(), actual });
+            // A finding tells its own cause.
+            let has_cause = matches!(step, Step::Sync | Step::Expect(_, Expectation::No(_)));
+            let refused = if has_cause { Vec::new() } else { self.unseen.latest() };
+            let line = self.host.findings.line;
+            self.record.unmet = Some(Unmet { line, expected: step.to_string(), actual, refused });
         }
     }
 

@@ -55,6 +55,16 @@ fn generated_rules_are_played_when_there_is_no_file() {
 }
 
 #[test]
+fn with_no_file_it_says_first_that_the_users_rules_are_not_checked() {
+    let desk = Desk::new();
+    desk.write("rules.toml", &overheal());
+    let out = desk.gas(&["check", "--cases", "10", "--focus", "prediction"], 0).out;
+    assert!(out.starts_with("Checking the engine itself") && out.contains("gas check rules.toml"), "{out}");
+    assert!(out.contains("had to match the server exactly"), "{out}");
+    assert!(!desk.gas(&["check", "rules.toml", "--cases", "50"], 1).out.contains("generated"));
+}
+
+#[test]
 fn a_time_ends_a_search_that_has_no_count() {
     let report = Desk::new().gas(&["check", "--time", "50ms", "--focus", "aggregator", "--json"], 0).json();
     assert_eq!(report["interrupted"], false);

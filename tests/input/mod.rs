@@ -9,6 +9,7 @@ mod limits;
 mod natives;
 mod places;
 mod round_trip;
+mod slips;
 mod spreadsheets;
 mod syntax;
 mod unreal;

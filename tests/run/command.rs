@@ -28,6 +28,36 @@ ok    good.gas
 }
 
 #[test]
+fn a_failure_notes_the_refusals_that_no_expect_looked_at() {
+    let steps = "\
+abilities.Dash.script = 'wait(5)'
+---
+spawn a
+activate a Dash
+wait 1
+cancel a Dash
+expect refused not-granted
+grant a Dash input=Input.Dash
+press a Input.Dash
+press a Input.Dash
+expect running(a, Dash) == 2
+";
+    let shown = "\
+FAIL  dash.gas
+  dash.gas:11: expect running(a, Dash) == 2
+      running(a, Dash): expected 2, actual 1
+      note: line 4, `activate a Dash`, was refused: not-granted
+      note: line 10, `press a Input.Dash`, tried Dash, which was refused: active
+";
+    let many = format!("abilities.Dash = {{}}\n---\nspawn a\n{}expect 0\n", "activate a Dash\n".repeat(9));
+    let game = folder(&[("dash.gas", steps), ("many.gas", &many)]);
+    assert_eq!(gas(game.path(), &["run", "dash.gas"]), (1, shown.into(), String::new()));
+    let all: Value = serde_json::from_str(&gas(game.path(), &["run", "many.gas", "--json"]).1).unwrap();
+    let last = [10, 11, 12].map(|line| json!({ "line": line, "subject": null, "reason": "not-granted" }));
+    assert_eq!(all["scenarios"][0]["unmet"][0]["refused"], json!(last));
+}
+
+#[test]
 fn a_trace_has_each_line_with_what_it_did() {
     let (_, trace, _) = gas(game().path(), &["run", "good.gas", "--trace"]);
     assert!(trace.starts_with("spawn a\n  a spawned\n") && trace.ends_with("  = 0.1\nok    good.gas\n"), "{trace}");
@@ -46,8 +76,8 @@ fn json_gives_the_same_for_programs() {
     let (status, text, _) = gas(game().path(), &["run", "bad.gas", "good.gas", "--json"]);
     let all: Value = serde_json::from_str(&text).unwrap();
     assert_eq!((status, &all["passed"], &all["failed"]), (1, &json!(1), &json!(1)));
-    let unmet =
-        json!({ "line": 4, "expected": "expect a.Health < 60", "actual": ["a.Health: expected < 60, actual 100"] });
+    let actual = ["a.Health: expected < 60, actual 100"];
+    let unmet = json!({ "line": 4, "expected": "expect a.Health < 60", "actual": actual, "refused": [] });
     assert_eq!(all["scenarios"][0]["unmet"], json!([unmet]));
     assert_eq!(all["scenarios"][1]["measures"], json!([{ "name": "Tenth", "value": 0.1 }]));
     let (status, text, _) = gas(game().path(), &["run", "absent.gas", "--json"]);

@@ -78,6 +78,10 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         None if args.engine == Engines::Oracle => return Err(Failure::new("generated rules need the engine")),
         None => (Check::generated(args.focus.unwrap_or(Focus::Everything)), &[][..], &no_sources),
     };
+    if loaded.is_none() && !output.json {
+        output.print("Checking the engine itself, on generated rules. No file of yours is read.\n");
+        output.print("To check your own rules, name their file: gas check rules.toml\n\n");
+    }
     let report = search(&args, check)?;
     // The report is printed even if it cannot be saved, since it may have taken all night.
     let saved = report.save(&args.out, files);

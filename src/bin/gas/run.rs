@@ -122,8 +122,14 @@ impl Run {
             Err(error) => return json!({ "file": file, "status": "error", "error": error.to_string() }),
         };
         let line = |line| loaded.line_number(line);
-        let unmet = played.unmet.iter();
-        let unmet = unmet.map(|it| json!({ "line": line(it.line), "expected": it.expected, "actual": it.actual }));
+        let unmet = played.unmet.iter().map(|it| {
+            let refused = it.refused.iter().map(|it| {
+                let subject = it.subject.as_ref().map(|name| name.as_str());
+                json!({ "line": line(it.line), "subject": subject, "reason": it.reason.to_string() })
+            });
+            let refused = Value::from_iter(refused);
+            json!({ "line": line(it.line), "expected": it.expected, "actual": it.actual, "refused": refused })
+        });
         let findings = played.findings.iter().map(|it| {
             let (kind, fails) = (it.kind.to_string(), it.fails_run());
             json!({ "line": line(it.line), "kind": kind, "rule": it.rule, "detail": it.detail, "fails": fails })

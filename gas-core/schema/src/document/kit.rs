@@ -1,9 +1,9 @@
 //! Abilities, and what hands them out: ability sets, archetypes, features and experiences.
 
 use super::reader::{Fields, attribute_of, dotted_map, formula, list, map, name, name_or_table, number, query, script};
-use super::reader::{tag, word};
-use super::{Reader, Value};
-use crate::{Ability, AbilityGrant, AbilitySet, Archetype, Experience, Feature, Name};
+use super::reader::{Read, tag, word};
+use super::{Kind, Reader, Value};
+use crate::{Ability, AbilityGrant, AbilitySet, Archetype, Diagnostic, Experience, Feature, Name};
 
 pub(super) fn ability(ability: Name, fields: &mut Fields) -> Ability {
     let container =
@@ -18,8 +18,8 @@ pub(super) fn ability(ability: Name, fields: &mut Fields) -> Ability {
         cancels: fields.get("cancels", query),
         blocks: fields.get("blocks", query),
         condition: fields.get("condition", formula),
-        cost: fields.get("cost", name),
-        cooldown: fields.get("cooldown", name),
+        cost: fields.get("cost", effect_name("a modifier that adds a negative amount")),
+        cooldown: fields.get("cooldown", effect_name("a `duration` and a tag in `grants`")),
         on_end: fields.list("on_end", name),
         on_cancel: fields.list("on_cancel", name),
         on_event: fields.get("on_event", tag),
@@ -29,6 +29,17 @@ pub(super) fn ability(ability: Name, fields: &mut Fields) -> Ability {
         group: fields.or_default("group", word),
         net: fields.or_default("net", word),
         script: fields.or_default("script", script),
+    }
+}
+
+/// A field that names an effect, where a user may well write the amount itself.
+fn effect_name(needs: &'static str) -> impl Read<Name> {
+    move |reader: &Reader, value: &Value| match value.kind {
+        Kind::Number(_) => reader.fail(
+            Diagnostic::error(value.span, "expected an effect's name, found a number")
+                .with_help(format!("define an effect with {needs}, and name it here")),
+        ),
+        _ => name(reader, value),
     }
 }
 

@@ -2,12 +2,13 @@
 
 mod attribute;
 mod effect;
+mod foreign;
 mod kit;
 pub(crate) mod reader;
 mod value;
 
 pub(crate) use reader::Reader;
-pub(crate) use value::{Kind, Value};
+pub(crate) use value::{BACKSLASH, Kind, Value};
 
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
 use crate::{CheckScope, Curve, Diagnostic, FindingKind, Formula, Name, RuleSet, Settings};

@@ -1,6 +1,6 @@
 //! Turns values into plain data. What is wrong is noted and left out, so that one pass finds every error.
 
-use super::{Kind, Value};
+use super::{Kind, Value, foreign};
 use crate::limits::MAX_SHOWN;
 use crate::parse::{Known, Parsed, Parser, finite};
 use crate::suggest::{shortened, spelled, unknown};
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
             let error = unknown("key", key.as_str(), key.span(), fields.asked.iter().copied());
             self.fail::<()>(match key.as_str() {
                 "include" | "format" => error.with_help("it goes at the top of the file, before any `[table]`"),
-                _ => error,
+                key => Diagnostic { help: foreign::translation(key, &fields.asked).or(error.help), ..error },
             });
         }
         Some(result)

@@ -8,6 +8,8 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+pub(crate) const BACKSLASH: &str = "in double quotes, a backslash starts an escape; in a path, write `/`";
+
 pub(crate) struct Value {
     pub kind: Kind,
     pub span: Span,
@@ -91,6 +93,8 @@ fn syntax_error(message: &str, text: &str, bytes: Range<usize>, file: u32) -> Di
     } else if before.trim_end_matches(' ').ends_with('=') && culprit.starts_with(char::is_alphabetic) {
         Diagnostic::error(span, format!("`{}` is not a number, `true` or `false`", shortened(culprit)))
             .with_help("a word or a formula goes in double quotes")
+    } else if message.contains("escaped value") || message.contains("unicode value") {
+        error.with_help(BACKSLASH)
     } else if message.contains("unquoted key") {
         error.with_help("a key with anything but ASCII letters, digits, `_` and `-` goes in double quotes")
     } else {

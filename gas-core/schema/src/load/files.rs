@@ -2,7 +2,7 @@
 
 use super::decode::{Strays, decode, normalized};
 use crate::document::reader::{list, name};
-use crate::document::{Reader, Value};
+use crate::document::{BACKSLASH, Reader, Value};
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_NESTING, MAX_TOTAL_BYTES};
 use crate::{Diagnostic, Name, Sources, Span};
 use std::path::{Component, Path, PathBuf};
@@ -92,7 +92,14 @@ impl<'a> Files<'a> {
         self.admit(path, 0, asked_at)?;
         let bytes = match (self.read)(path) {
             Ok(bytes) => bytes,
-            Err(error) => return self.fail(asked_at, format!("cannot read {}: {error}", path.display())),
+            Err(cause) => {
+                let path = path.to_string_lossy();
+                // The `\t` of "Data\tags.csv" is valid TOML.
+                let help = (asked_at.file != 0 && path.contains(char::is_control)).then(|| BACKSLASH.to_owned());
+                let error = Diagnostic::error(asked_at, format!("cannot read {path}: {cause}"));
+                self.diagnostics.push(Diagnostic { help, ..error });
+                return None;
+            }
         };
         self.admit(path, bytes.len(), asked_at)?;
         match decode(&bytes, strays) {

@@ -98,8 +98,18 @@ impl Parser<'_> {
     pub fn seconds(&mut self) -> Parsed<Micros> {
         let start = self.start();
         let digits = self.digits("a number of seconds, 0 or more")?;
-        exact_micros(&digits)
-            .map_err(|problem| Diagnostic::error(self.since(start), format!("`{}` {problem}", shortened(&digits))))
+        exact_micros(&digits).map_err(|problem| Diagnostic {
+            help: with_unit(&digits).map(|seconds| format!("times are in seconds, with no unit: write {seconds}")),
+            ..Diagnostic::error(self.since(start), format!("`{}` {problem}", shortened(&digits)))
+        })
+    }
+}
+
+/// What `100ms` or `2s` means.
+fn with_unit(text: &str) -> Option<Micros> {
+    match text.strip_suffix("ms") {
+        Some(number) => exact_micros(&format!("{number}e-3")).ok(),
+        None => exact_micros(text.strip_suffix('s')?).ok(),
     }
 }
 

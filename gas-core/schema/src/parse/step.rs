@@ -40,6 +40,9 @@ const OTHER_STEPS: [&str; 29] = [
     "expect",
 ];
 
+const INPUT_HAS_NO_TARGETS: &str = "an input has no targets; write `activate ACTOR ABILITY target=...`, \
+    or let the ability wait for an `event` that carries them";
+
 /// The labels that `spec` lines have bound so far, which `apply` takes before an effect's name.
 #[derive(Default)]
 pub(crate) struct SpecLabels(BTreeSet<Name>);
@@ -221,7 +224,11 @@ impl Parser<'_> {
             "press" => RequestKind::Press { input: self.tag()? },
             _ => RequestKind::Release { input: self.tag()? },
         };
-        Ok((Request { actor, kind }, self.options(&["as"])?.label))
+        let aims = self.sees(|parser| (!parser.eat_word("as") || parser.name("").is_ok()) && parser.eat_word("target"));
+        match self.options(&["as"]) {
+            Err(error) if aims && word != "cancel" => Err(error.with_help(INPUT_HAS_NO_TARGETS)),
+            options => Ok((Request { actor, kind }, options?.label)),
+        }
     }
 
     fn command(&mut self, word: &Name) -> Parsed<Command> {

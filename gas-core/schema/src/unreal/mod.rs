@@ -40,7 +40,16 @@ pub(crate) fn read(
     interpolation: Interpolation,
     found: &mut Vec<Diagnostic>,
 ) -> Option<Import> {
-    try_read(file, wanted, interpolation, found).map_err(|error| found.push(error)).ok()
+    let earlier = found.len();
+    let import = try_read(file, wanted, interpolation, found).map_err(|error| found.push(error)).ok();
+    if (file.has_extension("toml") || file.has_extension("gas")) && found[earlier..].iter().any(Diagnostic::is_error) {
+        let message = "this is a rule file or a scenario, not one of Unreal's files";
+        let help = "only .ini, CSV and JSON files are imported; `gas check` and `include` take a rule file as it is";
+        found.truncate(earlier);
+        found.push(Diagnostic::error(Span::new(file.number, 0..0), message).with_help(help));
+        return None;
+    }
+    import
 }
 
 fn try_read(

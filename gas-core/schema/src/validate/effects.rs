@@ -4,7 +4,7 @@ use super::Checker;
 use super::index::Kind;
 use super::needs::{Need, Site};
 use crate::visit::Place;
-use crate::{Ability, AbilityGrant, Diagnostic, Effect, Lifetime, Modifier, Name, Query, Span};
+use crate::{Ability, AbilityGrant, Diagnostic, Effect, Lifetime, Modifier, Name, Query, Span, Term};
 
 impl Checker<'_> {
     pub fn effect(&mut self, effect: &Effect, is_cost: bool) {
@@ -13,6 +13,11 @@ impl Checker<'_> {
             self.in_duration = true;
             self.formula(seconds, at_application);
             self.in_duration = false;
+            if matches!(seconds.term, Term::Number(number) if number <= 0.0) {
+                let message = "with a `duration` of 0 or less, this effect is always refused as `no-duration`";
+                let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
+                self.warn(seconds.span, message, help);
+            }
         }
         let period = effect.period.iter().map(|period| &period.seconds);
         for formula in period.chain(&effect.condition).chain(&effect.chance) {

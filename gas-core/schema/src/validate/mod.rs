@@ -4,9 +4,11 @@ mod definitions;
 mod effects;
 mod formula;
 mod index;
+mod near;
 mod needs;
 mod rules;
 mod script;
+mod slips;
 mod steps;
 mod warnings;
 
@@ -17,6 +19,7 @@ use crate::{Diagnostic, Line, Name, RuleSet, Span, Tag, Vocabulary, vocabulary};
 use definitions::Definition;
 use formula::Summary;
 use index::{Index, Kind};
+use slips::Suspects;
 use std::collections::BTreeMap;
 use steps::Cast;
 
@@ -34,7 +37,7 @@ pub fn validate_steps(rules: &RuleSet, lines: &[Line]) -> Vec<Diagnostic> {
     let mut checker = Checker::new(rules, &keys, Depth::Full);
     checker.found.clear();
     checker.lone_selectors.clear();
-    checker.steps(lines, &rules.vocabulary());
+    checker.steps(lines, &rules.vocabulary(), Suspects::Steps);
     checker.found
 }
 
@@ -43,7 +46,8 @@ pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, depth: Depth
     checker.rule_set();
     checker.words(&used, &Vocabulary::default());
     checker.warn_of_rules();
-    checker.steps(lines, &used);
+    checker.warn_of_callers();
+    checker.steps(lines, &used, Suspects::RulesAndSteps);
     checker.found
 }
 
@@ -111,10 +115,12 @@ impl<'a> Checker<'a> {
         checker
     }
 
-    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary) {
+    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary, suspects: Suspects) {
         self.cast.callers = in_rules.callers.iter().cloned().collect();
         self.lines(lines);
-        self.words(&vocabulary(lines), in_rules);
+        let in_steps = vocabulary(lines);
+        self.words(&in_steps, in_rules);
+        self.warn_of_tags(&in_rules.tags, &in_steps.tags, suspects);
         if !self.lone_selectors.is_empty() {
             let extra_tags = std::mem::take(&mut self.cast.extra_tags);
             self.warn_of_selectors(&extra_tags);
