@@ -3,6 +3,9 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[doc = include_str!("../docs/architecture.md")]
+mod architecture {}
+
 #[doc = include_str!("../docs/formats.md")]
 mod formats {}
 

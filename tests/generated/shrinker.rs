@@ -111,7 +111,8 @@ fn first_line_with(scenario: &Scenario, is_sought: fn(&Happening) -> bool) -> Op
 
 #[test]
 fn generated_cases_shrink_to_a_few_steps_and_lines_of_rules() {
-    let sought: [(Focus, fn(&Happening) -> bool); 5] = [
+    type IsSought = fn(&Happening) -> bool;
+    let sought: [(Focus, IsSought); 5] = [
         (Focus::Stacking, |it| matches!(it, Happening::Stacks { .. })),
         (Focus::Effects, |it| matches!(it, Happening::Switched { on: true, .. })),
         (Focus::BaseAndCurrent, |it| matches!(it, Happening::Absorbed { .. })),
