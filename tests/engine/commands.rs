@@ -194,3 +194,13 @@ fn errors_name_their_cause() {
     assert!(rules.attribute("Luck").unwrap_err().to_string().ends_with("write `Set.Name`"));
     assert_eq!(rules.attribute("Stats.Luck").unwrap_err().to_string(), "the rules have no attribute `Stats.Luck`");
 }
+
+#[test]
+fn names_of_one_kind_are_limited_to_what_an_id_can_number() {
+    let load = |count: usize| {
+        let callers = (0..count).map(|index| format!("C{index}").as_str().into()).collect();
+        Rules::with_vocabulary(&Default::default(), &gas_schema::Vocabulary { callers, tags: Vec::new() })
+    };
+    assert!(load(65_536).unwrap().caller("C65535").is_ok());
+    assert!(load(65_537).unwrap_err().to_string().contains("there are 65537 caller values"));
+}

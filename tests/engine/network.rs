@@ -186,3 +186,13 @@ fn a_difference_from_an_update_that_the_client_lacks_is_refused() {
     let mut forgetful = Client::new(game.server.world().rules());
     assert_eq!(forgetful.receive(&game.server.update(game.id).unwrap()), Err(DecodeError::Corrupt));
 }
+
+#[test]
+fn an_update_that_is_a_difference_from_itself_is_refused() {
+    let mut game = Game::new();
+    let mut update = game.server.update(game.id).unwrap();
+    // After the kind, the version, the rules' fingerprint and the client come the number and the base.
+    assert_eq!(update[12..14], [2, 0]);
+    update[12] = 0;
+    assert_eq!(game.client.receive(&seal(&update[..update.len() - 4])), Err(DecodeError::Corrupt));
+}

@@ -180,6 +180,9 @@ fn a_forged_save_is_refused_or_plays_on() {
             refused += 1;
             continue;
         };
+        let mut effects = world.actors().flat_map(|actor| world.effects(actor));
+        assert!(effects.all(|effect| effect.stacks > 0), "byte {place} as {byte} leaves an empty stack");
+        drop(effects);
         assert!((0..1000).any(|_| !world.step_toward(seconds(30.0))), "byte {place} as {byte} never stops");
         world.actors().collect::<Vec<_>>().into_iter().for_each(|actor| world.despawn(actor).unwrap());
         assert_eq!(World::restore(&rules, &world.save()).map(|again| again.checksum()), Ok(world.checksum()));
