@@ -106,3 +106,19 @@ fn a_handler_can_ask_the_world_between_events() {
     world.despawn(actor).unwrap();
     assert_eq!(world.bounds(actor, health), None);
 }
+
+#[test]
+fn asking_knows_when_too_many_abilities_run() {
+    let text = "[settings]\nmax_running = 1\n[abilities.Idle]\nscript = 'wait(1)'\ninstances = 'many'";
+    let rules = Rules::parse(text).unwrap();
+    let (mut world, idle) = (World::new(&rules, 0), rules.ability("Idle").unwrap());
+    let actor = world.spawn_default();
+    world.grant(actor, idle).unwrap();
+    for expected in [Ok(()), Err(gas_core::Refusal::Full)] {
+        assert_eq!((world.can_activate(actor, idle), world.activate(actor, idle)), (expected, expected));
+    }
+    let (mut server, mut client) = (gas_core::Server::new(world), gas_core::Client::new(&rules));
+    let id = server.join(&[actor]);
+    client.receive(&server.update(id).unwrap()).unwrap();
+    assert_eq!(client.view().can_activate(actor, idle), Err(gas_core::Refusal::Full));
+}
