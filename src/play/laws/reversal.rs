@@ -61,6 +61,10 @@ fn others_acted(case: &Case<'_>, outcome: &Outcome, removals: usize) -> bool {
             H::PostChange { attribute, .. } => {
                 case.book.attribute(attribute).is_some_and(|it| !it.post_change.is_empty())
             }
+            // STEP-1.3, even if a hook then moves the bound back.
+            H::PostBaseChange { attribute, .. } => {
+                case.book.attribute(attribute).is_some_and(|it| it.min.is_some() || it.max.is_some())
+            }
             H::Apply { .. } | H::Restacked { .. } | H::Switched { .. } | H::Refused { .. } | H::Warning { .. } => true,
             H::Activated { .. } | H::Resumed { .. } | H::Ended { .. } => true,
             _ => false,
