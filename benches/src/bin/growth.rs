@@ -9,6 +9,9 @@ use std::collections::VecDeque;
 use std::hint::black_box;
 use std::time::Instant;
 
+/// What grows, the size that it starts from, and how to do that much of it.
+type Work<'a> = (&'a str, usize, &'a dyn Fn(usize));
+
 /// Spawns, applies and despawns among 100 actors, for this many steps.
 fn churn(rules: &Rules, steps: usize) {
     let (mut world, mut actors) = (World::new(rules, 0), VecDeque::new());
@@ -49,7 +52,7 @@ fn main() {
         let (world, _) = crowd(&rules, 100, 8, 2);
         return println!("{}", measure(|| std::mem::forget(world.clone())).bytes_current);
     }
-    let works: [(&str, usize, &dyn Fn(usize)); 4] = [
+    let works: [Work; 4] = [
         ("actors", 1000, &|actors| play(&rules, actors, 10)),
         ("effects on each of 100 actors", 10, &|effects| play(&rules, 100, effects)),
         ("attributes and effects in the rules", 300, &|count| drop(Rules::parse(&crowd_rules_text(count)).unwrap())),

@@ -12,9 +12,11 @@ mod rollback;
 
 use contest::Contest;
 
+type Setup = fn() -> Contest;
+
 fn main() {
     let wanted = std::env::args().nth(1).unwrap_or_default();
-    let contests: [(&str, fn() -> Contest); 10] = [
+    let contests: [(&str, Setup); 10] = [
         ("read", read::contest),
         ("apply beside 8", || apply::contest(8)),
         ("apply beside 64", || apply::contest(64)),
