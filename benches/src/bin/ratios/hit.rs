@@ -17,7 +17,11 @@ fn shot() -> Native {
         if shot.read(ours) == shot.read(theirs) && shot.read(same) == 0.0 {
             return Next::Done;
         }
-        let falloff = 1.0 - 0.5 * ((shot.read(distance) - 20.0) / 20.0).clamp(0.0, 1.0);
+        let falloff = match shot.read(distance) {
+            ..20.0 => 1.0,
+            metres @ ..40.0 => 1.0 - 0.5 * ((metres - 20.0) / 20.0),
+            _ => 0.5,
+        };
         let done = shot.read(damage) * falloff * if shot.read(weak_spot) != 0.0 { 2.0 } else { 1.0 };
         if done > 0.0 {
             shot.act(output, &[done]);
