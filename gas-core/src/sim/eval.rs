@@ -305,7 +305,7 @@ fn curve_at(curve: &Curve, x: f32) -> f32 {
     // NaN is after no key, and so gives the first value (NUM-2).
     let after = curve.keys.partition_point(|&(key, _)| key <= x);
     match (after.checked_sub(1).map(|before| curve.keys[before]), curve.keys.get(after)) {
-        (Some((x0, y0)), Some(&(x1, y1))) if curve.interpolation == Interpolation::Linear => {
+        (Some((x0, y0)), Some(&(x1, y1))) if curve.interpolation == Interpolation::Linear && x > curve.keys[0].0 => {
             y0 + (y1 - y0) * ((x - x0) / (x1 - x0))
         }
         (Some((_, y)), _) | (None, Some(&(_, y))) => y,
