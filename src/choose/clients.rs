@@ -94,10 +94,13 @@ impl<'a> Turn<'a, '_, '_> {
     /// a request often fail, and undo must be tried in most cases (NET-4).
     pub fn doomed_request(&mut self) -> Option<Vec<Step>> {
         let client = self.memory.clients.last().filter(|client| client.link.latency.0 > 0)?;
+        if self.is_host() || self.is_uniform() || self.is_quiet() {
+            return None;
+        }
         let is_doom = |pair: &[Step]| matches!(pair, [Step::Request(..), Step::Command(Command::At { .. })]);
         let dooms = self.memory.steps.windows(2).filter(|pair| is_doom(pair)).count();
         let rarity = [1, 3].get(dooms).copied().unwrap_or(16);
-        if self.is_host() || self.is_uniform() || self.is_quiet() || !self.dice.one_in(rarity) {
+        if !self.dice.one_in(rarity) {
             return None;
         }
         let actor = client.owns.iter().find_map(|name| self.find(name))?;

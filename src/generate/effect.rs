@@ -20,8 +20,7 @@ impl Builder<'_, '_> {
             Focus::Aggregator | Focus::Stacking if lives[0] == Life::Instant => lives[0] = Life::Timed,
             Focus::BaseAndCurrent => {
                 lives.truncate(2);
-                lives.insert(0, Life::Timed);
-                lives.splice(0..0, [Life::Infinite, Life::Instant]);
+                lives.splice(0..0, [Life::Infinite, Life::Instant, Life::Timed]);
             }
             _ => {}
         }
