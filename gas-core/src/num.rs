@@ -73,6 +73,12 @@ pub(crate) fn rounded_micros(seconds: f32) -> i64 {
     milliseconds.clamp(-MOST_MILLISECONDS, MOST_MILLISECONDS) * MILLISECOND as i64
 }
 
+/// FX-1: an effect's duration, unless it is refused as `no-duration`.
+#[inline]
+pub(crate) fn duration(seconds: f32) -> Option<Time> {
+    Time::try_from(rounded_micros(seconds)).ok().filter(|&micros| micros > 0)
+}
+
 /// TIME-1: the length of a period, a montage or a wait.
 #[inline]
 pub(crate) fn interval(seconds: f32) -> Time {

@@ -5,6 +5,7 @@ mod network;
 mod queries;
 mod recording;
 mod saves;
+mod shortcut;
 
 use gas_core::{Actor, EventKind, Rules, World};
 use std::time::Duration;

@@ -123,6 +123,15 @@ fn effects_follow_their_new_periods_limits_and_grants() {
 }
 
 #[test]
+fn an_effect_that_was_off_comes_on_when_the_rules_lose_their_last_ongoing() {
+    let (mut world, _, bo) = mid_fight(&duel());
+    world.apply(duel().effect("Root").unwrap(), bo).unwrap();
+    assert!(value(&world, bo, "Speed") > 0.0);
+    world.reload(&edited(&[("ongoing = \"!State.Free\", ", ""), ("!State.Silenced", "!State.Free")])).unwrap();
+    assert_eq!(value(&world, bo, "Speed"), 0.0);
+}
+
+#[test]
 fn a_grant_keeps_its_handle_when_its_effect_lists_more() {
     let (mut world, _, bo) = mid_fight(&duel());
     let before: Vec<_> = world.grants(bo).map(|grant| grant.handle).collect();

@@ -142,11 +142,8 @@ impl<'a> Decoder<'a> {
             let defs = (0..=u16::MAX).zip(decoder.rules.compiled().effect(effect).lasting_modifiers());
             let nearest =
                 defs.filter(|(_, def)| def.attribute == attribute).min_by_key(|(other, _)| other.abs_diff(place));
-            Ok(nearest.map(|(place, def)| Lasting {
-                magnitude,
-                counts: magnitude,
-                ..Lasting::new(serial.advance(), effect, place, def, true)
-            }))
+            Ok(nearest
+                .map(|(place, def)| Lasting { magnitude, ..Lasting::new(serial.advance(), effect, place, def, true) }))
         })?;
         Ok(all.into_iter().flatten().collect())
     }

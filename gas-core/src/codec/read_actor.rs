@@ -130,7 +130,7 @@ impl Decoder<'_> {
             if let Some(found) = written.iter().position(|entry| entry.0 == modifier.attribute) {
                 let (_, magnitude, spent) = written.remove(found);
                 lasting.spent = spent;
-                lasting.set_magnitude(magnitude);
+                lasting.magnitude = magnitude;
             }
             modifiers.push(lasting);
         }

@@ -135,7 +135,7 @@ impl<'a> Encoder<'a> {
         self.list(modifiers.iter().filter(|modifier| modifier.on), |encoder, modifier| {
             encoder.id(modifier.effect);
             encoder.id(modifier.attribute);
-            encoder.put((modifier.place, modifier.counts));
+            encoder.put((modifier.place, modifier.counts()));
         });
     }
 

@@ -294,7 +294,7 @@ impl Client {
     fn hear_prediction(&mut self) {
         let (client, work) = (self.id.map_or(0, ClientId::number), &mut self.view.work);
         let mut one_shots = work.journal.get_or_insert_default().one_shots.drain(..);
-        self.events.extend(work.events.drain(..).filter(|event| match event.kind {
+        self.events.extend(work.events.drain().filter(|event| match event.kind {
             EventKind::Cue { kind: CueKind::Executed, .. }
             | EventKind::Notified { .. }
             | EventKind::Launched { .. } => one_shots.next().is_some_and(|shot| self.ledger.predicted(&shot, client)),

@@ -4,6 +4,7 @@ use super::code::{Awaited, Code, Uses};
 use super::defs::*;
 use super::graph::Graph;
 use super::lower::{Compiler, Lowered, Place, find, find_each};
+use super::plain::find_plain_effects;
 use crate::id::*;
 use crate::sim::Checks;
 use crate::tag::Test;
@@ -40,6 +41,7 @@ pub(super) fn compile(source: &RuleSet, vocabulary: &Vocabulary) -> Result<Compi
         rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags |= !effect.executions.is_empty());
     }
     rules.checks = checks(&rules);
+    find_plain_effects(&mut rules);
     Ok(rules)
 }
 
@@ -299,6 +301,7 @@ impl Compiler<'_> {
             target_snapshots: snapshots(Side::Target),
             required_callers: distinct(all.callers),
             watches_source,
+            plain: None,
             reads_source_tags: all.source_tags || (!lasting && self.hooks_read_source_tags),
         };
         Ok((def, reads_time))

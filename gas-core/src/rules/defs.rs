@@ -1,5 +1,6 @@
 //! The definitions of checked rules, as the engine reads them.
 
+use super::PlainDef;
 use super::code::{Code, Expr, Selection};
 use super::names::Names;
 use crate::id::*;
@@ -116,6 +117,14 @@ pub(crate) struct AttributeDef {
     pub only_adds: bool,
 }
 
+impl AttributeDef {
+    /// Whether its current value takes more than aggregating known magnitudes, and clamping.
+    #[inline]
+    pub fn needs_formula(&self) -> bool {
+        self.has_live_modifiers || self.pre_change.is_some()
+    }
+}
+
 pub(crate) struct ModifierDef {
     pub attribute: AttributeId,
     pub operation: Operation,
@@ -197,6 +206,7 @@ pub(crate) struct EffectDef {
     pub reads_source_tags: bool,
     /// Whether it can be refused as `missing-input` or `requirements`.
     pub is_gated: bool,
+    pub plain: Option<PlainDef>,
 }
 
 impl EffectDef {

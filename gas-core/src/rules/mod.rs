@@ -8,11 +8,13 @@ mod graph;
 mod lookup;
 mod lower;
 mod names;
+mod plain;
 
 pub(crate) use code::*;
 pub(crate) use defs::*;
 pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
+pub(crate) use plain::PlainDef;
 
 use crate::RulesError;
 use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources, Vocabulary};

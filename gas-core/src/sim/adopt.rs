@@ -44,7 +44,8 @@ impl Sim<'_> {
                 self.adopt_grants(actor);
                 (0..self.rules.attributes.len())
                     .for_each(|index| self.mark_stale(actor, AttributeId::new(index as u16)));
-                self.flag(actor, Checks::ALL);
+                // Also those that these rules could never need, since the old ones may have.
+                self.raise(actor, Checks::ALL);
             }
         }
         self.settle();
@@ -61,13 +62,15 @@ impl Sim<'_> {
         let def = self.rules.effect(effect.spec.effect);
         effect.spec = self.reader().completed(&effect.spec, Some(actor), kept_source_tags);
         effect.count = effect.count.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit.unwrap_or(u16::MAX)));
+        let first_period = (effect.period == 0).then(|| self.period(def, &effect.spec, actor)).filter(|&it| it != 0);
         if def.period.is_none() {
             (effect.period, effect.tick) = (0, Timer::UNSET);
-        } else if effect.period == 0 {
-            effect.period = self.period(def, &effect.spec, actor);
-            effect.tick = self.timer_after(actor, effect.period);
         }
         self.actor_mut(actor).effects[place] = effect;
+        if let Some(period) = first_period {
+            self.actor_mut(actor).effects[place].period = period;
+            self.tick_after(actor, place, period);
+        }
         self.rescale_modifiers(actor, place, Spent::Kept);
     }
 
@@ -89,7 +92,6 @@ impl Sim<'_> {
                 None => {
                     self.actor_mut(actor).kit_mut().grants[index].by_effect =
                         Some(EffectEntry { effect: Serial(0), place: 0 });
-                    self.raise(actor, Checks::EFFECT_GRANTS);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::num;
 use crate::rules::AttributeDef;
-use crate::state::Lasting;
+use crate::state::{Lasting, Modified};
 use gas_schema::{Operation, Overrides, Reductions};
 
 /// A modifier as aggregation sees it.
@@ -16,7 +16,7 @@ pub(crate) struct Contribution {
 impl Contribution {
     #[inline]
     pub fn of(modifier: &Lasting) -> Self {
-        Self { operation: modifier.operation, channel: modifier.channel, magnitude: modifier.counts }
+        Self { operation: modifier.operation, channel: modifier.channel, magnitude: modifier.counts() }
     }
 
     /// AGG-5: lower is stronger.
@@ -69,17 +69,28 @@ impl Totals {
     }
 }
 
-/// AGG-6: the base under the modifiers that count for the current value.
+/// AGG-6: the base under the modifiers that count for the current value. In the actor's list, those before the place
+/// `changed` are as they were the last time.
 #[inline(always)]
-pub(super) fn aggregate_current(base: f32, modifiers: &[Lasting], def: &AttributeDef, non_finite: &mut bool) -> f32 {
-    let counting = modifiers.iter().filter(|modifier| modifier.in_current);
-    if modifiers.is_empty() {
-        base
-    } else if def.only_adds {
-        num::finite(base + counting.fold(0.0, |sum, modifier| sum + modifier.counts), non_finite)
-    } else {
-        aggregate(base, counting.map(Contribution::of), def, non_finite)
+pub(super) fn aggregate_current(
+    attribute: &mut Modified,
+    changed: usize,
+    def: &AttributeDef,
+    non_finite: &mut bool,
+) -> f32 {
+    let base = attribute.values.base;
+    if def.only_adds {
+        return num::finite(base + attribute.add_up(changed), non_finite);
     }
+    let modifiers = attribute.modifiers();
+    if modifiers.is_empty() {
+        return base;
+    }
+    // The call gets a flag of its own, so that the caller's can stay in a register.
+    let (counting, mut raised) = (modifiers.iter().filter(|modifier| modifier.in_current), false);
+    let value = aggregate(base, counting.map(Contribution::of), def, &mut raised);
+    *non_finite |= raised;
+    value
 }
 
 /// AGG-2. The modifiers come in AGG-1's order.

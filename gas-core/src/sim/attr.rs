@@ -7,7 +7,7 @@ use crate::event::{EventKind, Listen, Point, Subject};
 use crate::id::*;
 use crate::num;
 use crate::rules::{Dependents, Expr};
-use crate::state::AttributeData;
+use crate::state::{AttributeData, Modified};
 use gas_schema::{Bound, Operation};
 use std::cmp::Reverse;
 
@@ -35,21 +35,28 @@ impl Sim<'_> {
         }
     }
 
-    /// After a change to an attribute's base or modifiers, on an actor that is touched. One that needs no formula is
-    /// brought up to date at once: its bounds stand, or whatever moves them marks it stale.
+    /// Changes an attribute's base or modifiers, on an actor that is touched. `edit` gives the place of the first
+    /// modifier that it changed or moved. An attribute that needs no formula is brought up to date at once: its bounds
+    /// stand, or whatever moves them marks it stale.
     #[inline(always)]
-    pub(super) fn reaggregate(&mut self, actor: Actor, attribute: AttributeId) {
-        let (def, data) = (self.rules.attribute(attribute), &mut self.state.actors[actor.slot()]);
-        let (range, mut non_finite) = (data.modifier_range(attribute), false);
-        let values = &mut data.attributes[attribute.index()];
-        if def.has_live_modifiers || def.pre_change.is_some() || !values.present {
+    pub(super) fn reaggregate(
+        &mut self,
+        actor: Actor,
+        attribute: AttributeId,
+        edit: impl FnOnce(&mut Modified) -> usize,
+    ) {
+        let def = self.rules.attribute(attribute);
+        let mut modified = self.state.actors[actor.slot()].modified(attribute);
+        let (changed, mut non_finite) = (edit(&mut modified), false);
+        if def.needs_formula() || !modified.values.present {
             return self.mark_stale(actor, attribute);
         }
-        let value = aggregate_current(values.base, &data.modifiers[range], def, &mut non_finite);
+        let value = aggregate_current(&mut modified, changed, def, &mut non_finite);
         if non_finite {
             // The other modifiers of the same effect may yet bring it back.
             return self.mark_stale(actor, attribute);
         }
+        let values = modified.values;
         let value = num::clamp(value, values.min, values.max);
         if std::mem::replace(&mut values.current, value) == value {
             return;
@@ -57,7 +64,7 @@ impl Sim<'_> {
         if self.work.listen == Listen::Nothing && def.post_change.ops.is_empty() {
             values.reported = value;
         } else {
-            self.work.unreported.push(Reverse((actor, attribute)));
+            self.work.unreported.push(actor, attribute);
         }
         self.changed(actor, &def.dependents);
     }
@@ -101,9 +108,9 @@ impl Sim<'_> {
         if def.has_live_modifiers {
             self.follow_live_magnitudes(actor, range.clone());
         }
-        let (data, mut noise) = (self.actor(actor), Noise::default());
+        let (data, mut noise) = (self.actor_mut(actor), Noise::default());
         let before = *data.attribute(attribute);
-        let mut value = aggregate_current(before.base, &data.modifiers[range], def, &mut noise.non_finite);
+        let mut value = aggregate_current(&mut data.modified(attribute), range.start, def, &mut noise.non_finite);
         let (mut min, mut max) = (f32::MIN, f32::MAX);
         if def.pre_change.is_some() || def.min.is_some() || def.max.is_some() {
             let (reader, frame) = (self.reader(), Frame { new: value, ..Frame::of_owner(actor) });
@@ -122,7 +129,7 @@ impl Sim<'_> {
             AttributeData { current: value, min, max, stale: false, ..before };
         self.touch(actor);
         if value != before.current {
-            self.work.unreported.push(Reverse((actor, attribute)));
+            self.work.unreported.push(actor, attribute);
             self.changed(actor, &def.dependents);
         }
     }
@@ -136,7 +143,7 @@ impl Sim<'_> {
                 && let Some(place) = self.actor(actor).effect_place(modifier.serial)
             {
                 let magnitude = self.lasting_magnitude(actor, place, def);
-                self.actor_mut(actor).modifiers[index].set_magnitude(magnitude);
+                self.actor_mut(actor).modifiers[index].magnitude = magnitude;
             }
         }
     }
@@ -150,16 +157,18 @@ impl Sim<'_> {
     }
 
     fn refresh_and_report(&mut self) {
-        self.refresh();
+        if !self.work.stale.is_empty() {
+            self.refresh();
+        }
         if self.work.reporting {
             return;
         }
-        while let Some(Reverse((actor, attribute))) = self.work.unreported.pop() {
+        while let Some((actor, attribute)) = self.work.unreported.pop() {
             self.report(actor, attribute);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, actor: Actor, attribute: AttributeId) {
         let data = self.actor_mut(actor).attribute_mut(attribute);
         let (old, new) = (data.reported, data.current);
@@ -197,9 +206,11 @@ impl Sim<'_> {
             self.trace(actor, Point::Clamped(attribute, bound, wanted, new));
         }
         if new != old {
-            self.actor_mut(actor).attribute_mut(attribute).base = new;
             self.touch(actor);
-            self.reaggregate(actor, attribute);
+            self.reaggregate(actor, attribute, |modified| {
+                modified.values.base = new;
+                modified.end()
+            });
             self.changed(actor, &def.dependents);
             self.settle();
         }
@@ -274,11 +285,11 @@ impl Sim<'_> {
         }
         for index in self.actor(actor).modifier_range(attribute) {
             let mut modifier = self.actor(actor).modifiers[index];
-            if !(amount > 0.0 && modifier.on && modifier.operation == Operation::Add && modifier.counts > 0.0) {
+            if !(amount > 0.0 && modifier.on && modifier.operation == Operation::Add && modifier.counts() > 0.0) {
                 continue;
             }
-            let taken = num::min(modifier.counts, amount);
-            if taken == modifier.counts
+            let taken = num::min(modifier.counts(), amount);
+            if taken == modifier.counts()
                 && let Some(place) = self.actor(actor).effect_place(modifier.serial)
             {
                 self.actor_mut(actor).effects[place].spent = true;
@@ -286,7 +297,6 @@ impl Sim<'_> {
             }
             amount -= taken;
             modifier.spent = self.finite(actor, modifier.spent + taken, Subject::Attribute(attribute));
-            modifier.set_magnitude(modifier.magnitude);
             self.actor_mut(actor).modifiers[index] = modifier;
             self.trace(actor, Point::Absorbed(attribute, modifier.effect, taken));
             self.mark_stale(actor, attribute);

@@ -7,7 +7,7 @@ use crate::event::{Cause, EventKind, Point, Subject};
 use crate::id::*;
 use crate::num::{self, MILLISECOND, Time};
 use crate::rules::{EffectDef, Lifespan, Selection};
-use crate::state::{Calm, EffectData, Lasting, Reference, Role, Spec, Timer, grow, remove};
+use crate::state::{EffectData, Lasting, Reference, Role, Spec, Timer, grow, remove};
 use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
 use std::time::Duration;
 
@@ -144,8 +144,7 @@ impl Sim<'_> {
         let (frame, subject) = (|| Frame::of_spec(spec, target, 1), Subject::Effect(spec.effect));
         let mut duration = 0;
         if let Lifespan::Seconds(seconds) = &def.lifespan {
-            let rounded = num::rounded_micros(self.compute(seconds, &frame(), subject));
-            duration = Time::try_from(rounded).ok().filter(|&micros| micros > 0).ok_or(Refusal::NoDuration)?;
+            duration = num::duration(self.compute(seconds, &frame(), subject)).ok_or(Refusal::NoDuration)?;
         }
         if let Some(chance) = &def.chance {
             let chance = self.compute(chance, &frame(), subject);
@@ -181,7 +180,6 @@ impl Sim<'_> {
         }
         let period = self.period(def, spec, actor);
         let expiry = if duration == 0 { Timer::UNSET } else { self.timer_after(actor, duration) };
-        let tick = if period == 0 { Timer::UNSET } else { self.timer_after(actor, period) };
         if let Some(reference) = Reference::between(actor, spec.source, def.watches_source) {
             self.state.retain(reference);
         }
@@ -189,18 +187,10 @@ impl Sim<'_> {
         let (on, serial) = (self.rules.tags.allows(&def.ongoing, data.held_tags()), data.last_serial.advance());
         let (handle, place) = (EffectHandle { actor, serial }, data.effects.len());
         grow(&mut data.effects);
-        data.effects.push(EffectData {
-            expiry,
-            tick,
-            serial,
-            spec: spec.clone(),
-            duration,
-            period,
-            count: 1,
-            on,
-            spent: false,
-            switches: 0,
-        });
+        data.effects.push(EffectData { expiry, duration, period, on, ..EffectData::new(serial, spec.clone()) });
+        if period != 0 {
+            self.tick_after(actor, place, period);
+        }
         if self.is_heard() {
             let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
             self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
@@ -220,7 +210,7 @@ impl Sim<'_> {
 
     /// The tags, cues and abilities of an effect that comes on or goes off.
     #[inline(always)]
-    fn show(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
+    pub(super) fn show(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
         self.grant_tags(actor, &def.grants, sign);
         let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
         for &tag in &def.cues {
@@ -259,7 +249,7 @@ impl Sim<'_> {
             sim.settle();
             let Some(resume) = def.period.as_ref().map(|period| period.on_resume).filter(|_| on) else { return };
             if resume != OnResume::Continue {
-                sim.actor_mut(actor).effects[place].tick = sim.timer_after(actor, period);
+                sim.tick_after(actor, place, period);
             }
             if resume == OnResume::Execute {
                 sim.execute(&spec, actor, count);
@@ -272,7 +262,7 @@ impl Sim<'_> {
         self.touch(actor);
         let data = self.actor_mut(actor);
         let effect = remove(&mut data.effects, place);
-        data.calm = Calm::UNKNOWN;
+        data.calm.forget();
         let (def, expired) = (self.rules.effect(effect.spec.effect), ending == Ending::Expired);
         let handle = EffectHandle { actor, serial: effect.serial };
         self.emit(actor, EventKind::EffectRemoved { handle, effect: effect.spec.effect, expired });

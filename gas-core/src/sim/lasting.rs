@@ -28,16 +28,24 @@ impl Sim<'_> {
     /// Adds a modifier of the effect at `place`, which is the newest.
     #[inline(always)]
     pub(super) fn add_modifier(&mut self, actor: Actor, place: usize, mut lasting: Lasting, def: &ModifierDef) {
-        lasting.set_magnitude(def.magnitude.constant().unwrap_or_else(|| self.fixed_magnitude(actor, place, def)));
-        self.actor_mut(actor).push_modifier(lasting);
-        self.reaggregate(actor, def.attribute);
+        lasting.magnitude = def.magnitude.constant().unwrap_or_else(|| self.fixed_magnitude(actor, place, def));
+        self.reaggregate(
+            actor,
+            def.attribute,
+            #[inline(always)]
+            |modified| modified.push(lasting),
+        );
     }
 
     #[inline(always)]
     pub(super) fn remove_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef) {
         for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            self.actor_mut(actor).remove_modifier(modifier.attribute, serial, index as u16);
-            self.reaggregate(actor, modifier.attribute);
+            self.reaggregate(
+                actor,
+                modifier.attribute,
+                #[inline(always)]
+                |modified| modified.remove(serial, index as u16),
+            );
         }
     }
 
@@ -59,7 +67,7 @@ impl Sim<'_> {
                 if spent == Spent::Cleared {
                     lasting.spent = 0.0;
                 }
-                lasting.set_magnitude(magnitude);
+                lasting.magnitude = magnitude;
             });
         }
     }

@@ -11,6 +11,8 @@ mod input;
 mod kit;
 mod lasting;
 mod native;
+mod outbox;
+mod plain;
 mod script;
 mod spec;
 mod stack;
@@ -23,10 +25,11 @@ mod work;
 pub(crate) use agg::{Contribution, aggregate, strongest_reductions};
 pub(crate) use eval::{Noise, Reader};
 pub(crate) use fx::{Applied, Applier};
+pub(crate) use plain::Bare;
 pub(crate) use step::Checks;
 pub(crate) use work::{Journal, OneShot, Pool, Shot, Work};
 
-use crate::event::{Event, EventKind, Listen, Point, Subject, TracePoint};
+use crate::event::{EventKind, Point, Subject};
 use crate::id::Actor;
 use crate::num;
 use crate::rules::Compiled;
@@ -64,35 +67,39 @@ impl Sim<'_> {
         net == Net::Server && self.state.role == Role::View
     }
 
-    /// A timer set by this step (NET-5).
-    #[inline]
+    /// A timer set by this step (NET-5), other than a tick.
+    #[inline(always)]
     fn set_timer(&mut self, actor: Actor, due: num::Time) -> Timer {
+        self.actor_mut(actor).calm.end_by(due);
         self.state.wake_by(actor, due);
         Timer { due, origin: self.work.origin }
     }
 
-    #[inline]
+    #[inline(always)]
     fn timer_after(&mut self, actor: Actor, length: num::Time) -> Timer {
         self.set_timer(actor, self.state.now.saturating_add(length))
     }
 
+    /// Has the effect at `place` tick after this long.
+    fn tick_after(&mut self, actor: Actor, place: usize, length: num::Time) {
+        let tick = Timer { due: self.state.now.saturating_add(length), origin: self.work.origin };
+        self.actor_mut(actor).set_tick(place, tick);
+        self.state.wake_by(actor, tick.due);
+    }
+
     #[inline(always)]
     fn is_heard(&self) -> bool {
-        self.work.listen != Listen::Nothing
+        self.work.is_heard()
     }
 
     #[inline(always)]
     fn emit(&mut self, actor: Actor, kind: EventKind) {
-        if self.is_heard() {
-            self.work.events.push_back(Event { actor, kind, depth: self.work.depth });
-        }
+        self.work.emit(actor, kind);
     }
 
     #[inline(always)]
     fn trace(&mut self, actor: Actor, point: Point) {
-        if self.work.listen == Listen::Trace {
-            self.emit(actor, EventKind::Trace(TracePoint(point)));
-        }
+        self.work.trace(actor, point);
     }
 
     /// TRACE-1: runs what an entry opens.

@@ -79,18 +79,18 @@ impl Sim<'_> {
             effect.expiry = self.set_timer(actor, due);
         }
         let restarts_period = effect.period != 0 && stacking.period == StackPeriod::Reset;
-        if restarts_period {
-            effect.tick = self.timer_after(actor, effect.period);
-        }
         let old_reference = effect.reference(rules, actor);
         effect.spec = spec.clone();
         effect.reference(rules, actor).into_iter().for_each(|reference| self.state.retain(reference));
         old_reference.into_iter().for_each(|reference| self.release_reference(reference));
 
         let (handle, count, on) = (EffectHandle { actor, serial: effect.serial }, effect.count, effect.on);
-        let left = effect.left(now).map(Duration::from_micros);
+        let (left, period) = (effect.left(now).map(Duration::from_micros), effect.period);
         let replaced = std::mem::replace(&mut self.actor_mut(actor).effects[place], effect);
         self.work.pool.recycle(replaced.spec);
+        if restarts_period {
+            self.tick_after(actor, place, period);
+        }
         self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left });
         self.rescale_modifiers(actor, place, Spent::Cleared);
         self.settle();

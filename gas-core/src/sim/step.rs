@@ -23,6 +23,8 @@ impl Checks {
     pub const UNTIL: Self = Self(1 << 5);
     pub const ON_TAGS: Self = Self(1 << 6);
     pub const HELD: Self = Self(1 << 7);
+    /// Those that any change to an actor raises.
+    pub const ANY_CHANGE: Self = Self(Self::UNTIL.0 | Self::HELD.0);
     pub const ALL: Self = Self(u8::MAX);
 
     /// Whether it has any of `wanted`.
@@ -50,7 +52,7 @@ impl Sim<'_> {
             data.touched = true;
             self.work.touched.push(actor);
         }
-        self.flag(actor, Checks::UNTIL | Checks::HELD);
+        self.flag(actor, Checks::ANY_CHANGE);
     }
 
     #[inline]

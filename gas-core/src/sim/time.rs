@@ -5,13 +5,19 @@ use super::wait::Waker;
 use crate::event::Point;
 use crate::id::Actor;
 use crate::num::{END_OF_TIME, Time};
-use crate::state::Alarm;
+use crate::state::{Alarm, Stride};
 
 impl Sim<'_> {
     #[inline]
     pub fn advance_until(&mut self, until: Time) {
-        self.state.warm_up(self.rules, until, &mut self.work.due);
-        while self.fire_timer(until) {}
+        let (until, mut stride) = (until.min(END_OF_TIME), Stride::LONGEST);
+        loop {
+            let warm = self.state.warm_up(self.rules, until, &mut stride, &mut self.work.due);
+            while self.fire_timer(warm) {}
+            if warm == until {
+                return;
+            }
+        }
     }
 
     /// Fires the first timer due by `until` as a step. With none it moves the clock there, and gives false.
@@ -60,10 +66,9 @@ impl Sim<'_> {
     /// TICK-1
     #[inline]
     fn tick(&mut self, actor: Actor, place: usize) {
-        let now = self.state.now;
-        let effect = &mut self.actor_mut(actor).effects[place];
-        // The actor's wake is now, so it is looked at again without a new entry.
-        effect.tick.due = now.saturating_add(effect.period);
+        let (now, data) = (self.state.now, self.actor_mut(actor));
+        data.set_next_tick(place, now);
+        let effect = &data.effects[place];
         if effect.on {
             let (spec, count) = (effect.spec.clone(), effect.count);
             self.caused_by(&spec, |sim| sim.execute(&spec, actor, count));

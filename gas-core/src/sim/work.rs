@@ -1,6 +1,7 @@
 //! What a step works with. None of it is part of the state, and all but the host's part is empty between steps.
 
-use crate::event::{Cause, Event, EventKind, Listen};
+use super::outbox::Outbox;
+use crate::event::{Cause, Event, EventKind, Listen, Point, TracePoint};
 use crate::id::*;
 use crate::num::Time;
 use crate::rules::SelectorId;
@@ -42,6 +43,42 @@ pub(super) struct Output {
 /// Attributes by rank, then in attribute order.
 type Ranked = BinaryHeap<Reverse<(u32, Actor, AttributeId)>>;
 
+/// ATTR-3: the attributes whose change may be yet to report, in attribute order.
+#[derive(Default)]
+pub(super) struct Unreported {
+    /// There is seldom more than one, which then skips the heap.
+    only: Option<(Actor, AttributeId)>,
+    several: BinaryHeap<Reverse<(Actor, AttributeId)>>,
+}
+
+impl Unreported {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.only.is_none() && self.several.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, actor: Actor, attribute: AttributeId) {
+        if self.is_empty() {
+            self.only = Some((actor, attribute));
+        } else {
+            self.push_another((actor, attribute));
+        }
+    }
+
+    fn push_another(&mut self, another: (Actor, AttributeId)) {
+        if let Some(first) = self.only.take() {
+            self.several.push(Reverse(first));
+        }
+        self.several.push(Reverse(another));
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<(Actor, AttributeId)> {
+        if self.several.is_empty() { self.only.take() } else { self.several.pop().map(|Reverse(first)| first) }
+    }
+}
+
 /// Payloads that no spec uses, kept so that a warm world does not allocate.
 #[derive(Default)]
 pub(crate) struct Pool(pub(super) Vec<Arc<Payload>>);
@@ -49,7 +86,7 @@ pub(crate) struct Pool(pub(super) Vec<Arc<Payload>>);
 #[derive(Default)]
 pub(crate) struct Work {
     pub listen: Listen,
-    pub events: VecDeque<Event>,
+    pub events: Outbox,
     pub journal: Option<Box<Journal>>,
     pub origin: Origin,
     pub(super) depth: u16,
@@ -61,7 +98,7 @@ pub(crate) struct Work {
     pub(super) flagged: Vec<Actor>,
     pub(super) stale: Ranked,
     pub(super) out_of_bounds: Ranked,
-    pub(super) unreported: BinaryHeap<Reverse<(Actor, AttributeId)>>,
+    pub(super) unreported: Unreported,
     pub(super) outputs: Vec<Output>,
     /// STEP-4
     pub(super) switched: Vec<EffectHandle>,
@@ -74,6 +111,27 @@ pub(crate) struct Work {
     pub(super) reporting: bool,
     pub(super) open_assignments: u8,
     pub(super) ran_away: bool,
+}
+
+impl Work {
+    #[inline(always)]
+    pub(super) fn is_heard(&self) -> bool {
+        self.listen != Listen::Nothing
+    }
+
+    #[inline(always)]
+    pub(super) fn emit(&mut self, actor: Actor, kind: EventKind) {
+        if self.is_heard() {
+            self.events.push(Event { actor, kind, depth: self.depth });
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn trace(&mut self, actor: Actor, point: Point) {
+        if self.listen == Listen::Trace {
+            self.emit(actor, EventKind::Trace(TracePoint(point)));
+        }
+    }
 }
 
 /// What a server or a client needs to know of the steps since it last looked.

@@ -1,13 +1,11 @@
 //! An actor's attributes, tags and effects.
 
-use super::{AbilityData, Calm, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
+use super::{AbilityData, Calm, Lasting, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
 use crate::id::*;
-use crate::num::{self, NEVER, Time};
-use crate::rules::{Compiled, ModifierDef};
+use crate::num::{NEVER, Time};
+use crate::rules::Compiled;
 use crate::sim::Checks;
 use crate::tag::TagCount;
-use gas_schema::Operation;
-use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Life {
@@ -43,48 +41,6 @@ impl AttributeData {
     }
 }
 
-/// A modifier of a lasting effect with no period, kept whether or not the effect is on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lasting {
-    pub serial: Serial,
-    /// The magnitude after STACK-2.
-    pub magnitude: f32,
-    /// ATTR-8
-    pub spent: f32,
-    /// What is left of the magnitude.
-    pub counts: f32,
-    pub attribute: AttributeId,
-    pub effect: EffectId,
-    /// Its place among the effect's modifiers.
-    pub place: u16,
-    pub operation: Operation,
-    pub channel: u8,
-    pub on: bool,
-    /// On, and passing AGG-6 for the current value.
-    pub in_current: bool,
-}
-
-impl Lasting {
-    #[inline]
-    pub fn new(serial: Serial, effect: EffectId, place: u16, def: &ModifierDef, on: bool) -> Self {
-        let &ModifierDef { attribute, operation, channel, counts_for_current, .. } = def;
-        let (magnitude, spent, counts, in_current) = (0.0, 0.0, 0.0, on && counts_for_current);
-        Self { serial, magnitude, spent, counts, attribute, effect, place, operation, channel, on, in_current }
-    }
-
-    /// What [`ActorData::modifiers`] is sorted by.
-    #[inline]
-    pub fn order(&self) -> (AttributeId, Serial, u16) {
-        (self.attribute, self.serial, self.place)
-    }
-
-    #[inline]
-    pub fn set_magnitude(&mut self, magnitude: f32) {
-        self.magnitude = magnitude;
-        self.counts = if self.spent > 0.0 { num::max(magnitude - self.spent, 0.0) } else { magnitude };
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EffectData {
     pub expiry: Timer,
@@ -104,6 +60,13 @@ pub(crate) struct EffectData {
 }
 
 impl EffectData {
+    /// One stack, on, with no timers.
+    #[inline]
+    pub fn new(serial: Serial, spec: Spec) -> Self {
+        let (expiry, tick) = (Timer::UNSET, Timer::UNSET);
+        Self { expiry, tick, serial, spec, duration: 0, period: 0, count: 1, on: true, spent: false, switches: 0 }
+    }
+
     #[inline]
     pub fn left(&self, now: Time) -> Option<Time> {
         (self.duration != 0).then(|| self.expiry.due.saturating_sub(now))
@@ -164,7 +127,7 @@ impl Default for ActorData {
             last_serial: Serial::default(),
             draws: 0,
             wake: NEVER,
-            calm: Calm::UNKNOWN,
+            calm: Calm::default(),
             references: 0,
             watchers: Vec::new(),
             touched: false,
@@ -175,10 +138,16 @@ impl Default for ActorData {
 }
 
 /// Makes room for one more, by a quarter and not by doubling, since every actor pays for the slack.
-#[inline]
+#[inline(always)]
 pub(crate) fn grow<T>(list: &mut Vec<T>) {
-    if list.len() == list.capacity() {
-        list.reserve_exact((list.len() / 4).max(2));
+    #[cold]
+    #[inline(never)]
+    fn reserve<T>(list: &mut Vec<T>) {
+        list.reserve_exact((list.len() / 4).max(5));
+    }
+    // After a loop the compiler knows that there is room, and builds the item where it goes.
+    while list.len() == list.capacity() {
+        reserve(list);
     }
 }
 
@@ -186,6 +155,16 @@ pub(crate) fn grow<T>(list: &mut Vec<T>) {
 #[inline]
 pub(crate) fn remove<T>(list: &mut Vec<T>, place: usize) -> T {
     if place + 1 == list.len() { list.swap_remove(place) } else { list.remove(place) }
+}
+
+/// As [`remove`], for an item that owns no memory. It is not even read.
+#[inline(always)]
+pub(crate) fn discard<T>(list: &mut Vec<T>, place: usize) {
+    #[inline(never)]
+    fn close_up<T>(list: &mut Vec<T>, place: usize) {
+        list.remove(place);
+    }
+    if place + 1 == list.len() { std::mem::forget(list.pop()) } else { close_up(list, place) }
 }
 
 impl ActorData {
@@ -221,47 +200,6 @@ impl ActorData {
     pub fn present(&self) -> impl Iterator<Item = (AttributeId, &AttributeData)> + Clone {
         let all = self.attributes.iter().enumerate();
         all.filter(|(_, data)| data.present).map(|(index, data)| (AttributeId::new(index as u16), data))
-    }
-
-    #[inline]
-    pub fn modifier_range(&self, attribute: AttributeId) -> Range<usize> {
-        let before = self.attributes.get(attribute.index().wrapping_sub(1));
-        before.map_or(0, |before| before.modifiers_end as usize)..self.attribute(attribute).modifiers_end as usize
-    }
-
-    /// Adds a modifier that is the last of its attribute's in AGG-1's order.
-    #[inline]
-    pub fn push_modifier(&mut self, modifier: Lasting) {
-        grow(&mut self.modifiers);
-        let from_it = &mut self.attributes[modifier.attribute.index()..];
-        match from_it[0].modifiers_end as usize {
-            end if end == self.modifiers.len() => self.modifiers.push(modifier),
-            end => self.modifiers.insert(end, modifier),
-        }
-        from_it.iter_mut().for_each(|attribute| attribute.modifiers_end += 1);
-    }
-
-    #[inline]
-    pub fn remove_modifier(&mut self, attribute: AttributeId, serial: Serial, place: u16) {
-        if let Some(at) = self.modifier_place(attribute, serial, place) {
-            remove(&mut self.modifiers, at);
-            self.attributes[attribute.index()..].iter_mut().for_each(|attribute| attribute.modifiers_end -= 1);
-        }
-    }
-
-    /// Sorts modifiers that were added in any order, and finds each attribute's.
-    pub fn index_modifiers(&mut self) {
-        self.modifiers.sort_unstable_by_key(Lasting::order);
-        for (index, attribute) in self.attributes.iter_mut().enumerate() {
-            attribute.modifiers_end = self.modifiers.partition_point(|each| each.attribute.index() <= index) as u32;
-        }
-    }
-
-    #[inline]
-    pub fn modifier_place(&self, attribute: AttributeId, serial: Serial, place: u16) -> Option<usize> {
-        let range = self.modifier_range(attribute);
-        let is_it = |modifier: &Lasting| modifier.serial == serial && modifier.place == place;
-        Some(range.start + self.modifiers[range].iter().rposition(is_it)?)
     }
 
     /// What a snapshot or a contextual read sees of an attribute.

@@ -2,13 +2,17 @@
 
 mod ability;
 mod actor;
+mod modifiers;
 mod spec;
 mod timers;
+mod warm_up;
 
 pub(crate) use ability::*;
 pub(crate) use actor::*;
+pub(crate) use modifiers::*;
 pub(crate) use spec::*;
 pub(crate) use timers::*;
+pub(crate) use warm_up::Stride;
 
 use crate::command::Global;
 use crate::id::*;
@@ -86,13 +90,20 @@ impl State {
     /// An actor that is not forgotten.
     #[inline]
     pub fn get(&self, actor: Actor) -> Option<&ActorData> {
-        self.actors.get(actor.slot()).filter(|data| data.id == actor)
+        let data = self.actors.get(actor.slot())?;
+        (data.id == actor).then_some(data)
     }
 
     /// An actor that rules can act on.
     #[inline]
     pub fn simulated(&self, actor: Actor) -> Option<&ActorData> {
         self.get(actor).filter(|data| data.life == Life::Simulated)
+    }
+
+    #[inline]
+    pub fn simulated_mut(&mut self, actor: Actor) -> Option<&mut ActorData> {
+        let data = self.actors.get_mut(actor.slot())?;
+        (data.id == actor && data.life == Life::Simulated).then_some(data)
     }
 
     #[inline]
@@ -112,11 +123,13 @@ impl State {
         }
         let slot = self.vacant.pop().map_or(self.actors.len(), |Reverse(slot)| slot as usize);
         if slot == self.actors.len() {
+            grow(&mut self.actors);
             self.actors.push(ActorData::default());
         }
         let data = &mut self.actors[slot];
         (data.id, data.life, data.archetype) = (Actor::new(self.spawned, slot), Life::Simulated, archetype);
         data.attributes.resize(rules.attributes.len(), AttributeData::default());
+        data.calm.reset();
         self.spawned += 1;
         Some(data.id)
     }
@@ -173,7 +186,8 @@ impl State {
         }
         let data = &mut self.actors[slot];
         data.wake = NEVER;
-        if let (actor, Life::Simulated, (due, ..)) = (data.id, data.life, data.first_timer(rules, self.role)) {
+        data.calm.forget();
+        if let (actor, Life::Simulated, due) = (data.id, data.life, data.first_due(rules, self.role)) {
             self.wake_by(actor, due);
         }
     }

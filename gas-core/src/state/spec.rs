@@ -22,9 +22,9 @@ pub(crate) static NOTHING_CARRIED: Carried = Carried {
 };
 
 impl Carried {
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.callers.is_empty() && self.tags.is_empty() && self.context == Context::default()
+        self.callers.is_empty() && self.tags.is_empty() && matches!(self.context, Context { causer: None, hit: None })
     }
 
     #[inline]

@@ -1,13 +1,13 @@
 //! TIME-2: which actor has the first timer, and which of its timers that is.
 
-use super::{ActorData, Life, Role, State};
+use super::{ActorData, EffectData, Life, Role, State, Timer};
 use crate::id::Actor;
 use crate::num::{NEVER, Time};
 use crate::rules::Compiled;
 use dary_heap::PeekMut;
 use gas_schema::Net;
+use smallvec::SmallVec;
 use std::cmp::Reverse;
-use std::hint::black_box;
 
 /// Which of an actor's timers; a number is a place in its effects or running abilities.
 #[derive(Clone, Copy, Debug)]
@@ -29,52 +29,73 @@ impl Wake {
     }
 
     #[inline]
-    fn time(self) -> Time {
+    pub(super) fn time(self) -> Time {
         (self.0.0 >> 64) as Time
     }
 
     #[inline]
-    fn actor(self) -> Actor {
+    pub(super) fn actor(self) -> Actor {
         Actor::from_bits(self.0.0 as u64)
     }
 }
 
-/// What the last look at all of an actor's timers found, so that a tick need not read the effects that do not tick.
-#[derive(Clone, Copy)]
+/// What is known of an actor's timers, so that a tick costs the same among any number of effects.
+#[derive(Default)]
 pub(crate) struct Calm {
-    /// Before this, only those ticks are due.
+    /// Before this, only those ticks are due. At 0 nothing is known.
     until: Time,
-    /// One bit for each place in its effects.
-    ticking: u64,
+    /// Places in its effects, in the order that they tick.
+    ticking: SmallVec<[u16; 8]>,
 }
 
 impl Calm {
-    /// For when a timer is set, other than by its own tick, or an effect changes its place.
-    pub const UNKNOWN: Self = Self { until: 0, ticking: 0 };
+    /// For an actor with no timers.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.until = NEVER;
+        self.ticking.clear();
+    }
+
+    /// For a timer that is set, other than a tick.
+    #[inline]
+    pub fn end_by(&mut self, due: Time) {
+        self.until = self.until.min(due);
+    }
+
+    /// For when an effect changes its place.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.until = 0;
+    }
+
+    /// The place of the effect that ticks after this many others.
+    #[inline]
+    pub(super) fn nth(&self, others: usize) -> Option<usize> {
+        self.ticking.get(others).filter(|_| self.until != 0).map(|&place| usize::from(place))
+    }
+}
+
+/// A copy knows nothing, since few of a world's copies ever tick.
+impl Clone for Calm {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 
     #[inline]
-    fn places(self) -> impl Iterator<Item = usize> {
-        let mut left = self.ticking;
-        std::iter::from_fn(move || {
-            let place = (left != 0).then(|| left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some(place)
-        })
+    fn clone_from(&mut self, _: &Self) {
+        self.forget();
     }
 }
 
 impl ActorData {
-    /// The time is [`NEVER`] if it has no timer.
-    pub fn first_timer(&self, rules: &Compiled, role: Role) -> (Time, Alarm, Calm) {
-        let (mut first, mut calm) = ((NEVER, Alarm::Montage), Calm { until: NEVER, ticking: 0 });
+    /// The time is [`NEVER`] if it has no timer. `see` is shown every timer, set or not.
+    fn scan_timers(&self, rules: &Compiled, role: Role, mut see: impl FnMut(Time, Alarm)) -> (Time, Alarm) {
+        let mut first = (NEVER, Alarm::Montage);
         let mut consider = |due, alarm| {
             if due < first.0 {
                 first = (due, alarm);
             }
-            match alarm {
-                Alarm::Tick(place @ ..64) => calm.ticking |= u64::from(due != NEVER) << place,
-                _ => calm.until = calm.until.min(due),
-            }
+            see(due, alarm);
         };
         for (place, effect) in self.effects.iter().enumerate() {
             consider(effect.tick.due, Alarm::Tick(place));
@@ -88,38 +109,78 @@ impl ActorData {
                 }
             }
         }
-        (first.0, first.1, calm)
+        first
+    }
+
+    pub fn first_due(&self, rules: &Compiled, role: Role) -> Time {
+        self.scan_timers(rules, role, |_, _| ()).0
     }
 
     #[inline]
     fn next_timer(&mut self, rules: &Compiled, role: Role) -> (Time, Alarm) {
-        let (mut due, mut first) = (NEVER, 0);
-        for place in self.calm.places() {
-            let tick = self.effects[place].tick.due;
-            (due, first) = if tick < due { (tick, place) } else { (due, first) };
+        match self.calm.nth(0).map(|place| (self.effects[place].tick.due, place)) {
+            Some((due, place)) if due < self.calm.until => (due, Alarm::Tick(place)),
+            _ => self.find_calm(rules, role),
         }
-        if due < self.calm.until {
-            return (due, Alarm::Tick(first));
+    }
+
+    fn find_calm(&mut self, rules: &Compiled, role: Role) -> (Time, Alarm) {
+        let (mut until, mut ticking) = (NEVER, std::mem::take(&mut self.calm.ticking));
+        ticking.clear();
+        let first = self.scan_timers(rules, role, |due, alarm| match alarm {
+            Alarm::Tick(place @ ..=0xFFFF) if due != NEVER => ticking.push(place as u16),
+            _ => until = until.min(due),
+        });
+        ticking.sort_unstable_by_key(|&place| tick_order(&self.effects, place));
+        self.calm = Calm { until, ticking };
+        first
+    }
+
+    /// Sets when an effect next ticks.
+    pub fn set_tick(&mut self, place: usize, tick: Timer) {
+        self.effects[place].tick = tick;
+        let (Ok(own), 1..) = (u16::try_from(place), self.calm.until) else { return self.calm.forget() };
+        let (effects, ticking) = (&self.effects, &mut self.calm.ticking);
+        ticking.retain(|other| *other != own);
+        ticking.insert(ticking.partition_point(|&other| tick_order(effects, other) < (tick.due, own)), own);
+    }
+
+    /// TICK-1: sets the next tick of the effect whose timer was the actor's first. The actor's wake is now, so it is
+    /// looked at again without a new entry.
+    #[inline]
+    pub fn set_next_tick(&mut self, place: usize, now: Time) {
+        let effect = &mut self.effects[place];
+        effect.tick.due = now.saturating_add(effect.period);
+        if self.calm.nth(0) != Some(place) {
+            return;
         }
-        let (due, alarm, calm) = self.first_timer(rules, role);
-        self.calm = calm;
-        (due, alarm)
+        let (ticking, own) = (&mut self.calm.ticking[..], tick_order(&self.effects, place as u16));
+        let is_sooner = |&other: &u16| tick_order(&self.effects, other) < own;
+        // Among equal periods it goes last.
+        let sooner = match &ticking[1..] {
+            others if others.last().is_none_or(is_sooner) => others.len(),
+            others => others.partition_point(is_sooner),
+        };
+        ticking.copy_within(1..=sooner, 0);
+        ticking[sooner] = own.1;
     }
 }
 
-impl State {
-    /// With fewer actors, all of them stay in the processor's cache.
-    const CROWD: usize = 256;
+/// TIME-2
+#[inline]
+fn tick_order(effects: &[EffectData], place: u16) -> (Time, u16) {
+    (effects[usize::from(place)].tick.due, place)
+}
 
+impl State {
     pub fn has_timer_due(&self, rules: &Compiled) -> bool {
-        self.actors.iter().any(|data| data.first_timer(rules, self.role).0 <= self.now)
+        self.actors.iter().any(|data| data.first_due(rules, self.role) <= self.now)
     }
 
     /// Makes sure that an actor is looked at by `due`. A timer that moves later or goes needs nothing.
     #[inline]
     pub fn wake_by(&mut self, actor: Actor, due: Time) {
         let data = &mut self.actors[actor.slot()];
-        data.calm = Calm::UNKNOWN;
         if due >= data.wake {
             return;
         }
@@ -156,41 +217,5 @@ impl State {
             }
         }
         None
-    }
-
-    /// Reads what the ticks due by `until` will read, and changes nothing. In a crowd each tick would wait for memory
-    /// three times in a row; in these loops many such waits overlap.
-    #[inline]
-    pub fn warm_up(&self, rules: &Compiled, until: Time, due: &mut Vec<usize>) {
-        if self.actors.len() > Self::CROWD && self.wakes.peek().is_some_and(|first| first.time() <= until) {
-            self.read_ahead(rules, until, due);
-        }
-    }
-
-    fn read_ahead(&self, rules: &Compiled, until: Time, due: &mut Vec<usize>) {
-        // In a heap, the entries that are due form a tree that starts at the root.
-        let (wakes, mut next) = (self.wakes.as_slice(), 0);
-        due.clear();
-        due.push(0);
-        while let Some(&parent) = due.get(next).filter(|_| next < 2 * Self::CROWD) {
-            for (child, wake) in wakes.iter().enumerate().skip(4 * parent + 1).take(4) {
-                // No branch, since none could be predicted.
-                due.push(child);
-                due.truncate(due.len() - usize::from(wake.time() > until));
-            }
-            next += 1;
-        }
-        let actors = || due.iter().map(|&entry| &self.actors[wakes[entry].actor().slot()]);
-        actors().for_each(|data| _ = black_box((data.calm.ticking, data.effects.len(), data.id, data.touched)));
-        for data in actors() {
-            let ticking = data.calm.places().filter_map(|place| data.effects.get(place));
-            ticking.for_each(|effect| _ = black_box((effect.tick.due, effect.spec.effect, effect.on)));
-        }
-        for data in actors() {
-            let Some(effect) = data.calm.places().next().and_then(|place| data.effects.get(place)) else { continue };
-            if let Some(modifier) = rules.effect(effect.spec.effect).modifiers.first() {
-                black_box(data.attribute(modifier.attribute).base);
-            }
-        }
     }
 }

@@ -5,26 +5,43 @@ use crate::command::Application;
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::Selector;
-use crate::sim::{Applied, Applier, Sim};
+use crate::sim::{Applied, Applier, Bare, Sim};
 use crate::state::{Reference, Spec};
 use gas_schema::{Command, PlaceAction, Refusal};
 
 impl World {
     /// Applies an effect (FX-1, FX-2). Gives the lasting effect that it added or restacked.
-    #[inline]
+    #[inline(always)]
     pub fn apply(
         &mut self,
         application: impl Into<Application>,
         target: Actor,
     ) -> Result<Option<EffectHandle>, Refusal> {
-        Ok(self.apply_application(&mut application.into(), target)?.handle(target))
+        let Application { effect, source, level, carried } = application.into();
+        let applied = if carried.is_empty() {
+            self.apply_bare(effect, source.unwrap_or(target), level, target)
+        } else {
+            self.apply_in_full(Application { effect, source, level, carried }, target)
+        };
+        Ok(applied?.handle(target))
     }
 
-    fn apply_application(&mut self, application: &mut Application, target: Actor) -> Result<Applied, Refusal> {
+    /// A recorded world takes the long way, which is where commands are written down.
+    fn apply_bare(&mut self, effect: EffectId, source: Actor, level: f32, target: Actor) -> Result<Applied, Refusal> {
+        if self.recorder.is_none()
+            && let Some(applied) = self.sim().add_plain(Bare { effect, source, level }, target)
+        {
+            return Ok(applied);
+        }
+        self.apply_in_full(Application { level, ..effect.from(source) }, target)
+    }
+
+    #[inline(never)]
+    fn apply_in_full(&mut self, mut application: Application, target: Actor) -> Result<Applied, Refusal> {
         let source = application.source.unwrap_or(target);
-        self.admit(application, source)?;
+        self.admit(&mut application, source)?;
         self.alive(target)?;
-        self.record(|words| Some(words.apply(application, source, target)));
+        self.record(|words| Some(words.apply(&application, source, target)));
         let mut sim = self.sim();
         let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
         let applied = sim.apply(spec, target, Applier::Other);
@@ -83,6 +100,14 @@ impl World {
 
     /// Removes some of an effect's stacks, and the effect with the last (STACK-6).
     pub fn remove_stacks(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
+        if stacks > 0 && self.recorder.is_none() && self.sim().remove_plain(handle).is_some() {
+            return Ok(());
+        }
+        self.remove_in_full(handle, stacks)
+    }
+
+    #[inline(never)]
+    fn remove_in_full(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
         let place = self.sim().find_effect(handle).ok_or(Refusal::NoEffect)?;
         let action = || PlaceAction::Remove { stacks: (stacks != u32::MAX).then_some(stacks) };
         self.record(|words| (stacks > 0).then(|| words.at(handle.actor, place, action())));

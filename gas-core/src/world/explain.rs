@@ -79,7 +79,7 @@ impl World {
                     _ if def.reductions == Reductions::Strongest && is_weaker => Standing::Weaker,
                     _ => Standing::Counts,
                 };
-                let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.counts);
+                let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.counts());
                 let effect = self.effect(EffectHandle { actor, serial: modifier.serial });
                 modifiers.extend(effect.map(|effect| ExplainedModifier {
                     effect,

@@ -79,14 +79,15 @@ impl World {
     }
 
     /// Takes the events since the last call, oldest first.
+    #[inline]
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
-        self.work.events.drain(..)
+        self.work.events.drain()
     }
 
     /// Takes the oldest event, and leaves the world free for its handler to ask or command.
     #[inline]
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.work.events.pop_front()
+        self.work.events.pop()
     }
 
     /// The clock.

@@ -86,7 +86,7 @@ impl World {
         decoder.finish()?;
 
         (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
-        self.work.events.clear();
+        drop(self.work.events.drain());
         if !same_rules {
             let kept: Vec<EffectId> = kept_source_tags.iter().filter_map(|name| rules.effect(name).ok()).collect();
             self.sim().adopt_rules(&kept);

@@ -1,0 +1,85 @@
+//! Plain effects take a shortcut. The oracle sees neither an event's cause nor a `non-finite` warning, so they are
+//! compared here with those of a recorded world, which takes the long way.
+
+use super::*;
+use gas_core::{EffectHandle, Listen};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+const RULES: &str = r#"
+    [settings]
+    max_effects = 12
+
+    [attributes.Stats]
+    Speed = { base = 100, max = 130 }
+    Armor = 0.1
+    Power = 3
+
+    [effects]
+    Haste = { duration = "infinite", modifiers = [{ attribute = "Speed", add = 10.1 }] }
+    Plate = { duration = 2, modifiers = [{ attribute = "Power", multiply = 0.7 }, { attribute = "Armor", add = 0.3 }] }
+    Glow = { duration = 3, grants = ["Lit"], cues = ["Cue.Glow"], modifiers = [{ attribute = "Armor", add = -0.7 }] }
+    Vast = { duration = 4, modifiers = [{ attribute = "Armor", add = 3e38 }] }
+    Shade = { duration = 5, ongoing = "!Lit", modifiers = [{ attribute = "Speed", add = -0.3 }] }
+"#;
+
+/// Everything that the world gave and told, one line to a step.
+fn play(mut world: World, listen: Listen) -> Vec<String> {
+    let (rules, mut dice) = (world.rules().clone(), ChaCha8Rng::seed_from_u64(1));
+    let mut below = |count: usize| dice.next_u32() as usize % count;
+    let effects = ["Haste", "Plate", "Glow", "Vast", "Shade"].map(|name| rules.effect(name).unwrap());
+    let stats = rules.attribute_set("Stats").unwrap();
+    world.listen(listen);
+    let (mut actors, mut held) = ([(); 3].map(|()| world.spawn_default()), Vec::<EffectHandle>::new());
+    let step = |_| {
+        let (place, source) = (below(3), actors[below(3)]);
+        let result = match below(20) {
+            0 => world.despawn(std::mem::replace(&mut actors[place], Actor::from_bits(u64::MAX))),
+            1 | 2 if !world.contains(actors[place]) => {
+                actors[place] = world.spawn_default();
+                Ok(())
+            }
+            1 => world.detach(actors[place], stats),
+            2 | 3 => world.attach(actors[place], stats),
+            4..10 if !held.is_empty() => world.remove(held.swap_remove(below(held.len()))),
+            _ => {
+                let application = effects[below(5)].from(source).level([1.0, -0.0, 2.5, f32::NAN][below(4)]);
+                world.apply(application, actors[place]).map(|handle| held.extend(handle))
+            }
+        };
+        world.advance(seconds(0.02));
+        let events: Vec<_> = world.drain_events().collect();
+        format!("{result:?} {events:?} {}", world.checksum())
+    };
+    (0..3000).map(step).collect()
+}
+
+#[test]
+fn the_shortcut_tells_what_the_long_way_does() {
+    let rules = Rules::parse(RULES).unwrap();
+    for listen in [Listen::Nothing, Listen::Events, Listen::Trace] {
+        let (short, long) = (play(World::new(&rules, 0), listen), play(World::recorded(&rules, 0), listen));
+        short.iter().zip(&long).for_each(|(short, long)| assert_eq!(short, long));
+        for seen in ["NonFinite, subject: Attribute", "Err(Full)", "EffectSwitched", "cause: Some"] {
+            assert!(listen == Listen::Nothing || long.iter().any(|line| line.contains(seen)), "{seen}");
+        }
+    }
+}
+
+#[test]
+fn events_keep_their_order_however_they_are_taken() {
+    let rules = Rules::parse(RULES).unwrap();
+    let (mut world, haste) = (World::new(&rules, 0), rules.effect("Haste").unwrap());
+    let actor = world.spawn_default();
+    let (mut drained, mut polled) = (world.clone(), Vec::new());
+    for round in 0..100 {
+        for world in [&mut world, &mut drained] {
+            let handle = world.apply(haste, actor).unwrap().unwrap();
+            world.remove(handle).unwrap();
+        }
+        polled.extend((0..round % 7).map_while(|_| world.poll_event()));
+    }
+    polled.extend(world.drain_events());
+    assert!(polled.len() > 400);
+    assert_eq!(polled, drained.drain_events().collect::<Vec<_>>());
+}
