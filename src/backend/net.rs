@@ -112,6 +112,16 @@ impl EngineClient {
         self.0.inspect_confirmed()
     }
 
+    /// Whether [`Self::confirmed`] would give exactly this.
+    pub fn has_confirmed(&self, state: &State) -> bool {
+        self.0.confirmed_looks_like(state)
+    }
+
+    /// Whether [`Self::view`] would give exactly this.
+    pub fn sees(&self, state: &State) -> bool {
+        self.0.view().looks_like(state)
+    }
+
     /// What it sees.
     pub fn view(&self) -> State {
         self.0.view().inspect()

@@ -100,7 +100,14 @@ impl Pair {
             let rule = if first.refusal == second.refusal { "trace" } else { "result" };
             return Err(Fault::divergence(rule, engines(book, cast).outcomes(Some(first), Some(second))));
         }
-        self.oracle.as_ref().map_or(Ok(()), |oracle| self.match_state(&oracle.state(), "state", engines(book, cast)))
+        let (Some(core), Some(oracle)) = (&self.core, &self.oracle) else { return Ok(()) };
+        let theirs = oracle.state();
+        if core.world().looks_like(&theirs) {
+            // It stands for the engine's too, which then need not be taken.
+            self.state.get_or_init(|| theirs);
+            return Ok(());
+        }
+        self.match_state(&theirs, "state", engines(book, cast))
     }
 
     /// Compares the twin with the engine, then puts it through a clone, or a save and a restore.
@@ -115,6 +122,7 @@ impl Pair {
         Ok(())
     }
 
+    /// It takes the twin's whole state, so `World::inspect` is compared too, and not only `World::looks_like`.
     pub fn compare_twin(&self, book: &Book, cast: &Cast) -> Result<(), Fault> {
         let contrast = Contrast { book, cast, sides: ["engine", "untraced, cloned and saved"] };
         self.twin.as_ref().map_or(Ok(()), |twin| self.match_state(&twin.state(), "Copies", contrast))

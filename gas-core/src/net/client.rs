@@ -93,6 +93,12 @@ impl Client {
         self.confirmed.inspect(self.view.rules.compiled())
     }
 
+    /// As [`World::looks_like`], for the state in that update.
+    #[doc(hidden)]
+    pub fn confirmed_looks_like(&self, seen: &gas_schema::State) -> bool {
+        crate::world::Inspector { rules: self.view.rules.compiled(), state: &self.confirmed }.is_like(seen)
+    }
+
     /// How many requests have no answer yet.
     pub fn pending(&self) -> usize {
         self.pending.len()

@@ -43,6 +43,11 @@ impl<I: Id> Table<I> {
         })
     }
 
+    #[inline]
+    pub fn is(&self, id: I, name: &Name) -> bool {
+        self.names.get(id.index()) == Some(name)
+    }
+
     /// The name of an id; empty for one from other rules.
     pub fn name(&self, id: I) -> Name {
         self.names.get(id.index()).cloned().unwrap_or_default()

@@ -4,6 +4,7 @@ mod abilities;
 mod effects;
 mod explain;
 mod kits;
+mod likeness;
 mod query;
 mod record;
 mod save;
@@ -12,6 +13,7 @@ mod visible;
 pub use explain::{ExplainedModifier, Explanation, Standing};
 pub use query::{ActiveEffect, GrantedAbility, RunningAbility};
 pub use record::RecordingError;
+pub(crate) use visible::Inspector;
 
 use crate::command::Spawn;
 use crate::event::{Event, Listen, Subject};

@@ -7,8 +7,8 @@ use crate::num::Time;
 use crate::rules::{Awaited, Compiled};
 use crate::state::{self, ActorData, EffectData, Life, RunData, Spec, State};
 use gas_schema::{
-    ActorNumber, ActorState, AttributeState, Carried, EffectState, GrantState, Micros, Presence, RunState, SpecState,
-    TagState, WaitState,
+    ActorNumber, ActorState, AttributeState, Carried, EffectState, GrantState, Micros, Name, Presence, RunState,
+    SpecState, TagState, WaitState,
 };
 
 impl World {
@@ -48,9 +48,26 @@ impl Compiled {
     }
 }
 
-struct Inspector<'a> {
-    rules: &'a Compiled,
-    state: &'a State,
+pub(crate) struct Inspector<'a> {
+    pub rules: &'a Compiled,
+    pub state: &'a State,
+}
+
+impl Life {
+    pub(super) fn presence(self) -> Presence {
+        match self {
+            Self::Simulated => Presence::Simulated,
+            Self::Frozen => Presence::Frozen,
+            Self::Despawned | Self::Vacant => Presence::Despawned,
+        }
+    }
+}
+
+impl ActorData {
+    #[inline]
+    pub(super) fn modifiers_on(&self, attribute: AttributeId) -> u32 {
+        self.modifiers[self.modifier_range(attribute)].iter().filter(|modifier| modifier.on).count() as u32
+    }
 }
 
 fn number(actor: Actor) -> ActorNumber {
@@ -80,11 +97,7 @@ impl Inspector<'_> {
         };
         ActorState {
             number: number(data.id),
-            presence: match data.life {
-                Life::Simulated => Presence::Simulated,
-                Life::Frozen => Presence::Frozen,
-                Life::Despawned | Life::Vacant => Presence::Despawned,
-            },
+            presence: data.life.presence(),
             archetype: data.archetype.map(|archetype| names.archetypes.name(archetype)),
             draws: data.draws,
             sets: data.sets.iter().map(|&(set, count)| (names.sets.name(set), count)).collect(),
@@ -108,8 +121,7 @@ impl Inspector<'_> {
             current: values.current,
             min: def.min.as_ref().map(|_| values.min),
             max: def.max.as_ref().map(|_| values.max),
-            modifiers: data.modifiers[data.modifier_range(attribute)].iter().filter(|modifier| modifier.on).count()
-                as u32,
+            modifiers: data.modifiers_on(attribute),
         }
     }
 
@@ -129,7 +141,6 @@ impl Inspector<'_> {
 
     fn effect(&self, data: &ActorData, effect: &EffectData) -> EffectState {
         let if_set = |length: Time, time: Time| (length != 0).then_some(Micros(time));
-        let spent = data.modifiers.iter().filter(|modifier| modifier.spent > 0.0 && modifier.serial == effect.serial);
         EffectState {
             spec: self.spec(&effect.spec),
             count: effect.count,
@@ -138,31 +149,45 @@ impl Inspector<'_> {
             next_tick: if_set(effect.period, effect.tick.due),
             duration: if_set(effect.duration, effect.duration),
             period: if_set(effect.period, effect.period),
-            spent: sorted(spent.map(|modifier| (usize::from(modifier.place), modifier.spent)), |entry| &entry.0),
+            spent: Self::spent(data, effect),
         }
     }
 
+    pub(super) fn spent(data: &ActorData, effect: &EffectData) -> Vec<(usize, f32)> {
+        let spent = data.modifiers.iter().filter(|modifier| modifier.spent > 0.0 && modifier.serial == effect.serial);
+        sorted(spent.map(|modifier| (usize::from(modifier.place), modifier.spent)), |entry| &entry.0)
+    }
+
     fn run(&self, data: &ActorData, run: &RunData) -> RunState {
-        let names = &self.rules.names;
-        let wait = |(wait, &due): (&Awaited, &Time)| match wait {
+        RunState {
+            ability: self.rules.names.abilities.name(run.ability),
+            grant: Self::grant_place(data, run),
+            started: Micros(run.started),
+            targets: run.trigger.targets.iter().copied().map(number).collect(),
+            magnitude: run.trigger.magnitude,
+            carried: self.carried(&run.trigger.carried),
+            waits: self.waits(run).collect(),
+            holds: self.holds(run).collect(),
+        }
+    }
+
+    pub(super) fn grant_place(data: &ActorData, run: &RunData) -> usize {
+        data.kit().grants.partition_point(|grant| grant.serial < run.grant)
+    }
+
+    pub(super) fn waits(&self, run: &RunData) -> impl Iterator<Item = WaitState> {
+        run.waits(self.rules).iter().zip(&run.times).map(|(wait, &due)| match wait {
             Awaited::Montage => WaitState::Montage,
             Awaited::Time(_) => WaitState::Time(Micros(due)),
             Awaited::Event(tag) => WaitState::Event(self.rules.tag_name(*tag)),
             Awaited::Press => WaitState::Press,
             Awaited::Release => WaitState::Release,
             Awaited::Until(_) => WaitState::Until,
-        };
-        let hold =
-            |&held: &EffectHandle| Some((number(held.actor), names.effects.name(self.state.effect(held)?.spec.effect)));
-        RunState {
-            ability: names.abilities.name(run.ability),
-            grant: data.kit().grants.partition_point(|grant| grant.serial < run.grant),
-            started: Micros(run.started),
-            targets: run.trigger.targets.iter().copied().map(number).collect(),
-            magnitude: run.trigger.magnitude,
-            carried: self.carried(&run.trigger.carried),
-            waits: run.waits(self.rules).iter().zip(&run.times).map(wait).collect(),
-            holds: run.holds.iter().filter_map(hold).collect(),
-        }
+        })
+    }
+
+    pub(super) fn holds(&self, run: &RunData) -> impl Iterator<Item = (ActorNumber, Name)> {
+        let name = |held| Some(self.rules.names.effects.name(self.state.effect(held)?.spec.effect));
+        run.holds.iter().filter_map(move |&held| Some((number(held.actor), name(held)?)))
     }
 }

@@ -186,7 +186,7 @@ impl Client {
         if !fresh {
             return self.look(host, false, |name| format!("{name} ignores a stale update"));
         }
-        let (before, blame) = (self.view.clone(), self.blame(&parcel));
+        let blame = self.blame(&parcel);
         self.try_prophecy(host, &parcel, counts)?;
         self.count_rejections(host, &parcel, counts);
         let answers = self.engine.take_answers();
@@ -194,7 +194,7 @@ impl Client {
         self.ear.confirm(self.number, &self.shots[self.parcel.mark.shots..parcel.mark.shots]);
         self.parcel = parcel;
         self.check_history(host)?;
-        let taken = self.confirmed.now;
+        let (taken, before) = (self.confirmed.now, std::mem::take(&mut self.view));
         self.look(host, !answers.is_empty(), |name| {
             let colon = if answers.is_empty() { "" } else { ": " };
             format!("{name} takes the update of {taken}{colon}{}", answers_in_words(&answers))
@@ -214,9 +214,9 @@ impl Client {
     }
 
     fn check_history(&mut self, host: &Host) -> Result<(), Fault> {
-        self.confirmed = self.engine.confirmed();
-        let Some(truth) = &self.parcel.truth else { return Ok(()) };
-        agree("History", host, ["confirmed", "server"], [&self.confirmed, &truth.state()])
+        let mut truth = self.parcel.truth.as_ref().map(Update::state);
+        self.confirmed = truth.take_if(|it| self.engine.has_confirmed(it)).unwrap_or_else(|| self.engine.confirmed());
+        truth.map_or(Ok(()), |truth| agree("History", host, ["confirmed", "server"], [&self.confirmed, &truth]))
     }
 
     /// Hears what listeners were told, and tries View and Cues. `title` is printed if there is news, or `always`.
@@ -232,7 +232,11 @@ impl Client {
             self.ear.hear(entry);
             self.tally.note(entry);
         }
-        self.view = self.engine.view();
+        let clock = later(host.now, self.lead);
+        let foreseen = |truth| gas_oracle::view(truth, &for_oracle(self.ledger.pending()), clock);
+        let (mut state, one_shots) =
+            self.parcel.truth.as_ref().map(foreseen).map(|it| (it.state, it.one_shots)).unzip();
+        self.view = state.take_if(|it| self.engine.sees(it)).unwrap_or_else(|| self.engine.view());
         let unseen = heard.get(std::mem::take(&mut self.previewed)..).unwrap_or_default();
         self.show(host, unseen, &self.view, || title(&self.name));
         let (told, pending) = (self.engine.pending(), self.ledger.pending());
@@ -242,10 +246,11 @@ impl Client {
                 format!("{} requests are unanswered, and {told} are pending", pending.len()),
             ));
         }
-        if let Some(truth) = &self.parcel.truth {
-            let view = gas_oracle::view(truth, &for_oracle(pending), later(host.now, self.lead));
-            agree("View", host, ["engine", "oracle"], [&self.view, &view.state])?;
-            self.ear.predict(self.number, &view.one_shots);
+        if let Some(state) = &state {
+            agree("View", host, ["engine", "oracle"], [&self.view, state])?;
+        }
+        if let Some(one_shots) = &one_shots {
+            self.ear.predict(self.number, one_shots);
             self.ear.one_shots_agree(&host.cast)?;
         }
         self.ear.lasting_cues_agree(&self.view, &host.cast)
