@@ -17,6 +17,7 @@ impl Name {
     }
 
     /// The text.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
     }
@@ -30,8 +31,9 @@ impl Name {
 /// A dotted tag. It prints as written, and compares without case (TAG-1). Cheap to clone.
 #[derive(Clone)]
 pub struct Tag {
+    /// As written, and then in lower case. One string takes one count of references.
     text: Arc<str>,
-    folded: Arc<str>,
+    written: usize,
     span: Span,
 }
 
@@ -39,25 +41,35 @@ impl Tag {
     /// A tag that was written at `span`.
     pub fn at(text: &str, span: Span) -> Self {
         // Letter by letter, since a whole-string fold of a final sigma depends on what follows it.
-        let folded: String = text.chars().flat_map(char::to_lowercase).collect();
-        Self { text: text.into(), folded: folded.into(), span }
+        let mut both = String::with_capacity(2 * text.len());
+        both.push_str(text);
+        both.extend(text.chars().flat_map(char::to_lowercase));
+        Self { text: both.into(), written: text.len(), span }
     }
 
     /// The text as written.
+    #[inline]
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.text[..self.written]
     }
 
     /// The text in lower case.
     #[doc(hidden)]
+    #[inline]
     pub fn folded(&self) -> &str {
-        &self.folded
+        &self.text[self.written..]
     }
 
     /// Where it was written.
     pub fn span(&self) -> Span {
         self.span
     }
+}
+
+/// Most names that differ do so in their length or their last byte, which takes no call to find.
+#[inline]
+fn same_text(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.as_bytes().last() == b.as_bytes().last() && a == b
 }
 
 macro_rules! text_traits {
@@ -71,7 +83,7 @@ macro_rules! text_traits {
         impl PartialEq for $type {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                Arc::ptr_eq(&self.$key, &other.$key) || self.$key == other.$key
+                Arc::ptr_eq(&self.text, &other.text) || same_text(self.$key(), other.$key())
             }
         }
 
@@ -86,30 +98,30 @@ macro_rules! text_traits {
         impl Ord for $type {
             #[inline]
             fn cmp(&self, other: &Self) -> Ordering {
-                self.$key.cmp(&other.$key)
+                self.$key().cmp(other.$key())
             }
         }
 
         impl hash::Hash for $type {
             fn hash<H: hash::Hasher>(&self, state: &mut H) {
-                self.$key.hash(state);
+                self.$key().hash(state);
             }
         }
 
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&self.text)
+                f.pad(self.as_str())
             }
         }
 
         impl fmt::Debug for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&self.text)
+                f.pad(self.as_str())
             }
         }
     };
 }
-text_traits!(Name, text);
+text_traits!(Name, as_str);
 text_traits!(Tag, folded);
 
 /// An attribute: `Set.Name`, or `Name` where only one set has it. Traces and states always give the set.
