@@ -53,7 +53,8 @@ pub use id::{
 pub use net::{Answer, Client, ClientId, Incoming, PredictionKey, Server};
 pub use rules::{Named, Rules, Selector, UnknownName};
 pub use world::{
-    ActiveEffect, ExplainedModifier, Explanation, GrantedAbility, RecordingError, RunningAbility, Standing, World,
+    ActiveEffect, ExplainedModifier, Explanation, GrantedAbility, RecordingError, Reloaded, RunningAbility, Standing,
+    World,
 };
 
 /// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools. Its own page says what is stable.

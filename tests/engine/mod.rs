@@ -1,9 +1,11 @@
 //! gas-core's API as a game uses it, for what no scenario can say.
 
 mod commands;
+mod likeness;
 mod network;
 mod queries;
 mod recording;
+mod reloading;
 mod saves;
 mod shortcut;
 

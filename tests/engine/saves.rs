@@ -3,7 +3,7 @@ use gas_core::{DecodeError, Global, Grant, Token};
 use gas_harness::backend::seal;
 
 /// A fight with something of every kind in it, half a second into a cast.
-fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
+pub(super) fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
     let (mut world, ana, bo) = two_mages(rules);
     let (effect, cast) = (|name| rules.effect(name).unwrap(), rules.ability("Cast").unwrap());
     world.set_experience(rules.experience("Duel").unwrap()).unwrap();

@@ -1,12 +1,17 @@
 //! Brings a world that was saved under other rules in line with these.
 
+use super::eval::Frame;
 use super::lasting::Spent;
 use super::script::Halt;
 use super::{Checks, Reader, Sim};
+use crate::event::{EventKind, Subject};
 use crate::id::*;
-use crate::state::{EffectEntry, Life, Spec, Timer};
+use crate::num::{self, Time};
+use crate::rules::{EffectDef, Expr, Lifespan};
+use crate::state::{EffectData, EffectEntry, Life, Spec, Timer};
 use gas_schema::Side;
 use std::sync::Arc;
+use std::time::Duration;
 
 impl Reader<'_> {
     /// What the new rules read from a spec, and it never took, is taken now.
@@ -58,20 +63,50 @@ impl Sim<'_> {
     }
 
     fn adopt_effect(&mut self, actor: Actor, place: usize, kept_source_tags: &[EffectId]) {
-        let mut effect = self.actor(actor).effects[place].clone();
-        let def = self.rules.effect(effect.spec.effect);
-        effect.spec = self.reader().completed(&effect.spec, Some(actor), kept_source_tags);
-        effect.count = effect.count.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit.unwrap_or(u16::MAX)));
-        let first_period = (effect.period == 0).then(|| self.period(def, &effect.spec, actor)).filter(|&it| it != 0);
-        if def.period.is_none() {
-            (effect.period, effect.tick) = (0, Timer::UNSET);
+        let effect = &self.actor(actor).effects[place];
+        let (def, handle) = (self.rules.effect(effect.spec.effect), EffectHandle { actor, serial: effect.serial });
+        let spec = self.reader().completed(&effect.spec, Some(actor), kept_source_tags);
+        let count = effect.count.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit.unwrap_or(u16::MAX)));
+        if count < effect.count {
+            self.emit(actor, EventKind::StacksLowered { handle, effect: spec.effect, count });
         }
-        self.actor_mut(actor).effects[place] = effect;
-        if let Some(period) = first_period {
-            self.actor_mut(actor).effects[place].period = period;
+        self.adopt_timers(handle, place, def, &spec);
+        let effect = &mut self.actor_mut(actor).effects[place];
+        (effect.spec, effect.count) = (spec, count);
+        self.rescale_modifiers(actor, place, Spent::Kept);
+    }
+
+    /// A timer that runs stands, one that the rules have lost stops, and one that they have gained starts now.
+    fn adopt_timers(&mut self, handle: EffectHandle, place: usize, def: &EffectDef, spec: &Spec) {
+        let actor = handle.actor;
+        let EffectData { duration: had_duration, period: had_period, .. } = self.actor(actor).effects[place];
+        // A formula is not computed again, since it may read what has moved on, or draw.
+        let mut length = |seconds: Option<&Expr>, had: Time| match seconds {
+            None => 0,
+            Some(seconds) if had != 0 && seconds.constant().is_none() => had,
+            Some(seconds) => {
+                num::interval(self.compute(seconds, &Frame::of_spec(spec, actor, 1), Subject::Effect(spec.effect)))
+            }
+        };
+        let lifespan = if let Lifespan::Seconds(seconds) = &def.lifespan { Some(seconds) } else { None };
+        let duration = length(lifespan, had_duration);
+        let period = length(def.period.as_ref().map(|period| &period.seconds), had_period);
+        let effect = &mut self.actor_mut(actor).effects[place];
+        (effect.duration, effect.period) = (duration, period);
+        if duration == 0 {
+            effect.expiry = Timer::UNSET;
+        }
+        if period == 0 {
+            effect.tick = Timer::UNSET;
+        }
+        if duration != 0 && had_duration == 0 {
+            self.actor_mut(actor).effects[place].expiry = self.timer_after(actor, duration);
+            let left = Duration::from_micros(duration);
+            self.emit(actor, EventKind::EffectShifted { handle, effect: spec.effect, left });
+        }
+        if period != 0 && had_period == 0 {
             self.tick_after(actor, place, period);
         }
-        self.rescale_modifiers(actor, place, Spent::Kept);
     }
 
     /// Finds each grant by an effect in that effect's new list. One that is not there is left for STEP-1.4 to revoke.

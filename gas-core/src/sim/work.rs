@@ -120,7 +120,7 @@ impl Work {
     }
 
     #[inline(always)]
-    pub(super) fn emit(&mut self, actor: Actor, kind: EventKind) {
+    pub fn emit(&mut self, actor: Actor, kind: EventKind) {
         if self.is_heard() {
             self.events.push(Event { actor, kind, depth: self.depth });
         }

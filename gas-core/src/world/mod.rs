@@ -7,12 +7,14 @@ mod kits;
 mod likeness;
 mod query;
 mod record;
+mod reload;
 mod save;
 mod visible;
 
 pub use explain::{ExplainedModifier, Explanation, Standing};
 pub use query::{ActiveEffect, GrantedAbility, RunningAbility};
 pub use record::RecordingError;
+pub use reload::Reloaded;
 pub(crate) use visible::Inspector;
 
 use crate::command::Spawn;

@@ -101,6 +101,11 @@ impl World {
         self.state.get(actor).map_or(0, |data| data.tag_count(self.rules.compiled(), tag))
     }
 
+    /// Each cue that is on for an actor, with how many of its effects have it (CUE-1).
+    pub fn cues(&self, actor: Actor) -> impl Iterator<Item = (TagId, u32)> + '_ {
+        self.state.get(actor).into_iter().flat_map(|data| data.cues(self.rules.compiled()))
+    }
+
     /// Whether an actor has been spawned, and not despawned.
     pub fn contains(&self, actor: Actor) -> bool {
         self.state.get(actor).is_some_and(|data| data.life != Life::Despawned)

@@ -1,6 +1,6 @@
-//! Saving, restoring, reloading and checksums.
+//! Saving, restoring and checksums.
 
-use super::{RecordingError, World};
+use super::World;
 use crate::codec::{DecodeError, Decoded, Decoder, Detail, Encoder, Format, IdMap, ensure, hash};
 use crate::id::*;
 use crate::num::END_OF_TIME;
@@ -56,24 +56,31 @@ impl World {
     ///
     /// A save is tied to names, so it also loads under rules that were reordered, retuned or added to. Then one step
     /// brings it in line with them, and its events are there to drain: values are computed afresh, timers that are
-    /// running stand, and a waiting ability is cancelled if its script's variables or waits have changed.
+    /// running stand, and a waiting ability is cancelled if its script's variables or kinds of wait have changed.
+    ///
+    /// It listens as a new world does. Nothing tells of what is there already: ask, as with [`Self::cues`].
     pub fn restore(rules: &Rules, save: &[u8]) -> Result<Self, DecodeError> {
         let mut world = Self::new(rules, 0);
-        world.read(rules, save)?;
+        world.become_restored(rules, Restored::read(rules, save)?);
         Ok(world)
     }
 
-    /// Goes on under edited rules, as [`Self::restore`] does. Handles stay good; ids must be looked up again, and
-    /// events not yet drained are dropped. On an error the world is unchanged.
-    pub fn reload(&mut self, rules: &Rules) -> Result<(), DecodeError> {
-        self.read(rules, &self.save())?;
-        if let Some(recorder) = &mut self.recorder {
-            recorder.spoiled = Some(RecordingError::Reloaded);
+    pub(super) fn become_restored(&mut self, rules: &Rules, Restored { state, kept_source_tags }: Restored) {
+        (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
+        if let Some(kept) = kept_source_tags {
+            self.sim().adopt_rules(&kept);
         }
-        Ok(())
     }
+}
 
-    fn read(&mut self, rules: &Rules, save: &[u8]) -> Decoded<()> {
+pub(super) struct Restored {
+    pub state: State,
+    /// If it was saved under other rules, the effects whose specs took their source tags then.
+    kept_source_tags: Option<Vec<EffectId>>,
+}
+
+impl Restored {
+    pub fn read(rules: &Rules, save: &[u8]) -> Decoded<Self> {
         let mut decoder = Decoder::new(rules, Format::Save, save)?;
         let (same_rules, names): (_, IdMap) = (decoder.same_rules, decoder.list(Decoder::take)?);
         decoder.names = (!same_rules).then_some(names);
@@ -81,17 +88,11 @@ impl World {
         if !missing.is_empty() {
             return Err(DecodeError::Missing(missing.into_iter().collect()));
         }
-        let kept_source_tags: Vec<&str> = decoder.list(Decoder::take)?;
+        let kept: Vec<&str> = decoder.list(Decoder::take)?;
         let state = read_state(&mut decoder)?;
         decoder.finish()?;
-
-        (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
-        drop(self.work.events.drain());
-        if !same_rules {
-            let kept: Vec<EffectId> = kept_source_tags.iter().filter_map(|name| rules.effect(name).ok()).collect();
-            self.sim().adopt_rules(&kept);
-        }
-        Ok(())
+        let kept_source_tags = (!same_rules).then(|| kept.iter().filter_map(|name| rules.effect(name).ok()).collect());
+        Ok(Self { state, kept_source_tags })
     }
 }
 

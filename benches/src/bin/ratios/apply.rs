@@ -7,6 +7,7 @@ use bevy_gauge::attribute_id::Interner;
 use bevy_gauge::prelude::{Attributes, AttributesMut, AttributesPlugin, Modifier};
 use game_stat::prelude::{Stat, StatModifier};
 use gas_core::{Listen, Rules, World};
+use std::collections::VecDeque;
 use std::hint::black_box;
 
 const RULES: &str = r#"
@@ -20,6 +21,11 @@ modifiers = [{ attribute = "Speed", add = 1 }]
 [effects.Haste]
 duration = "infinite"
 modifiers = [{ attribute = "Speed", add = 5 }]
+
+# A formula keeps it from the shortcut for plain effects.
+[effects.ScaledHaste]
+duration = "infinite"
+modifiers = [{ attribute = "Speed", add = "5 * level" }]
 "#;
 
 /// A list of handles and magnitudes, summed afresh in order at each change so that nothing drifts.
@@ -61,9 +67,9 @@ fn floor(others: usize) -> impl FnMut() -> f32 {
     }
 }
 
-fn core(others: usize, listen: Listen) -> impl FnMut() -> f32 {
+fn core(effect: &str, others: usize, listen: Listen) -> impl FnMut() -> f32 + use<> {
     let rules = Rules::parse(RULES).unwrap();
-    let (haste, speed) = (rules.effect("Haste").unwrap(), rules.attribute("Speed").unwrap());
+    let (haste, speed) = (rules.effect(effect).unwrap(), rules.attribute("Speed").unwrap());
     let mut world = World::new(&rules, 0);
     world.listen(listen);
     let actor = world.spawn_default();
@@ -114,8 +120,36 @@ fn gauge(others: usize) -> impl FnMut() -> f32 {
 pub fn contest(others: usize) -> Contest {
     Contest::new(1)
         .with("floor", floor(others))
-        .with("gas-core", core(others, Listen::Nothing))
-        .with("gas-core, with events", core(others, Listen::Events))
+        .with("gas-core", core("Haste", others, Listen::Nothing))
+        .with("gas-core, with events", core("Haste", others, Listen::Events))
+        .with("gas-core, a formula", core("ScaledHaste", others, Listen::Nothing))
+        .with("gas-core, a formula, with events", core("ScaledHaste", others, Listen::Events))
         .with("game_stat", game_stat(others))
         .with("bevy_gauge", gauge(others))
+}
+
+/// As [`contest`], but the effect that goes is the oldest, so that all the others move and are added up again.
+pub fn oldest_goes(others: usize) -> Contest {
+    let mut floor = Floor { modifiers: Vec::new(), last: 0, current: 0.0 };
+    let rules = Rules::parse(RULES).unwrap();
+    let (haste, speed) = (rules.effect("Haste").unwrap(), rules.attribute("Speed").unwrap());
+    let mut world = World::new(&rules, 0);
+    world.listen(Listen::Nothing);
+    let actor = world.spawn_default();
+    let mut handles: VecDeque<_> = (0..others).map(|_| world.apply(haste, actor).unwrap().unwrap()).collect();
+    (0..others).for_each(|_| _ = floor.add(5.0));
+    let by_hand = move || {
+        floor.add(black_box(5.0));
+        let with = black_box(&floor).current;
+        floor.modifiers.remove(0);
+        floor.recompute();
+        with * floor.current
+    };
+    let by_engine = move || {
+        handles.push_back(world.apply(haste, actor).unwrap().unwrap());
+        let with = world.current(actor, speed);
+        world.remove(handles.pop_front().unwrap()).unwrap();
+        with * world.current(actor, speed)
+    };
+    Contest::new(1).with("floor", by_hand).with("gas-core", by_engine)
 }

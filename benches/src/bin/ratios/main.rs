@@ -16,10 +16,12 @@ type Setup = fn() -> Contest;
 
 fn main() {
     let wanted = std::env::args().nth(1).unwrap_or_default();
-    let contests: [(&str, Setup); 10] = [
+    let contests: [(&str, Setup); 12] = [
         ("read", read::contest),
         ("apply beside 8", || apply::contest(8)),
         ("apply beside 64", || apply::contest(64)),
+        ("apply and remove the oldest of 8", || apply::oldest_goes(8)),
+        ("apply and remove the oldest of 64", || apply::oldest_goes(64)),
         ("hit", hit::contest),
         ("frame", frame::busy),
         ("idle frame", frame::idle),

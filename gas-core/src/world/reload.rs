@@ -1,0 +1,88 @@
+//! Going on under edited rules, and telling listeners what that changes of tags and cues.
+
+use super::save::Restored;
+use super::{RecordingError, World};
+use crate::codec::DecodeError;
+use crate::event::EventKind;
+use crate::id::*;
+use crate::rules::{Compiled, Rules};
+use crate::state::ActorData;
+use gas_schema::CueKind;
+
+/// What a [`World::reload`] took away and no event can tell, because the new rules have no id for it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reloaded {
+    /// The tags that actors held.
+    pub lost_tags: Vec<(Actor, String)>,
+    /// The cues that were on, once for each effect that had one.
+    pub lost_cues: Vec<(Actor, String)>,
+}
+
+impl World {
+    /// Goes on under edited rules, as [`Self::restore`] does, and with events for the tags and cues that effects and
+    /// abilities gain or lose. Handles stay good; ids must be looked up again, and events not yet drained are dropped.
+    /// On an error the world is unchanged.
+    pub fn reload(&mut self, rules: &Rules) -> Result<Reloaded, DecodeError> {
+        let restored = Restored::read(rules, &self.save())?;
+        let mut news =
+            News { rules: [self.rules.compiled(), rules.compiled()], told: Vec::new(), lost: Reloaded::default() };
+        for new in restored.state.in_spawn_order() {
+            news.of_actor(&self.state.actors[new.id.slot()], new);
+        }
+        let News { told, lost, .. } = news;
+        drop(self.work.events.drain());
+        told.into_iter().for_each(|(actor, kind)| self.work.emit(actor, kind));
+        self.become_restored(rules, restored);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.spoiled = Some(RecordingError::Reloaded);
+        }
+        Ok(lost)
+    }
+}
+
+struct News<'a> {
+    /// The old and the new.
+    rules: [&'a Compiled; 2],
+    told: Vec<(Actor, EventKind)>,
+    lost: Reloaded,
+}
+
+/// How a list of tags differs under the new rules.
+#[derive(Default)]
+struct Difference {
+    /// Each with whether it is there now.
+    changed: Vec<(TagId, bool)>,
+    lost: Vec<String>,
+}
+
+impl News<'_> {
+    fn of_actor(&mut self, old: &ActorData, new: &ActorData) {
+        let (actor, [old_rules, new_rules]) = (new.id, self.rules);
+        let tags = self.difference(old.held_tags(), new.held_tags().collect());
+        self.lost.lost_tags.extend(tags.lost.into_iter().map(|name| (actor, name)));
+        self.told.extend(tags.changed.into_iter().map(|(tag, held)| (actor, EventKind::TagChanged { tag, held })));
+        for (old, new) in old.effects.iter().zip(&new.effects).filter(|(_, new)| new.on) {
+            let had = old_rules.effect(old.spec.effect).cues.iter().copied();
+            let cues = self.difference(had, new_rules.effect(new.spec.effect).cues.clone());
+            self.lost.lost_cues.extend(cues.lost.into_iter().map(|name| (actor, name)));
+            self.told.extend(cues.changed.into_iter().map(|(tag, is_on)| {
+                let kind = if is_on { CueKind::Added } else { CueKind::Removed };
+                (actor, EventKind::Cue { tag, kind, magnitude: 0.0, context: new.spec.carried().context })
+            }));
+        }
+    }
+
+    fn difference(&self, had: impl Iterator<Item = TagId>, mut has: Vec<TagId>) -> Difference {
+        let ([old_rules, new_rules], mut difference) = (self.rules, Difference::default());
+        for name in had.map(|tag| old_rules.tag_name(tag)) {
+            match new_rules.tags.find(&name).map(|tag| (tag, has.iter().position(|&kept| kept == tag))) {
+                Some((_, Some(place))) => drop(has.remove(place)),
+                Some((tag, None)) => difference.changed.push((tag, false)),
+                None => difference.lost.push(name.to_string()),
+            }
+        }
+        difference.changed.extend(has.into_iter().map(|tag| (tag, true)));
+        difference
+    }
+}
