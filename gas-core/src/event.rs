@@ -1,6 +1,7 @@
 //! What a world tells its host.
 
 use crate::id::*;
+use crate::state::Spec;
 use gas_schema::{Bound, Context, CueKind, Operation, Refusal, WarningKind};
 use std::time::Duration;
 
@@ -41,6 +42,13 @@ pub struct Cause {
     pub level: f32,
     /// Its causer and hit data.
     pub context: Context,
+}
+
+impl Cause {
+    #[inline(always)]
+    pub(crate) fn of(spec: &Spec) -> Self {
+        Self { effect: spec.effect, source: spec.source, level: spec.level, context: spec.carried().context }
+    }
 }
 
 /// The rule that a warning or a refusal is about.

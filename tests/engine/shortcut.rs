@@ -1,5 +1,5 @@
-//! Plain effects take a shortcut. The oracle sees neither an event's cause nor a `non-finite` warning, so they are
-//! compared here with those of a recorded world, which takes the long way.
+//! Plain effects take shortcuts. The oracle sees neither an event's cause nor a `non-finite` warning, so they are
+//! compared here with those of the long way, which a recorded world takes for commands and a traced one for ticks.
 
 use super::*;
 use gas_core::{EffectHandle, Listen};
@@ -21,13 +21,15 @@ const RULES: &str = r#"
     Glow = { duration = 3, grants = ["Lit"], cues = ["Cue.Glow"], modifiers = [{ attribute = "Armor", add = -0.7 }] }
     Vast = { duration = 4, modifiers = [{ attribute = "Armor", add = 3e38 }] }
     Shade = { duration = 5, ongoing = "!Lit", modifiers = [{ attribute = "Speed", add = -0.3 }] }
+    Regen = { duration = 6, period = 0.1, stacking = { limit = 2 }, modifiers = [{ attribute = "Speed", add = 0.7 }] }
+    Swell = { duration = 1, period = 0.3, modifiers = [{ attribute = "Armor", add = 2e38 }] }
 "#;
 
-/// Everything that the world gave and told, one line to a step.
-fn play(mut world: World, listen: Listen) -> Vec<String> {
+/// What the world gave and told, as far as `kept`, one line to a step.
+fn play(mut world: World, listen: Listen, kept: Listen) -> Vec<String> {
     let (rules, mut dice) = (world.rules().clone(), ChaCha8Rng::seed_from_u64(1));
     let mut below = |count: usize| dice.next_u32() as usize % count;
-    let effects = ["Haste", "Plate", "Glow", "Vast", "Shade"].map(|name| rules.effect(name).unwrap());
+    let effects = ["Haste", "Plate", "Glow", "Vast", "Shade", "Regen", "Swell"].map(|name| rules.effect(name).unwrap());
     let stats = rules.attribute_set("Stats").unwrap();
     world.listen(listen);
     let (mut actors, mut held) = ([(); 3].map(|()| world.spawn_default()), Vec::<EffectHandle>::new());
@@ -43,12 +45,14 @@ fn play(mut world: World, listen: Listen) -> Vec<String> {
             2 | 3 => world.attach(actors[place], stats),
             4..10 if !held.is_empty() => world.remove(held.swap_remove(below(held.len()))),
             _ => {
-                let application = effects[below(5)].from(source).level([1.0, -0.0, 2.5, f32::NAN][below(4)]);
+                let application =
+                    effects[below(effects.len())].from(source).level([1.0, -0.0, 2.5, f32::NAN][below(4)]);
                 world.apply(application, actors[place]).map(|handle| held.extend(handle))
             }
         };
         world.advance(seconds(0.02));
-        let events: Vec<_> = world.drain_events().collect();
+        let level = |kind| if matches!(kind, EventKind::Trace(_)) { Listen::Trace } else { Listen::Events };
+        let events: Vec<_> = world.drain_events().filter(|event| level(event.kind) <= kept).collect();
         format!("{result:?} {events:?} {}", world.checksum())
     };
     (0..3000).map(step).collect()
@@ -58,7 +62,8 @@ fn play(mut world: World, listen: Listen) -> Vec<String> {
 fn the_shortcut_tells_what_the_long_way_does() {
     let rules = Rules::parse(RULES).unwrap();
     for listen in [Listen::Nothing, Listen::Events, Listen::Trace] {
-        let (short, long) = (play(World::new(&rules, 0), listen), play(World::recorded(&rules, 0), listen));
+        let short = play(World::new(&rules, 0), listen, listen);
+        let long = play(World::recorded(&rules, 0), Listen::Trace, listen);
         short.iter().zip(&long).for_each(|(short, long)| assert_eq!(short, long));
         for seen in ["NonFinite, subject: Attribute", "Err(Full)", "EffectSwitched", "cause: Some"] {
             assert!(listen == Listen::Nothing || long.iter().any(|line| line.contains(seen)), "{seen}");

@@ -302,6 +302,7 @@ impl Compiler<'_> {
             required_callers: distinct(all.callers),
             watches_source,
             plain: None,
+            plain_tick: None,
             reads_source_tags: all.source_tags || (!lasting && self.hooks_read_source_tags),
         };
         Ok((def, reads_time))

@@ -1,8 +1,8 @@
 //! The definitions of checked rules, as the engine reads them.
 
-use super::PlainDef;
 use super::code::{Code, Expr, Selection};
 use super::names::Names;
+use super::{PlainDef, PlainTick};
 use crate::id::*;
 use crate::sim::Checks;
 use crate::tag::{TagTree, Test};
@@ -207,6 +207,7 @@ pub(crate) struct EffectDef {
     /// Whether it can be refused as `missing-input` or `requirements`.
     pub is_gated: bool,
     pub plain: Option<PlainDef>,
+    pub plain_tick: Option<PlainTick>,
 }
 
 impl EffectDef {

@@ -14,7 +14,7 @@ pub(crate) use code::*;
 pub(crate) use defs::*;
 pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
-pub(crate) use plain::PlainDef;
+pub(crate) use plain::{PlainDef, PlainTick};
 
 use crate::RulesError;
 use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources, Vocabulary};

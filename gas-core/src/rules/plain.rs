@@ -1,12 +1,16 @@
-//! Finds the effects that can take the shortcut of `sim/plain.rs`.
+//! Finds the effects that can take the shortcuts of `sim/plain.rs` and `sim/plain_tick.rs`.
 
-use super::defs::{Compiled, EffectDef, Lifespan};
+use super::defs::{AttributeDef, Compiled, EffectDef, Lifespan};
 use crate::id::*;
 use crate::num::{self, Time};
 use crate::sim::Checks;
 use crate::state::Lasting;
 use crate::tag::Test;
+use gas_schema::Operation;
 use std::time::Duration;
+
+/// Each is tried on every effect. With more, no effect is plain, so that loading is never quadratic.
+const MOST_IMMUNITY_TERMS: usize = 512;
 
 /// A lasting effect whose numbers are all constants, which nothing can refuse, and whose attributes nothing follows.
 pub(crate) struct PlainDef {
@@ -24,6 +28,13 @@ pub(crate) struct PlainDef {
     pub is_silent: bool,
 }
 
+/// A periodic effect that only adds a constant to an attribute which has no hooks, and which nothing follows.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainTick {
+    pub attribute: AttributeId,
+    pub adds: f32,
+}
+
 impl PlainDef {
     /// Calls `change` on every modifier, and says whether it ever gave true.
     #[inline(always)]
@@ -37,9 +48,11 @@ impl PlainDef {
 
 /// Comes last, since it reads what the rest of compiling found out.
 pub(super) fn find_plain_effects(rules: &mut Compiled) {
+    for index in 0..rules.effects.len() {
+        rules.effects[index].plain_tick = as_plain_tick(rules, &rules.effects[index]);
+    }
     let immunities: Vec<&Test> = rules.effects.iter().filter_map(|def| def.immunity.as_ref()).collect();
-    // Trying each on every effect must not make loading quadratic.
-    if immunities.len() > MOST_IMMUNITIES {
+    if immunities.iter().map(|immunity| immunity.size()).sum::<usize>() > MOST_IMMUNITY_TERMS {
         return;
     }
     let is_repelled = |def: &EffectDef| {
@@ -50,8 +63,6 @@ pub(super) fn find_plain_effects(rules: &mut Compiled) {
         .collect();
     rules.effects.iter_mut().zip(found).for_each(|(def, plain)| def.plain = plain);
 }
-
-const MOST_IMMUNITIES: usize = 64;
 
 fn as_plain(rules: &Compiled, effect: EffectId, def: &EffectDef) -> Option<PlainDef> {
     // No `..`, so that a new field must be judged here.
@@ -86,6 +97,7 @@ fn as_plain(rules: &Compiled, effect: EffectId, def: &EffectDef) -> Option<Plain
         on_expire: _,
         watches_source: _,
         plain: _,
+        plain_tick: _,
     } = def
     else {
         return None;
@@ -103,8 +115,7 @@ fn as_plain(rules: &Compiled, effect: EffectId, def: &EffectDef) -> Option<Plain
     };
     let mut kept = Vec::new();
     for (place, modifier) in modifiers.iter().enumerate() {
-        let attribute = rules.attribute(modifier.attribute);
-        if attribute.needs_formula() || !attribute.post_change.ops.is_empty() || !attribute.dependents.own.is_empty() {
+        if !is_quiet(rules.attribute(modifier.attribute)) {
             return None;
         }
         let mut lasting = Lasting::new(Serial::default(), effect, place as u16, modifier, true);
@@ -124,4 +135,21 @@ fn as_plain(rules: &Compiled, effect: EffectId, def: &EffectDef) -> Option<Plain
         shows,
         is_silent,
     })
+}
+
+fn as_plain_tick(rules: &Compiled, def: &EffectDef) -> Option<PlainTick> {
+    let ([modifier], [], []) = (&def.modifiers[..], &def.executions[..], &def.cues[..]) else { return None };
+    let attribute = rules.attribute(modifier.attribute);
+    let has_hooks = attribute.meta
+        || attribute.pre_execute.is_some()
+        || attribute.pre_base_change.is_some()
+        || !(attribute.post_base_change.ops.is_empty() && attribute.post_execute.ops.is_empty());
+    let only_adds = modifier.operation == Operation::Add && !modifier.is_conditional();
+    let tick = PlainTick { attribute: modifier.attribute, adds: modifier.magnitude.constant()? };
+    (only_adds && !has_hooks && is_quiet(attribute)).then_some(tick)
+}
+
+/// Whether its current value can change with no formula or hook run, and no other value moved.
+fn is_quiet(attribute: &AttributeDef) -> bool {
+    !attribute.needs_formula() && attribute.post_change.ops.is_empty() && attribute.dependents.own.is_empty()
 }

@@ -75,15 +75,13 @@ impl Sim<'_> {
         for &attribute in &dependents.own {
             self.mark_stale(actor, attribute);
         }
-        if !self.actor(actor).watchers.is_empty() {
+        let can_matter = !dependents.others.is_empty() || self.rules.checks.has(Checks::UNTIL);
+        if can_matter && !self.actor(actor).watchers.is_empty() {
             self.tell_watchers(actor, dependents);
         }
     }
 
     fn tell_watchers(&mut self, actor: Actor, dependents: &Dependents) {
-        if dependents.others.is_empty() && !self.rules.checks.has(Checks::UNTIL) {
-            return;
-        }
         for place in 0..self.actor(actor).watchers.len() {
             let (watcher, _) = self.actor(actor).watchers[place];
             if self.state.simulates(watcher) {

@@ -83,8 +83,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn enter_cause(&mut self, spec: &Spec) {
         if self.is_heard() {
-            let (effect, source, level, context) = (spec.effect, spec.source, spec.level, spec.carried().context);
-            self.work.causes.push(Cause { effect, source, level, context });
+            self.work.causes.push(Cause::of(spec));
         }
     }
 

@@ -13,6 +13,7 @@ mod lasting;
 mod native;
 mod outbox;
 mod plain;
+mod plain_tick;
 mod script;
 mod spec;
 mod stack;

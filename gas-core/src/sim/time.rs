@@ -36,16 +36,17 @@ impl Sim<'_> {
     #[inline]
     fn ring(&mut self, actor: Actor, alarm: Alarm) {
         let (now, data) = (self.state.now, self.actor(actor));
-        let (point, origin) = match (alarm, data.kit()) {
-            (Alarm::Tick(place), _) => {
-                (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin)
-            }
-            (Alarm::Expiry(place), _) => {
+        let (point, origin) = match alarm {
+            Alarm::Tick(place) => (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin),
+            Alarm::Expiry(place) => {
                 (Point::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin)
             }
-            (Alarm::Wait(place), kit) => (Point::WaitEnd(now, kit.running[place].ability), kit.running[place].origin),
-            (Alarm::Montage, kit) => {
-                let Some(montage) = kit.montage else { return };
+            Alarm::Wait(place) => {
+                let run = &data.kit().running[place];
+                (Point::WaitEnd(now, run.ability), run.origin)
+            }
+            Alarm::Montage => {
+                let Some(montage) = data.kit().montage else { return };
                 (Point::MontageEnd(now, montage.name), montage.end.origin)
             }
         };
@@ -68,8 +69,8 @@ impl Sim<'_> {
     fn tick(&mut self, actor: Actor, place: usize) {
         let (now, data) = (self.state.now, self.actor_mut(actor));
         data.set_next_tick(place, now);
-        let effect = &data.effects[place];
-        if effect.on {
+        if data.effects[place].on && self.tick_plain(actor, place).is_none() {
+            let effect = &self.actor(actor).effects[place];
             let (spec, count) = (effect.spec.clone(), effect.count);
             self.caused_by(&spec, |sim| sim.execute(&spec, actor, count));
         }

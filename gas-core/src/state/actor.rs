@@ -41,22 +41,24 @@ impl AttributeData {
     }
 }
 
+/// What a tick reads comes first and together, since in a crowd each line of memory is a wait.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub(crate) struct EffectData {
-    pub expiry: Timer,
     pub tick: Timer,
-    pub serial: Serial,
-    pub spec: Spec,
-    /// The last computed; 0 for an infinite effect.
-    pub duration: Time,
     /// The last computed; 0 for none.
     pub period: Time,
+    pub spec: Spec,
     pub count: u16,
     pub on: bool,
     /// ATTR-8
     pub spent: bool,
     /// STEP-4: in this step.
     pub switches: u8,
+    pub serial: Serial,
+    pub expiry: Timer,
+    /// The last computed; 0 for an infinite effect.
+    pub duration: Time,
 }
 
 impl EffectData {
@@ -78,33 +80,35 @@ impl EffectData {
     }
 }
 
+/// Laid out as [`EffectData`] is: a tick reads as far as `modifiers`.
+#[repr(C)]
 pub(crate) struct ActorData {
     pub id: Actor,
-    /// Every attribute of the rules, by id.
-    pub attributes: Vec<AttributeData>,
-    pub life: Life,
-    pub archetype: Option<ArchetypeId>,
-    /// Oldest first.
-    pub effects: Vec<EffectData>,
-    /// By attribute, then in AGG-1's order.
-    pub modifiers: Vec<Lasting>,
-    /// By id.
-    pub tags: Vec<TagCount>,
-    /// The attached sets and their counts, in the order declared.
-    pub sets: Vec<(AttributeSetId, u32)>,
-    /// Apart, since many actors have none of it.
-    pub abilities: Option<Box<AbilityData>>,
-    pub last_serial: Serial,
-    pub draws: u64,
     pub wake: Time,
-    pub calm: Calm,
-    pub references: u32,
-    /// Those that read this slot's actor live, sorted, and through how many references.
-    pub watchers: Vec<(Actor, u32)>,
-    // The rest is at its default between steps.
+    pub life: Life,
+    // These three are at their defaults between steps.
     pub touched: bool,
     pub checks: Checks,
     pub budget_used: u32,
+    pub calm: Calm,
+    /// Oldest first.
+    pub effects: Vec<EffectData>,
+    /// Every attribute of the rules, by id.
+    pub attributes: Vec<AttributeData>,
+    /// By attribute, then in AGG-1's order.
+    pub modifiers: Vec<Lasting>,
+    pub last_serial: Serial,
+    /// By id.
+    pub tags: Vec<TagCount>,
+    /// Apart, since many actors have none of it.
+    pub abilities: Option<Box<AbilityData>>,
+    /// Those that read this slot's actor live, sorted, and through how many references.
+    pub watchers: Vec<(Actor, u32)>,
+    /// The attached sets and their counts, in the order declared.
+    pub sets: Vec<(AttributeSetId, u32)>,
+    pub draws: u64,
+    pub references: u32,
+    pub archetype: Option<ArchetypeId>,
 }
 
 clone_by_field! {

@@ -74,23 +74,20 @@ impl State {
 }
 
 fn read_ahead(rules: &Compiled, actors: &[&ActorData]) {
-    read_each(actors, |data| {
-        data.id.to_bits() ^ data.wake ^ (data.effects.len() ^ data.watchers.len() ^ usize::from(data.touched)) as u64
-    });
-    let nth_effect = |data: &'_ &ActorData, others| data.calm.nth(others).filter(|&place| place < data.effects.len());
-    let mut effects = SmallVec::<[_; 2 * BURST]>::new();
-    for data in actors {
-        for others in 0..2 {
-            if let Some(place) = nth_effect(data, others) {
-                effects.push(&data.effects[place]);
-            }
+    read_each(actors, |data| data.id.to_bits() ^ (data.effects.len() ^ data.modifiers.len()) as u64);
+    let (mut ticking, mut following) = (SmallVec::<[_; BURST]>::new(), SmallVec::<[_; BURST]>::new());
+    for &data in actors {
+        let nth = |others| data.effects.get(data.calm.nth(others)?);
+        if let Some(first) = nth(0) {
+            ticking.push((data, first));
+            following.push(nth(1).unwrap_or(first));
         }
     }
-    read_each(&effects, |effect| effect.tick.due ^ u64::from(effect.on));
+    read_each(&ticking, |(_, effect)| effect.tick.due ^ u64::from(effect.on));
+    read_each(&following, |effect| effect.tick.due);
     let mut attributes = SmallVec::<[_; BURST]>::new();
-    for data in actors {
-        let effect = nth_effect(data, 0).map(|place| rules.effect(data.effects[place].spec.effect));
-        if let Some(modifier) = effect.and_then(|def| def.modifiers.first()) {
+    for (data, effect) in ticking {
+        if let Some(modifier) = rules.effect(effect.spec.effect).modifiers.first() {
             attributes.push(data.attribute(modifier.attribute));
         }
     }
@@ -99,6 +96,6 @@ fn read_ahead(rules: &Compiled, actors: &[&ActorData]) {
 
 /// The loop is kept short, so that the processor has many of its reads under way.
 #[inline(always)]
-fn read_each<T>(items: &[&T], read: impl Fn(&T) -> u64) {
+fn read_each<T>(items: &[T], read: impl Fn(&T) -> u64) {
     black_box(items.iter().fold(0, |all, item| all ^ read(item)));
 }
