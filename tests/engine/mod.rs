@@ -1,6 +1,7 @@
 //! gas-core's API as a game uses it, for what no scenario can say.
 
 mod commands;
+mod crowds;
 mod likeness;
 mod network;
 mod queries;
