@@ -13,8 +13,8 @@ use std::{
 };
 use tempfile::{NamedTempFile, TempDir};
 
-/// The longest case takes a few seconds.
-const HANG: &str = "-timeout=60";
+/// Most cases take milliseconds. A rare one takes two minutes, as the oracle replays costly requests for each view.
+const HANG: &str = "-timeout=600";
 /// Shrinking plays thousands of cases, in one input's time.
 const SHRINKING_HANG: &str = "-timeout=900";
 /// More than the largest case uses.
