@@ -3,7 +3,7 @@
 use crate::event::Event;
 use crate::state::clone_by_field;
 
-/// A queue. `VecDeque` would do, but copies each event on its way in, which doubles the cost of a cheap step.
+/// A queue. `VecDeque` would do, but copies each event on its way in, which shows in a cheap step.
 #[derive(Default)]
 pub(crate) struct Outbox {
     events: Vec<Event>,
