@@ -2,7 +2,10 @@
 
 use super::{Checked, Invalid, Rules, defined, require};
 use crate::tags::is_within;
-use gas_schema::{AbilityGrant, AttributeName, Name, Query, Selector, Tag};
+use gas_schema::{
+    AbilityGrant, AbilitySet, Archetype, AttributeName, AttributeSet, CheckScope, Curve, Experience, Feature,
+    LevelGroup, Name, Query, RuleSet, Selector, Tag,
+};
 use std::fmt::Display;
 
 /// A name defined or listed twice is an error.
@@ -23,37 +26,42 @@ fn all_defined<'n, T>(names: impl IntoIterator<Item = &'n Name>, find: impl Fn(&
 
 impl Rules {
     pub(super) fn check_names(&self) -> Checked {
-        each_once(self.formulas.iter().map(|(name, _)| name))?;
-        each_once(self.executions.iter().map(|(name, _)| name))?;
-        each_once(self.invariants.iter().map(|(name, _)| name))?;
-        each_once(self.curves.iter().map(|rule| &rule.name))?;
-        each_once(self.levels.iter().map(|rule| &rule.name))?;
-        each_once(self.attribute_sets.iter().map(|rule| &rule.name))?;
-        each_once(self.effects.iter().map(|rule| &rule.name))?;
-        each_once(self.abilities.iter().map(|rule| &rule.name))?;
-        each_once(self.ability_sets.iter().map(|rule| &rule.name))?;
-        each_once(self.archetypes.iter().map(|rule| &rule.name))?;
-        each_once(self.features.iter().map(|rule| &rule.name))?;
-        each_once(self.experiences.iter().map(|rule| &rule.name))?;
-        each_once(self.natives.iter().map(|rule| &rule.name))?;
-        for set in &self.attribute_sets {
-            each_once(set.attributes.iter().map(|rule| &rule.name))?;
+        #[rustfmt::skip]
+        let RuleSet {
+            tags: _, redirects: _, settings, formulas, curves, levels, attribute_sets, executions, effects, abilities,
+            ability_sets, archetypes, features, experiences, invariants, check, natives,
+        } = &self.written;
+        each_once(formulas.iter().map(|(name, _)| name))?;
+        each_once(executions.iter().map(|(name, _)| name))?;
+        each_once(invariants.iter().map(|(name, _)| name))?;
+        each_once(curves.iter().map(|rule| &rule.name))?;
+        each_once(levels.iter().map(|rule| &rule.name))?;
+        each_once(attribute_sets.iter().map(|rule| &rule.name))?;
+        each_once(effects.iter().map(|rule| &rule.name))?;
+        each_once(abilities.iter().map(|rule| &rule.name))?;
+        each_once(ability_sets.iter().map(|rule| &rule.name))?;
+        each_once(archetypes.iter().map(|rule| &rule.name))?;
+        each_once(features.iter().map(|rule| &rule.name))?;
+        each_once(experiences.iter().map(|rule| &rule.name))?;
+        each_once(natives.iter().map(|rule| &rule.name))?;
+        for AttributeSet { name: _, attributes } in attribute_sets {
+            each_once(attributes.iter().map(|rule| &rule.name))?;
         }
-        self.check_tags(&self.settings.client_events)?;
+        self.check_tags(&settings.client_events)?;
         self.check_tables()?;
         self.check_kits()?;
-        self.check_scope()
+        self.check_scope(check)
     }
 
     fn check_tables(&self) -> Checked {
-        for curve in &self.curves {
-            all_finite(curve.keys.iter().flat_map(|&(x, y)| [x, y]))?;
-            let rises = !curve.keys.is_empty() && curve.keys.is_sorted_by(|a, b| a.0 < b.0);
-            require(rises, format_args!("the keys of `{}` do not rise", curve.name))?;
+        for Curve { name, keys, interpolation: _ } in &self.curves {
+            all_finite(keys.iter().flat_map(|&(x, y)| [x, y]))?;
+            let rises = !keys.is_empty() && keys.is_sorted_by(|a, b| a.0 < b.0);
+            require(rises, format_args!("the keys of `{name}` do not rise"))?;
         }
-        for table in &self.levels {
-            self.check_attributes_once(table.rows.iter().map(|(name, _)| name))?;
-            for (name, row) in &table.rows {
+        for LevelGroup { name: _, rows } in &self.levels {
+            self.check_attributes_once(rows.iter().map(|(name, _)| name))?;
+            for (name, row) in rows {
                 require(!row.is_empty(), format_args!("the row of `{name}` is empty"))?;
                 all_finite(row.iter().copied())?;
             }
@@ -62,35 +70,33 @@ impl Rules {
     }
 
     fn check_kits(&self) -> Checked {
-        for set in &self.ability_sets {
-            all_defined(&set.attributes, |name| self.attribute_set(name))?;
-            self.check_effect_names(set.effects.iter().map(|(name, _)| name))?;
-            all_finite(set.effects.iter().map(|(_, level)| *level))?;
-            self.check_grants(&set.abilities)?;
+        for AbilitySet { name: _, attributes, effects, abilities } in &self.ability_sets {
+            all_defined(attributes, |name| self.attribute_set(name))?;
+            self.check_effect_names(effects.iter().map(|(name, _)| name))?;
+            all_finite(effects.iter().map(|(_, level)| *level))?;
+            self.check_grants(abilities)?;
         }
-        for archetype in &self.archetypes {
-            all_defined(&archetype.attributes, |name| self.attribute_set(name))?;
-            all_defined(&archetype.ability_sets, |name| self.ability_set(name))?;
-            self.check_tags(&archetype.tags)?;
-            self.check_attributes_once(archetype.values.iter().map(|(name, _)| name))?;
-            all_finite(archetype.values.iter().map(|(_, value)| *value))?;
+        for Archetype { name: _, attributes, tags, ability_sets, values, replication: _ } in &self.archetypes {
+            all_defined(attributes, |name| self.attribute_set(name))?;
+            all_defined(ability_sets, |name| self.ability_set(name))?;
+            self.check_tags(tags)?;
+            self.check_attributes_once(values.iter().map(|(name, _)| name))?;
+            all_finite(values.iter().map(|(_, value)| *value))?;
         }
-        for feature in &self.features {
-            let archetypes = feature.ability_sets.iter().map(|(name, _)| name);
+        for Feature { name: _, ability_sets } in &self.features {
+            let archetypes = ability_sets.iter().map(|(name, _)| name);
             each_once(archetypes.clone())?;
             all_defined(archetypes, |name| self.archetype(name))?;
-            all_defined(feature.ability_sets.iter().flat_map(|(_, sets)| sets), |name| self.ability_set(name))?;
+            all_defined(ability_sets.iter().flat_map(|(_, sets)| sets), |name| self.ability_set(name))?;
         }
-        for experience in &self.experiences {
-            all_defined(&experience.actor, |name| self.archetype(name))?;
-            all_defined(&experience.features, |name| self.feature(name))?;
+        for Experience { name: _, actor, features } in &self.experiences {
+            all_defined(actor, |name| self.archetype(name))?;
+            all_defined(features, |name| self.feature(name))?;
         }
         Ok(())
     }
 
-    /// `[check]`
-    fn check_scope(&self) -> Checked {
-        let scope = &self.written.check;
+    fn check_scope(&self, scope: &CheckScope) -> Checked {
         all_defined(scope.actors.iter().flatten(), |name| self.archetype(name))?;
         all_defined(scope.abilities.iter().flatten(), |name| self.ability(name))?;
         self.check_effect_names(scope.effects.iter().flatten())?;
@@ -108,9 +114,10 @@ impl Rules {
     }
 
     pub(super) fn check_grants(&self, grants: &[AbilityGrant]) -> Checked {
-        all_defined(grants.iter().map(|grant| &grant.name), |name| self.ability(name))?;
-        all_finite(grants.iter().map(|grant| grant.level))?;
-        self.check_tags(grants.iter().flat_map(|grant| &grant.input))
+        let fields = grants.iter().map(|AbilityGrant { name, level, input }| (name, level, input));
+        all_defined(fields.clone().map(|(name, _, _)| name), |name| self.ability(name))?;
+        all_finite(fields.clone().map(|(_, level, _)| *level))?;
+        self.check_tags(fields.flat_map(|(_, _, input)| input))
     }
 
     /// Once any tags are declared, every other tag, parents aside, is an error.
