@@ -1,46 +1,46 @@
-//! AGG-1 to AGG-5: from a base and its modifiers to one value.
+//! Aggregates an attribute's base and lasting modifiers into one value (AGG-1 to AGG-5).
 
 use crate::effects::scaled;
-use crate::formulas::{Reader, Scope};
-use crate::numbers::{Sieve, is_tiny, max};
+use crate::formulas::{FormulaEvaluator, FormulaScope};
+use crate::numbers::{NonFiniteFlag, is_tiny, max};
 use crate::rules::Rules;
 use crate::world::{Actor, World};
 use gas_schema::{Attribute, Modifier, Operation, Overrides, Reductions};
 
-/// A lasting modifier, and what it counts.
+/// A lasting modifier is kept with the magnitude that it counts, after stacks and `absorb`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lasting {
-    /// The place of its effect among the actor's.
-    pub holder: usize,
-    /// The place of that effect's definition in the rules.
+pub(crate) struct LastingModifier {
+    /// This indexes the actor's active effects.
+    pub active_index: usize,
+    /// This indexes the effects of the rules.
     effect: usize,
-    /// Its place among the effect's modifiers.
+    /// This indexes the effect's modifiers.
     pub place: usize,
     pub counts: f32,
 }
 
-impl Lasting {
+impl LastingModifier {
     pub(crate) fn rule<'r>(&self, rules: &'r Rules) -> &'r Modifier {
         &rules.effects[self.effect].modifiers[self.place]
     }
 }
 
-/// AGG-1: those of the effects that are on and have no period, oldest effect first, then in listed order.
-pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Vec<Lasting> {
+/// AGG-1: modifiers come from the effects that are on and have no period, oldest first, then in listed order.
+pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Vec<LastingModifier> {
     let mut found = Vec::new();
-    for (holder, active) in actor.effects.iter().enumerate() {
+    for (active_index, active) in actor.effects.iter().enumerate() {
         let effect = active.rule(rules);
         if !active.on || effect.period.is_some() {
             continue;
         }
         for (place, modifier) in effect.modifiers.iter().enumerate() {
             if rules.attributes[attribute].is_called(&modifier.attribute) {
-                let scope = Scope::of_effect(&active.applied, active.count);
-                let magnitude = Reader::new(rules, world).formula(&modifier.magnitude, &scope);
-                let whole = scaled(&world.sieve, effect, modifier.operation, magnitude, active.count);
-                // ATTR-8
+                let scope = FormulaScope::of_effect(&active.applied, active.count);
+                let magnitude = FormulaEvaluator::new(rules, world).formula(&modifier.magnitude, &scope);
+                let whole = scaled(&world.non_finite, effect, modifier.operation, magnitude, active.count);
+                // ATTR-8: a modifier counts only what `absorb` has left of it.
                 let counts = active.spent.get(&place).map_or(whole, |spent| max(whole - spent, 0.0));
-                found.push(Lasting { holder, effect: active.applied.spec.effect, place, counts });
+                found.push(LastingModifier { active_index, effect: active.applied.spec.effect, place, counts });
             }
         }
     }
@@ -48,12 +48,14 @@ pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, att
 }
 
 /// AGG-2: channels run in ascending order, each on the result before it.
-pub(crate) fn aggregate(sieve: &Sieve, attribute: &Attribute, base: f32, modifiers: &[(&Modifier, f32)]) -> f32 {
+pub(crate) fn aggregate(flag: &NonFiniteFlag, attribute: &Attribute, base: f32, modifiers: &[(&Modifier, f32)]) -> f32 {
     let is_used = |channel: &u8| modifiers.iter().any(|(modifier, _)| modifier.channel == *channel);
-    (0..=9).filter(is_used).fold(base, |input, channel| sieve.finite(run_channel(attribute, input, channel, modifiers)))
+    (0..=9)
+        .filter(is_used)
+        .fold(base, |input, channel| flag.make_finite(run_channel(attribute, input, channel, modifiers)))
 }
 
-/// AGG-3 and AGG-4
+/// AGG-3: an override decides the channel alone. AGG-4: multipliers add up around 1, so x1.5 and x0.5 cancel.
 fn run_channel(attribute: &Attribute, input: f32, channel: u8, modifiers: &[(&Modifier, f32)]) -> f32 {
     let magnitudes = |operation: Operation| {
         let all = modifiers
@@ -77,7 +79,7 @@ fn run_channel(attribute: &Attribute, input: f32, channel: u8, modifiers: &[(&Mo
     (input + sum(Operation::Add)) * biased_sum(Operation::Multiply) / divide * compound + sum(Operation::AddFinal)
 }
 
-/// AGG-5: under `strongest`, leaves out every reduction but the strongest, the first on a tie.
+/// AGG-5: under `strongest`, only the strongest reduction counts, the first on a tie.
 fn those_that_count(
     reductions: Reductions,
     operation: Operation,

@@ -1,35 +1,35 @@
-//! ATTR-1 and ATTR-3 to ATTR-8: current values, and the hooks around a change.
+//! Computes current values, writes bases, and runs the hooks around each change (ATTR-1, ATTR-3 to ATTR-8).
 
-use crate::aggregation::{Lasting, aggregate, lasting_modifiers};
-use crate::formulas::{Reader, Scope};
+use crate::aggregation::{LastingModifier, aggregate, lasting_modifiers};
+use crate::formulas::{FormulaEvaluator, FormulaScope};
 use crate::numbers::{clamp, is_tiny, min};
 use crate::rules::Rules;
-use crate::specs::Applied;
+use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::passes;
 use crate::world::{Actor, World};
 use gas_schema::{ActorNumber, Bound, Formula, Happening, Operation};
 use std::iter;
 
-/// One attribute of one actor. A copy of it is a snapshot (SPEC-3).
+/// This is the state of one attribute of one actor. A copy serves as a snapshot (SPEC-3).
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Value {
+pub(crate) struct AttributeValue {
     pub base: f32,
     pub current: f32,
     pub min: Option<f32>,
     pub max: Option<f32>,
-    pub modifiers: Vec<Lasting>,
-    /// The current value as `post_change` last heard it (ATTR-3).
+    pub modifiers: Vec<LastingModifier>,
+    /// ATTR-3: `post_change` last ran with this current value, and runs again when the two differ.
     reported: f32,
 }
 
-/// ATTR-1: aggregate the base, pass it through `pre_change`, clamp it.
-fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Option<Value> {
-    let &Value { base, reported, .. } = actor.value(attribute)?;
+/// ATTR-1: the current value is the base, aggregated, passed through `pre_change` and clamped.
+fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Option<AttributeValue> {
+    let &AttributeValue { base, reported, .. } = actor.value(attribute)?;
     let rule = &rules.attributes[attribute].rule;
     let compute = |formula: &Option<Formula>, value| {
-        let scope = Scope { value, ..Scope::of_owner(actor.number) };
-        formula.as_ref().map(|formula| Reader::new(rules, world).formula(formula, &scope))
+        let scope = FormulaScope { value, ..FormulaScope::of_owner(actor.number) };
+        formula.as_ref().map(|formula| FormulaEvaluator::new(rules, world).formula(formula, &scope))
     };
     let modifiers = lasting_modifiers(rules, world, actor, attribute);
     // AGG-6: for the current value both queries are tested against no tags.
@@ -37,10 +37,10 @@ fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> 
         .map(|lasting| (lasting.rule(rules), lasting.counts))
         .filter(|(rule, _)| passes(&rule.source_tags, &iter::empty()) && passes(&rule.target_tags, &iter::empty()))
         .collect();
-    let aggregated = aggregate(&world.sieve, rule, base, &counted);
+    let aggregated = aggregate(&world.non_finite, rule, base, &counted);
     let (min, max) = (compute(&rule.min, 0.0), compute(&rule.max, 0.0));
     let current = clamp(compute(&rule.pre_change, aggregated).unwrap_or(aggregated), min, max);
-    Some(Value { base, current, min, max, modifiers, reported })
+    Some(AttributeValue { base, current, min, max, modifiers, reported })
 }
 
 impl Step<'_> {
@@ -56,7 +56,7 @@ impl Step<'_> {
         }
     }
 
-    /// ATTR-3
+    /// ATTR-3: settling updates every current value, then runs `post_change` for each value that changed.
     pub(crate) fn settle(&mut self) {
         self.bring_up_to_date();
         if self.in_post_change {
@@ -70,24 +70,25 @@ impl Step<'_> {
             self.trace(actor, Happening::PreChange { attribute: declared.name(), value: new });
             self.in_post_change = true;
             self.open(actor, Happening::PostChange { attribute: declared.name(), old, new }, |step| {
-                step.run_hook(&declared.rule.post_change, Scope { old, new, ..Scope::of_owner(actor) });
+                step.run_hook(&declared.rule.post_change, FormulaScope { old, new, ..FormulaScope::of_owner(actor) });
             });
             self.in_post_change = false;
         }
     }
 
     fn first_unreported(&self) -> Option<(ActorNumber, usize)> {
-        let differs = |value: &Option<Value>| value.as_ref().is_some_and(|value| value.current != value.reported);
+        let differs =
+            |value: &Option<AttributeValue>| value.as_ref().is_some_and(|value| value.current != value.reported);
         self.world.simulated().find_map(|actor| Some((actor.number, actor.values.iter().position(differs)?)))
     }
 
-    /// ATTR-4
+    /// ATTR-4: both base hooks run even when the value stays the same.
     pub(crate) fn write_base(&mut self, actor: ActorNumber, attribute: usize, asked: f32) {
-        let Some(&Value { base: old, min, max, .. }) = self.world[actor].value(attribute) else { return };
+        let Some(&AttributeValue { base: old, min, max, .. }) = self.world[actor].value(attribute) else { return };
         let declared = &self.rules.attributes[attribute];
         self.trace(actor, Happening::PreBaseChange { attribute: declared.name(), value: asked });
         let from = match &declared.rule.pre_base_change {
-            Some(hook) => self.compute(hook, &Scope { value: asked, ..Scope::of_owner(actor) }),
+            Some(hook) => self.compute(hook, &FormulaScope { value: asked, ..FormulaScope::of_owner(actor) }),
             None => asked,
         };
         let new = clamp(from, min, max);
@@ -100,29 +101,29 @@ impl Step<'_> {
         }
         self.settle();
         self.open(actor, Happening::PostBaseChange { attribute: declared.name(), old, new }, |step| {
-            step.run_hook(&declared.rule.post_base_change, Scope { old, new, ..Scope::of_owner(actor) });
+            step.run_hook(&declared.rule.post_base_change, FormulaScope { old, new, ..FormulaScope::of_owner(actor) });
         });
     }
 
-    /// ATTR-5 and ATTR-7. Says whether the modifier was executed (CUE-1).
+    /// Executes a modifier (ATTR-5) and empties a `meta` attribute (ATTR-7). Returns whether the modifier executed.
     pub(crate) fn execute_modifier(
         &mut self,
-        applied: &Applied,
+        applied: &AppliedSpec,
         attribute: usize,
         operation: Operation,
         magnitude: f32,
     ) -> bool {
         let actor = applied.target;
-        let Some(&Value { base, .. }) = self.world[actor].value(attribute) else { return false };
+        let Some(&AttributeValue { base, .. }) = self.world[actor].value(attribute) else { return false };
         let declared = &self.rules.attributes[attribute];
-        let scope = Scope { magnitude, ..Scope::of_effect(applied, 1) };
+        let scope = FormulaScope { magnitude, ..FormulaScope::of_effect(applied, 1) };
         let entry = Happening::PreExecute { attribute: declared.name(), operation, magnitude };
         let executed = self.open(actor, entry, |step| {
             let vetoed = declared.rule.pre_execute.as_ref().is_some_and(|hook| step.compute(hook, &scope) == 0.0);
             if vetoed {
                 step.trace(actor, Happening::Vetoed { attribute: declared.name() });
             } else {
-                step.write_base(actor, attribute, step.world.sieve.finite(operate(base, operation, magnitude)));
+                step.write_base(actor, attribute, step.world.finite(operate(base, operation, magnitude)));
             }
             !vetoed
         });
@@ -137,7 +138,7 @@ impl Step<'_> {
         executed
     }
 
-    /// ATTR-6
+    /// ATTR-6: attachments are counted, and the first stores the declared bases without hooks.
     pub(crate) fn attach(&mut self, actor: ActorNumber, set: usize) {
         self.world[actor].attachments[set] += 1;
         if self.world[actor].attachments[set] > 1 {
@@ -145,7 +146,7 @@ impl Step<'_> {
         }
         for (attribute, declared) in self.rules.attributes_of(set) {
             self.world[actor].values[attribute] =
-                Some(Value { base: self.world.sieve.finite(declared.rule.base), ..Value::default() });
+                Some(AttributeValue { base: self.world.finite(declared.rule.base), ..AttributeValue::default() });
         }
         self.bring_up_to_date();
         for (attribute, _) in self.rules.attributes_of(set) {
@@ -171,7 +172,7 @@ impl Step<'_> {
         self.settle();
     }
 
-    /// ATTR-8. Gives what is left of the amount.
+    /// ATTR-8: `absorb` takes the amount from the lasting `add` modifiers, oldest first, and returns the remainder.
     pub(crate) fn absorb(&mut self, actor: ActorNumber, attribute: usize, amount: f32) -> f32 {
         let mut left = amount;
         let modifiers = self.world[actor].value(attribute).map(|value| value.modifiers.clone());
@@ -179,9 +180,9 @@ impl Step<'_> {
             if left > 0.0 && lasting.counts > 0.0 && lasting.rule(self.rules).operation == Operation::Add {
                 let taken = min(lasting.counts, left);
                 left -= taken;
-                let spent = self.world[actor].effects[lasting.holder].spent.get(&lasting.place).unwrap_or(&0.0);
-                let spent = self.world.sieve.finite(spent + taken);
-                let active = &mut self.world[actor].effects[lasting.holder];
+                let spent = self.world[actor].effects[lasting.active_index].spent.get(&lasting.place).unwrap_or(&0.0);
+                let spent = self.world.finite(spent + taken);
+                let active = &mut self.world[actor].effects[lasting.active_index];
                 active.spent.insert(lasting.place, spent);
                 active.is_spent |= taken == lasting.counts;
                 let effect = active.rule(self.rules).name.clone();
@@ -194,7 +195,7 @@ impl Step<'_> {
     }
 }
 
-/// ATTR-5: the new base.
+/// Returns the base that executing a modifier asks for (ATTR-5).
 fn operate(base: f32, operation: Operation, magnitude: f32) -> f32 {
     match operation {
         Operation::Add | Operation::AddFinal => base + magnitude,

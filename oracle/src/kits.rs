@@ -1,4 +1,4 @@
-//! KIT-1 to KIT-5: ability sets, globals, features, spawning and level tables.
+//! Spawns actors, gives and takes back ability sets, globals and features, and writes level tables (KIT-1 to KIT-5).
 
 use crate::effects::Immunity;
 use crate::numbers::count;
@@ -10,85 +10,80 @@ use gas_schema::{
     Token,
 };
 
-/// KIT-1: what was given, in order, so that it can be taken back.
+/// KIT-1: everything given is recorded in order, so that it can be taken back in reverse.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Gift {
+pub(crate) struct GrantedHandles {
     pub sets: Vec<usize>,
     pub stacks: Vec<Handle>,
     pub grants: Vec<Handle>,
 }
 
-/// KIT-1: what the label of a `grant` or a `give` names.
+/// KIT-1: the label of a `grant` names one grant, and the label of a `give` names a whole ability set.
 #[derive(Clone, Debug)]
-pub(crate) enum Given {
+pub(crate) enum LabelledGrant {
     Grant(Handle),
-    Set(Gift),
+    Set(GrantedHandles),
 }
 
-/// What gives every actor a share.
+/// KIT-2: each actor's share comes from a feature or a global, and is withdrawn with it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Giver {
+pub(crate) enum ShareSource {
     Feature(usize),
     Global(Global),
 }
 
 /// KIT-5: after spawning, a table skips what is `initial_only`.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Occasion {
+pub(crate) enum WritePhase {
     Spawning,
     Later,
 }
 
 impl<'r> Step<'r> {
-    /// KIT-1
-    pub(crate) fn give(&mut self, actor: ActorNumber, set: &AbilitySet, source: Option<Token>) -> Gift {
+    /// KIT-1: an ability set gives its attribute sets, then its effects, then its abilities.
+    pub(crate) fn give(&mut self, actor: ActorNumber, set: &AbilitySet, source: Option<Token>) -> GrantedHandles {
         let sets: Vec<usize> = set.attributes.iter().filter_map(|name| self.rules.attribute_set(name)).collect();
         sets.iter().for_each(|&set| self.attach(actor, set));
         let stacks = set.effects.iter().filter_map(|(name, level)| self.give_effect(actor, name, *level)).collect();
-        let grants = set.abilities.iter().filter_map(|terms| self.grant_by_rule(actor, terms, source, None)).collect();
-        Gift { sets, stacks, grants }
+        let grants = set.abilities.iter().filter_map(|entry| self.grant_by_rule(actor, entry, source, None)).collect();
+        GrantedHandles { sets, stacks, grants }
     }
 
-    /// KIT-1: its source is the actor that gets it. Gives the effect, if it added a stack.
+    /// KIT-1: the actor that gets the effect is also its source. Returns the effect if a stack was added.
     fn give_effect(&mut self, actor: ActorNumber, name: &Name, level: f32) -> Option<Handle> {
-        let spec = self.world.make_spec(
-            self.rules,
-            self.rules.effect(name)?,
-            actor,
-            self.world.sieve.finite(level),
-            Carried::default(),
-        );
+        let (effect, level) = (self.rules.effect(name)?, self.world.finite(level));
+        let spec = self.world.make_spec(self.rules, effect, actor, level, Carried::default());
         self.apply_by_rule(spec, actor, Immunity::Heeded).stack
     }
 
-    /// KIT-1
-    pub(crate) fn take_back(&mut self, actor: ActorNumber, gift: &Gift) {
-        gift.grants.iter().rev().for_each(|&grant| self.revoke(grant));
-        gift.stacks.iter().rev().for_each(|&stack| self.remove_stacks(stack, 1));
-        gift.sets.iter().rev().for_each(|&set| self.detach(actor, set));
+    /// KIT-1: taking back undoes the giving in reverse, and removes only the stacks that were added.
+    pub(crate) fn take_back(&mut self, actor: ActorNumber, granted: &GrantedHandles) {
+        granted.grants.iter().rev().for_each(|&grant| self.revoke(grant));
+        granted.stacks.iter().rev().for_each(|&stack| self.remove_stacks(stack, 1));
+        granted.sets.iter().rev().for_each(|&set| self.detach(actor, set));
     }
 
-    /// KIT-2: one that is already active is left alone.
+    /// KIT-2: a global that is already active is left alone.
     pub(crate) fn switch_global(&mut self, sign: Sign, global: &Global) {
         match (sign, self.world.globals.contains(global)) {
             (Sign::Plus, false) => self.world.globals.push(global.clone()),
             (Sign::Minus, true) => self.world.globals.retain(|active| active != global),
             _ => return,
         }
-        self.share_out(sign, &Giver::Global(global.clone()));
+        self.share_out(sign, &ShareSource::Global(global.clone()));
     }
 
-    /// KIT-3
+    /// KIT-2: a feature that is already active is left alone.
     pub(crate) fn switch_feature(&mut self, sign: Sign, feature: usize) {
         match (sign, self.world.features.contains(&feature)) {
             (Sign::Plus, false) => self.world.features.push(feature),
             (Sign::Minus, true) => self.world.features.retain(|&active| active != feature),
             _ => return,
         }
-        self.share_out(sign, &Giver::Feature(feature));
+        self.share_out(sign, &ShareSource::Feature(feature));
     }
 
-    /// KIT-3
+    /// KIT-3: a new experience first deactivates, in reverse, the old features that it does not share.
     pub(crate) fn set_experience(&mut self, experience: usize) {
         let rules = self.rules;
         let new = &rules.experiences[experience].features;
@@ -102,11 +97,11 @@ impl<'r> Step<'r> {
     }
 
     /// KIT-2: each actor's share, given or withdrawn, is a step of its own. An actor with none has no step.
-    fn share_out(&mut self, sign: Sign, giver: &Giver) {
+    fn share_out(&mut self, sign: Sign, source: &ShareSource) {
         for actor in self.world.simulated().map(|actor| actor.number).collect::<Vec<_>>() {
             let had_a_share = match sign {
-                Sign::Plus => self.give_share(actor, giver),
-                Sign::Minus => self.withdraw_share(actor, giver),
+                Sign::Plus => self.give_share(actor, source),
+                Sign::Minus => self.withdraw_share(actor, source),
             };
             if had_a_share {
                 _ = self.finish(Ok(()));
@@ -114,40 +109,42 @@ impl<'r> Step<'r> {
         }
     }
 
-    fn give_share(&mut self, actor: ActorNumber, giver: &Giver) -> bool {
+    fn give_share(&mut self, actor: ActorNumber, source: &ShareSource) -> bool {
         let rules = self.rules;
-        let gifts = match giver {
-            Giver::Feature(feature) => {
+        let given = match source {
+            ShareSource::Feature(feature) => {
                 let archetype = self.world[actor].archetype.map(|archetype| &rules.archetypes[archetype].name);
                 let entry = rules.features[*feature].ability_sets.iter().find(|(name, _)| Some(name) == archetype);
                 self.give_all(actor, entry.map_or(&[], |(_, sets)| sets))
             }
-            Giver::Global(Global::AbilitySet(name)) => self.give_all(actor, std::slice::from_ref(name)),
-            Giver::Global(Global::Effect(name)) => {
-                vec![Gift { stacks: Vec::from_iter(self.give_effect(actor, name, 1.0)), ..Gift::default() }]
+            ShareSource::Global(Global::AbilitySet(name)) => self.give_all(actor, std::slice::from_ref(name)),
+            ShareSource::Global(Global::Effect(name)) => {
+                let stacks = Vec::from_iter(self.give_effect(actor, name, 1.0));
+                vec![GrantedHandles { stacks, ..GrantedHandles::default() }]
             }
-            Giver::Global(Global::Ability(name)) => {
-                let terms = AbilityGrant { name: name.clone(), level: 1.0, input: None };
-                vec![Gift { grants: Vec::from_iter(self.grant_by_rule(actor, &terms, None, None)), ..Gift::default() }]
+            ShareSource::Global(Global::Ability(name)) => {
+                let entry = AbilityGrant { name: name.clone(), level: 1.0, input: None };
+                let grants = Vec::from_iter(self.grant_by_rule(actor, &entry, None, None));
+                vec![GrantedHandles { grants, ..GrantedHandles::default() }]
             }
         };
-        let any = !gifts.is_empty();
-        self.world[actor].shares.extend(gifts.into_iter().map(|gift| (giver.clone(), gift)));
+        let any = !given.is_empty();
+        self.world[actor].shares.extend(given.into_iter().map(|granted| (source.clone(), granted)));
         any
     }
 
-    fn withdraw_share(&mut self, actor: ActorNumber, giver: &Giver) -> bool {
-        let gifts: Vec<_> = self.world[actor].shares.extract_if(.., |(from, _)| from == giver).collect();
-        gifts.iter().rev().for_each(|(_, gift)| self.take_back(actor, gift));
-        !gifts.is_empty()
+    fn withdraw_share(&mut self, actor: ActorNumber, source: &ShareSource) -> bool {
+        let given: Vec<_> = self.world[actor].shares.extract_if(.., |(from, _)| from == source).collect();
+        given.iter().rev().for_each(|(_, granted)| self.take_back(actor, granted));
+        !given.is_empty()
     }
 
-    fn give_all(&mut self, actor: ActorNumber, sets: &[Name]) -> Vec<Gift> {
+    fn give_all(&mut self, actor: ActorNumber, sets: &[Name]) -> Vec<GrantedHandles> {
         let rules = self.rules;
         sets.iter().filter_map(|name| rules.ability_set(name)).map(|set| self.give(actor, set, None)).collect()
     }
 
-    /// KIT-4
+    /// KIT-4: bases are written last, so that the bounds already include everything that the actor was given.
     pub(crate) fn spawn(&mut self, archetype: Option<usize>, group: Option<&Name>, level: Option<f32>) -> ActorNumber {
         let (rules, actor) = (self.rules, ActorNumber(self.world.spawned));
         let archetype =
@@ -170,42 +167,42 @@ impl<'r> Step<'r> {
         } else {
             (0..rules.attribute_sets.len()).for_each(|set| self.attach(actor, set));
         }
-        let features = self.world.features.iter().copied().map(Giver::Feature);
-        for giver in features.chain(self.world.globals.iter().cloned().map(Giver::Global)).collect::<Vec<_>>() {
-            self.give_share(actor, &giver);
+        let features = self.world.features.iter().copied().map(ShareSource::Feature);
+        for source in features.chain(self.world.globals.iter().cloned().map(ShareSource::Global)).collect::<Vec<_>>() {
+            self.give_share(actor, &source);
         }
 
         if let Some(archetype) = archetype {
-            self.write_bases(actor, archetype.values.iter().map(|(name, value)| (name, *value)), Occasion::Spawning);
+            self.write_bases(actor, archetype.values.iter().map(|(name, value)| (name, *value)), WritePhase::Spawning);
         }
         if group.is_some() || level.is_some() {
-            self.write_level(actor, group, level.unwrap_or(1.0), Occasion::Spawning);
+            self.write_level(actor, group, level.unwrap_or(1.0), WritePhase::Spawning);
         }
         self.trace(actor, Happening::Notified { name: "Ready".into(), value: 0.0, context: Context::default() });
         actor
     }
 
     /// KIT-5: a group that the table lacks means `Default`, and each row has its own last level.
-    pub(crate) fn write_level(&mut self, actor: ActorNumber, group: Option<&Name>, level: f32, occasion: Occasion) {
+    pub(crate) fn write_level(&mut self, actor: ActorNumber, group: Option<&Name>, level: f32, phase: WritePhase) {
         let named = |name: &str| self.rules.levels.iter().find(|table| table.name.as_str() == name);
         let Some(table) = group.and_then(|group| named(group.as_str())).or_else(|| named("Default")) else { return };
-        let level = count(self.world.sieve.finite(level)).max(1);
+        let level = count(self.world.finite(level)).max(1);
         let row_values = table.rows.iter().filter_map(|(name, row)| Some((name, *row.get(level - 1).or(row.last())?)));
-        self.write_bases(actor, row_values, occasion);
+        self.write_bases(actor, row_values, phase);
     }
 
-    /// KIT-5: lowest rank first, then in attribute order.
+    /// KIT-5: bases are written lowest rank first, so that a bound is set before the base that it clamps.
     fn write_bases(
         &mut self,
         actor: ActorNumber,
         values: impl Iterator<Item = (&'r AttributeName, f32)> + Clone,
-        occasion: Occasion,
+        phase: WritePhase,
     ) {
         for &attribute in &self.rules.by_rank {
             let declared = &self.rules.attributes[attribute];
             let Some((_, value)) = values.clone().find(|(name, _)| declared.is_called(name)) else { continue };
-            if occasion == Occasion::Spawning || !declared.rule.initial_only {
-                self.write_base(actor, attribute, self.world.sieve.finite(value));
+            if phase == WritePhase::Spawning || !declared.rule.initial_only {
+                self.write_base(actor, attribute, self.world.finite(value));
             }
         }
     }

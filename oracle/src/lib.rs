@@ -1,6 +1,6 @@
-//! The rules of `docs/semantics.md` again, as plainly as they can be written, to check the engine against.
+//! Implements `docs/semantics.md` a second time, as plainly as possible, to check the engine against.
 //!
-//! It shares only the plain data of `gas-schema` with the engine. Modules are named after the sections of the
+//! The oracle shares only the plain data of `gas-schema` with the engine. Modules are named after the sections of the
 //! specification, and comments give the rule that each part implements.
 //!
 //! ```
@@ -41,7 +41,7 @@ use std::sync::Arc;
 use steps::Step;
 use world::World;
 
-/// A world and its rules, driven one step at a time.
+/// An oracle holds a world and its rules, and is driven one step at a time.
 #[derive(Clone, Debug)]
 pub struct Oracle {
     rules: Arc<Rules>,
@@ -50,12 +50,12 @@ pub struct Oracle {
 }
 
 impl Oracle {
-    /// An empty world, or why the rules are refused.
+    /// Makes an empty world, or tells why the rules are refused.
     pub fn new(rules: &RuleSet, seed: u64) -> Result<Self, Invalid> {
         Ok(Self { rules: Arc::new(Rules::check(rules)?), world: World::new(seed), one_shots: Vec::new() })
     }
 
-    /// An empty world with the same rules, which are not checked again.
+    /// Makes an empty world with the same rules, which are not checked again.
     pub fn with_seed(&self, seed: u64) -> Self {
         Self { rules: Arc::clone(&self.rules), world: World::new(seed), one_shots: Vec::new() }
     }
@@ -65,12 +65,12 @@ impl Oracle {
         self.step(None, |step| step.command(command))
     }
 
-    /// Makes an effect label name nothing.
+    /// Forgets an effect label, so that the label names no effect.
     pub fn forget_effect_label(&mut self, label: &Name) {
         self.world.labels.effects.remove(label);
     }
 
-    /// When the first timer that can ever fire is due.
+    /// Returns when the next timer is due, unless no timer can ever fire.
     pub fn next_timer(&self) -> Option<Micros> {
         self.world.first_timer(&self.rules).map(|(timer, _)| timer.due)
     }
@@ -78,39 +78,39 @@ impl Oracle {
     /// Moves the clock to the first timer due at or before `until` and fires it, with its resolving.
     /// With no such timer it moves the clock to `until` and gives `None`.
     pub fn fire_timer(&mut self, until: Micros) -> Option<Outcome> {
-        let Some((timer, purpose)) = self.world.first_timer(&self.rules).filter(|(timer, _)| timer.due <= until) else {
+        let Some((timer, subject)) = self.world.first_timer(&self.rules).filter(|(timer, _)| timer.due <= until) else {
             self.world.move_clock(until);
             self.one_shots.clear();
             return None;
         };
         self.world.move_clock(timer.due);
         Some(self.step(timer.key, |step| {
-            step.fire(purpose);
+            step.fire(subject);
             Ok(())
         }))
     }
 
-    /// All that can be seen (TRACE-3).
+    /// Returns the state that is compared with the engine's (TRACE-3).
     pub fn state(&self) -> State {
         self.world.state(&self.rules)
     }
 
-    /// The clock.
+    /// Returns the time on the clock.
     pub fn now(&self) -> Micros {
         self.world.now
     }
 
-    /// The last actor spawned under this name.
+    /// Returns the last actor spawned under this name.
     pub fn actor(&self, name: &Name) -> Option<ActorNumber> {
         self.world.labels.actors.get(name).copied()
     }
 
-    /// The one-shots (NET-6) of the last command, timer or request.
+    /// Returns the one-shots (NET-6) of the last command, timer or request.
     pub fn one_shots(&self) -> &[OneShot] {
         &self.one_shots
     }
 
-    fn step(&mut self, key: Option<RequestKey>, body: impl FnOnce(&mut Step<'_>) -> steps::Done) -> Outcome {
+    fn step(&mut self, key: Option<RequestKey>, body: impl FnOnce(&mut Step<'_>) -> steps::Refusable) -> Outcome {
         let mut step = Step::new(&self.rules, &mut self.world, key);
         let refusal = body(&mut step).err();
         let trace = step.into_trace();

@@ -1,43 +1,43 @@
-//! NUM-1 to NUM-4: arithmetic, curves and the random stream.
+//! Defines the arithmetic, curves and random draws that must give the same bits everywhere (NUM-1 to NUM-4).
 
 use gas_schema::{ActorNumber, Curve, Interpolation};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// NUM-2: makes numbers finite, and remembers having had to. It is atomic only so that reading needs no `&mut`.
+/// NUM-2: the flag records that a number had to be made finite. It is atomic only so that reads need no `&mut`.
 #[derive(Debug, Default)]
-pub(crate) struct Sieve {
-    caught: AtomicBool,
+pub(crate) struct NonFiniteFlag {
+    raised: AtomicBool,
 }
 
-impl Sieve {
-    pub(crate) fn finite(&self, value: f32) -> f32 {
+impl NonFiniteFlag {
+    pub(crate) fn make_finite(&self, value: f32) -> f32 {
         if !value.is_finite() {
-            self.caught.store(true, Ordering::Relaxed);
+            self.raised.store(true, Ordering::Relaxed);
         }
         if value.is_nan() || value == 0.0 { 0.0 } else { clamp(value, Some(f32::MIN), Some(f32::MAX)) }
     }
 
-    /// Whether it has met a NaN or an infinity since it was last asked.
-    pub(crate) fn take_caught(&mut self) -> bool {
-        std::mem::take(self.caught.get_mut())
+    /// Clears the flag, and returns whether a NaN or an infinity had raised it.
+    pub(crate) fn take(&mut self) -> bool {
+        std::mem::take(self.raised.get_mut())
     }
 }
 
-/// Worlds are copied between steps, when there is nothing to remember.
-impl Clone for Sieve {
+/// A copy starts clear, because worlds are copied only between steps.
+impl Clone for NonFiniteFlag {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-/// NUM-3
+/// NUM-3: `a` wins a tie or a comparison with NaN, which `f32::min` does not promise.
 pub(crate) fn min(a: f32, b: f32) -> f32 {
     if b < a { b } else { a }
 }
 
-/// NUM-3
+/// NUM-3: `a` wins a tie or a comparison with NaN, which `f32::max` does not promise.
 pub(crate) fn max(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }
@@ -53,12 +53,12 @@ pub(crate) fn count(value: f32) -> usize {
     value as usize
 }
 
-/// ATTR-5, AGG-4: too small to divide by.
+/// ATTR-5, AGG-4: a divisor this close to 0 is ignored.
 pub(crate) fn is_tiny(divisor: f32) -> bool {
     divisor.abs() <= 1e-8
 }
 
-/// True is 1.
+/// Formulas have only numbers, so true is 1 and false is 0.
 pub(crate) fn truth(holds: bool) -> f32 {
     if holds { 1.0 } else { 0.0 }
 }
@@ -80,7 +80,7 @@ pub(crate) fn curve_at(curve: &Curve, x: f32) -> f32 {
     last.1
 }
 
-/// NUM-4: the draw that an actor makes after `earlier` others.
+/// NUM-4: an actor's draw depends only on the seed, its spawn number and how many draws it made earlier.
 pub(crate) fn draw(seed: u64, actor: ActorNumber, earlier: u64) -> f32 {
     let mut key = [0; 32];
     key[..8].copy_from_slice(&seed.to_le_bytes());

@@ -1,10 +1,10 @@
-//! NET: what the server does with a request, what it tells a client, and what the client should then see.
+//! Serves a client's requests, takes updates for the client, and computes the view that it should see (NET).
 //!
-//! There are no messages here, and no undo. A view is a pure function.
+//! A view is a pure function of an update and the pending requests, so the oracle needs no messages and no undo.
 
 use crate::Oracle;
 use crate::rules::Rules;
-use crate::steps::Done;
+use crate::steps::Refusable;
 use crate::tags::is_within;
 use crate::time::after;
 use crate::world::{Actor, World};
@@ -14,43 +14,43 @@ use gas_schema::{
 };
 use std::sync::Arc;
 
-/// NET-10: how far a stamp may be ahead of its arrival.
-const MOST_LEAD: Micros = Micros(1_000_000);
+/// NET-10: a request is rejected if its stamp is further than this ahead of its arrival.
+const MAX_STAMP_LEAD: Micros = Micros(1_000_000);
 
-/// An `executed` cue, a notification or a launch (NET-6).
+/// A one-shot is an `executed` cue, a notification or a launch (NET-6).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OneShot {
-    /// The actor that it happens to.
+    /// The one-shot happens to this actor.
     pub actor: ActorNumber,
-    /// Its kind and name.
+    /// The kind and name tell which one-shots are alike (NET-6).
     pub what: Shot,
-    /// The key of its step (NET-5).
+    /// The one-shot has the key of its step (NET-5).
     pub key: Option<RequestKey>,
-    /// When it happens.
+    /// The one-shot happens at this time.
     pub time: Micros,
 }
 
-/// The kind and name of a [`OneShot`].
+/// A shot is the kind and name of a [`OneShot`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shot {
-    /// An `executed` cue.
+    /// This cue fired `executed`.
     Cue(Tag),
-    /// A notification.
+    /// This notification was sent.
     Notification(Name),
-    /// A launch of this effect.
+    /// This effect was launched.
     Launch(Name),
 }
 
-/// What the server made of a request (NET-3).
+/// The server accepts or rejects each request that it serves (NET-3).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Served {
-    /// Why it was rejected, if it was. An accepted request may still have a refusal in its outcome.
+    /// A rejected request has its reason here. An accepted request may still have a refusal in its outcome.
     pub rejection: Option<Refusal>,
-    /// Its step.
+    /// The request's step had this outcome.
     pub outcome: Outcome,
 }
 
-/// What NET-8 takes from the server for one client.
+/// An update holds the part of the server's state that one client is told (NET-8).
 #[derive(Clone, Debug)]
 pub struct Update {
     rules: Arc<Rules>,
@@ -58,25 +58,25 @@ pub struct Update {
     client: u32,
 }
 
-/// A request that no confirmed update answers (NET-2).
+/// A request is pending until a confirmed update answers it (NET-2).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pending {
-    /// Its prediction key.
+    /// The client gave the request this prediction key.
     pub key: u32,
-    /// The client's clock when it was made.
+    /// The client's clock showed this time when the request was made.
     pub stamp: Micros,
-    /// What it asks.
+    /// The client asks the server for this.
     pub request: Request<ActorNumber>,
 }
 
-/// What a client should see (NET-1).
+/// A view is what a client should see (NET-1).
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
-    /// The state at the client's clock.
+    /// The state is advanced to the client's clock.
     pub state: State,
-    /// For each pending request, why the view refused it, if it did.
+    /// Each pending request has an entry, which holds the reason if the view refused it.
     pub refusals: Vec<Option<Refusal>>,
-    /// The one-shots between the update and the clock. Only this client's keys are given.
+    /// These one-shots fall between the update and the clock. Only this client's keys are given.
     pub one_shots: Vec<OneShot>,
 }
 
@@ -94,7 +94,7 @@ impl OneShot {
 
 impl Oracle {
     /// Judges a request from the client that owns `owned`, and runs it now as a step with its key (NET-3, NET-10).
-    /// The caller first advances the clock to when it is to run.
+    /// The caller first advances the clock to the time at which the request runs.
     pub fn serve(
         &mut self,
         key: RequestKey,
@@ -104,18 +104,18 @@ impl Oracle {
         arrival: Micros,
     ) -> Served {
         let allowed = owned.contains(&request.actor)
-            && stamp <= after(arrival, MOST_LEAD)
+            && stamp <= after(arrival, MAX_STAMP_LEAD)
             && a_client_may_ask(&self.rules, &request.kind);
         let outcome =
-            if allowed { self.request(key, request) } else { self.step(None, |_| Done::Err(Refusal::NotAllowed)) };
+            if allowed { self.request(key, request) } else { self.step(None, |_| Refusable::Err(Refusal::NotAllowed)) };
         let is_activation = matches!(request.kind, RequestKind::Activate { .. });
         let rejection = outcome.refusal.filter(|&reason| !allowed || (is_activation && reason != Refusal::Full));
         Served { rejection, outcome }
     }
 
-    /// What an update taken now tells the client that owns `owned` (NET-8).
+    /// Takes an update, now, for the client that owns `owned` (NET-8).
     pub fn update_for(&self, client: u32, owned: &[ActorNumber]) -> Update {
-        let actors = self.world.actors.iter().map(|actor| as_told(&self.rules, actor, owned.contains(&actor.number)));
+        let actors = self.world.actors.iter().map(|actor| replicate(&self.rules, actor, owned.contains(&actor.number)));
         Update { rules: Arc::clone(&self.rules), world: self.world.view_of(actors.collect()), client }
     }
 
@@ -125,8 +125,8 @@ impl Oracle {
             if step.world[request.actor].presence == Presence::Frozen {
                 return Ok(());
             }
-            let done = step.request(request);
-            step.finish(done)
+            let result = step.request(request);
+            step.finish(result)
         })
     }
 
@@ -138,19 +138,19 @@ impl Oracle {
 }
 
 impl Update {
-    /// The confirmed state.
+    /// Returns the confirmed state.
     pub fn state(&self) -> State {
         self.world.state(&self.rules)
     }
 
-    /// The confirmed time.
+    /// Returns the confirmed time.
     pub fn now(&self) -> Micros {
         self.world.now
     }
 }
 
-/// NET-1: the update with each pending request run in the order given, at the later of its stamp and the confirmed
-/// time, and advanced to `clock`.
+/// NET-1: a view is the update with the pending requests run in the order given, and then advanced to `clock`.
+/// Each request runs at the later of its stamp and the confirmed time.
 pub fn view(update: &Update, pending: &[Pending], clock: Micros) -> View {
     let mut replay = Oracle { rules: Arc::clone(&update.rules), world: update.world.clone(), one_shots: Vec::new() };
     let (mut refusals, mut one_shots) = (Vec::new(), Vec::new());
@@ -166,37 +166,37 @@ pub fn view(update: &Update, pending: &[Pending], clock: Micros) -> View {
     View { state: replay.state(), refusals, one_shots }
 }
 
-/// NET-10, of what a request asks.
+/// NET-10: a client may not send caller values, extra tags or unlisted events, or control a passive ability.
 fn a_client_may_ask(rules: &Rules, kind: &RequestKind<ActorNumber>) -> bool {
-    let is_bare = |inputs: &Inputs| inputs.callers.is_empty() && inputs.tags.is_empty();
+    let is_empty = |inputs: &Inputs| inputs.callers.is_empty() && inputs.tags.is_empty();
     let rule = |name| rules.ability(name).map(|ability| &rules.abilities[ability]);
     match kind {
-        RequestKind::Activate { ability, inputs, .. } => is_bare(inputs) && !rule(ability).is_some_and(is_passive),
+        RequestKind::Activate { ability, inputs, .. } => is_empty(inputs) && !rule(ability).is_some_and(is_passive),
         RequestKind::Cancel { ability } => {
             !rule(ability).is_some_and(|rule| is_passive(rule) || rule.net == Net::Server)
         }
         RequestKind::Press { .. } | RequestKind::Release { .. } => true,
         RequestKind::Event { tag, inputs, .. } => {
-            is_bare(inputs) && rules.settings.client_events.iter().any(|listed| is_within(tag, listed))
+            is_empty(inputs) && rules.settings.client_events.iter().any(|listed| is_within(tag, listed))
         }
     }
 }
 
-/// ABIL-1
+/// ABIL-1: a passive ability starts by itself, on being granted, on an event or on tags.
 fn is_passive(ability: &Ability) -> bool {
     ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
 }
 
-/// NET-7 and NET-8: one actor as a client has it.
-fn as_told(rules: &Rules, actor: &Actor, is_owned: bool) -> Actor {
+/// NET-8: a client is told all of its own and `full` actors, and only values, tags, cues and montage of others.
+fn replicate(rules: &Rules, actor: &Actor, is_owned: bool) -> Actor {
     let is_full = actor.archetype.is_some_and(|kind| rules.archetypes[kind].replication == Replication::Full);
     if actor.is_simulated() && (is_owned || is_full) {
         let presence = if is_owned || rules.settings.predict_targets { Presence::Simulated } else { Presence::Frozen };
         return Actor { presence, draws: 0, ..actor.clone() };
     }
     let presence = if actor.is_simulated() { Presence::Frozen } else { Presence::Despawned };
-    let mut told =
-        Actor { kept_cues: actor.cues(rules), montage: actor.montage.clone(), ..actor.outline(rules, presence) };
-    told.values.iter_mut().flatten().for_each(|value| value.modifiers.clear());
-    told
+    let mut replicated =
+        Actor { kept_cues: actor.cues(rules), montage: actor.montage.clone(), ..actor.snapshot(rules, presence) };
+    replicated.values.iter_mut().flatten().for_each(|value| value.modifiers.clear());
+    replicated
 }

@@ -1,7 +1,7 @@
-//! SPEC-1 to SPEC-3 and SPEC-5: specs, snapshots, and what is left of a despawned actor.
+//! Makes specs and their snapshots, and keeps what is left of a despawned actor (SPEC-1 to SPEC-3, SPEC-5).
 
-use crate::attributes::Value;
-use crate::numbers::Sieve;
+use crate::attributes::AttributeValue;
+use crate::numbers::NonFiniteFlag;
 use crate::rules::Rules;
 use crate::steps::Step;
 use crate::tags::matches;
@@ -9,36 +9,36 @@ use crate::world::{Actor, World};
 use gas_schema::{ActorNumber, Carried, Context, Happening, Inputs, Name, Presence, Selector, Tag, Token};
 use std::sync::Arc;
 
-/// SPEC-1
+/// SPEC-1: a spec has no target, so it can be applied any number of times, to any actor.
 #[derive(Debug)]
 pub(crate) struct Spec {
     pub effect: usize,
     pub source: ActorNumber,
     pub level: f32,
     pub carried: Carried,
-    /// SPEC-2: fixed when it is made.
+    /// SPEC-2: the source tags are fixed when the spec is made.
     pub source_tags: Vec<Tag>,
     pub source_snapshots: Snapshots,
 }
 
-/// A spec as it is applied to one target.
+/// Each application pairs the spec with one target, and with snapshots of that target.
 #[derive(Debug)]
-pub(crate) struct Applied {
+pub(crate) struct AppliedSpec {
     pub spec: Arc<Spec>,
     pub target: ActorNumber,
     pub target_snapshots: Snapshots,
 }
 
-/// SPEC-3: those attributes of one actor that an effect reads through `snapshot`, and that the actor had.
+/// SPEC-3: snapshots copy the attributes that an effect reads through `snapshot`, if the actor has them.
 #[derive(Debug)]
 pub(crate) struct Snapshots {
-    pub values: Vec<(usize, Value)>,
-    /// Whether a view took them of an actor that it does not simulate (NET-7).
+    pub values: Vec<(usize, AttributeValue)>,
+    /// NET-7: snapshots are frozen if a view took them of an actor that it does not simulate.
     pub frozen: bool,
 }
 
 impl Spec {
-    /// SPEC-2
+    /// SPEC-2: a spec's labels are its effect's `tags` and `grants`, and its extra tags.
     pub(crate) fn labels<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Tag> + Clone {
         let effect = &rules.effects[self.effect];
         effect.tags.iter().chain(&effect.grants).chain(&self.carried.tags)
@@ -52,11 +52,11 @@ impl Spec {
     }
 }
 
-/// What the host's inputs come to. NUM-2: its numbers are made finite.
-pub(crate) fn carried_from(sieve: &Sieve, inputs: &Inputs) -> Carried {
+/// Converts the host's inputs to carried values, and makes their numbers finite (NUM-2).
+pub(crate) fn carried_from(non_finite: &NonFiniteFlag, inputs: &Inputs) -> Carried {
     let context = Context { causer: inputs.causer.as_ref().map(Token::of), hit: inputs.hit.as_ref().map(Token::of) };
     let mut carried = Carried { context, ..Carried::default() };
-    inputs.callers.iter().for_each(|(name, value)| set_caller(&mut carried, name, sieve.finite(*value)));
+    inputs.callers.iter().for_each(|(name, value)| set_caller(&mut carried, name, non_finite.make_finite(*value)));
     inputs.tags.iter().for_each(|tag| add_tag(&mut carried, tag));
     carried
 }
@@ -65,7 +65,7 @@ pub(crate) fn caller(carried: &Carried, name: &Name) -> Option<f32> {
     carried.callers.iter().find(|(held, _)| held == name).map(|(_, value)| *value)
 }
 
-/// Lays a caller value over those carried, which stay sorted.
+/// Sets a caller value, and keeps the list sorted.
 pub(crate) fn set_caller(carried: &mut Carried, name: &Name, value: f32) {
     match carried.callers.binary_search_by(|(held, _)| held.cmp(name)) {
         Ok(place) => carried.callers[place].1 = value,
@@ -73,7 +73,7 @@ pub(crate) fn set_caller(carried: &mut Carried, name: &Name, value: f32) {
     }
 }
 
-/// Adds an extra tag to those carried, which stay sorted and without repeats.
+/// Adds an extra tag, and keeps the list sorted and without repeats.
 pub(crate) fn add_tag(carried: &mut Carried, tag: &Tag) {
     if let Err(place) = carried.tags.binary_search(tag) {
         carried.tags.insert(place, tag.clone());
@@ -81,7 +81,7 @@ pub(crate) fn add_tag(carried: &mut Carried, tag: &Tag) {
 }
 
 impl World {
-    /// SPEC-1 to SPEC-3
+    /// SPEC-2, SPEC-3: making a spec captures the source's tags and snapshots.
     pub(crate) fn make_spec(
         &self,
         rules: &Rules,
@@ -97,9 +97,9 @@ impl World {
     }
 
     /// SPEC-3: the target's snapshots are taken each time that a spec is applied.
-    pub(crate) fn aim(&self, rules: &Rules, spec: Arc<Spec>, target: ActorNumber) -> Applied {
+    pub(crate) fn capture_target(&self, rules: &Rules, spec: Arc<Spec>, target: ActorNumber) -> AppliedSpec {
         let target_snapshots = self.snapshots(target, &rules.needs[spec.effect].target_snapshots);
-        Applied { spec, target, target_snapshots }
+        AppliedSpec { spec, target, target_snapshots }
     }
 
     fn snapshots(&self, actor: ActorNumber, attributes: &[usize]) -> Snapshots {
@@ -113,7 +113,7 @@ impl World {
     }
 
     /// SPEC-5: a despawned actor that nothing refers to at the end of a step is forgotten. A view forgets none.
-    pub(crate) fn forget_the_unreferred(&mut self) {
+    pub(crate) fn forget_unreferenced_actors(&mut self) {
         if self.is_view {
             return;
         }
@@ -127,14 +127,14 @@ impl World {
             || self.actors.iter().any(|actor| {
                 actor.effects.iter().any(|effect| effect.applied.spec.source == number)
                     || actor.launched.iter().any(|spec| spec.source == number)
-                    || actor.running.iter().any(|run| run.cause.targets.contains(&number))
+                    || actor.running.iter().any(|run| run.payload.targets.contains(&number))
             })
     }
 }
 
 impl Actor {
-    /// Its archetype, attributes and tags as they are now, without what gives rise to them.
-    pub(crate) fn outline(&self, rules: &Rules, presence: Presence) -> Self {
+    /// Copies the actor's archetype, attributes and tags, without the effects and abilities that produced them.
+    pub(crate) fn snapshot(&self, rules: &Rules, presence: Presence) -> Self {
         Self {
             archetype: self.archetype,
             attachments: self.attachments.clone(),
@@ -146,12 +146,12 @@ impl Actor {
 }
 
 impl Step<'_> {
-    /// SPEC-5
+    /// SPEC-5: despawning runs no hooks of the actor, and removes the stacks that its abilities hold on others.
     pub(crate) fn despawn(&mut self, actor: ActorNumber) {
         self.trace(actor, Happening::Despawned);
-        let remains = self.world[actor].outline(self.rules, Presence::Despawned);
+        let remains = self.world[actor].snapshot(self.rules, Presence::Despawned);
         let gone = std::mem::replace(&mut self.world[actor], remains);
-        // ABIL-10: what it launched outlives it.
+        // ABIL-10: launched specs outlive the actor.
         self.world[actor].launched = gone.launched;
         for held in gone.running.into_iter().flat_map(|run| run.holds) {
             self.remove_stacks(held, 1);

@@ -1,7 +1,7 @@
-//! TRACE-3: all that can be seen of a world.
+//! Converts a world to the `State` that is compared with the engine's (TRACE-3).
 
-use crate::abilities::{Grant, Run};
-use crate::effects::Active;
+use crate::abilities::{Grant, RunningAbility};
+use crate::effects::ActiveEffect;
 use crate::rules::Rules;
 use crate::specs::Spec;
 use crate::tags::distinct;
@@ -50,15 +50,15 @@ impl World {
         }
     }
 
-    fn run_state(&self, rules: &Rules, owner: &Actor, run: &Run) -> RunState {
+    fn run_state(&self, rules: &Rules, owner: &Actor, run: &RunningAbility) -> RunState {
         let still_there = run.holds.iter().filter_map(|&held| self.effect(held));
         RunState {
             ability: rules.abilities[run.ability].name.clone(),
             grant: owner.grants.iter().take_while(|grant| grant.handle != run.grant).count(),
             started: run.started,
-            targets: run.cause.targets.clone(),
-            magnitude: run.cause.magnitude,
-            carried: run.cause.carried.clone(),
+            targets: run.payload.targets.clone(),
+            magnitude: run.payload.magnitude,
+            carried: run.payload.carried.clone(),
             waits: run.waits.clone(),
             holds: still_there.map(|effect| (effect.handle.actor, effect.rule(rules).name.clone())).collect(),
         }
@@ -66,7 +66,7 @@ impl World {
 }
 
 impl Actor {
-    /// Each cue with how many effects that are on have it, sorted.
+    /// Returns each cue, sorted, with the number of effects that are on and have that cue.
     pub(crate) fn cues(&self, rules: &Rules) -> Vec<(Tag, u32)> {
         let mut cues = self.kept_cues.clone();
         for tag in self.effects.iter().filter(|effect| effect.on).flat_map(|effect| distinct(&effect.rule(rules).cues))
@@ -85,7 +85,7 @@ fn spec_state(rules: &Rules, spec: &Spec) -> SpecState {
     SpecState { effect, source: spec.source, level: spec.level, carried: spec.carried.clone() }
 }
 
-fn effect_state(rules: &Rules, effect: &Active) -> EffectState {
+fn effect_state(rules: &Rules, effect: &ActiveEffect) -> EffectState {
     EffectState {
         spec: spec_state(rules, &effect.applied.spec),
         count: effect.count,

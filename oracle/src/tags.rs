@@ -1,4 +1,4 @@
-//! TAG-1 and TAG-2: matching and counting tags.
+//! Matches tags against queries, and counts and changes an actor's tags (TAG-1, TAG-2).
 
 use crate::{rules::Rules, steps::Step, world::Actor};
 use gas_schema::{ActorNumber, Happening, Query, Sign, Tag, TagState};
@@ -8,7 +8,7 @@ pub(crate) fn is_within(held: &Tag, asked: &Tag) -> bool {
     held.folded().strip_prefix(asked.folded()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// Whether a query holds for a set of tags.
+/// Returns whether a query holds for a set of tags.
 pub(crate) fn matches<'a>(query: &Query, held: &(impl Iterator<Item = &'a Tag> + Clone)) -> bool {
     match query {
         Query::Tag(asked) => held.clone().any(|tag| is_within(tag, asked)),
@@ -19,13 +19,13 @@ pub(crate) fn matches<'a>(query: &Query, held: &(impl Iterator<Item = &'a Tag> +
     }
 }
 
-/// For a field such as `require`, which lets everything through when it is left out.
+/// An absent query passes everything, as a field such as `require` needs.
 pub(crate) fn passes<'a>(query: &Option<Query>, held: &(impl Iterator<Item = &'a Tag> + Clone)) -> bool {
     query.as_ref().is_none_or(|query| matches(query, held))
 }
 
-/// For a field such as `immunity`, which catches nothing when it is left out.
-pub(crate) fn catches<'a>(query: &Option<Query>, held: &(impl Iterator<Item = &'a Tag> + Clone)) -> bool {
+/// An absent query matches nothing, as a field such as `immunity` needs.
+pub(crate) fn matches_if_set<'a>(query: &Option<Query>, held: &(impl Iterator<Item = &'a Tag> + Clone)) -> bool {
     query.as_ref().is_some_and(|query| matches(query, held))
 }
 
@@ -35,8 +35,8 @@ pub(crate) fn distinct(tags: &[Tag]) -> impl Iterator<Item = &Tag> + Clone {
 }
 
 impl Actor {
-    /// TAG-2: all that adds to the count of a tag, with how much it adds.
-    fn tag_shares<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (&'a Tag, u32)> + Clone {
+    /// TAG-2: loose tags, effects that are on and running abilities each add to a tag's count.
+    fn tag_contributions<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (&'a Tag, u32)> + Clone {
         let of_effects = self.effects.iter().filter(|effect| effect.on).map(|effect| &effect.rule(rules).grants);
         let of_abilities = self.running.iter().map(|run| &rules.abilities[run.ability].grants);
         let granted = of_effects.chain(of_abilities).flat_map(|tags| distinct(tags)).map(|tag| (tag, 1));
@@ -44,21 +44,21 @@ impl Actor {
         self.loose.iter().map(|(tag, count)| (tag, *count)).chain(granted).chain(kept)
     }
 
-    /// The tags that it holds, with repeats.
+    /// Returns the actor's tags, with repeats.
     pub(crate) fn tags<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Tag> + Clone {
-        self.tag_shares(rules).map(|(tag, _)| tag)
+        self.tag_contributions(rules).map(|(tag, _)| tag)
     }
 
-    /// The count of a tag with its children.
+    /// Returns the count of a tag, children included.
     pub(crate) fn count_within(&self, rules: &Rules, asked: &Tag) -> u32 {
-        self.tag_shares(rules).filter(|(tag, _)| is_within(tag, asked)).map(|(_, count)| count).sum()
+        self.tag_contributions(rules).filter(|(tag, _)| is_within(tag, asked)).map(|(_, count)| count).sum()
     }
 
     fn count_exactly(&self, rules: &Rules, asked: &Tag) -> u32 {
-        self.tag_shares(rules).filter(|(tag, _)| *tag == asked).map(|(_, count)| count).sum()
+        self.tag_contributions(rules).filter(|(tag, _)| *tag == asked).map(|(_, count)| count).sum()
     }
 
-    /// Each tag that it holds with its counts, sorted.
+    /// Returns the actor's tags with their counts, sorted.
     pub(crate) fn tag_states(&self, rules: &Rules) -> Vec<TagState> {
         if !self.kept_tags.is_empty() {
             return self.kept_tags.clone();
@@ -76,7 +76,7 @@ impl Actor {
 }
 
 impl Step<'_> {
-    /// TAG-2: changes loose tags in the order written, then settles once.
+    /// TAG-2: loose tags change in the order written, then the world settles once.
     pub(crate) fn change_loose_tags<'t>(&mut self, actor: ActorNumber, changes: impl Iterator<Item = (Sign, &'t Tag)>) {
         for (sign, tag) in changes {
             let loose = &mut self.world[actor].loose;
@@ -92,7 +92,7 @@ impl Step<'_> {
         self.settle();
     }
 
-    /// TRACE-1: of tags whose count has just gone up or down by one, tells those that left or reached 0.
+    /// TRACE-1: a tag is traced only when its count leaves or reaches 0. Each count has just changed by one.
     pub(crate) fn trace_tags(&mut self, actor: ActorNumber, tags: &[Tag], gained: bool) {
         for tag in distinct(tags) {
             if self.world[actor].count_exactly(self.rules, tag) == u32::from(gained) {

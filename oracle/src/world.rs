@@ -1,18 +1,18 @@
-//! All that lasts from one step to the next.
+//! Holds the world and its actors: all the state that lasts from one step to the next.
 
-use crate::abilities::{Grant, Montage, Run};
-use crate::attributes::Value;
-use crate::effects::Active;
-use crate::kits::{Gift, Given, Giver};
-use crate::numbers::Sieve;
+use crate::abilities::{Grant, Montage, RunningAbility};
+use crate::attributes::AttributeValue;
+use crate::effects::ActiveEffect;
+use crate::kits::{GrantedHandles, LabelledGrant, ShareSource};
+use crate::numbers::NonFiniteFlag;
 use crate::specs::Spec;
-use crate::time::END_OF_TIME;
+use crate::time::CLOCK_LIMIT;
 use gas_schema::{ActorNumber, Global, Micros, Name, Presence, Tag, TagState};
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-/// Names one effect, grant or running ability of one actor, and never another (FX-5).
+/// A handle names one effect, grant or running ability of one actor, and never another (FX-5).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Handle {
     pub actor: ActorNumber,
@@ -22,63 +22,63 @@ pub(crate) struct Handle {
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     pub seed: u64,
-    /// Whether this is a client's view (NET-7).
+    /// A client's view follows NET-7, and the server's world does not.
     pub is_view: bool,
     pub now: Micros,
-    /// The actors that are not forgotten, in spawn order.
+    /// The actors that are not forgotten are kept in spawn order.
     pub actors: Vec<Actor>,
     pub spawned: u64,
     pub experience: Option<usize>,
-    /// The active features, in the order activated.
+    /// The active features are kept in the order activated.
     pub features: Vec<usize>,
-    /// The active globals, likewise.
+    /// The active globals are kept in the order activated.
     pub globals: Vec<Global>,
-    pub labels: Labels,
-    pub sieve: Sieve,
+    pub labels: HostLabels,
+    pub non_finite: NonFiniteFlag,
     handles: u64,
-    /// What an actor that is forgotten, or was never heard of, reads as: despawned, with nothing.
-    nobody: Actor,
+    /// An actor that is forgotten or unknown reads as this actor: despawned, with nothing.
+    absent_actor: Actor,
 }
 
-/// What the host holds, by the names that its commands use.
+/// The host's commands name actors, specs, effects and grants by these labels.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Labels {
+pub(crate) struct HostLabels {
     pub actors: BTreeMap<Name, ActorNumber>,
     pub specs: BTreeMap<Name, Arc<Spec>>,
     pub effects: BTreeMap<Name, Handle>,
-    /// The gift is `None` once it has been taken back.
-    pub gifts: BTreeMap<Name, (ActorNumber, Option<Given>)>,
+    /// A label's grant becomes `None` once it has been taken back.
+    pub given: BTreeMap<Name, (ActorNumber, Option<LabelledGrant>)>,
 }
 
-/// Lists are oldest first. A `usize` is a place in a list of the rules.
+/// An actor's lists are oldest first. Each `usize` is an index into a list of the rules.
 #[derive(Clone, Debug)]
 pub(crate) struct Actor {
     pub number: ActorNumber,
     pub presence: Presence,
     pub archetype: Option<usize>,
     pub draws: u64,
-    /// How many times each attribute set is attached.
+    /// Each attribute set is attached this many times.
     pub attachments: Vec<u32>,
-    /// Each attribute of the rules, if the actor has it.
-    pub values: Vec<Option<Value>>,
-    /// The loose counts that are above 0.
+    /// Each attribute of the rules has an entry, which is `None` if the actor lacks the attribute.
+    pub values: Vec<Option<AttributeValue>>,
+    /// Only loose counts above 0 are kept.
     pub loose: Vec<(Tag, u32)>,
-    pub effects: Vec<Active>,
+    pub effects: Vec<ActiveEffect>,
     pub grants: Vec<Grant>,
-    pub running: Vec<Run>,
+    pub running: Vec<RunningAbility>,
     pub montage: Option<Montage>,
     pub inputs: Vec<Tag>,
     pub launched: Vec<Arc<Spec>>,
-    /// What features and globals gave it (KIT-2).
-    pub shares: Vec<(Giver, Gift)>,
-    /// The tags that it had, once what gave them is dropped (SPEC-5) or untold (NET-8).
+    /// KIT-2: what features and globals gave the actor is recorded, so that it can be withdrawn.
+    pub shares: Vec<(ShareSource, GrantedHandles)>,
+    /// These tags remain when their effects and abilities are dropped (SPEC-5) or not replicated (NET-8).
     pub kept_tags: Vec<TagState>,
-    /// The cues that are on, where the effects that have them are untold.
+    /// These cues are on, though their effects are not replicated (NET-8).
     pub kept_cues: Vec<(Tag, u32)>,
 }
 
 impl Actor {
-    /// An actor with nothing.
+    /// Makes an actor with no attributes, tags, effects or abilities.
     pub(crate) fn new(number: ActorNumber, presence: Presence) -> Self {
         Self {
             number,
@@ -100,16 +100,16 @@ impl Actor {
         }
     }
 
-    /// Whether rules act on it: it is neither despawned nor frozen.
+    /// Rules act only on a simulated actor, which is neither despawned nor frozen.
     pub(crate) fn is_simulated(&self) -> bool {
         self.presence == Presence::Simulated
     }
 
-    pub(crate) fn value(&self, attribute: usize) -> Option<&Value> {
+    pub(crate) fn value(&self, attribute: usize) -> Option<&AttributeValue> {
         self.values.get(attribute)?.as_ref()
     }
 
-    pub(crate) fn value_mut(&mut self, attribute: usize) -> Option<&mut Value> {
+    pub(crate) fn value_mut(&mut self, attribute: usize) -> Option<&mut AttributeValue> {
         self.values.get_mut(attribute)?.as_mut()
     }
 }
@@ -125,21 +125,25 @@ impl World {
             experience: None,
             features: Vec::new(),
             globals: Vec::new(),
-            labels: Labels::default(),
-            sieve: Sieve::default(),
+            labels: HostLabels::default(),
+            non_finite: NonFiniteFlag::default(),
             handles: 0,
-            nobody: Actor::new(ActorNumber(u64::MAX), Presence::Despawned),
+            absent_actor: Actor::new(ActorNumber(u64::MAX), Presence::Despawned),
         }
     }
 
-    /// A view at the same time that holds only these actors.
+    /// Makes a view at the same time that holds only these actors.
     pub(crate) fn view_of(&self, actors: Vec<Actor>) -> Self {
         Self { is_view: true, now: self.now, actors, handles: self.handles, ..Self::new(0) }
     }
 
     /// TIME-1: the clock never goes back, and saturates.
     pub(crate) fn move_clock(&mut self, to: Micros) {
-        self.now = self.now.max(to.min(END_OF_TIME));
+        self.now = self.now.max(to.min(CLOCK_LIMIT));
+    }
+
+    pub(crate) fn finite(&self, value: f32) -> f32 {
+        self.non_finite.make_finite(value)
     }
 
     pub(crate) fn new_handle(&mut self, actor: ActorNumber) -> Handle {
@@ -147,16 +151,16 @@ impl World {
         Handle { actor, serial: self.handles }
     }
 
-    /// The actors that rules act on, in spawn order.
+    /// Returns the actors that rules act on, in spawn order.
     pub(crate) fn simulated(&self) -> impl Iterator<Item = &Actor> {
         self.actors.iter().filter(|actor| actor.is_simulated())
     }
 
-    pub(crate) fn effect(&self, handle: Handle) -> Option<&Active> {
+    pub(crate) fn effect(&self, handle: Handle) -> Option<&ActiveEffect> {
         self[handle.actor].effects.iter().find(|effect| effect.handle == handle)
     }
 
-    pub(crate) fn effect_mut(&mut self, handle: Handle) -> Option<&mut Active> {
+    pub(crate) fn effect_mut(&mut self, handle: Handle) -> Option<&mut ActiveEffect> {
         self[handle.actor].effects.iter_mut().find(|effect| effect.handle == handle)
     }
 
@@ -168,11 +172,11 @@ impl World {
         self[handle.actor].grants.iter_mut().find(|grant| grant.handle == handle)
     }
 
-    pub(crate) fn run(&self, handle: Handle) -> Option<&Run> {
+    pub(crate) fn run(&self, handle: Handle) -> Option<&RunningAbility> {
         self[handle.actor].running.iter().find(|run| run.handle == handle)
     }
 
-    pub(crate) fn run_mut(&mut self, handle: Handle) -> Option<&mut Run> {
+    pub(crate) fn run_mut(&mut self, handle: Handle) -> Option<&mut RunningAbility> {
         self[handle.actor].running.iter_mut().find(|run| run.handle == handle)
     }
 }
@@ -181,12 +185,12 @@ impl Index<ActorNumber> for World {
     type Output = Actor;
 
     fn index(&self, number: ActorNumber) -> &Actor {
-        self.actors.iter().find(|actor| actor.number == number).unwrap_or(&self.nobody)
+        self.actors.iter().find(|actor| actor.number == number).unwrap_or(&self.absent_actor)
     }
 }
 
 impl IndexMut<ActorNumber> for World {
     fn index_mut(&mut self, number: ActorNumber) -> &mut Actor {
-        self.actors.iter_mut().find(|actor| actor.number == number).unwrap_or(&mut self.nobody)
+        self.actors.iter_mut().find(|actor| actor.number == number).unwrap_or(&mut self.absent_actor)
     }
 }

@@ -1,11 +1,11 @@
-//! A bug in code that the oracle shared with the engine would be invisible to the comparison.
+//! Tests that the oracle and the engine do not depend on each other, since a shared bug would go unseen.
 #![cfg(test)]
 
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::process::Command;
 
-/// The names of all that a package of this workspace can reach, by dependencies of any kind, optional ones included.
+/// Returns every package that `start` can reach, by dependencies of any kind, optional ones included.
 fn reachable_from(start: &str) -> BTreeSet<String> {
     let output = Command::new(env!("CARGO"))
         .args(["metadata", "--format-version=1", "--no-deps", "--offline"])

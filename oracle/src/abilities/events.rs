@@ -1,6 +1,6 @@
-//! ABIL-7 and ABIL-8: events and input.
+//! Delivers events, presses and releases to an actor's abilities (ABIL-7, ABIL-8).
 
-use super::{Cause, Grant, Stir};
+use super::{EventPayload, Grant, ResumeTrigger};
 use crate::effects::Immunity;
 use crate::specs::set_caller;
 use crate::steps::Step;
@@ -10,12 +10,12 @@ use gas_schema::{ActorNumber, Carried, Group, Tag, WaitState};
 use std::sync::Arc;
 
 impl Actor {
-    /// ABIL-8: the grants whose input tag is exactly this one, oldest first.
+    /// ABIL-8: an input concerns the grants with exactly its tag, oldest first.
     fn grants_on<'a>(&'a self, input: &'a Tag) -> impl Iterator<Item = &'a Grant> {
         self.grants.iter().filter(move |grant| grant.input.as_ref() == Some(input))
     }
 
-    /// ABIL-8: their running instances that have this wait, by grant and then oldest first.
+    /// ABIL-8: the abilities that wait on an input are resumed by grant, and then oldest first.
     fn waiting_on(&self, input: &Tag, wait: &WaitState) -> Vec<Handle> {
         let runs = self.grants_on(input).flat_map(|grant| self.runs_of(grant.handle));
         runs.filter(|run| run.waits.contains(wait)).map(|run| run.handle).collect()
@@ -23,13 +23,13 @@ impl Actor {
 }
 
 impl Step<'_> {
-    /// ABIL-7
-    pub(crate) fn deliver(&mut self, receiver: ActorNumber, tag: &Tag, event: &Cause) {
+    /// ABIL-7: an event reaches the running abilities first, then tries the grants whose `on_event` matches.
+    pub(crate) fn deliver(&mut self, receiver: ActorNumber, tag: &Tag, event: &EventPayload) {
         for run in self.world[receiver].running.iter().map(|run| run.handle).collect::<Vec<_>>() {
             self.apply_containers(run, tag, event);
-            let is_for_it = |wait: &WaitState| matches!(wait, WaitState::Event(awaited) if is_within(tag, awaited));
-            if self.world.run(run).is_some_and(|run| run.waits.iter().any(is_for_it)) {
-                self.resume(run, Stir::Event(tag, event));
+            let awaits_event = |wait: &WaitState| matches!(wait, WaitState::Event(awaited) if is_within(tag, awaited));
+            if self.world.run(run).is_some_and(|run| run.waits.iter().any(awaits_event)) {
+                self.resume(run, ResumeTrigger::Event(tag, event));
             }
         }
         let listens = |grant: &&Grant| {
@@ -40,8 +40,8 @@ impl Step<'_> {
         }
     }
 
-    /// ABIL-7: one spec of each effect, to every target before the next.
-    fn apply_containers(&mut self, handle: Handle, tag: &Tag, event: &Cause) {
+    /// ABIL-7: a container makes one spec of each effect, and applies it to every target before the next effect.
+    fn apply_containers(&mut self, handle: Handle, tag: &Tag, event: &EventPayload) {
         let rules = self.rules;
         let Some(ability) = self.world.run(handle).map(|run| &rules.abilities[run.ability]) else { return };
         let matching = ability.containers.iter().filter(|(awaited, _)| is_within(tag, awaited));
@@ -49,7 +49,7 @@ impl Step<'_> {
             let (Some(effect), Some(run)) = (rules.effect(name), self.world.run(handle)) else { return };
             let Some(grant) = self.world.grant(run.grant) else { return };
             let mut carried =
-                Carried { callers: run.cause.carried.callers.clone(), ..grant.with_causer(event).carried };
+                Carried { callers: run.payload.carried.callers.clone(), ..grant.with_causer(event).carried };
             event.carried.callers.iter().for_each(|(name, value)| set_caller(&mut carried, name, *value));
             let spec = self.world.make_spec(rules, effect, handle.actor, run.level, carried);
             for &target in &event.targets {
@@ -60,28 +60,28 @@ impl Step<'_> {
         }
     }
 
-    /// ABIL-8
+    /// ABIL-8: a press resumes the abilities that wait for it, and tries the grants only if none waits.
     pub(crate) fn press(&mut self, actor: ActorNumber, input: &Tag) {
         if let Err(place) = self.world[actor].inputs.binary_search(input) {
             self.world[actor].inputs.insert(place, input.clone());
         }
         let waiting = self.world[actor].waiting_on(input, &WaitState::Press);
         if !waiting.is_empty() {
-            return waiting.into_iter().for_each(|run| self.resume(run, Stir::Press));
+            return waiting.into_iter().for_each(|run| self.resume(run, ResumeTrigger::Press));
         }
         let grants: Vec<_> = self.world[actor].grants_on(input).map(|grant| (grant.handle, grant.ability)).collect();
         for (grant, ability) in grants {
-            if self.try_grant(grant, &Cause::default()) && self.rules.abilities[ability].group != Group::Independent {
+            let is_exclusive = self.rules.abilities[ability].group != Group::Independent;
+            if self.try_grant(grant, &EventPayload::default()) && is_exclusive {
                 break;
             }
         }
     }
 
-    /// ABIL-8
     pub(crate) fn release(&mut self, actor: ActorNumber, input: &Tag) {
         self.world[actor].inputs.retain(|down| down != input);
         for run in self.world[actor].waiting_on(input, &WaitState::Release) {
-            self.resume(run, Stir::Other);
+            self.resume(run, ResumeTrigger::Other);
         }
     }
 }

@@ -1,14 +1,14 @@
-//! ABIL-1, ABIL-5 and ABIL-6: grants, how a running ability ends, and montages.
+//! Grants, revokes and ends abilities, and plays their montages (ABIL-1, ABIL-5, ABIL-6).
 
 mod activation;
 mod events;
 mod waits;
 
-pub(crate) use waits::Stir;
+pub(crate) use waits::ResumeTrigger;
 
-use crate::formulas::{Scope, Variables};
-use crate::scripts::Bookmark;
-use crate::steps::{Done, Queued, Step};
+use crate::formulas::{FormulaScope, Variables};
+use crate::scripts::BlockPosition;
+use crate::steps::{QueuedOperation, Refusable, Step};
 use crate::time::Timer;
 use crate::world::{Actor, Handle};
 use gas_schema::{
@@ -17,7 +17,6 @@ use gas_schema::{
 };
 use std::sync::Arc;
 
-/// ABIL-1
 #[derive(Clone, Debug)]
 pub(crate) struct Grant {
     pub handle: Handle,
@@ -25,72 +24,70 @@ pub(crate) struct Grant {
     pub level: f32,
     pub input: Option<Tag>,
     pub source: Option<Token>,
-    /// The effect that granted it, and its place in that effect's `abilities`.
+    /// A grant by an effect records that effect, and its own index in the effect's `abilities`.
     pub by_effect: Option<(Handle, usize)>,
-    /// STEP-1.7
+    /// STEP-1.7: the last answer of `on_tags` is kept, because only a change tries the ability.
     pub noted: bool,
 }
 
-/// ABIL-7: what an ability takes over from the event or command that starts or resumes it.
+/// ABIL-7: an ability takes these over from the event or command that starts or resumes it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cause {
+pub(crate) struct EventPayload {
     pub targets: Vec<ActorNumber>,
     pub magnitude: f32,
     pub carried: Carried,
 }
 
-/// A running ability.
 #[derive(Clone, Debug)]
-pub(crate) struct Run {
+pub(crate) struct RunningAbility {
     pub handle: Handle,
     pub grant: Handle,
     pub ability: usize,
     pub level: f32,
     pub started: Micros,
-    pub cause: Arc<Cause>,
-    /// The effects that it holds a stack of, in the order taken.
+    pub payload: Arc<EventPayload>,
+    /// ABIL-5: the ability holds one stack of each of these effects, listed in the order taken.
     pub holds: Vec<Handle>,
     pub waits: Vec<WaitState>,
-    /// NET-5: the key of the step in which it began to wait.
+    /// NET-5: a wait's timer has the key of the step in which the wait began.
     pub wait_key: Option<RequestKey>,
-    /// Where its script waits.
-    pub bookmark: Option<Bookmark>,
+    /// The script resumes from this position after a wait.
+    pub position: Option<BlockPosition>,
     pub variables: Variables,
 }
 
-/// ABIL-6
 #[derive(Clone, Debug)]
 pub(crate) struct Montage {
     pub name: Name,
-    /// The ability that plays it.
+    /// This running ability plays the montage.
     pub run: Handle,
     pub end: Timer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ending {
+pub(crate) enum AbilityEnding {
     Normal,
     Cancelled,
 }
 
 impl Grant {
     /// ABIL-7: the grant's source object is the causer where there is none.
-    fn with_causer(&self, cause: &Cause) -> Cause {
-        let mut cause = cause.clone();
-        cause.carried.context.causer = cause.carried.context.causer.or(self.source);
-        cause
+    fn with_causer(&self, payload: &EventPayload) -> EventPayload {
+        let mut payload = payload.clone();
+        payload.carried.context.causer = payload.carried.context.causer.or(self.source);
+        payload
     }
 }
 
-impl Run {
-    fn scope(&self) -> Scope<'_> {
-        Scope::of_ability(self.handle.actor, self.level, &self.cause, Some(self.started))
+impl RunningAbility {
+    fn scope(&self) -> FormulaScope<'_> {
+        FormulaScope::of_ability(self.handle.actor, self.level, &self.payload, Some(self.started))
     }
 }
 
 impl Actor {
-    /// The running instances of a grant, oldest first.
-    pub(crate) fn runs_of(&self, grant: Handle) -> impl Iterator<Item = &Run> {
+    /// Returns the running instances of a grant, oldest first.
+    pub(crate) fn runs_of(&self, grant: Handle) -> impl Iterator<Item = &RunningAbility> {
         self.running.iter().filter(move |run| run.grant == grant)
     }
 }
@@ -101,40 +98,40 @@ impl Step<'_> {
         self.world.is_view && self.rules.abilities[ability].net == Net::Server
     }
 
-    /// ABIL-1
+    /// ABIL-1: granting queues one try of an ability that has `activation = "granted"`.
     pub(crate) fn grant(
         &mut self,
         actor: ActorNumber,
-        terms: &AbilityGrant,
+        entry: &AbilityGrant,
         source: Option<Token>,
         by_effect: Option<(Handle, usize)>,
-    ) -> Done<Handle> {
-        let ability = self.rules.ability(&terms.name).ok_or(Refusal::UnknownId)?;
-        self.room(actor, self.world[actor].grants.len(), self.rules.settings.max_grants, &terms.name)?;
+    ) -> Refusable<Handle> {
+        let ability = self.rules.ability(&entry.name).ok_or(Refusal::UnknownId)?;
+        self.check_limit(actor, self.world[actor].grants.len(), self.rules.settings.max_grants, &entry.name)?;
         let (handle, level, input) =
-            (self.world.new_handle(actor), self.world.sieve.finite(terms.level), terms.input.clone());
+            (self.world.new_handle(actor), self.world.finite(entry.level), entry.input.clone());
         self.world[actor].grants.push(Grant { handle, ability, level, input, source, by_effect, noted: false });
-        self.trace(actor, Happening::Granted { ability: terms.name.clone(), level });
+        self.trace(actor, Happening::Granted { ability: entry.name.clone(), level });
         if self.rules.abilities[ability].activation == Activation::Granted {
-            self.queue(actor, &terms.name, Queued::TryGrant(handle));
+            self.queue(actor, &entry.name, QueuedOperation::TryGrant(handle));
         }
         Ok(handle)
     }
 
-    /// A grant that is not the host's own command, so that its refusal has an entry (TRACE-1).
+    /// TRACE-1: a grant that is not the host's own command traces its refusal.
     pub(crate) fn grant_by_rule(
         &mut self,
         actor: ActorNumber,
-        terms: &AbilityGrant,
+        entry: &AbilityGrant,
         source: Option<Token>,
         by_effect: Option<(Handle, usize)>,
     ) -> Option<Handle> {
-        self.grant(actor, terms, source, by_effect)
-            .inspect_err(|&reason| self.trace(actor, Happening::Refused { subject: terms.name.clone(), reason }))
+        self.grant(actor, entry, source, by_effect)
+            .inspect_err(|&reason| self.trace(actor, Happening::Refused { subject: entry.name.clone(), reason }))
             .ok()
     }
 
-    /// ABIL-1: revoking cancels it first.
+    /// ABIL-1: revoking a grant first cancels its running instances.
     pub(crate) fn revoke(&mut self, grant: Handle) {
         let Some(&Grant { ability, .. }) = self.world.grant(grant) else { return };
         self.cancel_runs_of(grant);
@@ -143,7 +140,7 @@ impl Step<'_> {
     }
 
     /// ABIL-1: a command that names an ability means the oldest grant.
-    pub(crate) fn oldest_grant_of(&self, actor: ActorNumber, ability: &Name) -> Done<Handle> {
+    pub(crate) fn oldest_grant_of(&self, actor: ActorNumber, ability: &Name) -> Refusable<Handle> {
         let found = self.world[actor].grants.iter().find(|grant| self.rules.abilities[grant.ability].name == *ability);
         found.map(|grant| grant.handle).ok_or(Refusal::NotGranted)
     }
@@ -155,15 +152,15 @@ impl Step<'_> {
     }
 
     pub(crate) fn cancel(&mut self, run: Handle) {
-        self.end(run, Ending::Cancelled);
+        self.end(run, AbilityEnding::Cancelled);
     }
 
-    /// ABIL-5
-    pub(crate) fn end(&mut self, handle: Handle, ending: Ending) {
+    /// ABIL-5: an ability that ends gives up its montage, its held stacks and its tags, in that order.
+    pub(crate) fn end(&mut self, handle: Handle, ending: AbilityEnding) {
         let Some(run) = self.world.run_mut(handle) else { return };
-        let (holds, level, cause) = (std::mem::take(&mut run.holds), run.level, Arc::clone(&run.cause));
+        let (holds, level, payload) = (std::mem::take(&mut run.holds), run.level, Arc::clone(&run.payload));
         let (ability, owner) = (&self.rules.abilities[run.ability], handle.actor);
-        let cancelled = ending == Ending::Cancelled;
+        let cancelled = ending == AbilityEnding::Cancelled;
         self.trace(owner, Happening::Ended { ability: ability.name.clone(), cancelled });
         if self.montage_of(handle).is_some() {
             self.stop_montage(owner);
@@ -175,11 +172,11 @@ impl Step<'_> {
         self.trace_tags(owner, &ability.grants, false);
         self.settle();
         for effect in if cancelled { &ability.on_cancel } else { &ability.on_end } {
-            self.queue_application(effect, owner, level, cause.carried.clone(), owner);
+            self.queue_application(effect, owner, level, payload.carried.clone(), owner);
         }
     }
 
-    /// ABIL-6: stops the old montage, cancels the ability that waits for it, then starts the new one.
+    /// ABIL-6: playing stops the old montage, cancels the ability that waits for it, then starts the new montage.
     pub(crate) fn play(&mut self, run: Handle, name: &Name, length: Micros) {
         if let Some(waiting) = self.stop_montage(run.actor) {
             self.cancel(waiting);
@@ -188,10 +185,10 @@ impl Step<'_> {
         self.trace(run.actor, Happening::Montage { name: name.clone(), playing: true });
     }
 
-    /// ABIL-6: a montage's timer stops it, then resumes its ability if that waits for it.
+    /// ABIL-6: a montage's timer stops the montage, then resumes the ability if that was waiting for the end.
     pub(crate) fn end_montage(&mut self, run: Handle) {
         if let Some(waiting) = self.stop_montage(run.actor) {
-            self.resume(waiting, Stir::Other);
+            self.resume(waiting, ResumeTrigger::Other);
         }
     }
 

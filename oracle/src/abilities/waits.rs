@@ -1,7 +1,7 @@
-//! ABIL-9: waiting, and going on.
+//! Starts an ability's waits, and resumes the ability when one is over (ABIL-9).
 
-use super::{Cause, Run};
-use crate::formulas::{Reader, Scope};
+use super::{EventPayload, RunningAbility};
+use crate::formulas::{FormulaEvaluator, FormulaScope};
 use crate::steps::Step;
 use crate::tags::is_within;
 use crate::time::{Timer, interval};
@@ -9,16 +9,16 @@ use crate::world::Handle;
 use gas_schema::{Formula, Happening, Tag, Wait, WaitState};
 use std::sync::Arc;
 
-/// What resumes an ability. A press or an event is over only when it is this.
+/// ABIL-9: a wait for a press or an event is over only when that press or event is what resumes the ability.
 #[derive(Clone, Copy)]
-pub(crate) enum Stir<'a> {
+pub(crate) enum ResumeTrigger<'a> {
     Press,
-    Event(&'a Tag, &'a Cause),
+    Event(&'a Tag, &'a EventPayload),
     Other,
 }
 
-impl Run {
-    /// The earliest time that it waits for.
+impl RunningAbility {
+    /// Returns a timer for the earliest time that the ability waits for.
     pub(crate) fn timer(&self) -> Option<Timer> {
         let times =
             self.waits.iter().filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
@@ -27,8 +27,8 @@ impl Run {
 }
 
 impl Step<'_> {
-    /// Starts a `wait_any`. Where there is no waiting, it gives the place at once.
-    pub(crate) fn begin_wait(&mut self, run: Handle, waits: &[Wait], scope: &Scope<'_>) -> Option<usize> {
+    /// Starts a `wait_any`. If there is nothing to wait for, returns the place of the first wait that is over.
+    pub(crate) fn begin_wait(&mut self, run: Handle, waits: &[Wait], scope: &FormulaScope<'_>) -> Option<usize> {
         let mut state = |wait: &Wait| match wait {
             Wait::Montage => WaitState::Montage,
             Wait::Time(seconds) => {
@@ -44,57 +44,64 @@ impl Step<'_> {
         if (states.contains(&WaitState::Montage) && self.montage_of(run).is_none())
             || (states.contains(&WaitState::Release) && self.is_input_up(run))
         {
-            return Some(self.place(run, waits, &states, scope, Stir::Other));
+            return Some(self.place(run, waits, &states, scope, ResumeTrigger::Other));
         }
         let run = self.world.run_mut(run)?;
         (run.waits, run.wait_key) = (states, self.key);
         None
     }
 
-    /// An ability that waits goes on.
-    pub(crate) fn resume(&mut self, handle: Handle, stir: Stir<'_>) {
+    /// Continues the script of a waiting ability.
+    pub(crate) fn resume(&mut self, handle: Handle, trigger: ResumeTrigger<'_>) {
         let Some(run) = self.world.run(handle).filter(|run| !self.is_left_to_server(run.ability)) else { return };
         let (waits, variables) = run.awaited(self.rules);
-        let place = self.place(handle, waits, &run.waits, &Scope { variables: &variables, ..run.scope() }, stir);
+        let place =
+            self.place(handle, waits, &run.waits, &FormulaScope { variables: &variables, ..run.scope() }, trigger);
         let ability = self.rules.abilities[run.ability].name.clone();
         // ABIL-7: an event's values are taken over, after the place is found.
-        let cause = match (stir, self.world.grant(run.grant)) {
-            (Stir::Event(_, event), Some(grant)) => Arc::new(grant.with_causer(event)),
-            _ => Arc::clone(&run.cause),
+        let payload = match (trigger, self.world.grant(run.grant)) {
+            (ResumeTrigger::Event(_, event), Some(grant)) => Arc::new(grant.with_causer(event)),
+            _ => Arc::clone(&run.payload),
         };
         if let Some(run) = self.world.run_mut(handle) {
-            run.cause = cause;
+            run.payload = payload;
             run.waits.clear();
         }
         self.open(handle.actor, Happening::Resumed { ability, place }, |step| step.run_ability(handle, place));
     }
 
-    /// STEP-1.6
-    pub(crate) fn has_an_until_that_holds(&self, run: &Run) -> bool {
+    pub(crate) fn has_an_until_that_holds(&self, run: &RunningAbility) -> bool {
         let (waits, variables) = run.awaited(self.rules);
-        let scope = Scope { variables: &variables, ..run.scope() };
+        let scope = FormulaScope { variables: &variables, ..run.scope() };
         waits.iter().any(|wait| matches!(wait, Wait::Until(formula) if self.holds(formula, &scope)))
     }
 
-    /// The place of the first listed wait that is over or due.
-    fn place(&self, run: Handle, waits: &[Wait], states: &[WaitState], scope: &Scope<'_>, stir: Stir<'_>) -> usize {
+    /// Returns the place of the first listed wait that is over or due.
+    fn place(
+        &self,
+        run: Handle,
+        waits: &[Wait],
+        states: &[WaitState],
+        scope: &FormulaScope<'_>,
+        trigger: ResumeTrigger<'_>,
+    ) -> usize {
         let now = self.world.now;
         let is_over = |(wait, state): (&Wait, &WaitState)| match wait {
             Wait::Montage => self.montage_of(run).is_none_or(|montage| montage.end.due <= now),
             Wait::Time(_) => matches!(state, WaitState::Time(due) if *due <= now),
-            Wait::Event(awaited) => matches!(stir, Stir::Event(tag, _) if is_within(tag, awaited)),
-            Wait::Press => matches!(stir, Stir::Press),
+            Wait::Event(awaited) => matches!(trigger, ResumeTrigger::Event(tag, _) if is_within(tag, awaited)),
+            Wait::Press => matches!(trigger, ResumeTrigger::Press),
             Wait::Release => self.is_input_up(run),
             Wait::Until(formula) => self.holds(formula, scope),
         };
         waits.iter().zip(states).position(is_over).unwrap_or(0)
     }
 
-    fn holds(&self, formula: &Formula, scope: &Scope<'_>) -> bool {
-        Reader::new(self.rules, self.world).formula(formula, scope) != 0.0
+    fn holds(&self, formula: &Formula, scope: &FormulaScope<'_>) -> bool {
+        FormulaEvaluator::new(self.rules, self.world).formula(formula, scope) != 0.0
     }
 
-    /// A grant with no input has it up.
+    /// ABIL-9: the input counts as up when the grant has none.
     fn is_input_up(&self, run: Handle) -> bool {
         let input = self.world.run(run).and_then(|run| self.world.grant(run.grant)?.input.as_ref());
         input.is_none_or(|input| !self.world[run.actor].inputs.contains(input))

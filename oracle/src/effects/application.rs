@@ -1,11 +1,11 @@
-//! FX-1, FX-2 and FX-6: applying a spec.
+//! Applies a spec to a target or refuses it, and queues the chained effects (FX-1, FX-2, FX-6).
 
-use super::{Removal, Times};
-use crate::formulas::Scope;
+use super::{EffectTimes, RemovalCause};
+use crate::formulas::FormulaScope;
 use crate::numbers::draw;
-use crate::specs::{Applied, Spec, caller};
-use crate::steps::{Done, Step};
-use crate::tags::{catches, passes};
+use crate::specs::{AppliedSpec, Spec, caller};
+use crate::steps::{Refusable, Step};
+use crate::tags::{matches_if_set, passes};
 use crate::time;
 use crate::world::Handle;
 use gas_schema::{ActorNumber, Carried, Happening, Lifetime, Micros, Name, Net, Refusal};
@@ -18,70 +18,69 @@ pub(crate) enum Immunity {
     Ignored,
 }
 
-/// What an application that was not refused came to.
+/// An application that was not refused reports what it added, for labels, holds and ability sets.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Landed {
-    /// The effect that it added or restacked.
+pub(crate) struct ApplyResult {
+    /// The application added or restacked this effect.
     pub effect: Option<Handle>,
-    /// The same, but only if its count went up.
+    /// The application added a stack to this effect. A restack at the limit adds none.
     pub stack: Option<Handle>,
 }
 
 impl Step<'_> {
-    /// An application by a rule, an ability set or a global, which has its own entries (TRACE-1).
-    pub(crate) fn apply_by_rule(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> Landed {
+    /// TRACE-1: an application by a rule, an ability set or a global has entries of its own, unlike the host's.
+    pub(crate) fn apply_by_rule(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> ApplyResult {
         let effect = &self.rules.effects[spec.effect];
-        // NET-7
+        // NET-7: a view applies no effect with `net = "server"`.
         if self.world.is_view && effect.net == Net::Server {
-            return Landed::default();
+            return ApplyResult::default();
         }
         let entry = Happening::Apply { effect: effect.name.clone(), source: spec.source, level: spec.level };
         self.open(target, entry, |step| {
             step.apply(spec, target, immunity).unwrap_or_else(|reason| {
                 step.trace(target, Happening::Refused { subject: effect.name.clone(), reason });
-                Landed::default()
+                ApplyResult::default()
             })
         })
     }
 
-    /// FX-1 and FX-2, on an actor that is there.
-    pub(crate) fn apply(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> Done<Landed> {
+    /// FX-2: an accepted spec executes or is added, then `removes` and `on_apply` act. The target must be present.
+    pub(crate) fn apply(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> Refusable<ApplyResult> {
         let effect = &self.rules.effects[spec.effect];
-        let applied = Arc::new(self.world.aim(self.rules, spec, target));
-        let duration = self.admit(&applied, immunity)?;
-        let landed = match effect.duration {
+        let applied = Arc::new(self.world.capture_target(self.rules, spec, target));
+        let duration = self.check_application(&applied, immunity)?;
+        let outcome = match effect.duration {
             Lifetime::Instant => {
                 self.execute(&applied, 1);
-                Landed::default()
+                ApplyResult::default()
             }
             Lifetime::Infinite | Lifetime::Seconds(_) => self.add_or_restack(&applied, duration)?,
         };
         let removed: Vec<Handle> = (self.world[target].effects.iter())
-            .filter(|other| Some(other.handle) != landed.effect)
-            .filter(|other| catches(&effect.removes, &other.applied.spec.labels(self.rules)))
+            .filter(|other| Some(other.handle) != outcome.effect)
+            .filter(|other| matches_if_set(&effect.removes, &other.applied.spec.labels(self.rules)))
             .map(|other| other.handle)
             .collect();
         for handle in removed {
-            self.remove_effect(handle, Removal::Early);
+            self.remove_effect(handle, RemovalCause::Early);
         }
         self.queue_chained(&effect.on_apply, &applied);
-        Ok(landed)
+        Ok(outcome)
     }
 
-    /// FX-1's tests, in order. Gives the duration, if the effect has one.
-    fn admit(&mut self, applied: &Applied, immunity: Immunity) -> Done<Option<Micros>> {
+    /// Runs FX-1's tests in order, and returns the duration if the effect has one.
+    fn check_application(&mut self, applied: &AppliedSpec, immunity: Immunity) -> Refusable<Option<Micros>> {
         let (rules, spec, target) = (self.rules, &applied.spec, &self.world[applied.target]);
-        let (effect, scope) = (&rules.effects[spec.effect], Scope::of_effect(applied, 1));
+        let (effect, scope) = (&rules.effects[spec.effect], FormulaScope::of_effect(applied, 1));
         if rules.needs[spec.effect].callers.iter().any(|name| caller(&spec.carried, name).is_none()) {
             return Err(Refusal::MissingInput);
         }
-        if immunity == Immunity::Heeded
-            && target.effects.iter().any(|other| other.on && catches(&other.rule(rules).immunity, &spec.labels(rules)))
-        {
+        let mut immunities = target.effects.iter().filter(|other| other.on).map(|other| &other.rule(rules).immunity);
+        if immunity == Immunity::Heeded && immunities.any(|query| matches_if_set(query, &spec.labels(rules))) {
             return Err(Refusal::Immune);
         }
         if !passes(&effect.require, &target.tags(rules))
-            || catches(&effect.remove_when, &target.tags(rules))
+            || matches_if_set(&effect.remove_when, &target.tags(rules))
             || effect.condition.as_ref().is_some_and(|condition| self.compute(condition, &scope) == 0.0)
         {
             return Err(Refusal::Requirements);
@@ -93,14 +92,14 @@ impl Step<'_> {
             Lifetime::Instant | Lifetime::Infinite => None,
         };
         let chance = effect.chance.as_ref().map_or(1.0, |chance| self.compute(chance, &scope));
-        if !self.is_lucky(applied.target, chance) {
+        if !self.passes_chance(applied.target, chance) {
             return Err(Refusal::Chance);
         }
         Ok(duration)
     }
 
-    /// FX-1: no draw is made for a certainty. NET-7: nor in a view, where any doubt refuses.
-    fn is_lucky(&mut self, actor: ActorNumber, chance: f32) -> bool {
+    /// FX-1: a certain outcome makes no draw. NET-7: a view never draws, so a chance below 1 refuses.
+    fn passes_chance(&mut self, actor: ActorNumber, chance: f32) -> bool {
         if chance >= 1.0 || chance <= 0.0 || self.world.is_view {
             return chance >= 1.0;
         }
@@ -110,29 +109,27 @@ impl Step<'_> {
     }
 
     /// FX-1: `stack-limit`, then `full`, come before `period` is computed.
-    fn add_or_restack(&mut self, applied: &Arc<Applied>, duration: Option<Micros>) -> Done<Landed> {
+    fn add_or_restack(&mut self, applied: &Arc<AppliedSpec>, duration: Option<Micros>) -> Refusable<ApplyResult> {
         let (effect, target) = (&self.rules.effects[applied.spec.effect], applied.target);
-        let stack = self.stack_to_join(applied);
+        let (stack, held) = (self.stack_to_join(applied), self.world[target].effects.len());
         match stack {
-            Some(stack) => self.meet_limit(stack, applied)?,
-            None => {
-                self.room(target, self.world[target].effects.len(), self.rules.settings.max_effects, &effect.name)?
-            }
+            Some(stack) => self.apply_at_limit(stack, applied)?,
+            None => self.check_limit(target, held, self.rules.settings.max_effects, &effect.name)?,
         }
-        let scope = Scope::of_effect(applied, 1);
+        let scope = FormulaScope::of_effect(applied, 1);
         let period = effect.period.as_ref().map(|period| time::interval(self.compute(&period.seconds, &scope)));
-        let times = Times { duration, period };
+        let times = EffectTimes { duration, period };
         Ok(match stack {
             Some(stack) => self.restack(stack, applied, times),
             None => {
                 let handle = Some(self.add_effect(applied, times));
-                Landed { effect: handle, stack: handle }
+                ApplyResult { effect: handle, stack: handle }
             }
         })
     }
 
     /// FX-6: chained effects have their parent's source, level, caller values, context and target.
-    pub(super) fn queue_chained(&mut self, effects: &[Name], parent: &Applied) {
+    pub(super) fn queue_chained(&mut self, effects: &[Name], parent: &AppliedSpec) {
         for name in effects {
             let carried = Carried { tags: Vec::new(), ..parent.spec.carried.clone() };
             self.queue_application(name, parent.spec.source, parent.spec.level, carried, parent.target);

@@ -1,8 +1,8 @@
-//! FX-3 and CUE-1: executing an effect.
+//! Executes an effect's modifiers and executions, and fires its `executed` cues (FX-3, CUE-1).
 
 use super::scaled;
-use crate::formulas::Scope;
-use crate::specs::Applied;
+use crate::formulas::FormulaScope;
+use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::passes;
 use crate::world::Handle;
@@ -17,9 +17,9 @@ impl Step<'_> {
         }
     }
 
-    /// FX-3
-    pub(super) fn execute(&mut self, applied: &Applied, count: u16) {
-        let (rules, scope) = (self.rules, Scope::of_effect(applied, count));
+    /// FX-3: all magnitudes are computed first, so no modifier sees the result of an earlier modifier.
+    pub(super) fn execute(&mut self, applied: &AppliedSpec, count: u16) {
+        let (rules, scope) = (self.rules, FormulaScope::of_effect(applied, count));
         let effect = &rules.effects[applied.spec.effect];
         let mut had_any = !effect.modifiers.is_empty();
         let mut first_executed = None;
@@ -33,7 +33,7 @@ impl Step<'_> {
         let magnitudes: Vec<f32> = (effect.modifiers.iter())
             .map(|modifier| {
                 let magnitude = self.compute(&modifier.magnitude, &scope);
-                scaled(&self.world.sieve, effect, modifier.operation, magnitude, count)
+                scaled(&self.world.non_finite, effect, modifier.operation, magnitude, count)
             })
             .collect();
         for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
@@ -44,14 +44,14 @@ impl Step<'_> {
             }
         }
         for execution in &effect.executions {
-            let scope = Scope { execution: Some(execution), contextual: true, ..scope };
+            let scope = FormulaScope { execution: Some(execution), contextual: true, ..scope };
             for output in self.run_execution(effect, &execution.name, scope) {
                 had_any = true;
                 execute(self, output.attribute, output.operation, output.magnitude);
             }
         }
 
-        // CUE-1
+        // CUE-1: the cues fire unless the effect had modifiers or outputs and none was executed.
         if first_executed.is_some() || !had_any {
             self.fire_cues(applied, CueKind::Executed, first_executed.unwrap_or(0.0));
         }

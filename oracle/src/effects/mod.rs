@@ -1,14 +1,14 @@
-//! FX-4, FX-5, FX-7 and TICK-2: a lasting effect, from being added to being removed.
+//! Adds, switches, shifts and removes lasting effects (FX-4, FX-5, FX-7, TICK-2).
 
 mod application;
 mod execution;
 mod stacking;
 
-pub(crate) use application::{Immunity, Landed};
+pub(crate) use application::{ApplyResult, Immunity};
 pub(crate) use stacking::scaled;
 
 use crate::rules::Rules;
-use crate::specs::Applied;
+use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::{distinct, passes};
 use crate::time::{MILLISECOND, Timer, after, between};
@@ -17,62 +17,66 @@ use gas_schema::{ActorNumber, CueKind, Effect, Happening, Micros, OnResume, Sele
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// A lasting effect on an actor.
+/// An active effect is a lasting effect on an actor, whether on or off.
 #[derive(Clone, Debug)]
-pub(crate) struct Active {
+pub(crate) struct ActiveEffect {
     pub handle: Handle,
-    pub applied: Arc<Applied>,
+    pub applied: Arc<AppliedSpec>,
     pub count: u16,
     pub on: bool,
-    pub times: Times,
+    pub times: EffectTimes,
     pub expiry: Option<Timer>,
     pub tick: Option<Timer>,
-    /// ATTR-8: what `absorb` has taken from each modifier, by its place.
+    /// ATTR-8: `absorb` has taken these amounts, keyed by the index of the modifier.
     pub spent: BTreeMap<usize, f32>,
     pub is_spent: bool,
-    /// STEP-5: the places of those of its `abilities` that were refused as `full`.
+    /// STEP-5: these entries of `abilities` were refused as `full`, and count as granted.
     pub full_grants: Vec<usize>,
 }
 
-/// The duration and period that an application computed.
+/// An application computes the duration and period once, and restarts reuse them (STACK-5).
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Times {
+pub(crate) struct EffectTimes {
     pub duration: Option<Micros>,
     pub period: Option<Micros>,
 }
 
-/// Why an effect goes (FX-5).
+/// FX-5: the cause of a removal chooses between `on_expire` and `on_remove`.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Removal {
+pub(crate) enum RemovalCause {
     Expired,
     Early,
 }
 
-impl Active {
+impl ActiveEffect {
     pub(crate) fn rule<'r>(&self, rules: &'r Rules) -> &'r Effect {
         &rules.effects[self.applied.spec.effect]
     }
 
-    /// The time to its expiry, if it has one.
+    /// Returns the time left, if the effect has an expiry.
     pub(crate) fn left(&self, now: Micros) -> Option<Micros> {
         self.expiry.map(|expiry| between(now, expiry.due))
     }
 }
 
 impl Actor {
-    /// FX-7: the selected effects, on or off, oldest first.
-    pub(crate) fn selected<'a>(&'a self, rules: &'a Rules, selector: &'a Selector) -> impl Iterator<Item = &'a Active> {
+    /// FX-7: a selector selects effects whether on or off, oldest first.
+    pub(crate) fn selected<'a>(
+        &'a self,
+        rules: &'a Rules,
+        selector: &'a Selector,
+    ) -> impl Iterator<Item = &'a ActiveEffect> {
         self.effects.iter().filter(move |effect| effect.applied.spec.is_selected(rules, selector))
     }
 }
 
 impl Step<'_> {
-    /// FX-4
-    fn add_effect(&mut self, applied: &Arc<Applied>, times: Times) -> Handle {
+    /// FX-4: `ongoing` is tested before the effect is added, so the effect's own tags do not count.
+    fn add_effect(&mut self, applied: &Arc<AppliedSpec>, times: EffectTimes) -> Handle {
         let (effect, target) = (&self.rules.effects[applied.spec.effect], applied.target);
         let on = passes(&effect.ongoing, &self.world[target].tags(self.rules));
         let handle = self.world.new_handle(target);
-        let active = Active {
+        let active = ActiveEffect {
             handle,
             applied: Arc::clone(applied),
             count: 1,
@@ -91,14 +95,14 @@ impl Step<'_> {
             self.trace_tags_and_cues(applied, true);
         }
         self.settle();
-        // TICK-1
+        // TICK-1: a periodic effect also executes at once, unless `execute_on_apply = false`.
         if effect.period.as_ref().is_some_and(|period| period.execute_on_apply) {
             self.execute_if_on(handle);
         }
         handle
     }
 
-    /// FX-4 and TICK-2
+    /// Switches an effect on or off (FX-4). TICK-2: `on_resume` acts after the switch has settled.
     pub(crate) fn switch(&mut self, handle: Handle) {
         let Some(active) = self.world.effect_mut(handle) else { return };
         active.on = !active.on;
@@ -117,12 +121,12 @@ impl Step<'_> {
         }
     }
 
-    /// FX-5
-    pub(crate) fn remove_effect(&mut self, handle: Handle, removal: Removal) {
+    /// FX-5: a removal settles before it queues `on_expire` or `on_remove`.
+    pub(crate) fn remove_effect(&mut self, handle: Handle, removal: RemovalCause) {
         let effects = &mut self.world[handle.actor].effects;
         let Some(place) = effects.iter().position(|effect| effect.handle == handle) else { return };
         let gone = effects.remove(place);
-        let (effect, expired) = (gone.rule(self.rules), removal == Removal::Expired);
+        let (effect, expired) = (gone.rule(self.rules), removal == RemovalCause::Expired);
         self.trace(handle.actor, Happening::Removed { effect: effect.name.clone(), expired });
         if gone.on {
             self.trace_tags_and_cues(&gone.applied, false);
@@ -139,7 +143,7 @@ impl Step<'_> {
         }
     }
 
-    /// FX-7
+    /// FX-7: a shift moves each selected expiry, to no earlier than 1 ms from now.
     pub(crate) fn shift(&mut self, actor: ActorNumber, selector: &Selector, micros: i64) {
         let now = self.world.now;
         let selected = self.world[actor].selected(self.rules, selector);
@@ -162,13 +166,13 @@ impl Step<'_> {
         }
     }
 
-    /// TRACE-1, CUE-1: what shows when an effect has come on, or gone off or away.
-    fn trace_tags_and_cues(&mut self, applied: &Applied, on: bool) {
+    /// TRACE-1, CUE-1: an effect that comes on, goes off or is removed traces its tags, then its cues.
+    fn trace_tags_and_cues(&mut self, applied: &AppliedSpec, on: bool) {
         self.trace_tags(applied.target, &self.rules.effects[applied.spec.effect].grants, on);
         self.fire_cues(applied, if on { CueKind::Added } else { CueKind::Removed }, 0.0);
     }
 
-    fn fire_cues(&mut self, applied: &Applied, kind: CueKind, magnitude: f32) {
+    fn fire_cues(&mut self, applied: &AppliedSpec, kind: CueKind, magnitude: f32) {
         let context = applied.spec.carried.context;
         for tag in distinct(&self.rules.effects[applied.spec.effect].cues) {
             self.trace(applied.target, Happening::Cue { tag: tag.clone(), kind, magnitude, context });

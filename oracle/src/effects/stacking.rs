@@ -1,21 +1,21 @@
-//! STACK-1 to STACK-6.
+//! Joins applications into stacks, scales magnitudes by the count, and removes stacks (STACK-1 to STACK-6).
 
-use super::{Landed, Removal, Times};
-use crate::numbers::Sieve;
-use crate::specs::Applied;
-use crate::steps::{Done, Step};
+use super::{ApplyResult, EffectTimes, RemovalCause};
+use crate::numbers::NonFiniteFlag;
+use crate::specs::AppliedSpec;
+use crate::steps::{Refusable, Step};
 use crate::time::{Timer, after};
 use crate::world::Handle;
 use gas_schema::{AtLimit, Effect, Happening, Operation, Refusal, Side, StackDuration, StackExpiry, StackPeriod};
 use std::sync::Arc;
 
-/// STACK-2
-pub(crate) fn scaled(sieve: &Sieve, effect: &Effect, operation: Operation, magnitude: f32, count: u16) -> f32 {
+/// STACK-2: a magnitude grows with the stack count, unless `scale = false`.
+pub(crate) fn scaled(flag: &NonFiniteFlag, effect: &Effect, operation: Operation, magnitude: f32, count: u16) -> f32 {
     if count <= 1 || effect.stacking.as_ref().is_some_and(|stacking| !stacking.scale) {
         return magnitude;
     }
     let count = f32::from(count);
-    sieve.finite(match operation {
+    flag.make_finite(match operation {
         Operation::Add | Operation::AddFinal => magnitude * count,
         Operation::Multiply | Operation::Divide => (magnitude - 1.0) * count + 1.0,
         Operation::Compound => libm::powf(magnitude, count),
@@ -24,8 +24,8 @@ pub(crate) fn scaled(sieve: &Sieve, effect: &Effect, operation: Operation, magni
 }
 
 impl Step<'_> {
-    /// STACK-1
-    pub(super) fn stack_to_join(&self, applied: &Applied) -> Option<Handle> {
+    /// STACK-1: an application joins an effect of the same definition, and under `by = "source"` of the same source.
+    pub(super) fn stack_to_join(&self, applied: &AppliedSpec) -> Option<Handle> {
         let spec = &applied.spec;
         let by = self.rules.effects[spec.effect].stacking.as_ref()?.by;
         (self.world[applied.target].effects.iter())
@@ -34,8 +34,8 @@ impl Step<'_> {
             .map(|active| active.handle)
     }
 
-    /// STACK-4
-    pub(super) fn meet_limit(&mut self, stack: Handle, applied: &Applied) -> Done {
+    /// STACK-4: an application to a stack at its limit queues `overflow`, even if `at_limit` then refuses it.
+    pub(super) fn apply_at_limit(&mut self, stack: Handle, applied: &AppliedSpec) -> Refusable {
         let Some(stacking) = &self.rules.effects[applied.spec.effect].stacking else { return Ok(()) };
         if self.world.effect(stack).is_none_or(|active| Some(active.count) != stacking.limit) {
             return Ok(());
@@ -45,17 +45,17 @@ impl Step<'_> {
             AtLimit::Refresh => Ok(()),
             AtLimit::Deny => Err(Refusal::StackLimit),
             AtLimit::Clear => {
-                self.remove_effect(stack, Removal::Early);
+                self.remove_effect(stack, RemovalCause::Early);
                 Err(Refusal::StackLimit)
             }
         }
     }
 
-    /// STACK-3
-    pub(super) fn restack(&mut self, stack: Handle, applied: &Arc<Applied>, times: Times) -> Landed {
+    /// STACK-3: a restack replaces the spec, and keeps the effect's age, handle and on/off state.
+    pub(super) fn restack(&mut self, stack: Handle, applied: &Arc<AppliedSpec>, times: EffectTimes) -> ApplyResult {
         let (effect, now, key) = (&self.rules.effects[applied.spec.effect], self.world.now, self.key);
         let (Some(stacking), Some(active)) = (&effect.stacking, self.world.effect_mut(stack)) else {
-            return Landed::default();
+            return ApplyResult::default();
         };
         let grows = active.count < stacking.limit.unwrap_or(u16::MAX);
         active.count += u16::from(grows);
@@ -82,16 +82,16 @@ impl Step<'_> {
         if restarts && effect.period.as_ref().is_some_and(|period| period.execute_on_apply) {
             self.execute_if_on(stack);
         }
-        Landed { effect: Some(stack), stack: grows.then_some(stack) }
+        ApplyResult { effect: Some(stack), stack: grows.then_some(stack) }
     }
 
-    /// STACK-5
+    /// STACK-5: an effect that survives its expiry restarts with the duration last computed.
     pub(crate) fn expire(&mut self, handle: Handle) {
         let Some(active) = self.world.effect(handle) else { return };
         let restarted = active.times.duration.map(|duration| self.timer(duration));
         match active.rule(self.rules).stacking.as_ref().map_or(StackExpiry::Clear, |stacking| stacking.expiry) {
             StackExpiry::RemoveOne if active.count > 1 => self.remove_stacks(handle, 1),
-            StackExpiry::RemoveOne | StackExpiry::Clear => self.remove_effect(handle, Removal::Expired),
+            StackExpiry::RemoveOne | StackExpiry::Clear => self.remove_effect(handle, RemovalCause::Expired),
             StackExpiry::Refresh => {}
         }
         if let Some(active) = self.world.effect_mut(handle) {
@@ -99,7 +99,7 @@ impl Step<'_> {
         }
     }
 
-    /// STACK-6. What is aimed at a frozen actor is dropped (NET-7).
+    /// STACK-6: removing stacks leaves the timers alone. NET-7: a removal from a frozen actor is dropped.
     pub(crate) fn remove_stacks(&mut self, handle: Handle, stacks: usize) {
         if stacks == 0 || !self.world[handle.actor].is_simulated() {
             return;
@@ -107,7 +107,7 @@ impl Step<'_> {
         let Some(active) = self.world.effect_mut(handle) else { return };
         active.count = match u16::try_from(stacks) {
             Ok(stacks) if stacks < active.count => active.count - stacks,
-            _ => return self.remove_effect(handle, Removal::Early),
+            _ => return self.remove_effect(handle, RemovalCause::Early),
         };
         let entry = Happening::Stacks { effect: active.rule(self.rules).name.clone(), count: active.count };
         self.trace(handle.actor, entry);

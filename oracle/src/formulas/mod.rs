@@ -1,9 +1,9 @@
-//! What formulas compute (NUM-1, and the terms of `docs/formats.md`).
+//! Evaluates formulas: each term of `docs/formats.md`, in the order that NUM-1 requires.
 
 mod reads;
 mod scope;
 
-pub(crate) use scope::{Scope, Variable, Variables, bind};
+pub(crate) use scope::{FormulaScope, Variable, Variables, bind};
 
 use crate::numbers::{self, clamp, curve_at, max, min, truth};
 use crate::rules::Rules;
@@ -14,8 +14,8 @@ use crate::time::{between, seconds};
 use crate::world::World;
 use gas_schema::{ActorNumber, Formula, Function, Given, Native, NativeBody, Operator, ReadId, Reads, Term};
 
-/// Computes one formula. It changes nothing, and only counts the draws that it makes.
-pub(crate) struct Reader<'a> {
+/// An evaluator computes one formula. It cannot change the world, so it counts its draws for the caller to record.
+pub(crate) struct FormulaEvaluator<'a> {
     rules: &'a Rules,
     world: &'a World,
     draws: u64,
@@ -23,26 +23,26 @@ pub(crate) struct Reader<'a> {
 
 impl Step<'_> {
     /// Computes a formula that may draw.
-    pub(crate) fn compute(&mut self, formula: &Formula, scope: &Scope<'_>) -> f32 {
-        let mut reader = Reader::new(self.rules, self.world);
-        let value = reader.formula(formula, scope);
-        let draws = reader.draws;
-        self.world[scope.bare].draws += draws;
+    pub(crate) fn compute(&mut self, formula: &Formula, scope: &FormulaScope<'_>) -> f32 {
+        let mut evaluator = FormulaEvaluator::new(self.rules, self.world);
+        let value = evaluator.formula(formula, scope);
+        let draws = evaluator.draws;
+        self.world[scope.default_actor].draws += draws;
         value
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FormulaEvaluator<'a> {
     pub(crate) fn new(rules: &'a Rules, world: &'a World) -> Self {
         Self { rules, world, draws: 0 }
     }
 
     /// NUM-2: a whole formula is made finite, and what is inside one is not.
-    pub(crate) fn formula(&mut self, formula: &Formula, scope: &Scope<'_>) -> f32 {
-        self.world.sieve.finite(self.part(formula, scope))
+    pub(crate) fn formula(&mut self, formula: &Formula, scope: &FormulaScope<'_>) -> f32 {
+        self.world.finite(self.part(formula, scope))
     }
 
-    fn part(&mut self, formula: &Formula, scope: &Scope<'_>) -> f32 {
+    fn part(&mut self, formula: &Formula, scope: &FormulaScope<'_>) -> f32 {
         let (rules, world) = (self.rules, self.world);
         match &formula.term {
             Term::Number(number) => *number,
@@ -78,12 +78,12 @@ impl<'a> Reader<'a> {
                 Some(oldest) => oldest.left(world.now).map_or(-1.0, seconds),
                 None => 0.0,
             },
-            // No rule that the oracle runs may hold these.
+            // Only invariants and scenarios hold these terms, and the oracle evaluates neither.
             Term::Before(_) | Term::Probe(_) => 0.0,
         }
     }
 
-    fn binary(&mut self, operator: Operator, left: &Formula, right: &Formula, scope: &Scope<'_>) -> f32 {
+    fn binary(&mut self, operator: Operator, left: &Formula, right: &Formula, scope: &FormulaScope<'_>) -> f32 {
         let a = self.part(left, scope);
         let mut b = || self.part(right, scope);
         match operator {
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn call(&mut self, function: Function, arguments: &[Formula], scope: &Scope<'_>) -> f32 {
+    fn call(&mut self, function: Function, arguments: &[Formula], scope: &FormulaScope<'_>) -> f32 {
         let mut argument = |place: usize| arguments.get(place).map_or(0.0, |argument| self.part(argument, scope));
         match function {
             Function::Min => min(argument(0), argument(1)),
@@ -118,11 +118,11 @@ impl<'a> Reader<'a> {
                 let chosen = if argument(0) != 0.0 { 1 } else { 2 };
                 argument(chosen)
             }
-            Function::Random => self.draw(scope.bare),
+            Function::Random => self.draw(scope.default_actor),
         }
     }
 
-    /// NUM-4. A view makes no draw (NET-7).
+    /// NUM-4: each draw takes the actor's next word. NET-7: a view makes no draw, and gives 0.5.
     fn draw(&mut self, actor: ActorNumber) -> f32 {
         if self.world.is_view {
             return 0.5;
@@ -132,28 +132,27 @@ impl<'a> Reader<'a> {
         numbers::draw(self.world.seed, actor, earlier)
     }
 
-    /// NUM-5
-    fn native(&mut self, native: &Native, scope: &Scope<'_>) -> f32 {
+    fn native(&mut self, native: &Native, scope: &FormulaScope<'_>) -> f32 {
         match &native.body {
             NativeBody::Formula(callback) => {
-                self.world.sieve.finite(callback(&mut Handed { reader: self, native, scope }))
+                self.world.finite(callback(&mut NativeFormulaAccess { evaluator: self, native, scope }))
             }
             NativeBody::Script(_) => 0.0,
         }
     }
 }
 
-/// What a native formula is handed.
-struct Handed<'a, 'r> {
-    reader: &'a mut Reader<'r>,
+/// NUM-5: a native formula reaches the world only through the reads that it declares.
+struct NativeFormulaAccess<'a, 'r> {
+    evaluator: &'a mut FormulaEvaluator<'r>,
     native: &'a Native,
-    scope: &'a Scope<'a>,
+    scope: &'a FormulaScope<'a>,
 }
 
-impl Reads for Handed<'_, '_> {
+impl Reads for NativeFormulaAccess<'_, '_> {
     fn read_with(&mut self, read: ReadId, arguments: &[f32]) -> f32 {
         let Some(template) = self.native.reads.get(read.0) else { return 0.0 };
-        let variables = bind(&self.reader.world.sieve, &template.parameters, arguments);
-        self.reader.formula(&template.body, &Scope { variables: &variables, ..*self.scope })
+        let variables = bind(&self.evaluator.world.non_finite, &template.parameters, arguments);
+        self.evaluator.formula(&template.body, &FormulaScope { variables: &variables, ..*self.scope })
     }
 }

@@ -1,14 +1,14 @@
-//! SPEC-3 and SPEC-4: reading an attribute.
+//! Reads an attribute for a formula: live, from a snapshot, or contextually (SPEC-3, SPEC-4).
 
-use super::{Reader, Scope};
+use super::{FormulaEvaluator, FormulaScope};
 use crate::aggregation::aggregate;
-use crate::attributes::Value;
+use crate::attributes::AttributeValue;
 use crate::numbers::clamp;
 use crate::tags::passes;
 use gas_schema::{Modifier, Read, Side, Who};
 
-impl Reader<'_> {
-    pub(super) fn attribute(&mut self, read: &Read, scope: &Scope<'_>) -> f32 {
+impl FormulaEvaluator<'_> {
+    pub(super) fn attribute(&mut self, read: &Read, scope: &FormulaScope<'_>) -> f32 {
         let Some(attribute) = self.rules.attribute(&read.attribute) else { return 0.0 };
         let side = if read.who == Some(Who::Source) { Side::Source } else { Side::Target };
         let (value, frozen) = match scope.applied.filter(|_| read.snapshot) {
@@ -20,12 +20,12 @@ impl Reader<'_> {
                 (taken.values.iter().find(|(held, _)| *held == attribute).map(|(_, value)| value), taken.frozen)
             }
             None => {
-                let actor = read.who.as_ref().map_or(scope.bare, |who| scope.actor(who));
+                let actor = read.who.as_ref().map_or(scope.default_actor, |who| scope.actor(who));
                 (self.world[actor].value(attribute), self.world.reads_as_frozen(actor))
             }
         };
         match value {
-            // ATTR-6
+            // ATTR-6: an attribute that the actor lacks reads as 0.
             None => 0.0,
             Some(value) if read.base => value.base,
             Some(value) if scope.contextual => self.contextual(attribute, value, frozen, side, scope),
@@ -33,11 +33,18 @@ impl Reader<'_> {
         }
     }
 
-    /// SPEC-4
-    fn contextual(&mut self, attribute: usize, value: &Value, frozen: bool, side: Side, scope: &Scope<'_>) -> f32 {
+    /// SPEC-4: a read in an execution aggregates afresh if the attribute has conditional or scoped modifiers.
+    fn contextual(
+        &mut self,
+        attribute: usize,
+        value: &AttributeValue,
+        frozen: bool,
+        side: Side,
+        scope: &FormulaScope<'_>,
+    ) -> f32 {
         let (rules, world) = (self.rules, self.world);
         let declared = &rules.attributes[attribute];
-        // NET-7: a frozen actor's starts from its current value, with no lasting modifiers.
+        // NET-7: a read of a frozen actor starts from the current value, with no lasting modifiers.
         let (input, lasting) = if frozen { (value.current, &[][..]) } else { (value.base, &value.modifiers[..]) };
         let lasting = lasting.iter().map(|lasting| (lasting.rule(rules), lasting.counts));
         let scoped = (scope.execution.iter().flat_map(|execution| &execution.scoped))
@@ -53,8 +60,8 @@ impl Reader<'_> {
         };
         let mut counted: Vec<_> = lasting.filter(|(modifier, _)| applies(modifier)).collect();
         for modifier in scoped.filter(|modifier| applies(modifier)) {
-            counted.push((modifier, self.formula(&modifier.magnitude, &Scope { contextual: false, ..*scope })));
+            counted.push((modifier, self.formula(&modifier.magnitude, &FormulaScope { contextual: false, ..*scope })));
         }
-        clamp(aggregate(&world.sieve, &declared.rule, input, &counted), value.min, value.max)
+        clamp(aggregate(&world.non_finite, &declared.rule, input, &counted), value.min, value.max)
     }
 }

@@ -1,26 +1,26 @@
-//! What the place of a formula supplies.
+//! Holds the actors, values and variables that a formula can name in a hook, an effect or an ability.
 
-use crate::abilities::Cause;
-use crate::numbers::Sieve;
-use crate::specs::Applied;
+use crate::abilities::EventPayload;
+use crate::numbers::NonFiniteFlag;
+use crate::specs::AppliedSpec;
 use gas_schema::{ActorNumber, Carried, Context, ExecutionUse, Micros, Name, Tag, Who};
 
 pub(crate) type Variable = (Name, f32);
 
-/// The variables in scope. A later one hides an earlier one of its name.
+/// A later variable hides an earlier variable of the same name.
 pub(crate) type Variables = Vec<Variable>;
 
-/// NUM-5: arguments are made finite, and a missing one is 0.
-pub(crate) fn bind(sieve: &Sieve, parameters: &[Name], arguments: &[f32]) -> Variables {
-    let argument = |place: usize| arguments.get(place).map_or(0.0, |&argument| sieve.finite(argument));
+/// NUM-5: arguments are made finite, and a missing argument is 0.
+pub(crate) fn bind(non_finite: &NonFiniteFlag, parameters: &[Name], arguments: &[f32]) -> Variables {
+    let argument = |place: usize| arguments.get(place).map_or(0.0, |&argument| non_finite.make_finite(argument));
     parameters.iter().enumerate().map(|(place, name)| (name.clone(), argument(place))).collect()
 }
 
-/// What a place does not supply is never read, since the rules were checked.
+/// A field that means nothing where the formula stands is never read, because the rules were checked.
 #[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    /// The actor that a bare name means.
-    pub bare: ActorNumber,
+pub(crate) struct FormulaScope<'a> {
+    /// A bare attribute name means this actor.
+    pub default_actor: ActorNumber,
     pub source: ActorNumber,
     pub target: ActorNumber,
     pub level: f32,
@@ -29,22 +29,22 @@ pub(crate) struct Scope<'a> {
     pub value: f32,
     pub old: f32,
     pub new: f32,
-    /// When the ability started, once it has.
+    /// `elapsed` counts from this time, and is 0 before the ability starts.
     pub started: Option<Micros>,
     pub carried: Option<&'a Carried>,
-    pub applied: Option<&'a Applied>,
-    /// The execution entry whose script is running.
+    pub applied: Option<&'a AppliedSpec>,
+    /// SPEC-4: the running execution entry supplies scoped modifiers and extra source tags.
     pub execution: Option<&'a ExecutionUse>,
-    /// SPEC-4
+    /// SPEC-4: reads are contextual only in an execution's script.
     pub contextual: bool,
     pub variables: &'a [Variable],
 }
 
-impl<'a> Scope<'a> {
-    /// In a bound, or a hook with no spec: every actor is the owner.
+impl<'a> FormulaScope<'a> {
+    /// In a bound, or a hook with no spec, `source` and `target` both mean the owner.
     pub(crate) fn of_owner(owner: ActorNumber) -> Self {
         Self {
-            bare: owner,
+            default_actor: owner,
             source: owner,
             target: owner,
             level: 1.0,
@@ -62,8 +62,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// In an effect, or an execute hook.
-    pub(crate) fn of_effect(applied: &'a Applied, stacks: u16) -> Self {
+    /// In an effect or an execute hook, a bare name means the spec's target.
+    pub(crate) fn of_effect(applied: &'a AppliedSpec, stacks: u16) -> Self {
         Self {
             source: applied.spec.source,
             level: applied.spec.level,
@@ -74,14 +74,19 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// In an ability: `target` is its first target, or the owner.
-    pub(crate) fn of_ability(owner: ActorNumber, level: f32, cause: &'a Cause, started: Option<Micros>) -> Self {
+    /// In an ability, `target` means the first target, or the owner if there is none.
+    pub(crate) fn of_ability(
+        owner: ActorNumber,
+        level: f32,
+        payload: &'a EventPayload,
+        started: Option<Micros>,
+    ) -> Self {
         Self {
-            target: cause.targets.first().copied().unwrap_or(owner),
+            target: payload.targets.first().copied().unwrap_or(owner),
             level,
-            magnitude: cause.magnitude,
+            magnitude: payload.magnitude,
             started,
-            carried: Some(&cause.carried),
+            carried: Some(&payload.carried),
             ..Self::of_owner(owner)
         }
     }
@@ -90,13 +95,13 @@ impl<'a> Scope<'a> {
         if *who == Who::Source { self.source } else { self.target }
     }
 
-    /// SPEC-2, SPEC-4: the spec's source tags, with those of the execution entry while its script runs.
+    /// SPEC-4: the tags of an execution entry join the spec's source tags while its script runs.
     pub(crate) fn source_tags(&self) -> impl Iterator<Item = &'a Tag> + Clone + use<'a> {
         let of_spec = self.applied.map_or(&[][..], |applied| &applied.spec.source_tags);
         of_spec.iter().chain(self.execution.map_or(&[][..], |execution| &execution.tags))
     }
 
-    /// The context of the spec or ability, if there is one.
+    /// Returns the context of the spec or ability, or an empty context.
     pub(crate) fn context(&self) -> Context {
         self.carried.map(|carried| carried.context).unwrap_or_default()
     }

@@ -1,20 +1,20 @@
-//! Checks of attributes, effects and abilities, field by field.
+//! Checks attributes, effects and abilities. Patterns name every field, so a new field must be considered here.
 
 use super::names::all_finite;
-use super::ranks::{Dependency, Quantity};
-use super::terms::{Site, Walk};
-use super::{Checked, Needs, Rules, defined, require};
+use super::ranks::{Dependency, DependencyNode};
+use super::terms::{FormulaSite, RuleWalker};
+use super::{Checked, EffectNeeds, Rules, defined, require};
 use gas_schema::{Ability, Attribute, Effect, ExecutionUse, Lifetime, Modifier, Period, Stacking};
 
 impl Rules {
-    /// Gives what each effect needs, and the dependencies of ATTR-2.
-    pub(super) fn check_fields(&self) -> Checked<(Vec<Needs>, Vec<Dependency>)> {
+    /// Returns what each effect needs, and the dependencies of ATTR-2.
+    pub(super) fn check_fields(&self) -> Checked<(Vec<EffectNeeds>, Vec<Dependency>)> {
         let mut dependencies = Vec::new();
-        let mut walk = Walk::new(self);
-        self.formulas.iter().try_for_each(|(_, formula)| walk.formula(formula, Site::Unused))?;
-        self.natives.iter().try_for_each(|native| walk.native(native, Site::Unused))?;
-        self.executions.iter().try_for_each(|(_, script)| walk.script(script, Site::Execution))?;
-        self.invariants.iter().try_for_each(|(_, formula)| walk.formula(formula, Site::Invariant))?;
+        let mut walker = RuleWalker::new(self);
+        self.formulas.iter().try_for_each(|(_, formula)| walker.formula(formula, FormulaSite::Unused))?;
+        self.natives.iter().try_for_each(|native| walker.native(native, FormulaSite::Unused))?;
+        self.executions.iter().try_for_each(|(_, script)| walker.script(script, FormulaSite::Execution))?;
+        self.invariants.iter().try_for_each(|(_, formula)| walker.formula(formula, FormulaSite::Invariant))?;
         (0..self.attributes.len()).try_for_each(|attribute| self.check_attribute(attribute, &mut dependencies))?;
         self.abilities.iter().try_for_each(|ability| self.check_ability(ability))?;
         let needs = self.effects.iter().map(|effect| self.check_effect(effect, &mut dependencies));
@@ -27,21 +27,21 @@ impl Rules {
             name: _, base: declared_base, meta: _, initial_only: _, min, max, overrides: _, reductions: _,
             pre_change, pre_base_change, pre_execute, post_change, post_base_change, post_execute,
         } = &self.attributes[attribute].rule;
-        let (base, current) = (Quantity { attribute, base: true }, Quantity { attribute, base: false });
+        let (base, current) = (DependencyNode { attribute, base: true }, DependencyNode { attribute, base: false });
         all_finite([*declared_base])?;
-        let mut walk = Walk::new(self);
-        min.iter().chain(max).try_for_each(|bound| walk.formula(bound, Site::Bound))?;
-        dependencies.extend(walk.live_reads.iter().map(|&read| (base, read)));
-        pre_change.iter().try_for_each(|hook| walk.formula(hook, Site::PreChange))?;
-        dependencies.extend(walk.live_reads.iter().chain([&base]).map(|&read| (current, read)));
-        pre_base_change.iter().try_for_each(|hook| walk.formula(hook, Site::PreBaseChange))?;
-        pre_execute.iter().try_for_each(|hook| walk.formula(hook, Site::ExecuteHook))?;
-        walk.script(post_change, Site::ChangeHook)?;
-        walk.script(post_base_change, Site::ChangeHook)?;
-        walk.script(post_execute, Site::ExecuteHook)
+        let mut walker = RuleWalker::new(self);
+        min.iter().chain(max).try_for_each(|bound| walker.formula(bound, FormulaSite::Bound))?;
+        dependencies.extend(walker.live_reads.iter().map(|&read| (base, read)));
+        pre_change.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::PreChange))?;
+        dependencies.extend(walker.live_reads.iter().chain([&base]).map(|&read| (current, read)));
+        pre_base_change.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::PreBaseChange))?;
+        pre_execute.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::ExecuteHook))?;
+        walker.script(post_change, FormulaSite::ChangeHook)?;
+        walker.script(post_base_change, FormulaSite::ChangeHook)?;
+        walker.script(post_execute, FormulaSite::ExecuteHook)
     }
 
-    fn check_effect(&self, effect: &Effect, dependencies: &mut Vec<Dependency>) -> Checked<Needs> {
+    fn check_effect(&self, effect: &Effect, dependencies: &mut Vec<Dependency>) -> Checked<EffectNeeds> {
         #[rustfmt::skip]
         let Effect {
             name, duration, period, modifiers, executions, tags, grants, cues, require: required, ongoing, remove_when,
@@ -72,43 +72,34 @@ impl Rules {
             self.check_effect_names(overflow)?;
         }
 
-        let mut walk = Walk::new(self);
+        let mut walker = RuleWalker::new(self);
         let seconds = if let Lifetime::Seconds(seconds) = duration { Some(seconds) } else { None };
         let period = period.as_ref().map(|Period { seconds, execute_on_apply: _, on_resume: _ }| seconds);
         for formula in [seconds, period, condition.as_ref(), chance.as_ref()].into_iter().flatten() {
-            walk.formula(formula, Site::Effect)?;
+            walker.formula(formula, FormulaSite::Effect)?;
         }
         let site = if *duration != Lifetime::Instant && period.is_none() {
-            Site::LastingModifier
+            FormulaSite::LastingModifier
         } else if self.abilities.iter().any(|ability| ability.cost.as_ref() == Some(name)) {
-            Site::CostModifier
+            FormulaSite::CostModifier
         } else {
-            Site::Modifier
+            FormulaSite::Modifier
         };
         for modifier in modifiers {
-            walk.live_reads.clear();
-            let current = Quantity { attribute: self.check_modifier(modifier, site, &mut walk)?, base: false };
-            if site == Site::LastingModifier {
-                dependencies.extend(walk.live_reads.iter().map(|&read| (current, read)));
+            walker.live_reads.clear();
+            let current = DependencyNode { attribute: check_modifier(modifier, site, &mut walker)?, base: false };
+            if site == FormulaSite::LastingModifier {
+                dependencies.extend(walker.live_reads.iter().map(|&read| (current, read)));
             }
         }
         for ExecutionUse { name, scoped, tags } in executions {
             self.check_tags(tags)?;
-            walk.script(defined(self.execution(name), name)?, Site::Execution)?;
+            walker.script(defined(self.execution(name), name)?, FormulaSite::Execution)?;
             for (_, modifier) in scoped {
-                self.check_modifier(modifier, Site::Modifier, &mut walk)?;
+                check_modifier(modifier, FormulaSite::Modifier, &mut walker)?;
             }
         }
-        Ok(walk.needs)
-    }
-
-    /// Gives its attribute.
-    fn check_modifier<'r>(&self, modifier: &'r Modifier, site: Site, walk: &mut Walk<'r>) -> Checked<usize> {
-        let Modifier { attribute, operation: _, magnitude, channel, source_tags, target_tags } = modifier;
-        require(*channel <= 9, "a channel is above 9")?;
-        self.check_queries([source_tags, target_tags])?;
-        walk.formula(magnitude, site)?;
-        defined(self.attribute(attribute), attribute)
+        Ok(walker.needs)
     }
 
     fn check_ability(&self, ability: &Ability) -> Checked {
@@ -122,12 +113,21 @@ impl Rules {
         self.check_queries([required, cancel_when, on_tags, cancels, blocks])?;
         self.check_effect_names(cost.iter().chain(cooldown).chain(on_end).chain(on_cancel))?;
         self.check_effect_names(containers.iter().flat_map(|(_, effects)| effects))?;
-        let mut walk = Walk::new(self);
-        condition.iter().try_for_each(|condition| walk.formula(condition, Site::Condition))?;
-        walk.script(script, Site::Ability)?;
-        require(cost.is_none() || walk.commits, format_args!("no `commit` pays the cost of `{name}`"))?;
+        let mut walker = RuleWalker::new(self);
+        condition.iter().try_for_each(|condition| walker.formula(condition, FormulaSite::Condition))?;
+        walker.script(script, FormulaSite::Ability)?;
+        require(cost.is_none() || walker.commits, format_args!("no `commit` pays the cost of `{name}`"))?;
         let cooldown = cooldown.as_ref().and_then(|name| self.effect(name));
         let grants_a_tag = cooldown.is_none_or(|cooldown| !self.effects[cooldown].grants.is_empty());
         require(grants_a_tag, format_args!("the cooldown of `{name}` grants no tag"))
     }
+}
+
+/// Checks a modifier, and returns the index of its attribute.
+fn check_modifier<'r>(modifier: &'r Modifier, site: FormulaSite, walker: &mut RuleWalker<'r>) -> Checked<usize> {
+    let Modifier { attribute, operation: _, magnitude, channel, source_tags, target_tags } = modifier;
+    require(*channel <= 9, "a channel is above 9")?;
+    walker.rules.check_queries([source_tags, target_tags])?;
+    walker.formula(magnitude, site)?;
+    defined(walker.rules.attribute(attribute), attribute)
 }

@@ -1,4 +1,4 @@
-//! Rules that have been checked, and how a name finds its rule.
+//! Checks a rule set, derives what the specification needs at load, and finds rules by name.
 
 mod fields;
 mod names;
@@ -9,7 +9,7 @@ mod terms;
 use gas_schema::{AbilitySet, Attribute, AttributeName, Curve, Formula, Global, Name, Native, RuleSet, Script};
 use std::{fmt, ops::Deref};
 
-/// Why the oracle refuses a set of rules. It is for comparing with the engine, whose diagnostics are for people.
+/// The oracle refuses a rule set with this error. It is only for comparison; the engine's diagnostics are for people.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invalid {
     reason: String,
@@ -17,7 +17,7 @@ pub struct Invalid {
 }
 
 impl Invalid {
-    /// Whether the only fault is a cycle of dependencies (ATTR-2).
+    /// Returns whether the only fault is a cycle of dependencies (ATTR-2).
     pub fn is_cycle(&self) -> bool {
         self.is_cycle
     }
@@ -41,44 +41,44 @@ fn require(holds: bool, fault: impl fmt::Display) -> Checked {
     if holds { Ok(()) } else { Err(Invalid::new(fault)) }
 }
 
-/// The rule that `name` was looked up for.
+/// Returns the rule that a look-up of `name` found, or refuses the name.
 fn defined<T>(found: Option<T>, name: &impl fmt::Display) -> Checked<T> {
     found.ok_or_else(|| Invalid::new(format_args!("`{name}` does not name exactly one rule of the right kind")))
 }
 
-/// The rules as written, with what the specification derives from them at load.
+/// Checked rules hold the rules as written, and what the specification derives from them at load.
 #[derive(Debug)]
 pub(crate) struct Rules {
     written: RuleSet,
-    /// The attributes of all sets, in the order declared.
-    pub attributes: Vec<Declared>,
-    /// The rank of each attribute (ATTR-2).
+    /// The attributes of all sets are listed in the order declared.
+    pub attributes: Vec<DeclaredAttribute>,
+    /// Each attribute has its rank (ATTR-2) at its own index.
     pub ranks: Vec<usize>,
-    /// The attributes, lowest rank first, then in the order declared.
+    /// The attribute indices are sorted by rank, then in the order declared.
     pub by_rank: Vec<usize>,
-    /// What each effect needs.
-    pub needs: Vec<Needs>,
+    /// Each effect has its needs at its own index.
+    pub needs: Vec<EffectNeeds>,
 }
 
-/// An attribute with its set.
+/// An attribute is kept with the name of its set, because two sets may use the same attribute name.
 #[derive(Debug)]
-pub(crate) struct Declared {
+pub(crate) struct DeclaredAttribute {
     set: Name,
     pub rule: Attribute,
 }
 
-/// What an effect and its executions mention anywhere.
+/// An effect needs the caller values and snapshots that it or its executions mention anywhere.
 #[derive(Debug, Default)]
-pub(crate) struct Needs {
-    /// FX-1: the caller values that have no default.
+pub(crate) struct EffectNeeds {
+    /// FX-1: these caller values have no default, so a spec that lacks one is refused.
     pub callers: Vec<Name>,
-    /// SPEC-3
+    /// SPEC-3: these attributes are captured when a spec is made, and the target's when it is applied.
     pub source_snapshots: Vec<usize>,
     pub target_snapshots: Vec<usize>,
 }
 
-impl Declared {
-    /// Its name with its set.
+impl DeclaredAttribute {
+    /// Returns the attribute's full name, `Set.Name`.
     pub(crate) fn name(&self) -> AttributeName {
         AttributeName { set: Some(self.set.clone()), name: self.rule.name.clone() }
     }
@@ -98,9 +98,9 @@ impl Deref for Rules {
 
 impl Rules {
     pub(crate) fn check(written: &RuleSet) -> Checked<Self> {
-        let attributes = (written.attribute_sets.iter())
-            .flat_map(|set| set.attributes.iter().map(|rule| Declared { set: set.name.clone(), rule: rule.clone() }))
-            .collect();
+        let declare = |set: &Name, rule: &Attribute| DeclaredAttribute { set: set.clone(), rule: rule.clone() };
+        let sets = written.attribute_sets.iter();
+        let attributes = sets.flat_map(|set| set.attributes.iter().map(|rule| declare(&set.name, rule))).collect();
         let mut rules =
             Self { written: written.clone(), attributes, ranks: Vec::new(), by_rank: Vec::new(), needs: Vec::new() };
         rules.check_names()?;
@@ -112,13 +112,13 @@ impl Rules {
         Ok(rules)
     }
 
-    /// `Set.Name`, or `Name` where only one set has it.
+    /// Finds an attribute by `Set.Name`, or by `Name` if only one set has that name.
     pub(crate) fn attribute(&self, name: &AttributeName) -> Option<usize> {
         let mut called = (0..self.attributes.len()).filter(|&place| self.attributes[place].is_called(name));
         called.next().filter(|_| called.next().is_none())
     }
 
-    pub(crate) fn attributes_of(&self, set: usize) -> impl Iterator<Item = (usize, &Declared)> {
+    pub(crate) fn attributes_of(&self, set: usize) -> impl Iterator<Item = (usize, &DeclaredAttribute)> {
         self.attributes.iter().enumerate().filter(move |(_, declared)| declared.set == self.attribute_sets[set].name)
     }
 

@@ -1,4 +1,4 @@
-//! Checks of names, tags, tables and kits: all that holds no formula.
+//! Checks names, tags, tables and kits. Patterns name every field, so a new field must be considered here.
 
 use super::{Checked, Invalid, Rules, defined, require};
 use crate::tags::is_within;
@@ -120,7 +120,7 @@ impl Rules {
         self.check_tags(fields.flat_map(|(_, _, input)| input))
     }
 
-    /// Once any tags are declared, every other tag, parents aside, is an error.
+    /// Once any tags are declared, only those tags and their parents may be used.
     pub(super) fn check_tags<'t>(&self, tags: impl IntoIterator<Item = &'t Tag>) -> Checked {
         let is_known = |tag| self.tags.is_empty() || self.tags.iter().any(|declared| is_within(declared, tag));
         tags.into_iter().try_for_each(|tag| require(is_known(tag), format_args!("the tag `{tag}` is not declared")))

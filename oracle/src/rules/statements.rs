@@ -1,13 +1,13 @@
-//! Where each statement may stand.
+//! Checks each statement of a script, and whether it may stand where it is written.
 
 use super::names::each_once;
-use super::terms::{Site, Walk, check_who};
+use super::terms::{FormulaSite, RuleWalker, check_who};
 use super::{Checked, defined, require};
 use gas_schema::{Action, Argument, NativeBody, Script, Wait};
 
-impl<'r> Walk<'r> {
+impl<'r> RuleWalker<'r> {
     /// A variable lasts to the end of its block.
-    pub(super) fn script(&mut self, script: &'r Script, site: Site) -> Checked {
+    pub(super) fn script(&mut self, script: &'r Script, site: FormulaSite) -> Checked {
         let outer_variables = self.variables.len();
         for statement in script {
             let action = &statement.action;
@@ -21,23 +21,25 @@ impl<'r> Walk<'r> {
         Ok(())
     }
 
-    fn may_stand(&self, action: &Action, site: Site) -> bool {
+    fn may_stand(&self, action: &Action, site: FormulaSite) -> bool {
         match action {
-            Action::Wait(..) => site == Site::Ability && !self.in_native,
-            _ if site == Site::Unused => true,
-            Action::Assign(..) | Action::Absorb(..) => matches!(site, Site::ChangeHook | Site::ExecuteHook),
-            Action::Output(..) => site == Site::Execution,
+            Action::Wait(..) => site == FormulaSite::Ability && !self.in_native,
+            _ if site == FormulaSite::Unused => true,
+            Action::Assign(..) | Action::Absorb(..) => {
+                matches!(site, FormulaSite::ChangeHook | FormulaSite::ExecuteHook)
+            }
+            Action::Output(..) => site == FormulaSite::Execution,
             Action::Commit
             | Action::Activate(_)
             | Action::Repeat(..)
             | Action::Hold(..)
             | Action::Launch(..)
-            | Action::Play(..) => site == Site::Ability,
+            | Action::Play(..) => site == FormulaSite::Ability,
             _ => true,
         }
     }
 
-    fn statement(&mut self, action: &'r Action, site: Site) -> Checked {
+    fn statement(&mut self, action: &'r Action, site: FormulaSite) -> Checked {
         let rules = self.rules;
         match action {
             Action::Stop => Ok(()),
@@ -89,7 +91,7 @@ impl<'r> Walk<'r> {
         }
     }
 
-    fn arguments(&mut self, arguments: &'r [Argument], site: Site) -> Checked {
+    fn arguments(&mut self, arguments: &'r [Argument], site: FormulaSite) -> Checked {
         require(levels(arguments) <= 1, "`level` is given twice")?;
         each_once(arguments.iter().filter_map(|argument| match argument {
             Argument::Caller(name, _) => Some(name),
@@ -101,12 +103,12 @@ impl<'r> Walk<'r> {
         })
     }
 
-    pub(super) fn waits(&mut self, waits: &'r [Wait], site: Site) -> Checked {
+    pub(super) fn waits(&mut self, waits: &'r [Wait], site: FormulaSite) -> Checked {
         require(!waits.is_empty(), "an ability waits for nothing")?;
         waits.iter().try_for_each(|wait| match wait {
             Wait::Time(seconds) => self.formula(seconds, site),
-            Wait::Until(formula) if site == Site::Unused => self.formula(formula, site),
-            Wait::Until(formula) => self.formula(formula, Site::Until),
+            Wait::Until(formula) if site == FormulaSite::Unused => self.formula(formula, site),
+            Wait::Until(formula) => self.formula(formula, FormulaSite::Until),
             Wait::Event(tag) => self.rules.check_tags([tag]),
             Wait::Montage | Wait::Press | Wait::Release => Ok(()),
         })

@@ -1,39 +1,39 @@
-//! Where each term may stand, and what a formula mentions.
+//! Checks that each term of a formula may stand where it is written, and collects what the formula mentions.
 
 use super::names::all_finite;
-use super::ranks::Quantity;
-use super::{Checked, Needs, Rules, defined, require};
+use super::ranks::DependencyNode;
+use super::{Checked, EffectNeeds, Rules, defined, require};
 use gas_schema::{Formula, Function, Given, Name, Native, NativeBody, Operator, Read, Term, Who};
 
-/// Where a formula or script stands.
+/// The site of a formula or script decides which terms and statements it may use.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Site {
+pub(super) enum FormulaSite {
     Bound,
     PreChange,
     PreBaseChange,
-    /// `post_change` and `post_base_change`
+    /// The site is `post_change` or `post_base_change`.
     ChangeHook,
-    /// `pre_execute` and `post_execute`
+    /// The site is `pre_execute` or `post_execute`.
     ExecuteHook,
-    /// An effect's `duration`, `period`, `condition` and `chance`
+    /// The site is an effect's `duration`, `period`, `condition` or `chance`.
     Effect,
     LastingModifier,
-    /// An executed modifier of an effect that is an ability's cost
+    /// The site is an executed modifier of an effect that is an ability's cost.
     CostModifier,
-    /// Any other executed or scoped modifier
+    /// The site is any other executed or scoped modifier.
     Modifier,
     Execution,
     Ability,
-    /// An ability's `condition`
+    /// The site is an ability's `condition`.
     Condition,
-    /// A wait until something
+    /// The site is the condition that an ability waits for.
     Until,
     Invariant,
-    /// A `[formulas]` entry or a callback by itself. Where its terms and statements may stand is judged at each use.
+    /// A `[formulas]` entry or a callback is checked alone here. Its terms and statements are judged again at each use.
     Unused,
 }
 
-impl Site {
+impl FormulaSite {
     fn has_stacks(self) -> bool {
         matches!(self, Self::LastingModifier | Self::CostModifier | Self::Modifier | Self::Execution)
     }
@@ -50,7 +50,7 @@ impl Site {
         matches!(self, Self::Ability | Self::Condition | Self::Until)
     }
 
-    /// Whether ATTR-1 or a wait until something reads it, so that it must not change unseen.
+    /// A current value or an `until` wait depends on a watched formula, so its result must not change unnoticed.
     fn is_watched(self) -> bool {
         matches!(self, Self::Bound | Self::PreChange | Self::LastingModifier | Self::Until)
     }
@@ -77,19 +77,19 @@ impl Site {
     }
 }
 
-/// Goes through formulas and scripts, with `[formulas]` entries and callbacks as if written in their place.
-pub(super) struct Walk<'r> {
+/// A walker checks formulas and scripts, with `[formulas]` entries and callbacks as if written in their place.
+pub(super) struct RuleWalker<'r> {
     pub rules: &'r Rules,
-    pub needs: Needs,
-    /// What is read without `snapshot`.
-    pub live_reads: Vec<Quantity>,
+    pub needs: EffectNeeds,
+    /// These values are read without `snapshot`, so they count for ATTR-2.
+    pub live_reads: Vec<DependencyNode>,
     pub commits: bool,
-    /// The variables in scope.
+    /// These variables are in scope.
     pub variables: Vec<&'r Name>,
-    /// Whether it is inside what a callback declares.
+    /// The walker is inside a callback's declarations, which may not use `native`.
     pub in_native: bool,
-    /// The `[formulas]` entries that it is inside.
-    open: Vec<&'r Name>,
+    /// The walker is inside these `[formulas]` entries, so meeting one again is a cycle.
+    expanding: Vec<&'r Name>,
 }
 
 /// Only a scenario names actors.
@@ -97,19 +97,19 @@ pub(super) fn check_who(who: &Who) -> Checked {
     require(!matches!(who, Who::Actor(_)), "a rule names an actor")
 }
 
-fn note<T: PartialEq>(list: &mut Vec<T>, item: T) {
+fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.push(item);
     }
 }
 
-impl<'r> Walk<'r> {
+impl<'r> RuleWalker<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
-        let (live_reads, variables, open) = (Vec::new(), Vec::new(), Vec::new());
-        Self { rules, needs: Needs::default(), live_reads, commits: false, variables, in_native: false, open }
+        let (needs, live_reads, variables, expanding) = Default::default();
+        Self { rules, needs, live_reads, commits: false, variables, in_native: false, expanding }
     }
 
-    pub(super) fn formula(&mut self, formula: &'r Formula, site: Site) -> Checked {
+    pub(super) fn formula(&mut self, formula: &'r Formula, site: FormulaSite) -> Checked {
         let (rules, term) = (self.rules, &formula.term);
         require(site.allows(term), format_args!("{term:?} cannot stand in {site:?}"))?;
         match term {
@@ -125,15 +125,15 @@ impl<'r> Walk<'r> {
             }
             Term::Caller(_, Some(default)) => self.formula(default, site),
             Term::Caller(name, None) => {
-                note(&mut self.needs.callers, name.clone());
+                push_once(&mut self.needs.callers, name.clone());
                 Ok(())
             }
             Term::Curve(name, x) => defined(rules.curve(name), name).and_then(|_| self.formula(x, site)),
             Term::Named(name) => {
-                require(!self.open.contains(&name), format_args!("`{name}` uses itself"))?;
-                self.open.push(name);
-                self.with_variables(&[], |walk| walk.formula(defined(rules.formula(name), name)?, site))?;
-                self.open.pop();
+                require(!self.expanding.contains(&name), format_args!("`{name}` uses itself"))?;
+                self.expanding.push(name);
+                self.with_variables(&[], |walker| walker.formula(defined(rules.formula(name), name)?, site))?;
+                self.expanding.pop();
                 Ok(())
             }
             Term::Native(name) => {
@@ -154,28 +154,28 @@ impl<'r> Walk<'r> {
         read.who.iter().try_for_each(check_who)?;
         let attribute = defined(self.rules.attribute(&read.attribute), &read.attribute)?;
         match (read.snapshot, &read.who) {
-            (false, _) => note(&mut self.live_reads, Quantity { attribute, base: read.base }),
-            (true, Some(Who::Source)) => note(&mut self.needs.source_snapshots, attribute),
-            (true, _) => note(&mut self.needs.target_snapshots, attribute),
+            (false, _) => push_once(&mut self.live_reads, DependencyNode { attribute, base: read.base }),
+            (true, Some(Who::Source)) => push_once(&mut self.needs.source_snapshots, attribute),
+            (true, _) => push_once(&mut self.needs.target_snapshots, attribute),
         }
         Ok(())
     }
 
-    /// NUM-5: what a callback declares is checked as if written in its place. By itself, all that it declares
-    /// is checked, even what could never run.
-    pub(super) fn native(&mut self, native: &'r Native, site: Site) -> Checked {
+    /// NUM-5: a callback's declarations are checked as if written in its place.
+    /// At the `Unused` site every declaration is checked, even those that could never run.
+    pub(super) fn native(&mut self, native: &'r Native, site: FormulaSite) -> Checked {
         require(!self.in_native, format_args!("a callback's declarations use `native({})`", native.name))?;
         self.in_native = true;
         for read in &native.reads {
-            self.with_variables(&read.parameters, |walk| walk.formula(&read.body, site))?;
+            self.with_variables(&read.parameters, |walker| walker.formula(&read.body, site))?;
         }
-        if site == Site::Unused || matches!(native.body, NativeBody::Script(_)) {
+        if site == FormulaSite::Unused || matches!(native.body, NativeBody::Script(_)) {
             for action in &native.actions {
-                self.with_variables(&action.parameters, |walk| walk.script(&action.body, site))?;
+                self.with_variables(&action.parameters, |walker| walker.script(&action.body, site))?;
             }
             // Outside an ability, a wait is the same as being done.
-            for wait in native.waits.iter().filter(|_| matches!(site, Site::Ability | Site::Unused)) {
-                self.with_variables(&wait.parameters, |walk| walk.waits(&wait.body, site))?;
+            for wait in native.waits.iter().filter(|_| matches!(site, FormulaSite::Ability | FormulaSite::Unused)) {
+                self.with_variables(&wait.parameters, |walker| walker.waits(&wait.body, site))?;
             }
         }
         self.in_native = false;

@@ -1,12 +1,12 @@
-//! Running scripts: hooks, executions and abilities, and how an ability finds its place again after a wait.
+//! Runs the scripts of hooks, executions and abilities, and records where an ability waits.
 
 mod control;
 mod native;
 mod statements;
 
-use crate::abilities::{Ending, Run};
-use crate::formulas::{Scope, Variable, Variables, bind};
-use crate::numbers::Sieve;
+use crate::abilities::{AbilityEnding, RunningAbility};
+use crate::formulas::{FormulaScope, Variable, Variables, bind};
+use crate::numbers::NonFiniteFlag;
 use crate::rules::Rules;
 use crate::steps::Step;
 use crate::world::Handle;
@@ -15,127 +15,131 @@ use native::NativeWait;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-/// A script as it runs.
-struct Frame<'a, 'r> {
-    home: Home<'a>,
-    scope: Scope<'a>,
+/// A frame holds the state of one running script.
+struct ScriptFrame<'a, 'r> {
+    role: ScriptRole<'a>,
+    scope: FormulaScope<'a>,
     variables: Variables,
-    outputs: Vec<Output<'r>>,
-    /// ABIL-9: the place of the wait that resumed it.
+    outputs: Vec<ExecutionOutput<'r>>,
+    /// ABIL-9: the wait at this place in its list resumed the script.
     place: usize,
 }
 
-/// Whose script it is.
+/// A script's role decides whether its statements act at once or are queued (STEP-2, ABIL-4).
 #[derive(Clone, Copy)]
-enum Home<'a> {
+enum ScriptRole<'a> {
     Hook,
     Execution { effect: &'a Effect, name: &'a Name },
     Ability { run: Handle, name: &'a Name, targets: &'a [ActorNumber] },
 }
 
-/// What an execution's `output` gave, after STACK-2.
-pub(crate) struct Output<'r> {
+/// An `output` is kept until the execution's script ends (FX-3). Its magnitude is already scaled by stacks.
+pub(crate) struct ExecutionOutput<'r> {
     pub attribute: &'r AttributeName,
     pub operation: Operation,
     pub magnitude: f32,
 }
 
-/// Why a block or a statement did not run to its end. `T` tells where it waits.
-enum Halt<T> {
+/// A halt tells why a block or a statement did not run to its end. `T` is the position of the wait.
+enum ScriptHalt<T> {
     Stopped,
     /// The ability has been cancelled already.
     Cancelled,
     Waits(T),
 }
 
-/// Where in a block an ability waits.
+/// A waiting ability resumes at this position in a block.
 #[derive(Clone, Debug)]
-pub(crate) struct Bookmark {
+pub(crate) struct BlockPosition {
     statement: usize,
-    /// How many variables were in scope before the block.
+    /// This many variables were in scope before the block, and only they outlive it.
     outer_variables: usize,
-    within: Within,
+    within: StatementPosition,
 }
 
-/// Where in a statement an ability waits.
+/// A waiting ability resumes at this position in a statement.
 #[derive(Clone, Debug)]
-enum Within {
+enum StatementPosition {
     Wait,
     Native(NativeWait),
-    Branch { then: bool, inner: Box<Bookmark> },
-    Pass { passes_left: usize, inner: Box<Bookmark> },
+    Branch { then: bool, inner: Box<BlockPosition> },
+    Pass { passes_left: usize, inner: Box<BlockPosition> },
 }
 
-impl<'a> Frame<'a, '_> {
-    fn new(home: Home<'a>, scope: Scope<'a>) -> Self {
-        Self { home, scope, variables: Vec::new(), outputs: Vec::new(), place: 0 }
+impl<'a> ScriptFrame<'a, '_> {
+    fn new(role: ScriptRole<'a>, scope: FormulaScope<'a>) -> Self {
+        Self { role, scope, variables: Vec::new(), outputs: Vec::new(), place: 0 }
     }
 
-    fn scope(&self) -> Scope<'_> {
-        Scope { variables: &self.variables, ..self.scope }
+    fn scope(&self) -> FormulaScope<'_> {
+        FormulaScope { variables: &self.variables, ..self.scope }
     }
 }
 
-impl<T> Halt<T> {
-    fn map<U>(self, wrap: impl FnOnce(T) -> U) -> Halt<U> {
+impl<T> ScriptHalt<T> {
+    fn map<U>(self, wrap: impl FnOnce(T) -> U) -> ScriptHalt<U> {
         match self {
-            Self::Stopped => Halt::Stopped,
-            Self::Cancelled => Halt::Cancelled,
-            Self::Waits(inner) => Halt::Waits(wrap(inner)),
+            Self::Stopped => ScriptHalt::Stopped,
+            Self::Cancelled => ScriptHalt::Cancelled,
+            Self::Waits(inner) => ScriptHalt::Waits(wrap(inner)),
         }
     }
 }
 
 impl<'r> Step<'r> {
-    pub(crate) fn run_hook(&mut self, script: &'r Script, scope: Scope<'_>) {
-        _ = self.block(script, &mut Frame::new(Home::Hook, scope), None);
+    pub(crate) fn run_hook(&mut self, script: &'r Script, scope: FormulaScope<'_>) {
+        _ = self.block(script, &mut ScriptFrame::new(ScriptRole::Hook, scope), None);
     }
 
-    /// FX-3: runs an execution's script, and gives its outputs.
-    pub(crate) fn run_execution(&mut self, effect: &Effect, name: &Name, scope: Scope<'_>) -> Vec<Output<'r>> {
-        let mut frame = Frame::new(Home::Execution { effect, name }, scope);
+    /// Runs an execution's script, and returns its outputs (FX-3).
+    pub(crate) fn run_execution(
+        &mut self,
+        effect: &Effect,
+        name: &Name,
+        scope: FormulaScope<'_>,
+    ) -> Vec<ExecutionOutput<'r>> {
+        let mut frame = ScriptFrame::new(ScriptRole::Execution { effect, name }, scope);
         if let Some(script) = self.rules.execution(name) {
             _ = self.block(script, &mut frame, None);
         }
         frame.outputs
     }
 
-    /// ABIL-3: runs an ability's script, from where it waited if it did, until it waits or ends.
+    /// ABIL-3: an ability's script runs, from its start or its last wait, until it waits or ends.
     pub(crate) fn run_ability(&mut self, handle: Handle, place: usize) {
         let Some(run) = self.world.run_mut(handle) else { return };
-        let (ability, cause) = (&self.rules.abilities[run.ability], Arc::clone(&run.cause));
-        let home = Home::Ability { run: handle, name: &ability.name, targets: &cause.targets };
-        let scope = Scope::of_ability(handle.actor, run.level, &cause, Some(run.started));
-        let mut frame = Frame { variables: std::mem::take(&mut run.variables), place, ..Frame::new(home, scope) };
-        let bookmark = run.bookmark.take();
-        match self.block(&ability.script, &mut frame, bookmark) {
-            Ok(()) | Err(Halt::Stopped) => self.end(handle, Ending::Normal),
-            Err(Halt::Cancelled) => {}
-            Err(Halt::Waits(bookmark)) => {
+        let (ability, payload) = (&self.rules.abilities[run.ability], Arc::clone(&run.payload));
+        let role = ScriptRole::Ability { run: handle, name: &ability.name, targets: &payload.targets };
+        let scope = FormulaScope::of_ability(handle.actor, run.level, &payload, Some(run.started));
+        let mut frame =
+            ScriptFrame { variables: std::mem::take(&mut run.variables), place, ..ScriptFrame::new(role, scope) };
+        let position = run.position.take();
+        match self.block(&ability.script, &mut frame, position) {
+            Ok(()) | Err(ScriptHalt::Stopped) => self.end(handle, AbilityEnding::Normal),
+            Err(ScriptHalt::Cancelled) => {}
+            Err(ScriptHalt::Waits(position)) => {
                 if let Some(run) = self.world.run_mut(handle) {
-                    (run.bookmark, run.variables) = (Some(bookmark), frame.variables);
+                    (run.position, run.variables) = (Some(position), frame.variables);
                 }
             }
         }
     }
 }
 
-impl Run {
-    /// What it waits for as the rules wrote it, with the variables that are in scope there.
+impl RunningAbility {
+    /// Returns the ability's present waits as the rules wrote them, with the variables that are in scope there.
     pub(crate) fn awaited<'r>(&self, rules: &'r Rules) -> (&'r [Wait], Cow<'_, [Variable]>) {
-        let (mut block, mut bookmark) = (&rules.abilities[self.ability].script, self.bookmark.as_ref());
-        while let Some(Bookmark { statement, within, .. }) = bookmark {
-            (block, bookmark) = match (&block[*statement].action, within) {
-                (Action::If(_, branch, _), Within::Branch { then: true, inner })
-                | (Action::If(_, _, branch), Within::Branch { then: false, inner })
-                | (Action::Repeat(_, branch), Within::Pass { inner, .. }) => (branch, Some(&**inner)),
+        let (mut block, mut position) = (&rules.abilities[self.ability].script, self.position.as_ref());
+        while let Some(BlockPosition { statement, within, .. }) = position {
+            (block, position) = match (&block[*statement].action, within) {
+                (Action::If(_, branch, _), StatementPosition::Branch { then: true, inner })
+                | (Action::If(_, _, branch), StatementPosition::Branch { then: false, inner })
+                | (Action::Repeat(_, branch), StatementPosition::Pass { inner, .. }) => (branch, Some(&**inner)),
                 (Action::Wait(_, waits), _) => return (waits, Cow::Borrowed(&self.variables)),
-                (Action::Native(name), Within::Native(paused)) => {
+                (Action::Native(name), StatementPosition::Native(paused)) => {
                     let Some(template) = rules.native(name).map(|native| &native.waits[paused.wait.0]) else { break };
-                    return (
-                        &template.body,
-                        Cow::Owned(bind(&Sieve::default(), &template.parameters, &[paused.argument])),
-                    );
+                    let variables = bind(&NonFiniteFlag::default(), &template.parameters, &[paused.argument]);
+                    return (&template.body, Cow::Owned(variables));
                 }
                 _ => break,
             };

@@ -1,26 +1,26 @@
-//! The statements that act (STEP-2, ABIL-4). Each computes its arguments, then pays (STEP-3).
+//! Runs the statements that act (STEP-2, ABIL-4). Each computes its arguments, then pays (STEP-3).
 
-use super::{Frame, Home, Output};
-use crate::abilities::Cause;
+use super::{ExecutionOutput, ScriptFrame, ScriptRole};
+use crate::abilities::EventPayload;
 use crate::effects::{Immunity, scaled};
-use crate::formulas::Scope;
+use crate::formulas::FormulaScope;
 use crate::numbers::count;
 use crate::specs::{add_tag, set_caller};
-use crate::steps::{Queued, Step};
+use crate::steps::{QueuedOperation, Step};
 use crate::time;
 use gas_schema::{
     Action, ActorNumber, Argument, Assignment, AttributeName, Carried, CueKind, Happening, Name, RemoveCount, Who,
 };
 
-/// STEP-3
-const DEEPEST_ASSIGNMENT: u32 = 16;
+/// STEP-3: an assignment inside this many others is dropped, so that hooks cannot recurse forever.
+const MAX_ASSIGNMENT_DEPTH: u32 = 16;
 
 impl<'r> Step<'r> {
-    /// A statement after which the script always goes on.
-    pub(super) fn plain_statement(&mut self, action: &'r Action, frame: &mut Frame<'_, 'r>) {
-        let (scope, home) = (frame.scope(), frame.home);
-        let (actor, context) = (scope.bare, scope.context());
-        match (action, home) {
+    /// Runs a statement that cannot halt the script.
+    pub(super) fn plain_statement(&mut self, action: &'r Action, frame: &mut ScriptFrame<'_, 'r>) {
+        let (scope, role) = (frame.scope(), frame.role);
+        let (actor, context) = (scope.default_actor, scope.context());
+        match (action, role) {
             (Action::Let(name, formula), _) => {
                 let value = self.compute(formula, &scope);
                 frame.variables.push((name.clone(), value));
@@ -36,10 +36,10 @@ impl<'r> Step<'r> {
                 }
                 frame.variables.extend(variable.iter().map(|name| (name.clone(), left)));
             }
-            (&Action::Output(ref attribute, operation, ref formula), Home::Execution { effect, name }) => {
+            (&Action::Output(ref attribute, operation, ref formula), ScriptRole::Execution { effect, name }) => {
                 let magnitude = self.compute(formula, &scope);
-                let magnitude = scaled(&self.world.sieve, effect, operation, magnitude, scope.stacks);
-                frame.outputs.push(Output { attribute, operation, magnitude });
+                let magnitude = scaled(&self.world.non_finite, effect, operation, magnitude, scope.stacks);
+                frame.outputs.push(ExecutionOutput { attribute, operation, magnitude });
                 if let Some(attribute) = self.rules.attribute(attribute) {
                     let attribute = self.rules.attributes[attribute].name();
                     self.trace(actor, Happening::Output { execution: name.clone(), attribute, operation, magnitude });
@@ -50,14 +50,12 @@ impl<'r> Step<'r> {
                 self.trace(actor, Happening::Notified { name: name.clone(), value, context });
             }
             (Action::Cue(tag), _) => {
-                self.trace(
-                    actor,
-                    Happening::Cue { tag: tag.clone(), kind: CueKind::Executed, magnitude: 0.0, context },
-                );
+                let cue = Happening::Cue { tag: tag.clone(), kind: CueKind::Executed, magnitude: 0.0, context };
+                self.trace(actor, cue);
             }
-            (Action::Activate(ability), _) => self.queue(actor, ability, Queued::Activate(ability)),
-            (Action::Launch(effect, arguments), _) => self.launch(effect, arguments, home, &scope),
-            (Action::Play(montage, seconds), Home::Ability { run, .. }) => {
+            (Action::Activate(ability), _) => self.queue(actor, ability, QueuedOperation::Activate(ability)),
+            (Action::Launch(effect, arguments), _) => self.launch(effect, arguments, role, &scope),
+            (Action::Play(montage, seconds), ScriptRole::Ability { run, .. }) => {
                 let length = time::interval(self.compute(seconds, &scope));
                 self.play(run, montage, length);
             }
@@ -68,32 +66,34 @@ impl<'r> Step<'r> {
                 | Action::Shift(_, who, _)
                 | Action::Event(_, who, ..),
                 _,
-            ) => match (who, home) {
-                // ABIL-4: once for each target, with `target` meaning that one.
-                (Who::Target, Home::Ability { targets, .. }) => {
-                    targets.iter().for_each(|&target| self.aimed(action, who, home, &Scope { target, ..scope }));
+            ) => match (who, role) {
+                // ABIL-4: the statement runs once for each target, with `target` meaning that actor.
+                (Who::Target, ScriptRole::Ability { targets, .. }) => {
+                    targets
+                        .iter()
+                        .for_each(|&target| self.act_on_actor(action, who, role, &FormulaScope { target, ..scope }));
                 }
-                _ => self.aimed(action, who, home, &scope),
+                _ => self.act_on_actor(action, who, role, &scope),
             },
             _ => {}
         }
     }
 
-    /// A statement aimed at one actor. In an ability all but `event` happen at once; elsewhere all are queued.
-    fn aimed(&mut self, action: &'r Action, who: &Who, home: Home<'_>, scope: &Scope<'_>) {
-        let aim = scope.actor(who);
+    /// Runs a statement aimed at one actor. An ability queues only `event`; hooks and executions queue them all.
+    fn act_on_actor(&mut self, action: &'r Action, who: &Who, role: ScriptRole<'_>, scope: &FormulaScope<'_>) {
+        let actor = scope.actor(who);
         match action {
             Action::Apply(name, _, arguments) | Action::Hold(name, _, arguments) => {
-                let (source, level, carried) = self.spec_terms(arguments, home, scope);
-                let Home::Ability { run, .. } = home else {
-                    return self.queue_application(name, source, level, carried, aim);
+                let (source, level, carried) = self.spec_arguments(arguments, role, scope);
+                let ScriptRole::Ability { run, .. } = role else {
+                    return self.queue_application(name, source, level, carried, actor);
                 };
-                let (Some(effect), true) = (self.rules.effect(name), self.pay(aim, name)) else { return };
+                let (Some(effect), true) = (self.rules.effect(name), self.pay(actor, name)) else { return };
                 let spec = self.world.make_spec(self.rules, effect, source, level, carried);
-                let landed = self.apply_by_rule(spec, aim, Immunity::Heeded);
-                // ABIL-5
+                let outcome = self.apply_by_rule(spec, actor, Immunity::Heeded);
+                // ABIL-5: `hold` records the stack that it added, so that the ability's end removes that stack.
                 if let (Action::Hold(..), Some(run)) = (action, self.world.run_mut(run)) {
-                    run.holds.extend(landed.stack);
+                    run.holds.extend(outcome.stack);
                 }
             }
             Action::Remove(selector, _, counts) => {
@@ -104,51 +104,59 @@ impl<'r> Step<'r> {
                         RemoveCount::Stacks => stacks = count(self.compute(formula, scope)),
                     }
                 }
-                match home {
-                    Home::Ability { name, .. } if self.pay(aim, name) => {
-                        self.remove_selected(aim, selector, limit, stacks);
+                match role {
+                    ScriptRole::Ability { name, .. } if self.pay(actor, name) => {
+                        self.remove_selected(actor, selector, limit, stacks);
                     }
-                    Home::Ability { .. } => {}
-                    _ => self.queue(aim, &Name::default(), Queued::Remove { selector, limit, stacks }),
+                    ScriptRole::Ability { .. } => {}
+                    _ => self.queue(actor, &Name::default(), QueuedOperation::Remove { selector, limit, stacks }),
                 }
             }
             Action::Shift(selector, _, seconds) => {
                 let micros = time::rounded(self.compute(seconds, scope));
-                match home {
-                    Home::Ability { .. } if self.world[aim].is_simulated() => self.shift(aim, selector, micros),
-                    Home::Ability { .. } => {}
-                    _ => self.queue(aim, &Name::default(), Queued::Shift { selector, micros }),
+                match role {
+                    ScriptRole::Ability { .. } if self.world[actor].is_simulated() => {
+                        self.shift(actor, selector, micros)
+                    }
+                    ScriptRole::Ability { .. } => {}
+                    _ => self.queue(actor, &Name::default(), QueuedOperation::Shift { selector, micros }),
                 }
             }
             Action::Event(tag, _, magnitude, arguments) => {
                 let magnitude = magnitude.as_ref().map_or(0.0, |magnitude| self.compute(magnitude, scope));
                 let mut carried = Carried { context: scope.context(), ..Carried::default() };
                 self.lay_over(arguments, &mut carried, scope);
-                let targets = match (who, home) {
-                    (Who::Source, Home::Ability { targets, .. }) => targets.to_vec(),
+                let targets = match (who, role) {
+                    (Who::Source, ScriptRole::Ability { targets, .. }) => targets.to_vec(),
                     (Who::Source, _) => vec![scope.target],
                     _ => vec![scope.source],
                 };
-                self.queue(aim, &Name::default(), Queued::Event(tag, Cause { targets, magnitude, carried }));
+                let payload = EventPayload { targets, magnitude, carried };
+                self.queue(actor, &Name::default(), QueuedOperation::Event(tag, payload));
             }
             _ => {}
         }
     }
 
-    /// FX-6, ABIL-7: the source, the level and the rest of a spec that a script makes.
-    fn spec_terms(&mut self, arguments: &[Argument], home: Home<'_>, scope: &Scope<'_>) -> (ActorNumber, f32, Carried) {
+    /// FX-6, ABIL-7: the script's role decides the source, level and carried values that a new spec inherits.
+    fn spec_arguments(
+        &mut self,
+        arguments: &[Argument],
+        role: ScriptRole<'_>,
+        scope: &FormulaScope<'_>,
+    ) -> (ActorNumber, f32, Carried) {
         let all = || scope.carried.cloned().unwrap_or_default();
-        let (source, level, mut carried) = match home {
-            Home::Hook => (scope.bare, 1.0, Carried { context: scope.context(), ..Carried::default() }),
-            Home::Execution { .. } => (scope.source, scope.level, Carried { tags: Vec::new(), ..all() }),
-            Home::Ability { .. } => (scope.source, scope.level, all()),
+        let (source, level, mut carried) = match role {
+            ScriptRole::Hook => (scope.default_actor, 1.0, Carried { context: scope.context(), ..Carried::default() }),
+            ScriptRole::Execution { .. } => (scope.source, scope.level, Carried { tags: Vec::new(), ..all() }),
+            ScriptRole::Ability { .. } => (scope.source, scope.level, all()),
         };
         let level = self.lay_over(arguments, &mut carried, scope).unwrap_or(level);
         (source, level, carried)
     }
 
-    /// FX-6: computes arguments in the order written and lays them over what is inherited. Gives the level, if any.
-    fn lay_over(&mut self, arguments: &[Argument], carried: &mut Carried, scope: &Scope<'_>) -> Option<f32> {
+    /// FX-6: arguments are computed in the order written, and replace inherited values. Returns the level, if any.
+    fn lay_over(&mut self, arguments: &[Argument], carried: &mut Carried, scope: &FormulaScope<'_>) -> Option<f32> {
         let mut level = None;
         for argument in arguments {
             match argument {
@@ -160,12 +168,12 @@ impl<'r> Step<'r> {
         level
     }
 
-    /// ABIL-10
-    fn launch(&mut self, name: &Name, arguments: &[Argument], home: Home<'_>, scope: &Scope<'_>) {
-        let (owner, level, carried) = self.spec_terms(arguments, home, scope);
+    /// ABIL-10: `launch` makes the spec now, and keeps it until the host lands or drops it.
+    fn launch(&mut self, name: &Name, arguments: &[Argument], role: ScriptRole<'_>, scope: &FormulaScope<'_>) {
+        let (owner, level, carried) = self.spec_arguments(arguments, role, scope);
         let (Some(effect), true) = (self.rules.effect(name), self.pay(owner, name)) else { return };
-        if let Err(reason) = self.room(owner, self.world[owner].launched.len(), self.rules.settings.max_launched, name)
-        {
+        let held = self.world[owner].launched.len();
+        if let Err(reason) = self.check_limit(owner, held, self.rules.settings.max_launched, name) {
             return self.trace(owner, Happening::Refused { subject: name.clone(), reason });
         }
         let spec = self.world.make_spec(self.rules, effect, owner, level, carried);
@@ -173,9 +181,9 @@ impl<'r> Step<'r> {
         self.trace(owner, Happening::Launched { effect: name.clone() });
     }
 
-    /// STEP-2. STEP-3: an assignment that is too deep is dropped before it pays.
+    /// STEP-2: an assignment writes the base at once. STEP-3: an assignment too deep is dropped before it pays.
     fn assign(&mut self, owner: ActorNumber, name: &AttributeName, assignment: Assignment, value: f32) {
-        if self.assignments >= DEEPEST_ASSIGNMENT {
+        if self.assignments >= MAX_ASSIGNMENT_DEPTH {
             return self.warn_of_runaway(owner, &name.name);
         }
         let (Some(attribute), true) = (self.rules.attribute(name), self.pay(owner, &name.name)) else { return };
@@ -186,7 +194,7 @@ impl<'r> Step<'r> {
             Assignment::Subtract => base - value,
         };
         self.assignments += 1;
-        self.write_base(owner, attribute, self.world.sieve.finite(asked));
+        self.write_base(owner, attribute, self.world.finite(asked));
         self.assignments -= 1;
     }
 }

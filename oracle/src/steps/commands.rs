@@ -1,17 +1,17 @@
-//! The host's commands, as `docs/formats.md` lists them. They are free (STEP-3), and have no entry of their own.
+//! Runs the host's commands, which `docs/formats.md` lists. They are free (STEP-3), and have no entry of their own.
 
-use super::{Done, Step};
-use crate::abilities::Cause;
+use super::{Refusable, Step};
+use crate::abilities::EventPayload;
 use crate::effects::Immunity;
-use crate::kits::{Given, Occasion};
+use crate::kits::{LabelledGrant, WritePhase};
 use crate::specs::{Spec, carried_from};
 use gas_schema::{
     AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token,
 };
 use std::sync::Arc;
 
-/// A command that names a rule that there is not is refused before anything else.
-fn known<T>(rule: Option<T>) -> Done<T> {
+/// A command that names an unknown rule is refused before anything else.
+fn known<T>(rule: Option<T>) -> Refusable<T> {
     rule.ok_or(Refusal::UnknownId)
 }
 
@@ -20,17 +20,17 @@ fn or_all(stacks: Option<u32>) -> usize {
 }
 
 impl Step<'_> {
-    /// A command with its resolving.
-    pub(crate) fn command(&mut self, command: &Command) -> Done {
-        let done = self.obey(command);
+    /// Runs a command, then resolves.
+    pub(crate) fn command(&mut self, command: &Command) -> Refusable {
+        let result = self.run_command(command);
         match command {
             // KIT-2: each actor's share was a step of its own.
-            Command::Global(..) | Command::Feature(..) | Command::Experience(_) => done,
-            _ => self.finish(done),
+            Command::Global(..) | Command::Feature(..) | Command::Experience(_) => result,
+            _ => self.finish(result),
         }
     }
 
-    fn obey(&mut self, command: &Command) -> Done {
+    fn run_command(&mut self, command: &Command) -> Refusable {
         let rules = self.rules;
         match command {
             Command::Spawn { actor, archetype, group, level } => {
@@ -38,24 +38,24 @@ impl Step<'_> {
                 let number = self.spawn(archetype, group.as_ref(), *level);
                 self.world.labels.actors.insert(actor.clone(), number);
             }
-            Command::Despawn { actor } => self.despawn(self.living(actor)?),
+            Command::Despawn { actor } => self.despawn(self.present_named(actor)?),
             Command::Attach { actor, set } => {
                 let set = known(rules.attribute_set(set))?;
-                self.attach(self.living(actor)?, set);
+                self.attach(self.present_named(actor)?, set);
             }
             Command::Detach { actor, set } => {
                 let set = known(rules.attribute_set(set))?;
-                self.detach(self.living(actor)?, set);
+                self.detach(self.present_named(actor)?, set);
             }
             Command::Set { actor, attribute, value } => {
                 let attribute = known(rules.attribute(attribute))?;
-                self.write_base(self.living(actor)?, attribute, self.world.sieve.finite(*value));
+                self.write_base(self.present_named(actor)?, attribute, self.world.finite(*value));
             }
             Command::Level { actor, group, level } => {
-                self.write_level(self.living(actor)?, Some(group), *level, Occasion::Later);
+                self.write_level(self.present_named(actor)?, Some(group), *level, WritePhase::Later);
             }
             Command::Tag { actor, changes } => {
-                self.change_loose_tags(self.living(actor)?, changes.iter().map(|(sign, tag)| (*sign, tag)));
+                self.change_loose_tags(self.present_named(actor)?, changes.iter().map(|(sign, tag)| (*sign, tag)));
             }
             Command::Spec { label, effect, source, level, inputs } => {
                 self.world.labels.specs.remove(label);
@@ -80,20 +80,20 @@ impl Step<'_> {
                 if let Selector::Effect(name) = selector {
                     known(rules.effect(name))?;
                 }
-                self.remove_selected(self.living(actor)?, selector, usize::MAX, usize::MAX);
+                self.remove_selected(self.present_named(actor)?, selector, usize::MAX, usize::MAX);
             }
             Command::Grant { actor, ability, level, input, source, label } => {
                 self.labelled(label.as_ref(), |step| {
                     known(rules.ability(ability))?;
-                    let actor = step.living(actor)?;
-                    let terms = AbilityGrant { name: ability.clone(), level: *level, input: input.clone() };
-                    let grant = step.grant(actor, &terms, source.as_ref().map(Token::of), None)?;
-                    Ok((actor, Given::Grant(grant)))
+                    let actor = step.present_named(actor)?;
+                    let entry = AbilityGrant { name: ability.clone(), level: *level, input: input.clone() };
+                    let grant = step.grant(actor, &entry, source.as_ref().map(Token::of), None)?;
+                    Ok((actor, LabelledGrant::Grant(grant)))
                 })?
             }
             Command::Give { actor, set, source, label } => self.labelled(label.as_ref(), |step| {
-                let (set, actor) = (known(rules.ability_set(set))?, step.living(actor)?);
-                Ok((actor, Given::Set(step.give(actor, set, source.as_ref().map(Token::of)))))
+                let (set, actor) = (known(rules.ability_set(set))?, step.present_named(actor)?);
+                Ok((actor, LabelledGrant::Set(step.give(actor, set, source.as_ref().map(Token::of)))))
             })?,
             Command::Take { label } => self.take(label)?,
             Command::Request(request) => {
@@ -119,35 +119,32 @@ impl Step<'_> {
         Ok(())
     }
 
-    /// An activation, cancel, press, release or event, from the host or a client, without its resolving.
-    pub(crate) fn request(&mut self, request: &Request<ActorNumber>) -> Done {
+    /// Runs an activation, cancel, press, release or event, from the host or a client, without resolving.
+    pub(crate) fn request(&mut self, request: &Request<ActorNumber>) -> Refusable {
         if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
             known(self.rules.ability(ability))?;
         }
         let actor = self.present(request.actor)?;
         match &request.kind {
             RequestKind::Activate { ability, targets, inputs } => {
-                let cause = Cause {
-                    targets: targets.clone(),
-                    magnitude: 0.0,
-                    carried: carried_from(&self.world.sieve, inputs),
-                };
-                self.activate(self.oldest_grant_of(actor, ability)?, &cause)?;
+                let carried = carried_from(&self.world.non_finite, inputs);
+                let payload = EventPayload { targets: targets.clone(), magnitude: 0.0, carried };
+                self.activate(self.oldest_grant_of(actor, ability)?, &payload)?;
             }
             RequestKind::Cancel { ability } => self.cancel_runs_of(self.oldest_grant_of(actor, ability)?),
             RequestKind::Press { input } => self.press(actor, input),
             RequestKind::Release { input } => self.release(actor, input),
             RequestKind::Event { tag, targets, magnitude, inputs } => {
                 let (magnitude, carried) =
-                    (self.world.sieve.finite(*magnitude), carried_from(&self.world.sieve, inputs));
-                self.deliver(actor, tag, &Cause { targets: targets.clone(), magnitude, carried });
+                    (self.world.finite(*magnitude), carried_from(&self.world.non_finite, inputs));
+                self.deliver(actor, tag, &EventPayload { targets: targets.clone(), magnitude, carried });
             }
         }
         Ok(())
     }
 
-    /// A command on the effect, grant or launched spec at a place among an actor's.
-    fn act_at(&mut self, name: &Name, place: usize, action: &PlaceAction) -> Done {
+    /// Runs a command on an effect, grant or launched spec that is named by its place in the actor's list.
+    fn act_at(&mut self, name: &Name, place: usize, action: &PlaceAction) -> Refusable {
         let actor = self.named(name).ok_or(Refusal::NoEffect);
         match action {
             PlaceAction::Remove { stacks } => {
@@ -155,7 +152,7 @@ impl Step<'_> {
                 self.remove_stacks(effect.handle, or_all(*stacks));
             }
             PlaceAction::Revoke => {
-                let grant = self.world[self.living(name)?].grants.get(place).ok_or(Refusal::NotGranted)?;
+                let grant = self.world[self.present_named(name)?].grants.get(place).ok_or(Refusal::NotGranted)?;
                 self.revoke(grant.handle);
             }
             PlaceAction::Land { target } => {
@@ -172,63 +169,62 @@ impl Step<'_> {
     }
 
     /// SPEC-5: anything aimed at a despawned actor is refused.
-    fn present(&self, actor: ActorNumber) -> Done<ActorNumber> {
+    fn present(&self, actor: ActorNumber) -> Refusable<ActorNumber> {
         if self.world[actor].is_simulated() { Ok(actor) } else { Err(Refusal::NoActor) }
     }
 
-    fn living(&self, name: &Name) -> Done<ActorNumber> {
+    fn present_named(&self, name: &Name) -> Refusable<ActorNumber> {
         self.present(self.named(name).ok_or(Refusal::NoActor)?)
     }
 
-    fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Done<Arc<Spec>> {
-        let (effect, source) = (known(self.rules.effect(effect))?, self.living(source)?);
-        Ok(self.world.make_spec(
-            self.rules,
-            effect,
-            source,
-            self.world.sieve.finite(level),
-            carried_from(&self.world.sieve, inputs),
-        ))
+    fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Refusable<Arc<Spec>> {
+        let (effect, source) = (known(self.rules.effect(effect))?, self.present_named(source)?);
+        let (level, carried) = (self.world.finite(level), carried_from(&self.world.non_finite, inputs));
+        Ok(self.world.make_spec(self.rules, effect, source, level, carried))
     }
 
-    fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Done {
-        let landed = self.apply(spec, self.living(target)?, Immunity::Heeded)?;
-        if let (Some(label), Some(effect)) = (label, landed.effect) {
+    fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Refusable {
+        let outcome = self.apply(spec, self.present_named(target)?, Immunity::Heeded)?;
+        if let (Some(label), Some(effect)) = (label, outcome.effect) {
             self.world.labels.effects.insert(label.clone(), effect);
         }
         Ok(())
     }
 
-    /// ABIL-10: takes the oldest such spec that the actor launched.
-    fn use_up_launched(&mut self, actor: &Name, effect: &Name) -> Done<Arc<Spec>> {
+    /// ABIL-10: landing or dropping uses up the oldest spec of this effect that the actor launched.
+    fn use_up_launched(&mut self, actor: &Name, effect: &Name) -> Refusable<Arc<Spec>> {
         let (effect, actor) = (known(self.rules.effect(effect))?, self.named(actor).ok_or(Refusal::NoEffect)?);
         let place = self.world[actor].launched.iter().position(|spec| spec.effect == effect);
         self.use_up_launched_at(actor, place.ok_or(Refusal::NoEffect)?)
     }
 
-    fn use_up_launched_at(&mut self, actor: ActorNumber, place: usize) -> Done<Arc<Spec>> {
+    fn use_up_launched_at(&mut self, actor: ActorNumber, place: usize) -> Refusable<Arc<Spec>> {
         let launched = &mut self.world[actor].launched;
         if place < launched.len() { Ok(launched.remove(place)) } else { Err(Refusal::NoEffect) }
     }
 
     /// Binds a label to what `give` gives, or to nothing if that is refused.
-    fn labelled(&mut self, label: Option<&Name>, give: impl FnOnce(&mut Self) -> Done<(ActorNumber, Given)>) -> Done {
+    fn labelled(
+        &mut self,
+        label: Option<&Name>,
+        give: impl FnOnce(&mut Self) -> Refusable<(ActorNumber, LabelledGrant)>,
+    ) -> Refusable {
         let Some(label) = label else { return give(self).map(drop) };
-        self.world.labels.gifts.remove(label);
-        let (actor, gift) = give(self)?;
-        self.world.labels.gifts.insert(label.clone(), (actor, Some(gift)));
+        self.world.labels.given.remove(label);
+        let (actor, granted) = give(self)?;
+        self.world.labels.given.insert(label.clone(), (actor, Some(granted)));
         Ok(())
     }
 
     /// KIT-1: a single grant that is already gone is refused. An ability set is taken back whatever is left of it.
-    fn take(&mut self, label: &Name) -> Done {
-        let (actor, gift) = self.world.labels.gifts.get_mut(label).ok_or(Refusal::NotGranted)?;
-        let (actor, gift) = (*actor, gift.take());
+    fn take(&mut self, label: &Name) -> Refusable {
+        let (actor, granted) = self.world.labels.given.get_mut(label).ok_or(Refusal::NotGranted)?;
+        let (actor, granted) = (*actor, granted.take());
         self.present(actor)?;
-        match gift {
-            Some(Given::Set(gift)) => self.take_back(actor, &gift),
-            Some(Given::Grant(grant)) if self.world.grant(grant).is_some() => self.revoke(grant),
-            Some(Given::Grant(_)) | None => return Err(Refusal::NotGranted),
+        match granted {
+            Some(LabelledGrant::Set(granted)) => self.take_back(actor, &granted),
+            Some(LabelledGrant::Grant(grant)) if self.world.grant(grant).is_some() => self.revoke(grant),
+            Some(LabelledGrant::Grant(_)) | None => return Err(Refusal::NotGranted),
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
-//! STEP-2, STEP-3, STEP-5 and TRACE-1: what lasts for one step, and its limits.
+//! Holds the queue, budgets and trace of one step, and enforces its limits (STEP-2, STEP-3, STEP-5, TRACE-1).
 
 mod commands;
 mod resolving;
 mod timers;
 
-use crate::abilities::Cause;
+use crate::abilities::EventPayload;
 use crate::rules::Rules;
 use crate::specs::Spec;
 use crate::time::{Timer, after};
@@ -15,35 +15,34 @@ use gas_schema::{
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-/// What something that can be refused comes to.
-pub(crate) type Done<T = ()> = Result<T, Refusal>;
+pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
 
-/// A world while a command or a timer acts on it.
+/// A step borrows the world while a command or a timer acts on it.
 pub(crate) struct Step<'r> {
     pub rules: &'r Rules,
     pub world: &'r mut World,
-    /// NET-5
+    /// NET-5: the timers that the step sets inherit this prediction key.
     pub key: Option<RequestKey>,
-    /// ATTR-3
+    /// ATTR-3: a settle inside a `post_change` only brings values up to date.
     pub in_post_change: bool,
-    /// STEP-3: how many assignments are under way.
+    /// STEP-3: this many assignments are under way, one inside another.
     pub assignments: u32,
-    queue: VecDeque<(ActorNumber, Queued<'r>)>,
-    /// STEP-3: how much of its budget each actor has used.
+    queue: VecDeque<(ActorNumber, QueuedOperation<'r>)>,
+    /// STEP-3: each actor has used this much of its budget.
     paid: BTreeMap<ActorNumber, u32>,
-    /// STEP-4: how often each effect has been due to switch.
+    /// STEP-4: each effect has been due to switch this many times.
     switches: BTreeMap<Handle, u32>,
-    ran_away: bool,
+    warned_of_runaway: bool,
     trace: Vec<Entry>,
     depth: u16,
 }
 
-/// An operation on an actor that waits for STEP-1.9.
-pub(crate) enum Queued<'r> {
+/// A queued operation runs when resolving has nothing else to do (STEP-1.9).
+pub(crate) enum QueuedOperation<'r> {
     Apply(Arc<Spec>),
     Remove { selector: &'r Selector, limit: usize, stacks: usize },
     Shift { selector: &'r Selector, micros: i64 },
-    Event(&'r Tag, Cause),
+    Event(&'r Tag, EventPayload),
     Activate(&'r Name),
     TryGrant(Handle),
 }
@@ -59,28 +58,28 @@ impl<'r> Step<'r> {
             queue: VecDeque::new(),
             paid: BTreeMap::new(),
             switches: BTreeMap::new(),
-            ran_away: false,
+            warned_of_runaway: false,
             trace: Vec::new(),
             depth: 0,
         }
     }
 
-    /// STEP-1: ends a step that came to `done`. Of refusals, only `stack-limit` is followed by resolving.
-    /// Another step may follow, with its own budgets (KIT-2).
-    pub(crate) fn finish(&mut self, done: Done) -> Done {
-        if matches!(done, Ok(()) | Err(Refusal::StackLimit)) {
+    /// STEP-1: a step ends with resolving, unless it was refused for a reason other than `stack-limit`.
+    /// The budgets are reset, because the next actor's share may follow as a step of its own (KIT-2).
+    pub(crate) fn finish(&mut self, result: Refusable) -> Refusable {
+        if matches!(result, Ok(()) | Err(Refusal::StackLimit)) {
             self.resolve();
         }
-        // NUM-2. Where this warning stands is not compared, so it is given once, last.
-        if self.world.sieve.take_caught() {
+        // NUM-2: the `non-finite` warning is not compared with the engine's, so it is given once, last.
+        if self.world.non_finite.take() {
             let actor = self.trace.last().map_or(ActorNumber(0), |entry| entry.actor);
             self.trace(actor, Happening::Warning { kind: WarningKind::NonFinite, subject: "a number".into() });
         }
-        self.world.forget_the_unreferred();
+        self.world.forget_unreferenced_actors();
         self.paid.clear();
         self.switches.clear();
-        self.ran_away = false;
-        done
+        self.warned_of_runaway = false;
+        result
     }
 
     pub(crate) fn into_trace(self) -> Vec<Entry> {
@@ -91,7 +90,7 @@ impl<'r> Step<'r> {
         self.trace.push(Entry { depth: self.depth, actor, happening });
     }
 
-    /// TRACE-1: an entry that opens, and what it puts one deeper.
+    /// TRACE-1: an entry that opens puts the entries of `body` one level deeper.
     pub(crate) fn open<T>(&mut self, actor: ActorNumber, entry: Happening, body: impl FnOnce(&mut Self) -> T) -> T {
         self.trace(actor, entry);
         self.depth += 1;
@@ -100,13 +99,13 @@ impl<'r> Step<'r> {
         result
     }
 
-    /// A timer that this step sets, due `length` from now.
+    /// Returns a timer with this step's key, due `length` from now.
     pub(crate) fn timer(&self, length: Micros) -> Timer {
         Timer { due: after(self.world.now, length), key: self.key }
     }
 
-    /// STEP-3: pays for something that acts on `actor`, and says whether it goes ahead.
-    /// What is aimed at a despawned or frozen actor is dropped unpaid.
+    /// STEP-3: an operation costs the actor that it acts on 1. Returns whether the operation goes ahead.
+    /// An operation on a despawned or frozen actor is dropped unpaid.
     pub(crate) fn pay(&mut self, actor: ActorNumber, subject: &Name) -> bool {
         if !self.world[actor].is_simulated() {
             return false;
@@ -120,8 +119,8 @@ impl<'r> Step<'r> {
         true
     }
 
-    /// STEP-5: refuses one more where an actor already holds `limit`.
-    pub(crate) fn room(&mut self, actor: ActorNumber, held: usize, limit: u32, subject: &Name) -> Done {
+    /// STEP-5: an actor that already holds `limit` is refused one more as `full`.
+    pub(crate) fn check_limit(&mut self, actor: ActorNumber, held: usize, limit: u32, subject: &Name) -> Refusable {
         if held as u64 >= u64::from(limit) {
             self.warn_of_runaway(actor, subject);
             return Err(Refusal::Full);
@@ -129,22 +128,22 @@ impl<'r> Step<'r> {
         Ok(())
     }
 
-    /// STEP-5: once a step, whatever its causes.
+    /// STEP-5: `runaway` is raised once a step, whatever its causes.
     pub(crate) fn warn_of_runaway(&mut self, actor: ActorNumber, subject: &Name) {
-        if !self.ran_away {
-            self.ran_away = true;
+        if !self.warned_of_runaway {
+            self.warned_of_runaway = true;
             self.trace(actor, Happening::Warning { kind: WarningKind::Runaway, subject: subject.clone() });
         }
     }
 
-    /// STEP-2, STEP-3: queues an operation, if it can be paid for.
-    pub(crate) fn queue(&mut self, actor: ActorNumber, subject: &Name, operation: Queued<'r>) {
+    /// STEP-3: an operation is queued only if it can be paid for.
+    pub(crate) fn queue(&mut self, actor: ActorNumber, subject: &Name, operation: QueuedOperation<'r>) {
         if self.pay(actor, subject) {
             self.queue.push_back((actor, operation));
         }
     }
 
-    /// FX-6: the spec is made when it is queued.
+    /// FX-6: the spec is made when the application is queued, not when it runs.
     pub(crate) fn queue_application(
         &mut self,
         name: &Name,
@@ -155,7 +154,7 @@ impl<'r> Step<'r> {
     ) {
         if let Some(effect) = self.rules.effect(name) {
             let spec = self.world.make_spec(self.rules, effect, source, level, carried);
-            self.queue(target, name, Queued::Apply(spec));
+            self.queue(target, name, QueuedOperation::Apply(spec));
         }
     }
 }

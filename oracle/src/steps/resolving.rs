@@ -1,22 +1,22 @@
-//! STEP-1 and STEP-4: resolving. Each item says whether it applied.
+//! Resolves a step by the nine items of STEP-1. Each item's function returns whether the item applied.
 
-use super::{Queued, Step};
-use crate::abilities::{Cause, Grant, Run, Stir};
-use crate::effects::{Active, Immunity, Removal};
+use super::{QueuedOperation, Step};
+use crate::abilities::{EventPayload, Grant, ResumeTrigger, RunningAbility};
+use crate::effects::{ActiveEffect, Immunity, RemovalCause};
 use crate::numbers::clamp;
-use crate::tags::{catches, passes};
+use crate::tags::{matches_if_set, passes};
 use crate::world::{Actor, Handle};
 use gas_schema::{Activation, Happening, Refusal, WarningKind};
 
-/// STEP-4
-const MOST_SWITCHES: u32 = 8;
+/// STEP-4: an effect due for more switches than this in one step is removed, so that it cannot oscillate forever.
+const MAX_SWITCHES: u32 = 8;
 
 impl Step<'_> {
     pub(super) fn resolve(&mut self) {
         while self.remove_an_unwanted_effect()
             || self.switch_an_effect()
             || self.rewrite_a_base()
-            || self.revoke_an_orphaned_grant()
+            || self.revoke_a_grant_of_an_inactive_effect()
             || self.grant_what_an_effect_lacks()
             || self.cancel_an_unwanted_ability()
             || self.resume_an_ability()
@@ -26,7 +26,7 @@ impl Step<'_> {
         {}
     }
 
-    fn oldest_effect(&self, test: impl Fn(&Actor, &Active) -> bool) -> Option<&Active> {
+    fn oldest_effect(&self, test: impl Fn(&Actor, &ActiveEffect) -> bool) -> Option<&ActiveEffect> {
         self.world.simulated().find_map(|actor| actor.effects.iter().find(|effect| test(actor, effect)))
     }
 
@@ -34,22 +34,22 @@ impl Step<'_> {
         self.world.simulated().find_map(|actor| actor.grants.iter().find(|grant| test(actor, grant)))
     }
 
-    fn oldest_run(&self, test: impl Fn(&Actor, &Run) -> bool) -> Option<&Run> {
+    fn oldest_run(&self, test: impl Fn(&Actor, &RunningAbility) -> bool) -> Option<&RunningAbility> {
         self.world.simulated().find_map(|actor| actor.running.iter().find(|run| test(actor, run)))
     }
 
-    /// Item 1
+    /// STEP-1.1: an effect is removed if it is spent, or if its target matches `remove_when`.
     fn remove_an_unwanted_effect(&mut self) -> bool {
         let rules = self.rules;
         let found = self.oldest_effect(|actor, effect| {
-            effect.is_spent || catches(&effect.rule(rules).remove_when, &actor.tags(rules))
+            effect.is_spent || matches_if_set(&effect.rule(rules).remove_when, &actor.tags(rules))
         });
-        let Some(&Active { handle, .. }) = found else { return false };
-        self.remove_effect(handle, Removal::Early);
+        let Some(&ActiveEffect { handle, .. }) = found else { return false };
+        self.remove_effect(handle, RemovalCause::Early);
         true
     }
 
-    /// Item 2, and STEP-4
+    /// STEP-1.2: an effect is switched if its state disagrees with `ongoing`.
     fn switch_an_effect(&mut self) -> bool {
         let rules = self.rules;
         let found =
@@ -57,17 +57,17 @@ impl Step<'_> {
         let Some((handle, effect)) = found.map(|active| (active.handle, active.rule(rules))) else { return false };
         let switches = self.switches.entry(handle).or_insert(0);
         *switches += 1;
-        if *switches > MOST_SWITCHES {
+        if *switches > MAX_SWITCHES {
             let subject = effect.name.clone();
             self.trace(handle.actor, Happening::Warning { kind: WarningKind::Oscillation, subject });
-            self.remove_effect(handle, Removal::Early);
+            self.remove_effect(handle, RemovalCause::Early);
         } else {
             self.switch(handle);
         }
         true
     }
 
-    /// Item 3
+    /// STEP-1.3: a base that is outside its bounds is written again, lowest rank first.
     fn rewrite_a_base(&mut self) -> bool {
         let out_of_bounds = self.world.simulated().flat_map(|actor| {
             actor.values.iter().enumerate().filter_map(|(attribute, value)| {
@@ -81,8 +81,8 @@ impl Step<'_> {
         true
     }
 
-    /// Item 4, first half
-    fn revoke_an_orphaned_grant(&mut self) -> bool {
+    /// STEP-1.4: a grant is revoked if the effect that made it is gone or off.
+    fn revoke_a_grant_of_an_inactive_effect(&mut self) -> bool {
         let is_gone_or_off = |effect: Handle| self.world.effect(effect).is_none_or(|effect| !effect.on);
         let found = self.oldest_grant(|_, grant| grant.by_effect.is_some_and(|(effect, _)| is_gone_or_off(effect)));
         let Some(&Grant { handle, .. }) = found else { return false };
@@ -90,10 +90,10 @@ impl Step<'_> {
         true
     }
 
-    /// Item 4, second half
+    /// STEP-1.4: an effect that is on grants the abilities that it still lacks.
     fn grant_what_an_effect_lacks(&mut self) -> bool {
         let rules = self.rules;
-        let lacking = |actor: &Actor, effect: &Active| -> Vec<usize> {
+        let lacking = |actor: &Actor, effect: &ActiveEffect| -> Vec<usize> {
             let is_granted = |place| actor.grants.iter().any(|grant| grant.by_effect == Some((effect.handle, place)));
             let places = 0..effect.rule(rules).abilities.len();
             places.filter(|&place| !is_granted(place) && !effect.full_grants.contains(&place)).collect()
@@ -110,33 +110,33 @@ impl Step<'_> {
         true
     }
 
-    /// Item 5
+    /// STEP-1.5: a running ability is cancelled if its owner matches `cancel_when`.
     fn cancel_an_unwanted_ability(&mut self) -> bool {
         let rules = self.rules;
         let found =
-            self.oldest_run(|actor, run| catches(&rules.abilities[run.ability].cancel_when, &actor.tags(rules)));
-        let Some(&Run { handle, .. }) = found else { return false };
+            self.oldest_run(|actor, run| matches_if_set(&rules.abilities[run.ability].cancel_when, &actor.tags(rules)));
+        let Some(&RunningAbility { handle, .. }) = found else { return false };
         self.cancel(handle);
         true
     }
 
-    /// Item 6
+    /// STEP-1.6: an ability resumes when the condition that it waits for holds.
     fn resume_an_ability(&mut self) -> bool {
         let found = self.oldest_run(|_, run| !self.is_left_to_server(run.ability) && self.has_an_until_that_holds(run));
-        let Some(&Run { handle, ability, .. }) = found else { return false };
+        let Some(&RunningAbility { handle, ability, .. }) = found else { return false };
         if self.pay(handle.actor, &self.rules.abilities[ability].name) {
-            self.resume(handle, Stir::Other);
+            self.resume(handle, ResumeTrigger::Other);
         } else {
             self.cancel(handle);
         }
         true
     }
 
-    /// Item 7
+    /// STEP-1.7: a changed answer of `on_tags` is noted, and a true answer tries the ability.
     fn note_a_tag_trigger(&mut self) -> bool {
         let rules = self.rules;
         let found = self.oldest_grant(|actor, grant| {
-            grant.noted != catches(&rules.abilities[grant.ability].on_tags, &actor.tags(rules))
+            grant.noted != matches_if_set(&rules.abilities[grant.ability].on_tags, &actor.tags(rules))
         });
         let Some(&Grant { handle, ability, noted, .. }) = found else { return false };
         let answer = !noted;
@@ -144,45 +144,45 @@ impl Step<'_> {
             grant.noted = answer;
         }
         if answer && self.pay(handle.actor, &rules.abilities[ability].name) {
-            self.try_grant(handle, &Cause::default());
+            self.try_grant(handle, &EventPayload::default());
         }
         true
     }
 
-    /// Item 8
+    /// STEP-1.8: a `held` ability activates again while its input is down.
     fn activate_a_held_ability(&mut self) -> bool {
         let found = self.oldest_grant(|actor, grant| {
             self.rules.abilities[grant.ability].activation == Activation::Held
                 && !self.is_left_to_server(grant.ability)
                 && grant.input.as_ref().is_some_and(|input| actor.inputs.contains(input))
                 && actor.runs_of(grant.handle).next().is_none()
-                && self.may_activate(grant, &Cause::default()).is_ok()
+                && self.may_activate(grant, &EventPayload::default()).is_ok()
         });
         let Some(Grant { handle, ability, input, .. }) = found.cloned() else { return false };
         if self.pay(handle.actor, &self.rules.abilities[ability].name) {
-            self.try_grant(handle, &Cause::default());
+            self.try_grant(handle, &EventPayload::default());
         } else {
             self.world[handle.actor].inputs.retain(|down| Some(down) != input.as_ref());
         }
         true
     }
 
-    /// Item 9
+    /// STEP-1.9: queued operations run in the order queued.
     fn run_a_queued_operation(&mut self) -> bool {
         let Some((actor, operation)) = self.queue.pop_front() else { return false };
         match operation {
-            Queued::Apply(spec) => _ = self.apply_by_rule(spec, actor, Immunity::Heeded),
-            Queued::Remove { selector, limit, stacks } => self.remove_selected(actor, selector, limit, stacks),
-            Queued::Shift { selector, micros } => self.shift(actor, selector, micros),
-            Queued::Event(tag, cause) => {
-                let entry = Happening::Event { tag: tag.clone(), magnitude: cause.magnitude };
-                self.open(actor, entry, |step| step.deliver(actor, tag, &cause));
+            QueuedOperation::Apply(spec) => _ = self.apply_by_rule(spec, actor, Immunity::Heeded),
+            QueuedOperation::Remove { selector, limit, stacks } => self.remove_selected(actor, selector, limit, stacks),
+            QueuedOperation::Shift { selector, micros } => self.shift(actor, selector, micros),
+            QueuedOperation::Event(tag, payload) => {
+                let entry = Happening::Event { tag: tag.clone(), magnitude: payload.magnitude };
+                self.open(actor, entry, |step| step.deliver(actor, tag, &payload));
             }
-            Queued::Activate(name) => match self.oldest_grant_of(actor, name) {
-                Ok(grant) => _ = self.try_grant(grant, &Cause::default()),
+            QueuedOperation::Activate(name) => match self.oldest_grant_of(actor, name) {
+                Ok(grant) => _ = self.try_grant(grant, &EventPayload::default()),
                 Err(_) => self.trace(actor, Happening::Refused { subject: name.clone(), reason: Refusal::NotGranted }),
             },
-            Queued::TryGrant(grant) => _ = self.try_grant(grant, &Cause::default()),
+            QueuedOperation::TryGrant(grant) => _ = self.try_grant(grant, &EventPayload::default()),
         }
         true
     }
