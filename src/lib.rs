@@ -24,26 +24,30 @@ pub use gas_core;
 // What follows is not promised, and may change in any release. It is public only for the `gas` command, the macros, and
 // this repository's tests and fuzz targets.
 #[doc(hidden)]
-pub mod backend;
-#[doc(hidden)]
 pub mod check;
-#[doc(hidden)]
-pub mod choose;
 #[doc(hidden)]
 pub mod diff;
 #[doc(hidden)]
+pub mod engines;
+#[doc(hidden)]
+pub mod explore;
+#[doc(hidden)]
+pub mod flaws;
+#[doc(hidden)]
 pub mod fuzz;
 #[doc(hidden)]
-pub mod generate;
-#[doc(hidden)]
-pub mod play;
+pub mod laws;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
-pub mod shrink;
+pub mod run;
 #[doc(hidden)]
 pub use insta;
 
+mod compare;
+mod index;
 #[cfg(doctest)]
 mod manual;
-mod search;
+mod panics;
+mod random;
+mod wording;

@@ -42,7 +42,7 @@ impl Application {
 
 /// An ability with its targets and values: what [`World::activate`](crate::World::activate) takes.
 ///
-/// An [`AbilityId`] converts into one with none.
+/// An [`AbilityId`] converts into one with no targets or values.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Activation {
@@ -65,7 +65,7 @@ impl AbilityId {
 
 /// A tag with targets and values: what [`World::send_event`](crate::World::send_event) takes (ABIL-7).
 ///
-/// A [`TagId`] converts into one with none.
+/// A [`TagId`] converts into one with no targets or values.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct GameplayEvent {
@@ -145,13 +145,13 @@ macro_rules! carrying {
                 self
             }
 
-            /// Sets the causer: one of the host's own things, which comes back in events.
+            /// Sets the causer, a token for one of the host's own objects, which events hand back unchanged.
             pub fn causer(mut self, causer: Token) -> Self {
                 self.$($path).+.context.causer = Some(causer);
                 self
             }
 
-            /// Sets the hit data, likewise.
+            /// Sets the hit data, a token that events hand back unchanged.
             pub fn hit(mut self, hit: Token) -> Self {
                 self.$($path).+.context.hit = Some(hit);
                 self
@@ -209,7 +209,7 @@ impl Grant {
         self
     }
 
-    /// Sets the input that presses it.
+    /// Sets the input tag whose press activates the ability.
     pub fn input(mut self, input: TagId) -> Self {
         self.def.input = Some(input);
         self
@@ -242,16 +242,4 @@ impl Spawn {
     pub fn level(self, group: LevelGroupId, level: impl Into<f64>) -> Self {
         Self { level: Some((group, level.into() as f32)), ..self }
     }
-}
-
-/// What goes to every actor, present and future (KIT-2).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Global {
-    /// An effect, at level 1.
-    Effect(EffectId),
-    /// An ability, at level 1.
-    Ability(AbilityId),
-    /// An ability set.
-    AbilitySet(AbilitySetId),
 }

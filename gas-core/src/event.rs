@@ -1,20 +1,20 @@
-//! What a world tells its host.
+//! The events that a world reports to its host, and the setting that chooses which are reported.
 
 use crate::id::*;
 use crate::state::Spec;
 use gas_schema::{Bound, Context, CueKind, Operation, Refusal, WarningKind};
 use std::time::Duration;
 
-/// How much a world tells. Events pile up until they are drained.
+/// Which events a world reports. They are kept until they are drained.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Listen {
-    /// No events, for a host that only asks.
+    /// No events, for a host that only queries the world.
     Nothing,
     /// Every [`EventKind`] but [`EventKind::Trace`].
     #[default]
     Events,
-    /// All of TRACE-1.
+    /// Every event, including each entry of the trace (TRACE-1).
     Trace,
 }
 
@@ -67,19 +67,19 @@ pub enum Subject {
     Host,
 }
 
-/// What an [`Event`] tells. `left` is the time to an effect's expiry, if it has one.
+/// What happened in an [`Event`]. `left` is the time to an effect's expiry, if it has one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named for what they hold")]
 pub enum EventKind {
-    /// The actor was spawned; on a client, first heard of.
+    /// The actor was spawned or, on a client, appeared in an update for the first time.
     Spawned,
     /// The actor was despawned.
     Despawned,
-    /// An attribute set came. Its attributes have values now, without an [`Self::AttributeChanged`].
+    /// An attribute set was attached. Its attributes have values now, without an [`Self::AttributeChanged`].
     #[non_exhaustive]
     Attached { set: AttributeSetId },
-    /// An attribute set went.
+    /// An attribute set was detached.
     #[non_exhaustive]
     Detached { set: AttributeSetId },
     /// A current value changed.
@@ -103,10 +103,10 @@ pub enum EventKind {
     /// An effect was removed, or its time ran out.
     #[non_exhaustive]
     EffectRemoved { handle: EffectHandle, effect: EffectId, expired: bool },
-    /// Exactly this tag came or went.
+    /// The actor gained or lost exactly this tag.
     #[non_exhaustive]
     TagChanged { tag: TagId, held: bool },
-    /// Something to show (CUE-1).
+    /// A cue fired, for the host to show or play (CUE-1).
     #[non_exhaustive]
     Cue { tag: TagId, kind: CueKind, magnitude: f32, context: Context },
     /// A script's `notify`, or `Ready` after spawning.
@@ -133,7 +133,7 @@ pub enum EventKind {
     /// Something that a rule or a press tried was refused. A command's own refusal is its result.
     #[non_exhaustive]
     Refused { subject: Subject, reason: Refusal },
-    /// The rules did something that they never should.
+    /// The rules ran away, oscillated or gave a number that is not finite (STEP-3 to STEP-5, NUM-2).
     #[non_exhaustive]
     Warning { kind: WarningKind, subject: Subject },
     /// A step of the engine's own work, under [`Listen::Trace`]. [`Rules::entry`](crate::Rules::entry) reads it.
@@ -142,10 +142,10 @@ pub enum EventKind {
 
 /// An entry of the trace that only tools need.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TracePoint(pub(crate) Point);
+pub struct TracePoint(pub(crate) TraceKind);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Point {
+pub(crate) enum TraceKind {
     Tick(u64, EffectId),
     Expiry(u64, EffectId),
     MontageEnd(u64, MontageId),

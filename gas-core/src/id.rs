@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A place in one of the rules' tables.
+/// An index into one of the rules' tables.
 pub(crate) trait Id: Copy {
     fn new(index: u16) -> Self;
     fn index(self) -> usize;
@@ -67,7 +67,7 @@ pub struct Actor(u64);
 
 impl Actor {
     const SLOT_BITS: u32 = 24;
-    /// The last slot is left for [`Self::NOBODY`].
+    /// The last slot is reserved for [`Self::NOBODY`].
     pub(crate) const MAX_SLOTS: usize = (1 << Self::SLOT_BITS) - 1;
     pub(crate) const MAX_NUMBER: u64 = u64::MAX >> Self::SLOT_BITS;
     pub(crate) const NOBODY: Self = Self(u64::MAX);
@@ -91,7 +91,7 @@ impl Actor {
         self.0
     }
 
-    /// The handle that gave these bits. Any other number is as an actor that is gone.
+    /// The handle that gave these bits. Any other number acts as an actor that is gone.
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
@@ -103,12 +103,12 @@ impl std::fmt::Debug for Actor {
     }
 }
 
-/// Numbers all that is added to one actor, so that lower means older.
+/// The sequence number of something that was added to an actor. A lower number is older.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Serial(pub u64);
 
 impl Serial {
-    /// Counts one more, and gives it.
+    /// Increments the counter, and returns its new value.
     pub fn advance(&mut self) -> Self {
         self.0 = self.0.wrapping_add(1);
         *self
@@ -147,3 +147,15 @@ handles! {
 /// A spec that the host holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SpecHandle(pub(crate) Serial);
+
+/// What goes to every actor, present and future (KIT-2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Global {
+    /// An effect, at level 1.
+    Effect(EffectId),
+    /// An ability, at level 1.
+    Ability(AbilityId),
+    /// An ability set.
+    AbilitySet(AbilitySetId),
+}

@@ -34,20 +34,22 @@ mod codec;
 mod command;
 mod event;
 mod id;
+mod modifier;
 mod net;
-mod num;
+mod numbers;
 mod rules;
 mod sim;
 mod state;
 mod tag;
+mod trace;
 mod world;
 
 pub use codec::DecodeError;
-pub use command::{Activation, Application, GameplayEvent, Global, Grant, Request, Spawn};
+pub use command::{Activation, Application, GameplayEvent, Grant, Request, Spawn};
 pub use event::{Cause, Event, EventKind, Listen, Subject, TracePoint};
 pub use id::{
     AbilityId, AbilitySetId, Actor, ArchetypeId, AttributeId, AttributeSetId, CallerId, EffectHandle, EffectId,
-    ExecutionId, ExperienceId, FeatureId, GiftHandle, GrantHandle, LaunchHandle, LevelGroupId, MontageId,
+    ExecutionId, ExperienceId, FeatureId, GiftHandle, Global, GrantHandle, LaunchHandle, LevelGroupId, MontageId,
     NotificationId, SpecHandle, TagId,
 };
 pub use net::{Answer, Client, ClientId, Incoming, PredictionKey, Server};
@@ -57,7 +59,7 @@ pub use world::{
     World,
 };
 
-/// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools. Its own page says what is stable.
+/// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools. Its page says what is stable.
 pub use gas_schema as schema;
 pub use gas_schema::{
     ActionId, Acts, Context, CueKind, LoadError as RulesError, Native, NativeBuilder, Next, Operation, ReadId, Reads,

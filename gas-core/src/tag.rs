@@ -1,4 +1,4 @@
-//! TAG: the tree of tags, queries on it, and an actor's counts.
+//! The tree of tags, queries on it, and an actor's tag counts (TAG-1, TAG-2).
 
 use crate::id::{Id, TagId};
 use gas_schema::Tag;
@@ -19,7 +19,7 @@ impl TagTree {
         self.ids.get(tag).copied()
     }
 
-    /// Adds a tag and its parents. Past the most that an id can number it gives a wrong id, and the rules are refused.
+    /// Adds a tag and its parents. If the ids run out this gives a wrong id, and the compiler then refuses the rules.
     pub fn intern(&mut self, tag: &Tag) -> TagId {
         if let Some(id) = self.find(tag) {
             return id;
@@ -44,13 +44,13 @@ impl TagTree {
         id
     }
 
-    /// Makes an old name mean a tag.
+    /// Makes an old tag name an alias of a new one.
     pub fn redirect(&mut self, old: &Tag, new: &Tag) {
         let id = self.intern(new);
         self.ids.entry(old.clone()).or_insert(id);
     }
 
-    /// Numbers the tree, once every tag is in.
+    /// Computes `ranges`, once every tag has been added.
     pub fn finish(&mut self) {
         let mut walk: Vec<usize> = (0..self.tags.len()).collect();
         walk.sort_by(|&a, &b| self.tags[a].folded().split('.').cmp(self.tags[b].folded().split('.')));
@@ -75,40 +75,39 @@ impl TagTree {
     }
 
     /// Whether a set of tags passes a query.
-    pub fn passes(&self, query: &Test, held: &(impl Iterator<Item = TagId> + Clone)) -> bool {
+    pub fn passes(&self, query: &TagQuery, held: &(impl Iterator<Item = TagId> + Clone)) -> bool {
         match query {
-            Test::Tag(wanted) => held.clone().any(|tag| self.matches(tag, *wanted)),
-            Test::Exact(wanted) => held.clone().any(|tag| tag == *wanted),
-            Test::Not(inner) => !self.passes(inner, held),
-            Test::All(parts) => parts.iter().all(|part| self.passes(part, held)),
-            Test::Any(parts) => parts.iter().any(|part| self.passes(part, held)),
+            TagQuery::Tag(wanted) => held.clone().any(|tag| self.matches(tag, *wanted)),
+            TagQuery::Exact(wanted) => held.clone().any(|tag| tag == *wanted),
+            TagQuery::Not(inner) => !self.passes(inner, held),
+            TagQuery::All(parts) => parts.iter().all(|part| self.passes(part, held)),
+            TagQuery::Any(parts) => parts.iter().any(|part| self.passes(part, held)),
         }
     }
 
     /// Whether there is a query, and the tags match it.
     #[inline]
-    pub fn hits(&self, query: &Option<Test>, held: impl Iterator<Item = TagId> + Clone) -> bool {
+    pub fn matches_query(&self, query: &Option<TagQuery>, held: impl Iterator<Item = TagId> + Clone) -> bool {
         query.as_ref().is_some_and(|query| self.passes(query, &held))
     }
 
     /// Whether there is no query, or the tags match it.
     #[inline]
-    pub fn allows(&self, query: &Option<Test>, held: impl Iterator<Item = TagId> + Clone) -> bool {
+    pub fn allows(&self, query: &Option<TagQuery>, held: impl Iterator<Item = TagId> + Clone) -> bool {
         query.as_ref().is_none_or(|query| self.passes(query, &held))
     }
 }
 
-/// A compiled query.
 #[derive(Clone, Debug)]
-pub(crate) enum Test {
+pub(crate) enum TagQuery {
     Tag(TagId),
     Exact(TagId),
-    Not(Box<Test>),
-    All(Vec<Test>),
-    Any(Vec<Test>),
+    Not(Box<TagQuery>),
+    All(Vec<TagQuery>),
+    Any(Vec<TagQuery>),
 }
 
-impl Test {
+impl TagQuery {
     /// How many tags and operators it has.
     pub fn size(&self) -> usize {
         1 + match self {

@@ -4,13 +4,13 @@ use super::Branch;
 use gas_schema::{Action, Name, RuleSet, Script};
 
 /// A copy of some rules that tells which branches it takes.
-pub(super) struct Probed {
+pub(super) struct ProbedRules {
     pub rules: RuleSet,
     /// Each block that was written, with the notification that it sends.
     pub branches: Vec<(Name, Branch)>,
 }
 
-impl Probed {
+impl ProbedRules {
     pub fn new(rules: &RuleSet) -> Self {
         let mut rules = rules.clone();
         let mut prober = Prober::default();

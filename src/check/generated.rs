@@ -1,23 +1,18 @@
 //! The search on generated rules, where each case stands alone.
 
-use super::{
-    Check, Report,
-    shorten::Origin,
-    tally::{Tally, Verdict},
-};
-use crate::{
-    generate::{self, Focus},
-    search::{Driver, Plan},
-};
+use super::results::{CaseResult, SearchResults};
+use super::{Check, Report, shorten::RulesOrigin};
+use crate::explore::generate::{self, Focus};
+use crate::explore::search::{Driver, SearchPlan};
 use gas_schema::Scenario;
 use std::ops::ControlFlow;
 
-struct Search<'a>(Tally<'a>);
+struct GeneratedSearch<'a>(SearchResults<'a>);
 
-impl Driver for Search<'_> {
+impl Driver for GeneratedSearch<'_> {
     type Job = u64;
     /// The scenario comes only with a finding.
-    type Done = (Verdict, Option<Scenario>);
+    type Done = (CaseResult, Option<Scenario>);
 
     fn window(&self, _: u64) -> u64 {
         4096
@@ -27,8 +22,8 @@ impl Driver for Search<'_> {
         case
     }
 
-    fn take(&mut self, (verdict, scenario): Self::Done) -> ControlFlow<()> {
-        self.0.add(verdict, |length| {
+    fn take(&mut self, (result, scenario): Self::Done) -> ControlFlow<()> {
+        self.0.add(result, |length| {
             let mut scenario = scenario.clone().unwrap_or_default();
             scenario.lines.truncate(length);
             scenario
@@ -36,17 +31,17 @@ impl Driver for Search<'_> {
     }
 }
 
-pub(super) fn check(check: &Check, focus: Focus, plan: &Plan, tally: Tally<'_>) -> Report {
-    let mut search = Search(tally);
+pub(super) fn check(check: &Check, focus: Focus, plan: &SearchPlan, results: SearchResults<'_>) -> Report {
+    let mut search = GeneratedSearch(results);
     let play = |number| {
         let case = generate::case_with(&generate::bytes(check.seed, number), focus, &check.options, check.steps);
         let findings = case.findings();
-        let mut verdict = Verdict::new(number, &case.scenario.lines, case.played);
+        let mut result = CaseResult::new(number, &case.scenario.lines, case.played);
         // Generated rules are full of design flaws, so only the engine's own count.
-        verdict.findings = findings;
-        let scenario = (!verdict.findings.is_empty()).then_some(case.scenario);
-        (verdict, scenario)
+        result.findings = findings;
+        let scenario = (!result.findings.is_empty()).then_some(case.scenario);
+        (result, scenario)
     };
     plan.run(&mut search, || play);
-    search.0.finish(plan, &check.options, Origin::Generated, None)
+    search.0.finish(plan, &check.options, RulesOrigin::Generated, None)
 }

@@ -23,31 +23,27 @@ mod advice;
 mod branches;
 mod generated;
 mod net;
-mod own;
 mod reach;
 mod report;
+mod results;
 mod save;
 mod shorten;
-mod tally;
+mod user_rules;
 
-pub use crate::search::{Shard, ShardError};
+pub use crate::explore::search::{Shard, ShardError};
 pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
 pub(crate) use report::counted;
 pub use report::{Found, Progress, Report};
-pub(crate) use save::{Folder, steps_text};
+pub(crate) use save::{FindingsFolder, steps_text};
 pub(crate) use shorten::rename_in_order;
 
-use crate::{
-    generate::{self, Focus},
-    play::{Laws, Options, PlayError},
-    search::Plan,
-};
+use crate::explore::generate::{self, Focus};
+use crate::explore::search::SearchPlan;
+use crate::run::{Laws, Options, PlayError};
 use gas_schema::RuleSet;
-use std::{
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::sync::atomic::AtomicBool;
+use std::{sync::Arc, time::Duration};
 
 const DEFAULT_CASES: u64 = 2000;
 const DEFAULT_STEPS: usize = 64;
@@ -68,7 +64,7 @@ pub struct Check {
     steps: usize,
     fail_fast: bool,
     options: Options,
-    plan: Plan,
+    plan: SearchPlan,
 }
 
 impl Check {
@@ -83,7 +79,7 @@ impl Check {
     }
 
     fn of(subject: Subject, options: Options) -> Self {
-        let plan = Plan::new(DEFAULT_CASES);
+        let plan = SearchPlan::new(DEFAULT_CASES);
         Self { subject, seed: 0, cases: None, steps: DEFAULT_STEPS, fail_fast: false, options, plan }
     }
 
@@ -145,11 +141,11 @@ impl Check {
     /// As [`run`](Self::run), telling `watch` after each case.
     pub fn run_with(&self, mut watch: impl FnMut(&Progress)) -> Result<Report, PlayError> {
         let unless_told = if self.plan.time.is_some() { u64::MAX } else { DEFAULT_CASES };
-        let plan = Plan { cases: self.cases.unwrap_or(unless_told), ..self.plan.clone() };
-        let tally = tally::Tally::new(&plan, self.fail_fast, &mut watch);
+        let plan = SearchPlan { cases: self.cases.unwrap_or(unless_told), ..self.plan.clone() };
+        let results = results::SearchResults::new(&plan, self.fail_fast, &mut watch);
         match &self.subject {
-            Subject::Own(rules) => own::check(self, rules, &plan, tally),
-            Subject::Generated(focus) => Ok(generated::check(self, *focus, &plan, tally)),
+            Subject::Own(rules) => user_rules::check(self, rules, &plan, results),
+            Subject::Generated(focus) => Ok(generated::check(self, *focus, &plan, results)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! How hard prediction was tried, and what it got wrong most.
 
 use super::counted;
-use crate::play::{Cause, NetCounts};
+use crate::run::{Cause, NetCounts};
 use gas_schema::Name;
 use std::{cmp::Reverse, collections::BTreeMap, fmt};
 

@@ -1,6 +1,6 @@
 //! Which effects, abilities and branches a search has reached.
 
-use crate::search::applied_effects;
+use crate::explore::search::applied_effects;
 use gas_schema::{Happening, Name, Outcome, RuleSet, Span, Step};
 use std::{collections::BTreeSet, fmt};
 

@@ -1,14 +1,11 @@
 //! What a search found, for people and for programs.
 
 use super::{NetSummary, Unreached, save::shell_word};
-use crate::play::Finding;
+use crate::flaws::Finding;
 use gas_schema::{Scenario, Sources};
 use serde_json::{Value, json};
-use std::{
-    fmt::{self, Write},
-    path::PathBuf,
-    time::Duration,
-};
+use std::fmt::{self, Write};
+use std::{path::PathBuf, time::Duration};
 
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

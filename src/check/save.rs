@@ -1,13 +1,10 @@
 //! Findings as files.
 
 use super::Report;
-use crate::play::write_whole;
+use crate::run::write_whole;
 use gas_schema::Scenario;
-use std::{
-    collections::BTreeSet,
-    fs, io,
-    path::{Component, Path, PathBuf},
-};
+use std::path::{Component, Path, PathBuf};
+use std::{collections::BTreeSet, fs, io};
 
 /// Keeps a file's name within what every file system allows.
 const LONGEST_STEM: usize = 120;
@@ -18,7 +15,7 @@ impl Report {
     /// `rule_files` are all that the rules were read from, the main one first. The scenarios `include` that one, so
     /// that they pass once it is mended. With none, the rules are written out.
     pub fn save(&self, directory: &Path, rule_files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
-        let mut folder = Folder::new(directory, rule_files);
+        let mut folder = FindingsFolder::new(directory, rule_files);
         let save = |found: &super::Found| {
             let rules = rule_files.first().map(PathBuf::as_path).filter(|_| !found.has_generated_rules);
             let (kind, rule) = (found.finding.kind, &found.finding.rule);
@@ -34,14 +31,14 @@ impl Report {
 }
 
 /// A directory that scenarios are saved in, each under a name of its own.
-pub(crate) struct Folder<'a> {
+pub(crate) struct FindingsFolder<'a> {
     directory: &'a Path,
     inputs: &'a [PathBuf],
     /// In lower case, since some file systems ignore it.
     taken: BTreeSet<String>,
 }
 
-impl<'a> Folder<'a> {
+impl<'a> FindingsFolder<'a> {
     pub fn new(directory: &'a Path, inputs: &'a [PathBuf]) -> Self {
         Self { directory, inputs, taken: BTreeSet::new() }
     }

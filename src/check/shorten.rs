@@ -1,15 +1,10 @@
 //! From a case that raised a finding to the scenario that a user is shown.
 
-use crate::{
-    choose::NAMES,
-    generate::is_engine_fault,
-    play::{Engines, Finding, Laws, Options, Stage, play},
-    shrink::{
-        Reach, Shrunk, findings,
-        names::{Kind, Names},
-        shrink_finding, shrink_while,
-    },
-};
+use crate::explore::choose::NAMES;
+use crate::explore::shrink::names::{NameKind, StepNames};
+use crate::explore::shrink::{Reach, Shrunk, findings, shrink_finding, shrink_while};
+use crate::flaws::{Finding, is_engine_fault};
+use crate::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Line, Name, RuleSet, Scenario};
 use std::{cell::Cell, collections::BTreeMap};
 
@@ -21,7 +16,7 @@ const SEED_TRIES: u64 = 6000;
 
 /// Whose rules a search played.
 #[derive(Clone, Copy)]
-pub(super) enum Origin<'a> {
+pub(super) enum RulesOrigin<'a> {
     Generated,
     /// The user's, and the copy that tells which branches it takes.
     Own {
@@ -34,7 +29,7 @@ pub(super) fn shorten(
     case: &Scenario,
     finding: &Finding,
     options: &Options,
-    origin: Origin<'_>,
+    origin: RulesOrigin<'_>,
     is_best: bool,
 ) -> (Shrunk, bool) {
     let mut options = options.clone();
@@ -42,7 +37,7 @@ pub(super) fn shorten(
     let raised = |case: &Scenario, options: &Options| {
         findings(play(case, options)).into_iter().find(|each| each.same_as(finding))
     };
-    let Origin::Own { probed } = origin else {
+    let RulesOrigin::Own { probed } = origin else {
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
     };
     if !is_engine_fault(finding) {
@@ -69,8 +64,8 @@ fn quick(options: &Options) -> Options {
 
 /// Drops the steps that only use up draws, by finding a seed under which the lucky one comes sooner.
 fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> Scenario {
-    let Ok(stage) = Stage::new(&case.rules, &case.vocabulary(), options) else { return case };
-    let mut player = stage.player(case.seed);
+    let Ok(prepared) = PreparedRules::new(&case.rules, &case.vocabulary(), options) else { return case };
+    let mut player = prepared.player(case.seed);
     let most_draws = case.lines.iter().map(|line| {
         player.step(&line.step);
         player.state().actors.iter().map(|actor| actor.draws).sum::<u64>()
@@ -81,7 +76,7 @@ fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> 
     let tries = Cell::new(0);
     let luck = |seed: u64, lines: &[Line]| {
         tries.set(tries.get() + 1);
-        let found = findings(stage.play(seed, lines)).into_iter().find(|each| each.same_as(finding))?;
+        let found = findings(prepared.play(seed, lines)).into_iter().find(|each| each.same_as(finding))?;
         Some((seed, found.line + 1))
     };
     let mut best = case.seed;
@@ -96,19 +91,19 @@ fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> 
 
 /// Closes the gaps that shrinking leaves among the chooser's actors and labels.
 pub(crate) fn rename_in_order(lines: &mut [Line]) {
-    let mut renamed = BTreeMap::<Kind, BTreeMap<Name, Name>>::new();
+    let mut renamed = BTreeMap::<NameKind, BTreeMap<Name, Name>>::new();
     for line in lines {
-        let Names { declared, needed, listed } = Names::of(&mut line.step);
-        let listed = listed.into_iter().flatten().map(|actor| (Kind::Actor, actor));
+        let StepNames { declared, needed, listed } = StepNames::of(&mut line.step);
+        let listed = listed.into_iter().flatten().map(|actor| (NameKind::Actor, actor));
         for (kind, name) in needed.into_iter().chain(listed).chain(declared) {
             let known = renamed.entry(kind).or_default();
             let count = known.len();
             let next = match kind {
-                Kind::Actor => NAMES.get(count).map_or_else(|| format!("a{count}"), |name| (*name).into()),
-                Kind::Client => format!("p{}", count + 1),
-                Kind::Effect => format!("e{}", count + 1),
-                Kind::Gift => format!("g{}", count + 1),
-                Kind::Spec | Kind::Request => continue,
+                NameKind::Actor => NAMES.get(count).map_or_else(|| format!("a{count}"), |name| (*name).into()),
+                NameKind::Client => format!("p{}", count + 1),
+                NameKind::Effect => format!("e{}", count + 1),
+                NameKind::Gift => format!("g{}", count + 1),
+                NameKind::Spec | NameKind::Request => continue,
             };
             *name = known.entry(name.clone()).or_insert_with(|| next.as_str().into()).clone();
         }

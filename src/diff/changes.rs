@@ -2,8 +2,8 @@
 //!
 //! Played whole, an edit shows only its earliest difference: a new base would hide everything else from the first spawn.
 
-use super::duel::Sides;
-use crate::play::Stage;
+use super::old_and_new::RuleVersions;
+use crate::run::PreparedRules;
 use gas_schema::{Ability, AbilitySet, Archetype, Attribute, CheckScope, Effect, Name, RuleSet, Settings};
 
 pub(super) struct Change {
@@ -11,7 +11,7 @@ pub(super) struct Change {
     pub key: String,
     /// The rule that it is in, such as `Burn`.
     pub subject: Option<Name>,
-    pub sides: Sides,
+    pub versions: RuleVersions,
     /// Whether only the old rules can name it.
     pub is_removal: bool,
     /// Whether the edit has nothing else in it, not even an order.
@@ -27,16 +27,21 @@ pub(super) fn plain(rules: &RuleSet) -> RuleSet {
     rules
 }
 
-/// `stage` gives `None` for rules that are refused. A change that cannot stand alone is left out.
-pub(super) fn between(old: &RuleSet, new: &RuleSet, stage: impl Fn(&RuleSet) -> Option<Stage>) -> Vec<Change> {
+/// `prepared` gives `None` for rules that are refused. A change that cannot stand alone is left out.
+pub(super) fn between(
+    old: &RuleSet,
+    new: &RuleSet,
+    prepared: impl Fn(&RuleSet) -> Option<PreparedRules>,
+) -> Vec<Change> {
     // Either side's declarations could refuse a mix of the two.
     let bare = |rules: &RuleSet| RuleSet { tags: Vec::new(), check: CheckScope::default(), ..rules.clone() };
     let (old, new) = (bare(old), bare(new));
     let mut base = Union { rules: old.clone(), new: new.clone() };
     tables(&new, &mut base);
     let base = base.rules;
-    let Some(base_stage) = stage(&base) else { return Vec::new() };
-    let mut splitter = Splitter { old: &old, new: &new, base: &base, base_stage, stage: &stage, changes: Vec::new() };
+    let Some(prepared_base) = prepared(&base) else { return Vec::new() };
+    let mut splitter =
+        Splitter { old: &old, new: &new, base: &base, prepared_base, prepared: &prepared, changes: Vec::new() };
     tables(&new, &mut splitter);
     splitter.changes
 }
@@ -124,8 +129,8 @@ struct Splitter<'a> {
     old: &'a RuleSet,
     new: &'a RuleSet,
     base: &'a RuleSet,
-    base_stage: Stage,
-    stage: &'a dyn Fn(&RuleSet) -> Option<Stage>,
+    prepared_base: PreparedRules,
+    prepared: &'a dyn Fn(&RuleSet) -> Option<PreparedRules>,
     changes: Vec<Change>,
 }
 
@@ -133,11 +138,11 @@ impl Splitter<'_> {
     fn change(&self, key: String, subject: Option<&Name>, edit: impl FnOnce(&mut RuleSet)) -> Option<Change> {
         let mut after = self.base.clone();
         edit(&mut after);
-        let sides = Sides { old: self.base_stage.clone(), new: (self.stage)(&after)? };
+        let versions = RuleVersions { old: self.prepared_base.clone(), new: (self.prepared)(&after)? };
         Some(Change {
             key,
             subject: subject.cloned(),
-            sides,
+            versions,
             is_removal: false,
             is_all: self.base == self.old && after == *self.new,
         })
@@ -157,7 +162,7 @@ impl Splitter<'_> {
                     |rules: &mut RuleSet| list(rules).into_iter().for_each(|all| all.retain(|it| name(it) != lone));
                 let Some(mut change) = self.change(key, Some(lone), without) else { continue };
                 if !is_removal {
-                    std::mem::swap(&mut change.sides.old, &mut change.sides.new);
+                    std::mem::swap(&mut change.versions.old, &mut change.versions.new);
                 }
                 self.changes.push(Change { is_removal, ..change });
             }

@@ -3,7 +3,9 @@
 //! How the rules got there is left out, so that moving a number into `[formulas]` or splitting a wait is no difference.
 
 use super::Row;
-use crate::play::{Number, Player, tag_matches};
+use crate::index::tag_matches;
+use crate::run::Player;
+use crate::wording::Number;
 use gas_schema::{ActorNumber, ActorState, Happening, Micros, Name, Presence, Query, Refusal, State, Tag};
 use std::collections::BTreeMap;
 
@@ -24,7 +26,7 @@ struct Fact {
 }
 
 /// A fact on which two sides disagree.
-pub(super) struct Contrast {
+pub(super) struct FactDifference {
     pub key: String,
     pub probe: Option<String>,
     pub row: Row,
@@ -51,7 +53,7 @@ impl Facts {
         facts
     }
 
-    pub fn contrast(old: &Self, new: &Self) -> Vec<Contrast> {
+    pub fn contrast(old: &Self, new: &Self) -> Vec<FactDifference> {
         let only_new = new.0.iter().filter(|(key, _)| !old.0.contains_key(*key));
         let mut facts: Vec<_> = old.0.iter().chain(only_new).collect();
         facts.sort_by_key(|(_, fact)| fact.place);
@@ -60,12 +62,14 @@ impl Facts {
             let shared = old.iter().zip(new).take_while(|(old, new)| old == new).count();
             let show = |values: &[String]| listed(values, shared, fact.absent);
             let row = || Row { what: fact.label.clone(), old: show(old), new: show(new) };
-            (old != new).then(|| Contrast { key: key.clone(), probe: fact.probe.clone(), row: row() })
+            (old != new).then(|| FactDifference { key: key.clone(), probe: fact.probe.clone(), row: row() })
         };
         let mut all: Vec<_> = facts.into_iter().filter_map(contrast).collect();
         let implied: Vec<_> =
             all.iter().map(|it| (base_of(&it.row.what), it.row.old.clone(), it.row.new.clone())).collect();
-        all.retain(|Contrast { row, .. }| !implied.contains(&(row.what.clone(), row.old.clone(), row.new.clone())));
+        all.retain(|FactDifference { row, .. }| {
+            !implied.contains(&(row.what.clone(), row.old.clone(), row.new.clone()))
+        });
         if all.len() > 1 {
             all.retain(|contrast| contrast.key != ORDER);
         }
@@ -75,7 +79,7 @@ impl Facts {
     fn state(&mut self, player: &Player, state: &State, prefix: &str) {
         for actor in state.actors.iter().filter(|actor| actor.presence != Presence::Despawned) {
             if let Some(who) = player.actor_name(actor.number) {
-                Onlooker { facts: self, prefix, who }.look_at(actor, state.now);
+                ActorFacts { facts: self, prefix, who }.look_at(actor, state.now);
             }
         }
     }
@@ -151,13 +155,13 @@ pub(super) fn are_alike(old: &State, new: &State) -> bool {
 }
 
 /// Notes the facts of one actor, on the server or in a client's view.
-struct Onlooker<'a> {
+struct ActorFacts<'a> {
     facts: &'a mut Facts,
     prefix: &'a str,
     who: &'a Name,
 }
 
-impl Onlooker<'_> {
+impl ActorFacts<'_> {
     fn look_at(&mut self, actor: &ActorState, now: Micros) {
         let who = self.who;
         let left = |due: Micros| Micros(due.0.saturating_sub(now.0));

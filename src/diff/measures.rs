@@ -1,10 +1,8 @@
 //! A scenario's `measure` lines under both sets of rules.
 
-use super::{Diff, hunt::options};
-use crate::{
-    play::{PlayError, Stage},
-    search::map_in_parallel,
-};
+use super::{Diff, search::options};
+use crate::explore::search::map_in_parallel;
+use crate::run::{PlayError, PreparedRules};
 use gas_schema::{Diagnostic, Name, RuleSet, Scenario, Step, validate_steps};
 
 /// How many seeds are played at a time, which bounds the memory.
@@ -45,13 +43,13 @@ fn figures(diff: &Diff, rules: &RuleSet, scenario: &Scenario, seeds: u64) -> Res
     if !errors.is_empty() {
         return Err(PlayError::Invalid(errors));
     }
-    let stage = Stage::new(rules, &scenario.vocabulary(), &options())?;
+    let prepared = PreparedRules::new(rules, &scenario.vocabulary(), &options())?;
     let (mut totals, mut played) = (Vec::<(Name, Figures)>::new(), 0);
     while played < seeds && (played == 0 || !diff.plan.is_stopped()) {
         let batch: Vec<u64> = (played..seeds.min(played.saturating_add(BATCH))).collect();
         played += batch.len() as u64;
         for run in
-            map_in_parallel(diff.plan.jobs, batch, |offset| stage.play(scenario.seed.wrapping_add(offset), &lines))
+            map_in_parallel(diff.plan.jobs, batch, |offset| prepared.play(scenario.seed.wrapping_add(offset), &lines))
         {
             for (place, (name, value)) in run?.measures.into_iter().enumerate() {
                 if place == totals.len() {

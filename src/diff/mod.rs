@@ -11,20 +11,22 @@
 //! ```
 
 mod changes;
-mod duel;
 mod facts;
-mod hunt;
 mod measures;
+mod old_and_new;
 mod report;
+mod search;
 
 pub use measures::{Figures, Measure};
 pub use report::{Difference, Report, Row};
 
-use crate::{play::PlayError, search::Plan};
+use crate::explore::search::SearchPlan;
+use crate::run::PlayError;
 use changes::Change;
 use gas_schema::{RuleSet, Scenario};
-use hunt::Hunter;
-use std::sync::{Arc, atomic::AtomicBool};
+use search::DiffSearcher;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 const DEFAULT_CASES: u64 = 2000;
 const DEFAULT_STEPS: usize = 64;
@@ -37,14 +39,14 @@ pub struct Diff {
     new: RuleSet,
     seed: u64,
     steps: usize,
-    plan: Plan,
+    plan: SearchPlan,
 }
 
 impl Diff {
     /// Compares `old` with `new`.
     pub fn new(old: &RuleSet, new: &RuleSet) -> Self {
         let (old, new) = (changes::plain(old), changes::plain(new));
-        Self { old, new, seed: 0, steps: DEFAULT_STEPS, plan: Plan::new(DEFAULT_CASES) }
+        Self { old, new, seed: 0, steps: DEFAULT_STEPS, plan: SearchPlan::new(DEFAULT_CASES) }
     }
 
     /// Where all its choices come from; 0 unless told.
@@ -82,16 +84,16 @@ impl Diff {
 
     /// As [`run`](Self::run), telling `watch` how many changes are done, and how many there are.
     pub fn run_with(&self, mut watch: impl FnMut(usize, usize)) -> Result<Report, PlayError> {
-        let mut hunter = Hunter::new(self)?;
+        let mut searcher = DiffSearcher::new(self)?;
         let mut report = Report::default();
         if self.old == self.new {
             return Ok(report);
         }
-        let changes = changes::between(&self.old, &self.new, |rules| hunter.stage(rules));
+        let changes = changes::between(&self.old, &self.new, |rules| searcher.prepared(rules));
         let (mut shown, mut unshown): (Vec<&Change>, Vec<&Change>) = (Vec::new(), Vec::new());
         for (done, change) in changes.iter().enumerate() {
             watch(done, changes.len() + 1);
-            match hunter.show(change) {
+            match searcher.show(change) {
                 Some(difference) => {
                     shown.push(change);
                     report.add(difference);
@@ -100,13 +102,13 @@ impl Diff {
             }
         }
         watch(changes.len(), changes.len() + 1);
-        let rest = if changes.iter().any(|change| change.is_all) { None } else { hunter.show_rest(&shown, &unshown) };
+        let rest = if changes.iter().any(|change| change.is_all) { None } else { searcher.show_rest(&shown, &unshown) };
         if let Some(difference) = rest {
             unshown.retain(|change| !difference.changes.contains(&change.key));
             report.add(difference);
         }
         report.unshown = unshown.iter().map(|change| change.key.clone()).collect();
-        (report.cases, report.interrupted) = (hunter.cases, self.plan.is_stopped());
+        (report.cases, report.interrupted) = (searcher.cases, self.plan.is_stopped());
         Ok(report)
     }
 

@@ -1,13 +1,11 @@
 //! What a comparison found, for people and for programs.
 
-use crate::check::{Folder, counted, steps_text};
+use crate::check::{FindingsFolder, counted, steps_text};
 use gas_schema::Scenario;
 use serde_json::{Value, json};
-use std::{
-    fmt::{self, Write},
-    io,
-    path::{Path, PathBuf},
-};
+use std::fmt::{self, Write};
+use std::io;
+use std::path::{Path, PathBuf};
 
 /// One thing that a host sees differently after a scenario's last step.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,7 +105,7 @@ impl Report {
     /// With none, the rules are written out.
     pub fn save(&self, directory: &Path, old_files: &[PathBuf], new_files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
         let inputs = [old_files, new_files].concat();
-        let mut folder = Folder::new(directory, &inputs);
+        let mut folder = FindingsFolder::new(directory, &inputs);
         let save = |difference: &Difference| {
             let rules = if difference.needs_old { old_files } else { new_files }.first().map(PathBuf::as_path);
             let title = format!("diff-{}", difference.changes.first().map_or("together", String::as_str));

@@ -1,22 +1,23 @@
 //! Damage to a save or a message that its checksum does not give away, and what the two targets that do it share.
 
 use super::failure::{Failure, comment, with_natives_noted};
-use crate::backend::{Backend, Engine, seal};
-use crate::generate::{self, Focus};
-use crate::play::{Engines, Laws, guarded};
-use crate::shrink::{Reach, shrink_while};
+use crate::engines::{CoreEngine, Engine, Tracing, compile_rules, seal};
+use crate::explore::generate::{self, Focus};
+use crate::explore::shrink::{Reach, shrink_while};
+use crate::panics::guarded;
+use crate::run::{Engines, Laws};
 use gas_core::Rules;
 use gas_schema::{Micros, Scenario, Step};
 
 const CHECKSUM_BYTES: usize = 4;
-const WOUNDS: usize = 6;
-const WOUND_BYTES: usize = 5;
+const MUTATIONS: usize = 6;
+const MUTATION_BYTES: usize = 5;
 /// A damaged timer may fire every microsecond, so a wait stops after this many.
 const TIMERS: usize = 48;
 
 /// One change to the bytes of one save or message.
 #[derive(Clone, Copy, Debug)]
-struct Wound {
+struct Mutation {
     /// Which of a case's saves or messages it is for, modulo [`Damage::TURNS`].
     turn: u8,
     /// How far in, out of 65,536.
@@ -25,8 +26,8 @@ struct Wound {
     value: u8,
 }
 
-impl Wound {
-    fn inflict(self, body: &mut Vec<u8>) {
+impl Mutation {
+    fn apply(self, body: &mut Vec<u8>) {
         let place = usize::from(self.place) * body.len() / 0x1_0000;
         let (value, run) = (self.value, place..body.len().min(place + 1 + usize::from(self.value % 16)));
         let Some(byte) = body.get_mut(place) else { return };
@@ -48,7 +49,7 @@ impl Wound {
 
 #[derive(Clone, Debug)]
 pub(super) struct Damage {
-    wounds: Vec<Wound>,
+    mutations: Vec<Mutation>,
     turn: u8,
 }
 
@@ -60,30 +61,33 @@ impl Damage {
         self.turn = (self.turn + 1) % Self::TURNS;
         let whole = &sealed[..sealed.len().saturating_sub(CHECKSUM_BYTES)];
         let mut body = whole.to_vec();
-        self.wounds.iter().filter(|wound| wound.turn == self.turn).for_each(|wound| wound.inflict(&mut body));
+        self.mutations
+            .iter()
+            .filter(|mutation| mutation.turn == self.turn)
+            .for_each(|mutation| mutation.apply(&mut body));
         (body != whole).then(|| seal(&body))
     }
 }
 
 /// Plays a scenario with damage, and gives the promise that was broken.
-pub(super) type Ordeal = fn(&Rules, &Scenario, Damage) -> Result<(), &'static str>;
+pub(super) type DamageTest = fn(&Rules, &Scenario, Damage) -> Result<(), &'static str>;
 
 /// The first bytes are the damage, and the rest make the case.
-pub(super) fn try_input(bytes: &[u8], focus: Focus, ordeal: Ordeal) -> Result<(), Failure> {
-    let (wounds, rest) = bytes.split_at(bytes.len().min(WOUNDS * WOUND_BYTES));
-    let wound = |it: &[u8]| Wound {
+pub(super) fn try_input(bytes: &[u8], focus: Focus, play_damaged: DamageTest) -> Result<(), Failure> {
+    let (mutations, rest) = bytes.split_at(bytes.len().min(MUTATIONS * MUTATION_BYTES));
+    let mutation = |it: &[u8]| Mutation {
         turn: it[0] % Damage::TURNS,
         place: u16::from_be_bytes([it[1], it[2]]),
         kind: it[3],
         value: it[4],
     };
-    let damage = Damage { wounds: wounds.chunks_exact(WOUND_BYTES).map(wound).collect(), turn: 0 };
+    let damage = Damage { mutations: mutations.chunks_exact(MUTATION_BYTES).map(mutation).collect(), turn: 0 };
     let mut options = generate::options();
     (options.engines, options.laws) = (Engines::Core, Laws::Off);
     let scenario = generate::case_with(rest, focus, &options, 20).scenario;
     let fault = move |scenario: &Scenario| {
-        let rules = Rules::with_vocabulary(&scenario.rules, &scenario.vocabulary()).ok()?;
-        match guarded(|| ordeal(&rules, scenario, damage.clone())) {
+        let rules = compile_rules(&scenario.rules, &scenario.vocabulary()).ok()?;
+        match guarded(|| play_damaged(&rules, scenario, damage.clone())) {
             Ok(result) => result.err().map(|promise| ("damage", promise.to_owned(), promise.to_owned())),
             Err(panic) => Some(("panic", panic.place, panic.message)),
         }
@@ -98,7 +102,7 @@ pub(super) fn try_input(bytes: &[u8], focus: Focus, ordeal: Ordeal) -> Result<()
 }
 
 /// Plays a line of the host's, and leaves those of clients.
-pub(super) fn play_on(engine: &mut Engine, step: &Step) {
+pub(super) fn play_on(engine: &mut CoreEngine, step: &Step) {
     match step {
         Step::Command(command) => drop(engine.run(command)),
         Step::Repeated(command, times) => (0..*times).for_each(|_| drop(engine.run(command))),
@@ -107,8 +111,8 @@ pub(super) fn play_on(engine: &mut Engine, step: &Step) {
     }
 }
 
-pub(super) fn advance(engine: &mut Engine, span: Micros) {
-    let until = Micros(engine.state().now.0.saturating_add(span.0));
+pub(super) fn advance(engine: &mut CoreEngine, span: Micros) {
+    let until = Micros(engine.observe().now.0.saturating_add(span.0));
     std::iter::from_fn(|| engine.fire_timer(until)).take(TIMERS).for_each(drop);
 }
 

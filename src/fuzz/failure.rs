@@ -1,8 +1,10 @@
 //! What a target found, and how it tells.
 
-use crate::generate;
-use crate::play::{Finding, Options, Panic, write_whole};
-use crate::shrink::{Reach, shrink_finding};
+use crate::explore::generate;
+use crate::explore::shrink::{Reach, shrink_finding};
+use crate::flaws::Finding;
+use crate::panics::Panic;
+use crate::run::{Options, write_whole};
 use gas_schema::{Expectation, Scenario, Step};
 use std::{env, fmt, path::Path, sync::OnceLock};
 

@@ -2,38 +2,39 @@
 
 use super::Failure;
 use super::damage::{self, Damage, promise};
-use crate::backend::{Backend, Engine, EngineClient};
-use crate::generate::Focus;
-use crate::play::same_state;
-use gas_core::Rules;
+use crate::compare::same_state;
+use crate::engines::{CoreClient, CoreEngine, Engine, MessageServer};
+use crate::explore::generate::Focus;
+use gas_core::{Listen, Rules, World};
 use gas_schema::{Micros, Name, Scenario, Step};
 
 /// How far clients' clocks are ahead.
 const LEAD: Micros = Micros(50_000);
 
 pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
-    damage::try_input(bytes, Focus::Prediction, ordeal)
+    damage::try_input(bytes, Focus::Prediction, play_damaged)
 }
 
-struct Peer {
+struct ConnectedClient {
     name: Name,
     number: u32,
-    client: EngineClient,
+    client: CoreClient,
 }
 
-fn ordeal(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), &'static str> {
-    let mut server = Engine::new(rules, scenario.seed);
-    let mut peers: Vec<Peer> = Vec::new();
+fn play_damaged(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), &'static str> {
+    let mut server = CoreEngine::new(World::new(rules, scenario.seed), Listen::Trace);
+    let mut peers: Vec<ConnectedClient> = Vec::new();
     for line in &scenario.lines {
         match &line.step {
             Step::Client(name, owned, _) => {
                 let owned: Vec<_> = owned.iter().filter_map(|actor| server.actor_number(actor)).collect();
-                peers.push(Peer { name: name.clone(), number: server.join(&owned), client: EngineClient::new(rules) });
+                let (number, client) = server.join(&owned);
+                peers.push(ConnectedClient { name: name.clone(), number, client });
             }
             Step::Request(name, request, _) => {
                 let peer = peers.iter_mut().rfind(|peer| peer.name == *name);
                 if let (Some(peer), Some(request)) = (peer, request.map(|actor| server.actor_number(actor))) {
-                    let _ = peer.client.request(&server, &request);
+                    let _ = server.predict(&mut peer.client, &request);
                 }
             }
             Step::Sync => damage::advance(&mut server, LEAD),
@@ -47,29 +48,36 @@ fn ordeal(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), 
     Ok(())
 }
 
-fn send_requests(server: &mut Engine, peer: &Peer, damage: &mut Damage) -> Result<(), &'static str> {
-    let message = peer.client.message();
-    let look = |server: &Engine| (server.checksum(), server.next_request(peer.number), server.unconfirmed(peer.number));
+fn send_requests(server: &mut CoreEngine, peer: &ConnectedClient, damage: &mut Damage) -> Result<(), &'static str> {
+    let (message, now) = (peer.client.message(), server.observe().now);
     if let Some(damaged) = damage.next(&message) {
-        let before = look(server);
-        let is_taken = server.receive(peer.number, &damaged).is_ok();
-        promise(is_taken || look(server) == before, "a refused request changes nothing")?;
+        let mut untouched = server.clone();
+        if server.receive(peer.number, &damaged, now).is_err() {
+            let is_same = after_a_while(&mut server.clone(), peer) == after_a_while(&mut untouched, peer);
+            promise(is_same, "a refused request changes nothing")?;
+        }
     } else {
         // After damage that was taken, either end may rightly refuse what the other says.
-        let _ = server.receive(peer.number, &message);
+        let _ = server.receive(peer.number, &message, now);
     }
-    while server.serve(peer.number).is_some() {}
+    while server.serve_next().is_some() {}
     Ok(())
 }
 
-fn send_update(server: &mut Engine, peer: &mut Peer, damage: &mut Damage) -> Result<(), &'static str> {
-    let ((_, update), client) = (server.update(peer.number), &mut peer.client);
-    let (number, pending, view) = (client.confirmed_number(), client.pending(), client.view());
+/// The server's next update after the requests that a client stamped a lead ahead have run.
+fn after_a_while(server: &mut CoreEngine, peer: &ConnectedClient) -> Vec<u8> {
+    damage::advance(server, LEAD);
+    while server.serve_next().is_some() {}
+    server.update(peer.number)
+}
+
+fn send_update(server: &mut CoreEngine, peer: &mut ConnectedClient, damage: &mut Damage) -> Result<(), &'static str> {
+    let (update, client) = (server.update(peer.number), &mut peer.client);
+    let (message, view) = (client.message(), client.view());
     if client.receive(&damage.next(&update).unwrap_or(update)).is_err() {
-        let is_same = (number, pending) == (client.confirmed_number(), client.pending());
-        promise(is_same && same_state(&view, &client.view()), "a refused update changes nothing")?;
+        promise(message == client.message() && same_state(&view, &client.view()), "a refused update changes nothing")?;
     }
-    client.advance_to(Micros(server.state().now.0.saturating_add(LEAD.0)));
+    client.advance_to(Micros(server.observe().now.0.saturating_add(LEAD.0)));
     std::hint::black_box((client.confirmed(), client.take_answers(), client.take_heard()));
     Ok(())
 }

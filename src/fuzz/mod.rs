@@ -5,15 +5,15 @@
 mod damage;
 mod failure;
 mod messages;
-mod own;
 mod parse;
 mod restore;
+mod user_rules;
 
 pub use failure::{Failure, INPUTS_VARIABLE, SCENARIO_VARIABLE, failure_name};
-pub(crate) use own::OwnRules;
+pub(crate) use user_rules::UserRulesTarget;
 
-use crate::generate::{self, Focus};
-use crate::play::guarded;
+use crate::explore::generate::{self, Focus};
+use crate::panics::guarded;
 use std::fmt;
 
 /// One of the fuzz targets in `fuzz/`.

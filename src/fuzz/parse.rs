@@ -1,9 +1,12 @@
 //! The `parse` target: any bytes are refused with a diagnostic that renders, or load, print, load again and play.
 
 use super::failure::{Failure, comment};
-use crate::generate::{self, check_text_law};
-use crate::play::{self, guarded};
-use crate::shrink::{self, Reach, shrink_while};
+use crate::explore::generate;
+use crate::explore::shrink::{self, Reach, shrink_while};
+use crate::flaws::Fault;
+use crate::laws::{Law, check_text_law};
+use crate::panics::guarded;
+use crate::run;
 use gas_schema::{Loader, Scenario};
 use std::path::Path;
 
@@ -21,7 +24,8 @@ pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
     })?;
     let Some(mut scenario) = loaded else { return Ok(()) };
     if check_text_law(&scenario).is_err() {
-        return Err(Failure::new("divergence", "Text", move || {
+        let Fault { kind, rule, .. } = Law::Text.broken(String::new());
+        return Err(Failure::new(&kind.to_string(), &rule, move || {
             let breaks = |case: &Scenario| check_text_law(case).err().map(|_| case.lines.len());
             let shrunk = shrink_while(&scenario, Reach::StepsAndRules, breaks);
             format!("{}{shrunk}", comment(check_text_law(&shrunk).err().unwrap_or_default()))
@@ -30,7 +34,7 @@ pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
     // A runaway under the usual limits takes the oracle seconds.
     let settings = &mut scenario.rules.settings;
     (settings.budget, settings.max_effects) = (settings.budget.min(32), settings.max_effects.min(16));
-    let findings = shrink::findings(play::play(&scenario, &generate::options()));
+    let findings = shrink::findings(run::play(&scenario, &generate::options()));
     findings.first().map_or(Ok(()), |finding| Err(Failure::of_finding(&scenario, finding)))
 }
 

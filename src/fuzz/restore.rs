@@ -2,28 +2,31 @@
 
 use super::Failure;
 use super::damage::{self, Damage, promise};
-use crate::backend::{Backend, Engine};
-use crate::generate::Focus;
-use gas_core::Rules;
+use crate::engines::{CoreEngine, Engine};
+use crate::explore::generate::Focus;
+use gas_core::{Listen, Rules, World};
 use gas_schema::Scenario;
 
 pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
-    damage::try_input(bytes, Focus::Abilities, ordeal)
+    damage::try_input(bytes, Focus::Abilities, play_damaged)
 }
 
-fn ordeal(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), &'static str> {
-    let mut engine = Engine::new(rules, scenario.seed);
+fn play_damaged(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), &'static str> {
+    let mut engine = CoreEngine::new(World::new(rules, scenario.seed), Listen::Trace);
     for line in &scenario.lines {
         damage::play_on(&mut engine, &line.step);
-        let save = engine.save();
+        let save = engine.world().save();
         let Some(damaged) = damage.next(&save) else { continue };
         if engine.restore(&damaged).is_err() {
-            promise(engine.save() == save, "a refused save changes nothing")?;
+            promise(engine.world().save() == save, "a refused save changes nothing")?;
             continue;
         }
-        let again = engine.save();
-        promise(engine.restore(&again).is_ok() && engine.save() == again, "a restored world saves and restores")?;
-        std::hint::black_box(engine.state());
+        let again = engine.world().save();
+        promise(
+            engine.restore(&again).is_ok() && engine.world().save() == again,
+            "a restored world saves and restores",
+        )?;
+        std::hint::black_box(engine.observe());
     }
     Ok(())
 }

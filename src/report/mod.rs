@@ -5,7 +5,7 @@ mod recorder;
 mod timeline;
 mod tracks;
 
-use crate::play::{LoadError, Loaded, Options, PlayError, Playthrough, Stage};
+use crate::run::{LoadError, Loaded, Options, PlayError, Playthrough, PreparedRules};
 use gas_schema::Scenario;
 use recorder::Recorder;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -43,10 +43,10 @@ pub fn draw(scenario: &Loaded<Scenario>, options: &Options) -> Result<Report, Lo
 fn record(scenario: &Loaded<Scenario>, options: &Options) -> Result<(Timeline, Playthrough), PlayError> {
     let Scenario { rules, seed, lines, .. } = &scenario.value;
     let options = Options { trace: true, ..options.clone() };
-    let mut player = Stage::new(rules, &scenario.value.vocabulary(), &options)?.player(*seed);
+    let mut player = PreparedRules::new(rules, &scenario.value.vocabulary(), &options)?.player(*seed);
     let shared = Arc::new(Mutex::new(Recorder::default()));
     let recorder = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    player.admit(shared.clone());
+    player.set_observer(shared.clone());
     for (place, line) in lines.iter().enumerate() {
         if player.is_over() {
             break;

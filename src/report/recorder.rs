@@ -1,10 +1,9 @@
 //! Watches a case being played, and writes its timeline.
 
-use super::{
-    timeline::{Actor, Line, Moment, Request, Seconds, Side, StepId, Timeline},
-    tracks::Tracks,
-};
-use crate::play::{LineRecord, Number, Player, Scene, Shot, Spectator};
+use super::timeline::{Actor, Line, Request, Seconds, Side, StepId, Timeline, TimelineStep};
+use super::tracks::Tracks;
+use crate::run::{LineRecord, Observation, Observer, Player, StepView};
+use crate::wording::Number;
 use gas_schema::{ActorNumber, Command, Happening, Micros, Name, Refusal, State, Step};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,12 +27,14 @@ pub(super) struct Recorder {
     entries: usize,
 }
 
-impl Spectator for Recorder {
-    fn see(&mut self, scene: &Scene<'_>) {
-        match scene {
-            Scene::Step { shot, refusal, findings } => self.server_step(shot, *refusal, *findings),
-            Scene::View { shot, client, name, title, answered } => self.view(shot, *client, name, title, *answered),
-            Scene::Sent { client, key, request } => {
+impl Observer for Recorder {
+    fn see(&mut self, observation: &Observation<'_>) {
+        match observation {
+            Observation::Step { view, refusal, findings } => self.server_step(view, *refusal, *findings),
+            Observation::View { view, client, name, title, answered } => {
+                self.view(view, *client, name, title, *answered)
+            }
+            Observation::Sent { client, key, request } => {
                 let sent = self.next_step();
                 let Some((client, requests)) = self.clients.get_mut(client) else { return };
                 requests.push(self.timeline.requests.len());
@@ -42,12 +43,12 @@ impl Spectator for Recorder {
                 let request = Request { client, key, text, sent, served: None, answered: None, rejection: None };
                 self.timeline.requests.push(request);
             }
-            Scene::Serving { client, key } => {
+            Observation::Serving { client, key } => {
                 self.serving =
                     self.clients.get(client).and_then(|it| it.1.get((*key as usize).checked_sub(1)?).copied());
             }
         }
-        if matches!(scene, Scene::Step { .. } | Scene::View { .. }) {
+        if matches!(observation, Observation::Step { .. } | Observation::View { .. }) {
             self.stop_if_full();
         }
     }
@@ -94,7 +95,7 @@ impl Recorder {
             tracks.follow(&mut self.timeline, last, &State::default(), &[]);
         }
         // What ends a case may come from a client, or from a step that never finished.
-        self.blame(self.last_step.filter(|_| !player.is_over()).unwrap_or(last), player.findings().len());
+        self.assign_findings(self.last_step.filter(|_| !player.is_over()).unwrap_or(last), player.findings().len());
         self.stop_if_full();
     }
 
@@ -109,13 +110,13 @@ impl Recorder {
         timeline
     }
 
-    fn server_step(&mut self, shot: &Shot<'_>, refusal: Option<Refusal>, earlier_findings: usize) {
+    fn server_step(&mut self, view: &StepView<'_>, refusal: Option<Refusal>, earlier_findings: usize) {
         let step = self.next_step();
         let previous = self.last_step.replace(step);
-        self.blame(previous.unwrap_or(step), earlier_findings);
-        self.note_actors(shot, step);
-        self.follow(Side::Server, shot);
-        let mut trace = words(shot);
+        self.assign_findings(previous.unwrap_or(step), earlier_findings);
+        self.note_actors(view, step);
+        self.follow(Side::Server, view);
+        let mut trace = words(view);
         let title = if let Some(request) = self.serving.take().map(|place| &mut self.timeline.requests[place]) {
             (request.served, request.rejection) = (Some(step), refusal.map(|reason| reason.to_string()));
             trace.extend(refusal.map(|reason| (0, format!("rejected: {reason}"))));
@@ -125,10 +126,10 @@ impl Recorder {
             trace.extend(refusal.map(|reason| (0, format!("refused: {reason}"))));
             None
         };
-        self.push(shot.time, Side::Server, title, trace);
+        self.push(view.time, Side::Server, title, trace);
     }
 
-    fn view(&mut self, shot: &Shot<'_>, client: u32, name: &Name, title: &str, answered: u32) {
+    fn view(&mut self, view: &StepView<'_>, client: u32, name: &Name, title: &str, answered: u32) {
         let (step, Timeline { clients, requests, .. }) = (self.next_step(), &mut self.timeline);
         let (place, own) = self.clients.entry(client).or_insert_with(|| {
             clients.push(name.to_string());
@@ -142,17 +143,17 @@ impl Recorder {
             (requests[request].answered, is_news) = (Some(step), true);
         }
         let side = Side::Client(*place);
-        if self.follow(side, shot) || is_news || !shot.entries.is_empty() {
-            self.push(shot.time, side, Some(title.into()), words(shot));
+        if self.follow(side, view) || is_news || !view.entries.is_empty() {
+            self.push(view.time, side, Some(title.into()), words(view));
         }
     }
 
-    fn note_actors(&mut self, shot: &Shot<'_>, step: StepId) {
-        for entry in shot.entries {
+    fn note_actors(&mut self, view: &StepView<'_>, step: StepId) {
+        for entry in view.entries {
             let (actors, number) = (&mut self.timeline.actors, entry.actor.0 as usize);
             match entry.happening {
                 Happening::Spawned => {
-                    let spawned = shot.state.actors.iter().rfind(|actor| actor.number == entry.actor);
+                    let spawned = view.state.actors.iter().rfind(|actor| actor.number == entry.actor);
                     let archetype = spawned.and_then(|actor| actor.archetype.as_ref()).map(Name::to_string);
                     actors.push(Actor { archetype, ..Actor::default() });
                 }
@@ -162,14 +163,14 @@ impl Recorder {
         }
     }
 
-    fn follow(&mut self, side: Side, shot: &Shot<'_>) -> bool {
+    fn follow(&mut self, side: Side, view: &StepView<'_>) -> bool {
         let step = self.next_step();
         let tracks = self.tracks.entry(side).or_insert_with(|| Tracks::new(side));
-        tracks.follow(&mut self.timeline, step, shot.state, shot.entries)
+        tracks.follow(&mut self.timeline, step, view.state, view.entries)
     }
 
     /// Puts down to a step the findings, of so many in all, that no earlier one has raised.
-    fn blame(&mut self, step: StepId, findings: usize) {
+    fn assign_findings(&mut self, step: StepId, findings: usize) {
         self.timeline.finding_steps.resize(findings, step);
     }
 
@@ -180,7 +181,7 @@ impl Recorder {
     fn push(&mut self, time: Micros, side: Side, title: Option<String>, trace: Vec<(u16, String)>) {
         self.entries += trace.len();
         let line = self.timeline.lines.len() - 1;
-        self.timeline.steps.push(Moment { line, time: Seconds(time), side, title, trace });
+        self.timeline.steps.push(TimelineStep { line, time: Seconds(time), side, title, trace });
     }
 
     fn stop_if_full(&mut self) {
@@ -191,6 +192,6 @@ impl Recorder {
     }
 }
 
-fn words(shot: &Shot<'_>) -> Vec<(u16, String)> {
-    shot.entries.iter().map(|entry| (entry.depth, shot.words(entry))).collect()
+fn words(view: &StepView<'_>) -> Vec<(u16, String)> {
+    view.entries.iter().map(|entry| (entry.depth, view.words(entry))).collect()
 }

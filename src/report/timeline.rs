@@ -1,6 +1,6 @@
 //! A run as the data that the page's script draws. Lists refer to each other by place.
 
-use crate::play::Loaded;
+use crate::run::Loaded;
 use gas_schema::{Micros, Scenario};
 use serde::{Serialize, Serializer};
 
@@ -31,7 +31,7 @@ impl Serialize for Seconds {
 pub(super) struct Timeline {
     pub title: String,
     pub lines: Vec<Line>,
-    pub steps: Vec<Moment>,
+    pub steps: Vec<TimelineStep>,
     pub clients: Vec<String>,
     /// By spawn number.
     pub actors: Vec<Actor>,
@@ -55,7 +55,7 @@ pub(super) struct Line {
 
 /// A step of the server, a change of a client's view, or a line that is neither.
 #[derive(Serialize)]
-pub(super) struct Moment {
+pub(super) struct TimelineStep {
     pub line: usize,
     /// By the server's clock.
     pub time: Seconds,
@@ -90,15 +90,15 @@ pub(super) struct Bar {
     pub side: Side,
     pub actor: u64,
     #[serde(flatten)]
-    pub look: Look,
+    pub content: BarContent,
     pub from: StepId,
     /// The same as `from` for an ability that ends as it starts, and absent for what outlasts the run.
     pub to: Option<StepId>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
-pub(super) struct Look {
-    pub kind: Kind,
+pub(super) struct BarContent {
+    pub kind: BarKind,
     pub name: String,
     /// An effect's stacks, or a tag's count.
     pub count: u32,
@@ -114,7 +114,7 @@ pub(super) struct Look {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
+pub(super) enum BarKind {
     Effect,
     Ability,
     Montage,

@@ -1,18 +1,18 @@
 //! Turns one side's successive states into curves and bars.
 
-use super::timeline::{Bar, Curve, Kind, Look, Seconds, Side, StepId, Timeline};
+use super::timeline::{Bar, BarContent, BarKind, Curve, Seconds, Side, StepId, Timeline};
 use gas_schema::{ActorNumber, ActorState, AttributeName, Entry, Happening, Presence, State};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) struct Tracks {
     side: Side,
-    actors: BTreeMap<ActorNumber, Followed>,
+    actors: BTreeMap<ActorNumber, ActorTracks>,
     /// How many points and bars it has added.
     pub size: usize,
 }
 
 #[derive(Default)]
-struct Followed {
+struct ActorTracks {
     last: Option<ActorState>,
     /// Places in [`Timeline::curves`].
     curves: Vec<(AttributeName, usize)>,
@@ -29,22 +29,22 @@ impl Tracks {
     pub fn follow(&mut self, timeline: &mut Timeline, step: StepId, state: &State, entries: &[Entry]) -> bool {
         let living = state.actors.iter().filter(|actor| actor.presence != Presence::Despawned);
         let living: BTreeMap<_, _> = living.map(|actor| (actor.number, actor)).collect();
-        let known = self.actors.iter().filter(|(_, followed)| followed.last.is_some()).map(|(number, _)| number);
+        let known = self.actors.iter().filter(|(_, tracks)| tracks.last.is_some()).map(|(number, _)| number);
         let (side, mut changes) = (self.side, 0);
         for number in known.chain(living.keys()).copied().collect::<BTreeSet<_>>() {
-            let (followed, actor) = (self.actors.entry(number).or_default(), living.get(&number).copied());
-            if followed.last.as_ref() != actor {
-                followed.last = actor.cloned();
-                changes += followed.extend_curves(timeline, step, side, number);
-                changes += followed.turn_bars(timeline, step, side, number);
+            let (tracks, actor) = (self.actors.entry(number).or_default(), living.get(&number).copied());
+            if tracks.last.as_ref() != actor {
+                tracks.last = actor.cloned();
+                changes += tracks.extend_curves(timeline, step, side, number);
+                changes += tracks.turn_bars(timeline, step, side, number);
             }
         }
         for entry in entries {
             let Happening::Activated { ability } = &entry.happening else { continue };
             let mut running = living.get(&entry.actor).into_iter().flat_map(|actor| &actor.running);
             if !running.any(|run| run.ability == *ability && run.started == state.now) {
-                let look = look(Kind::Ability, ability.as_str());
-                timeline.bars.push(Bar { side, actor: entry.actor.0, look, from: step, to: Some(step) });
+                let content = content(BarKind::Ability, ability.as_str());
+                timeline.bars.push(Bar { side, actor: entry.actor.0, content, from: step, to: Some(step) });
                 changes += 1;
             }
         }
@@ -53,7 +53,7 @@ impl Tracks {
     }
 }
 
-impl Followed {
+impl ActorTracks {
     /// Says how many points it added.
     fn extend_curves(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
         let attributes = self.last.as_ref().map_or(&[][..], |actor| &actor.attributes);
@@ -77,10 +77,10 @@ impl Followed {
 
     /// Ends each bar that is no longer as it was, starts one for all that is new, and says how many that makes.
     fn turn_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
-        let (mut fresh, before) = (self.last.as_ref().map(looks).unwrap_or_default(), self.open.len());
+        let (mut fresh, before) = (self.last.as_ref().map(bar_contents).unwrap_or_default(), self.open.len());
         // Newest first, since of several that look alike it is the oldest that goes.
         for place in std::mem::take(&mut self.open).into_iter().rev() {
-            match fresh.iter().rposition(|look| *look == timeline.bars[place].look) {
+            match fresh.iter().rposition(|content| *content == timeline.bars[place].content) {
                 Some(same) => {
                     fresh.remove(same);
                     self.open.push(place);
@@ -90,30 +90,32 @@ impl Followed {
         }
         self.open.reverse();
         let changes = before - self.open.len() + fresh.len();
-        for look in fresh {
+        for content in fresh {
             self.open.push(timeline.bars.len());
-            timeline.bars.push(Bar { side, actor: number.0, look, from: step, to: None });
+            timeline.bars.push(Bar { side, actor: number.0, content, from: step, to: None });
         }
         changes
     }
 }
 
-fn look(kind: Kind, name: &str) -> Look {
-    Look { kind, name: name.into(), count: 1, on: true, source: None, until: None, since: None }
+fn content(kind: BarKind, name: &str) -> BarContent {
+    BarContent { kind, name: name.into(), count: 1, on: true, source: None, until: None, since: None }
 }
 
-fn looks(actor: &ActorState) -> Vec<Look> {
-    let effects = actor.effects.iter().map(|effect| Look {
+fn bar_contents(actor: &ActorState) -> Vec<BarContent> {
+    let effects = actor.effects.iter().map(|effect| BarContent {
         count: effect.count.into(),
         on: effect.on,
         source: Some(effect.spec.source.0),
         until: effect.expiry.map(Seconds),
-        ..look(Kind::Effect, effect.spec.effect.as_str())
+        ..content(BarKind::Effect, effect.spec.effect.as_str())
     });
     let running = actor.running.iter();
-    let running = running.map(|run| Look { since: Some(run.started), ..look(Kind::Ability, run.ability.as_str()) });
+    let running =
+        running.map(|run| BarContent { since: Some(run.started), ..content(BarKind::Ability, run.ability.as_str()) });
     let montage = actor.montage.iter();
-    let montage = montage.map(|(name, end)| Look { until: Some(Seconds(*end)), ..look(Kind::Montage, name.as_str()) });
-    let tags = actor.tags.iter().map(|tag| Look { count: tag.count, ..look(Kind::Tag, tag.tag.as_str()) });
+    let montage = montage
+        .map(|(name, end)| BarContent { until: Some(Seconds(*end)), ..content(BarKind::Montage, name.as_str()) });
+    let tags = actor.tags.iter().map(|tag| BarContent { count: tag.count, ..content(BarKind::Tag, tag.tag.as_str()) });
     effects.chain(running).chain(montage).chain(tags).collect()
 }

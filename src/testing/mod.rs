@@ -16,18 +16,16 @@ mod scenarios;
 mod snapshots;
 
 #[doc(inline)]
-pub use crate::{
-    generate::{Case, Focus, strategy::cases as generated_cases},
-    play::{Actor, Finding},
-};
+pub use crate::explore::generate::{Case, Focus, strategy::cases as generated_cases};
+#[doc(inline)]
+pub use crate::flaws::{Actor, Finding};
 pub use gas_schema::FindingKind;
 
-use crate::{
-    check::Check,
-    fuzz::OwnRules,
-    generate::strategy,
-    play::{Invariant, Loaded, Options, load_rules_with},
-};
+use crate::check::Check;
+use crate::explore::generate::strategy;
+use crate::flaws::Invariant;
+use crate::fuzz::UserRulesTarget;
+use crate::run::{Loaded, Options, load_rules_with};
 use gas_schema::{Native, RuleSet};
 use proptest::strategy::Strategy;
 use std::{fmt::Display, path::Path};
@@ -136,7 +134,7 @@ impl Suite {
     /// The function panics with the shrunk scenario if the steps find anything.
     #[track_caller]
     pub fn fuzzer<P: AsRef<Path>>(&self, rules: P) -> impl Fn(&[u8]) + Send + Sync + use<P> {
-        let target = or_fail(OwnRules::new(self.rules(rules.as_ref()).value, &self.options, self.steps));
+        let target = or_fail(UserRulesTarget::new(self.rules(rules.as_ref()).value, &self.options, self.steps));
         move |bytes: &[u8]| target.try_input(bytes).unwrap_or_else(|failure| failure.raise(bytes))
     }
 

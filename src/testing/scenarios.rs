@@ -1,8 +1,8 @@
 //! Scenarios as tests.
 
 use super::{Suite, or_fail};
-use crate::play::{LoadError, Options, find_scenarios, load_scenario_with};
-use crate::shrink::shrink_failure;
+use crate::explore::shrink::shrink_failure;
+use crate::run::{LoadError, Options, find_scenarios, load_scenario_with};
 use libtest_mimic::{Arguments, Trial};
 use std::{path::Path, process::ExitCode};
 

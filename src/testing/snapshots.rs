@@ -1,12 +1,10 @@
 //! Traces as insta snapshots.
 
 use super::{Suite, or_fail};
-use crate::play::{files_under, find_scenarios};
-use std::{
-    collections::BTreeSet,
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::{Path, absolute},
-};
+use crate::run::{files_under, find_scenarios};
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, absolute};
 
 /// Compares the trace of each scenario under one folder with its [insta](https://insta.rs) snapshot under another.
 ///

@@ -1,6 +1,6 @@
 //! `gas check` as a user runs it.
 
-use super::{Desk, project_file};
+use super::{WorkDirectory, project_file};
 use std::fs;
 
 fn overheal() -> String {
@@ -9,72 +9,72 @@ fn overheal() -> String {
 
 #[test]
 fn a_saved_finding_fails_until_the_rules_are_mended() {
-    let desk = Desk::new();
-    desk.write("my game/it's.toml", &overheal());
-    let printed = desk.gas(&["check", "my game/it's.toml", "--cases", "50", "--out", "out/deep"], 1);
+    let directory = WorkDirectory::new();
+    directory.write("my game/it's.toml", &overheal());
+    let printed = directory.gas(&["check", "my game/it's.toml", "--cases", "50", "--out", "out/deep"], 1);
     let saved = "out/deep/it-s-hidden-overflow-Health.gas";
     assert!(printed.out.contains(saved), "{}", printed.out);
     assert_eq!(printed.err, "", "a pipe gets no progress bar");
-    assert!(desk.read(saved).ends_with("spawn a\napply Campfire to a\nexpect no hidden-overflow\n"));
-    desk.gas(&["run", saved], 1);
+    assert!(directory.read(saved).ends_with("spawn a\napply Campfire to a\nexpect no hidden-overflow\n"));
+    directory.gas(&["run", saved], 1);
 
-    desk.write(
+    directory.write(
         "my game/it's.toml",
         &overheal().replace(r#"pre_change = "min(value, MaxHealth)""#, r#"max = "MaxHealth""#),
     );
-    desk.gas(&["run", saved], 0);
-    desk.gas(&["check", "my game/it's.toml", "--cases", "50"], 0);
-    assert!(!desk.path("gas-findings").exists());
+    directory.gas(&["run", saved], 0);
+    directory.gas(&["check", "my game/it's.toml", "--cases", "50"], 0);
+    assert!(!directory.path("gas-findings").exists());
 }
 
 #[test]
 fn findings_whose_names_make_the_same_file_name_are_both_kept() {
-    let desk = Desk::new();
-    desk.write("r.toml", "[attributes.A]\nX = 1\n[invariants]\nsmall = 'X < 1'\nSmall = 'X < 0'");
-    desk.gas(&["check", "r.toml", "--cases", "5"], 1);
-    assert!(desk.read("gas-findings/r-invariant-Small.gas").contains("(Small)"));
-    assert!(desk.read("gas-findings/r-invariant-small-2.gas").contains("(small)"));
+    let directory = WorkDirectory::new();
+    directory.write("r.toml", "[attributes.A]\nX = 1\n[invariants]\nsmall = 'X < 1'\nSmall = 'X < 0'");
+    directory.gas(&["check", "r.toml", "--cases", "5"], 1);
+    assert!(directory.read("gas-findings/r-invariant-Small.gas").contains("(Small)"));
+    assert!(directory.read("gas-findings/r-invariant-small-2.gas").contains("(small)"));
 }
 
 #[test]
 fn junit_has_a_failure_for_each_finding() {
-    let desk = Desk::new();
-    desk.write("rules.toml", &overheal());
-    desk.gas(&["check", "rules.toml", "--cases", "50", "--junit", "junit.xml"], 1);
-    let xml = desk.read("junit.xml");
+    let directory = WorkDirectory::new();
+    directory.write("rules.toml", &overheal());
+    directory.gas(&["check", "rules.toml", "--cases", "50", "--junit", "junit.xml"], 1);
+    let xml = directory.read("junit.xml");
     assert!(xml.contains(r#"tests="1""#) && xml.contains(r#"failures="1""#) && xml.contains("apply Campfire"), "{xml}");
-    desk.gas(&["check", "rules.toml", "--cases", "5", "--junit", "rules.toml"], 2);
-    assert_eq!(desk.read("rules.toml"), overheal());
+    directory.gas(&["check", "rules.toml", "--cases", "5", "--junit", "rules.toml"], 2);
+    assert_eq!(directory.read("rules.toml"), overheal());
 }
 
 #[test]
 fn generated_rules_are_played_when_there_is_no_file() {
-    let report = Desk::new().gas(&["check", "--cases", "40", "--focus", "prediction", "--json"], 0).json();
+    let report = WorkDirectory::new().gas(&["check", "--cases", "40", "--focus", "prediction", "--json"], 0).json();
     assert_eq!((&report["cases"], &report["passed"]), (&40.into(), &true.into()));
     assert!(report["clients"]["requests"].as_u64().unwrap() > 0 && report["unreached"].is_null(), "{report:#}");
 }
 
 #[test]
 fn with_no_file_it_says_first_that_the_users_rules_are_not_checked() {
-    let desk = Desk::new();
-    desk.write("rules.toml", &overheal());
-    let out = desk.gas(&["check", "--cases", "10", "--focus", "prediction"], 0).out;
+    let directory = WorkDirectory::new();
+    directory.write("rules.toml", &overheal());
+    let out = directory.gas(&["check", "--cases", "10", "--focus", "prediction"], 0).out;
     assert!(out.starts_with("Checking the engine itself") && out.contains("gas check rules.toml"), "{out}");
     assert!(out.contains("had to match the server exactly"), "{out}");
-    assert!(!desk.gas(&["check", "rules.toml", "--cases", "50"], 1).out.contains("generated"));
+    assert!(!directory.gas(&["check", "rules.toml", "--cases", "50"], 1).out.contains("generated"));
 }
 
 #[test]
 fn a_time_ends_a_search_that_has_no_count() {
-    let report = Desk::new().gas(&["check", "--time", "50ms", "--focus", "aggregator", "--json"], 0).json();
+    let report = WorkDirectory::new().gas(&["check", "--time", "50ms", "--focus", "aggregator", "--json"], 0).json();
     assert_eq!(report["interrupted"], false);
 }
 
 #[test]
 fn bad_usage_is_status_2_and_says_why() {
-    let desk = Desk::new();
-    desk.write("rules.toml", &overheal());
-    desk.write("broken.toml", "[effects.Hit]\nduraton = 3");
+    let directory = WorkDirectory::new();
+    directory.write("rules.toml", &overheal());
+    directory.write("broken.toml", "[effects.Hit]\nduraton = 3");
     for (arguments, cause) in [
         ("missing.toml", "missing.toml"),
         ("broken.toml", "broken.toml:2"),
@@ -87,7 +87,7 @@ fn bad_usage_is_status_2_and_says_why() {
         ("--shard 3/2", "I/N"),
         ("--time soon", "10m"),
     ] {
-        let printed = desk.gas(&["check"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), 2);
+        let printed = directory.gas(&["check"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), 2);
         assert!(printed.err.contains(cause), "{arguments}: {}", printed.err);
     }
 }

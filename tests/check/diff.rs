@@ -1,6 +1,6 @@
 //! What `gas diff` counts as a difference, and the command as a user runs it.
 
-use super::{Desk, project_file};
+use super::{WorkDirectory, project_file};
 use gas_harness::diff::{Diff, Report};
 
 const RULES: &str = r#"
@@ -42,7 +42,7 @@ fn changes(report: &Report) -> Vec<String> {
 #[test]
 fn a_file_is_the_same_as_itself() {
     let rules = project_file("examples/souls/rules.toml");
-    Desk::new().gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
+    WorkDirectory::new().gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
 }
 
 #[test]
@@ -103,16 +103,16 @@ fn changes_that_only_act_together_are_found() {
 
 #[test]
 fn a_rule_that_only_one_side_has_is_shown_on_that_side() {
-    let desk = Desk::new();
-    desk.write("old.toml", RULES);
-    desk.write("new.toml", &edited(&[("effects.Haste", "effects.Speed")]));
-    let report = desk.gas(&["diff", "old.toml", "new.toml", "--cases", "100", "--json"], 1).json();
+    let directory = WorkDirectory::new();
+    directory.write("old.toml", RULES);
+    directory.write("new.toml", &edited(&[("effects.Haste", "effects.Speed")]));
+    let report = directory.gas(&["diff", "old.toml", "new.toml", "--cases", "100", "--json"], 1).json();
     for (place, key, side) in [(0, "effects.Haste (removed)", "old.toml"), (1, "effects.Speed (added)", "new.toml")] {
         let difference = &report["differences"][place];
         assert_eq!(difference["changes"][0], key, "{report:#}");
         let file = difference["file"].as_str().unwrap();
-        assert!(desk.read(file).contains(side));
-        assert_ne!(desk.command(&["run", file]).output().unwrap().status.code(), Some(2));
+        assert!(directory.read(file).contains(side));
+        assert_ne!(directory.command(&["run", file]).output().unwrap().status.code(), Some(2));
     }
 }
 
@@ -124,20 +124,20 @@ fn the_result_does_not_depend_on_the_threads() {
 
 #[test]
 fn measures_are_tabulated_over_seeds() {
-    let desk = Desk::new();
-    desk.write("old.toml", RULES);
-    desk.write("new.toml", &edited(&[("-20", "-40")]));
+    let directory = WorkDirectory::new();
+    directory.write("old.toml", RULES);
+    directory.write("new.toml", &edited(&[("-20", "-40")]));
     let steps = "spawn a\nmeasure Armor a.Armor\napply Hit to a\nexpect a.Health == 1\nmeasure Lost 100 - a.Health\n";
-    desk.write("plays/hit.gas", &format!("include = ['../old.toml']\n---\n{steps}"));
+    directory.write("plays/hit.gas", &format!("include = ['../old.toml']\n---\n{steps}"));
     let arguments = ["diff", "old.toml", "new.toml", "--scenarios", "plays", "--seeds", "200"];
-    let table = desk.gas(&arguments, 1).out;
+    let table = directory.gas(&arguments, 1).out;
     assert!(table.contains("(0 to 10)") && table.contains("(0 to 20)") && table.contains("+100.0%"), "{table}");
-    let measures = &desk.gas(&[&arguments[..], &["--json"]].concat(), 1).json()["measures"];
+    let measures = &directory.gas(&[&arguments[..], &["--json"]].concat(), 1).json()["measures"];
     assert_eq!(measures[0]["old"], measures[0]["new"]);
     assert!((4.0..6.0).contains(&measures[1]["old"]["mean"].as_f64().unwrap()), "{measures:#}");
 
-    desk.write("new.toml", &edited(&[("effects.Hit", "effects.Blow")]));
-    assert!(desk.gas(&arguments, 2).err.contains("hit.gas:5"));
+    directory.write("new.toml", &edited(&[("effects.Hit", "effects.Blow")]));
+    assert!(directory.gas(&arguments, 2).err.contains("hit.gas:5"));
 }
 
 #[test]

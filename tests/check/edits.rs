@@ -1,10 +1,8 @@
 //! One-field edits to the example games, each of which changes behaviour.
 
 use super::project_file;
-use gas_harness::{
-    diff::Diff,
-    play::{Options, play},
-};
+use gas_harness::diff::Diff;
+use gas_harness::run::{Options, play};
 use gas_schema::{RuleSet, Scenario};
 use std::fs;
 

@@ -1,10 +1,8 @@
 //! Rule files with a known flaw, which their first line names.
 
-use super::{Desk, project_file};
-use gas_harness::{
-    check::Check,
-    play::{Engines, load_rules},
-};
+use super::{WorkDirectory, project_file};
+use gas_harness::check::Check;
+use gas_harness::run::{Engines, load_rules};
 use std::{fs, path::PathBuf};
 
 /// Each rule file directly in the directory, with what its first line says that it has.
@@ -22,15 +20,15 @@ fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
     for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
         // A short run is the beginning of a default one.
         for seed in ["0", "1"].into_iter().take(if path.starts_with(project_file("tests/cases")) { 2 } else { 1 }) {
-            let desk = Desk::new();
+            let directory = WorkDirectory::new();
             let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150", "--json"];
-            let report = desk.gas(&arguments, i32::from(kind != "none")).json();
+            let report = directory.gas(&arguments, i32::from(kind != "none")).json();
             let findings = report["findings"].as_array().unwrap();
             assert_eq!(findings.is_empty(), kind == "none", "{path:?}, seed {seed}: {report:#}");
             for finding in findings {
                 assert_eq!(finding["kind"], *kind, "{path:?}, seed {seed}: {finding:#}");
                 assert!(finding["length"].as_u64().unwrap() <= 6, "{path:?}, seed {seed}: {finding:#}");
-                desk.gas(&["run", finding["file"].as_str().unwrap()], 1);
+                directory.gas(&["run", finding["file"].as_str().unwrap()], 1);
             }
         }
     }

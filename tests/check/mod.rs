@@ -7,14 +7,12 @@ mod findings;
 mod games;
 mod scope;
 
-use gas_harness::play::load_rules;
+use gas_harness::run::load_rules;
 use gas_schema::RuleSet;
 use serde_json::Value;
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    process::{Command, Output},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 use tempfile::TempDir;
 
 fn project_file(path: &str) -> PathBuf {
@@ -26,9 +24,9 @@ fn rules_at(path: &str) -> RuleSet {
 }
 
 /// An empty directory to run `gas` in.
-struct Desk(TempDir);
+struct WorkDirectory(TempDir);
 
-impl Desk {
+impl WorkDirectory {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }

@@ -1,18 +1,12 @@
 //! What a search may do, what it reaches, and what its result depends on.
 
 use super::rules_at;
-use gas_harness::{
-    check::{Check, Report, Shard},
-    generate::Focus,
-    play::{Invariant, PlayError},
-};
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use gas_harness::check::{Check, Report, Shard};
+use gas_harness::explore::generate::Focus;
+use gas_harness::flaws::Invariant;
+use gas_harness::run::PlayError;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{sync::Arc, time::Duration};
 
 fn check(rules: &str) -> Report {
     Check::new(&rules.parse().unwrap()).cases(150).run().unwrap()

@@ -199,8 +199,8 @@ fn errors_name_their_cause() {
 fn names_of_one_kind_are_limited_to_what_an_id_can_number() {
     let load = |count: usize| {
         let callers = (0..count).map(|index| format!("C{index}").as_str().into()).collect();
-        Rules::with_vocabulary(&Default::default(), &gas_schema::Vocabulary { callers, tags: Vec::new() })
+        gas_harness::engines::compile_rules(&Default::default(), &gas_schema::Vocabulary { callers, tags: Vec::new() })
     };
-    assert!(load(65_536).unwrap().caller("C65535").is_ok());
-    assert!(load(65_537).unwrap_err().to_string().contains("there are 65537 caller values"));
+    assert!(load(65_000).unwrap().caller("C64999").is_ok());
+    assert!(load(65_001).unwrap_err().to_string().contains("there are 65001, and the limit is 65000"));
 }

@@ -2,7 +2,7 @@
 
 mod commands;
 mod crowds;
-mod likeness;
+
 mod network;
 mod queries;
 mod recording;

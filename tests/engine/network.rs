@@ -1,6 +1,6 @@
 use super::*;
 use gas_core::{AbilityId, Client, ClientId, DecodeError, Refusal, Request, Server};
-use gas_harness::backend::seal;
+use gas_harness::engines::seal;
 
 struct Game {
     server: Server,
@@ -175,7 +175,7 @@ fn a_bad_message_changes_nothing() {
     assert_eq!(game.server.receive(other, &message), Err(DecodeError::Corrupt));
     let retuned = Rules::parse(&DUEL.replace("add = -20", "add = -21")).unwrap();
     assert_eq!(Client::new(&retuned).receive(&update), Err(DecodeError::OtherRules));
-    assert_eq!((game.server.next_request(game.id), game.client.view().inspect()), (None, view));
+    assert_eq!((game.server.serve_next(|_| true), game.client.view().inspect()), (None, view));
     assert_eq!((game.client.receive(&update), game.client.receive(&update)), (Ok(true), Ok(false)));
 }
 

@@ -53,9 +53,9 @@ fn a_ui_can_list_effects_and_actors() {
     );
     world.detach(ana, rules.attribute_set("Stats").unwrap()).unwrap();
     assert!(!world.has_attribute(ana, speed) && world.has_attribute(ana, rules.attribute("Mana").unwrap()));
-    assert!(!world.is_empty());
+    assert_eq!(world.inspect().actors.len(), 2);
     world.despawn(ana).unwrap();
-    assert!(world.is_empty());
+    assert_eq!(world.inspect().actors, []);
 }
 
 #[test]

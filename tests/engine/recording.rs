@@ -1,21 +1,17 @@
 use super::*;
-use gas_core::RecordingError;
-use gas_harness::backend::{Backend, Engine};
-use gas_harness::generate::{self, Focus};
+use gas_core::{Listen, RecordingError};
+use gas_harness::engines::{CoreEngine, Engine, compile_rules};
+use gas_harness::explore::generate::{self, Focus};
 use gas_schema::{Micros, Scenario, Step};
 
 /// Plays the host's commands and waits, and nothing else.
-fn play(scenario: &Scenario, make: fn(&Rules, u64) -> World) -> World {
-    let rules = Rules::with_vocabulary(&scenario.rules, &scenario.vocabulary()).unwrap();
-    let mut engine = Engine::of(make(&rules, scenario.seed));
-    engine.set_tracing(false);
+pub(super) fn play(scenario: &Scenario, make: fn(&Rules, u64) -> World) -> World {
+    let rules = compile_rules(&scenario.rules, &scenario.vocabulary()).unwrap();
+    let mut engine = CoreEngine::new(make(&rules, scenario.seed), Listen::Nothing);
     for line in &scenario.lines {
         match &line.step {
             Step::Command(command) | Step::Repeated(command, _) => drop(engine.run(command)),
-            Step::Wait(time) => {
-                let until = Micros(engine.world().now().as_micros() as u64 + time.0);
-                while engine.fire_timer(until).is_some() {}
-            }
+            Step::Wait(time) => engine.advance_to(Micros(engine.world().now().as_micros() as u64 + time.0)),
             _ => {}
         }
     }

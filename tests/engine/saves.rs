@@ -1,9 +1,10 @@
 use super::*;
 use gas_core::{DecodeError, Global, Grant, Token};
-use gas_harness::backend::seal;
+use gas_harness::engines::seal;
+use gas_harness::explore::generate::{self, Focus};
 
 /// A fight with something of every kind in it, half a second into a cast.
-pub(super) fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
+fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
     let (mut world, ana, bo) = two_mages(rules);
     let (effect, cast) = (|name| rules.effect(name).unwrap(), rules.ability("Cast").unwrap());
     world.set_experience(rules.experience("Duel").unwrap()).unwrap();
@@ -61,8 +62,22 @@ fn a_restored_world_goes_on_as_if_never_saved() {
 fn a_version_1_save_opens() {
     let (world, ana, bo) = mid_fight(&duel());
     let restored = World::restore(&duel(), include_bytes!("version-1.save")).unwrap();
-    assert_eq!(restored.inspect(), world.inspect());
+    assert_eq!(restored.save(), world.save());
     assert_eq!(outcome(restored, ana, bo), outcome(world, ana, bo));
+}
+
+/// Another release may compute another fingerprint for the same rules, as version 1 did from their printed text.
+#[test]
+fn a_save_with_another_fingerprint_loads_bit_for_bit() {
+    for (number, focus) in (0..1500).zip([Focus::Effects, Focus::Abilities, Focus::Stacking].into_iter().cycle()) {
+        let mut scenario = generate::case(&generate::bytes(7, number), focus).scenario;
+        scenario.lines.truncate(25);
+        let world = super::recording::play(&scenario, World::new);
+        let mut save = world.save();
+        save["gas-save".len() + 1] ^= 1;
+        let restored = World::restore(world.rules(), &seal(&save[..save.len() - 4])).unwrap();
+        assert!(restored.save() == world.save(), "{scenario}");
+    }
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The fuzz targets, on their kept corpus and on seeded bytes.
 
+use gas_harness::explore::generate;
 use gas_harness::fuzz::Target;
-use gas_harness::generate;
-use gas_harness::play::find_scenarios;
+use gas_harness::run::find_scenarios;
 use std::{fs, path::Path};
 
 fn root() -> &'static Path {

@@ -1,7 +1,7 @@
 //! The generator is measured: what its cases reach, and how much of them is wasted.
 
-use gas_harness::generate::{self, Focus};
-use gas_harness::play::PlayError;
+use gas_harness::explore::generate::{self, Focus};
+use gas_harness::run::PlayError;
 use std::collections::BTreeMap;
 
 /// The rules of the semantics that leave no mark of their own, since every case that does anything relies on them,

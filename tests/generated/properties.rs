@@ -1,7 +1,8 @@
 //! Seeded properties. `GAS_CASES` and `GAS_SEED` run more cases, or others.
 
 use super::search::{Failure, case_count, has_no_fault, search};
-use gas_harness::generate::{Case, Focus, check_text_law, strategy};
+use gas_harness::explore::generate::{Case, Focus, strategy};
+use gas_harness::laws::check_text_law;
 use std::cell::Cell;
 
 /// `test` must hold of every case, and `exercises` of at least half.

@@ -1,6 +1,6 @@
 //! Each file in `tests/regressions` once showed a fault.
 
-use gas_harness::play::{Options, find_scenarios, load_scenario, play};
+use gas_harness::run::{Options, find_scenarios, load_scenario, play};
 use std::path::Path;
 
 #[test]

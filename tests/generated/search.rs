@@ -1,7 +1,7 @@
-//! How a property is searched. The seeded bugs in `bugs/` are hunted by this same code.
+//! How a property is searched. The seeded bugs in `tests/seeded_bugs/` are hunted by this same code.
 
-use gas_harness::generate::Case;
-use gas_harness::play::PlayError;
+use gas_harness::explore::generate::{Case, Focus};
+use gas_harness::run::PlayError;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestError, TestRunner};
 use std::cell::Cell;
@@ -47,11 +47,12 @@ pub fn search(
     }
 }
 
-/// The engines agree after every step, no law is broken, and nothing panics.
+/// The rules are accepted unless they are loose, the engines agree after every step, no law is broken, and nothing panics.
 pub fn has_no_fault(case: &Case) -> Result<(), String> {
     match (case.findings().first(), &case.played) {
         (Some(finding), _) => Err(finding.to_string()),
-        (_, Err(error @ PlayError::Unplayable { .. })) => Err(error.to_string()),
-        _ => Ok(()),
+        (_, Ok(_) | Err(PlayError::StepLimit { .. })) => Ok(()),
+        (_, Err(PlayError::Invalid(_))) if case.focus == Focus::Loose => Ok(()),
+        (_, Err(error)) => Err(error.to_string()),
     }
 }

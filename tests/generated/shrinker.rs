@@ -1,8 +1,9 @@
 //! The shrinker, and `gas shrink`.
 
-use gas_harness::generate::{self, Focus, strategy};
-use gas_harness::play::{Engines, Laws, Options, Stage, play};
-use gas_harness::shrink::{Reach, shrink_failure, shrink_while};
+use gas_harness::explore::generate::{self, Focus, strategy};
+use gas_harness::explore::shrink::{Reach, shrink_failure, shrink_while};
+use gas_harness::laws::check_text_law;
+use gas_harness::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Happening, Loader, Scenario};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use std::{fs, path::Path, process::Command};
@@ -102,7 +103,7 @@ fn an_expectation_that_fails_with_no_steps_keeps_its_actual_value() {
 fn first_line_with(scenario: &Scenario, is_sought: fn(&Happening) -> bool) -> Option<usize> {
     let mut options = generate::options();
     (options.engines, options.laws) = (Engines::Oracle, Laws::Off);
-    let mut player = Stage::new(&scenario.rules, &scenario.vocabulary(), &options).ok()?.player(scenario.seed);
+    let mut player = PreparedRules::new(&scenario.rules, &scenario.vocabulary(), &options).ok()?.player(scenario.seed);
     scenario.lines.iter().position(|line| {
         player.step(&line.step);
         player.outcomes().iter().flat_map(|outcome| &outcome.trace).any(|entry| is_sought(&entry.happening))
@@ -125,7 +126,7 @@ fn generated_cases_shrink_to_a_few_steps_and_lines_of_rules() {
             let fails = |case: &Scenario| first_line_with(case, is_sought).map(|line| line + 1);
             let shrunk = shrink_while(&case, Reach::StepsAndRules, fails);
             println!("{shrunk}\n=======");
-            assert!(fails(&shrunk).is_some() && generate::check_text_law(&shrunk).is_ok(), "{shrunk}");
+            assert!(fails(&shrunk).is_some() && check_text_law(&shrunk).is_ok(), "{shrunk}");
             assert!(shrunk.lines.len() <= 5 && shrunk.to_string().lines().count() <= 30, "{shrunk}");
         }
     }

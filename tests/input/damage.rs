@@ -1,7 +1,7 @@
 //! Files with slips in them: each is refused with a place, or loads and prints back.
 
 use super::{cases, fixture, import, scenario};
-use gas_harness::generate;
+use gas_harness::explore::generate;
 use gas_schema::{LoadError, RuleSet, Scenario};
 use std::fs;
 

@@ -9,9 +9,9 @@ mod limits;
 mod natives;
 mod places;
 mod round_trip;
-mod slips;
 mod spreadsheets;
 mod syntax;
+mod typos;
 mod unreal;
 
 use gas_schema::{Import, ImportKind, Interpolation, LoadError, Loaded, Loader, RuleSet, Scenario};

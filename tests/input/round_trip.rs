@@ -1,7 +1,7 @@
 //! What is printed parses back to the same data.
 
 use arbitrary::Unstructured;
-use gas_harness::generate::{self, Focus};
+use gas_harness::explore::generate::{self, Focus};
 use gas_schema::{Loader, RuleSet, Scenario, validate_rules};
 use std::fs;
 

@@ -1,11 +1,9 @@
 //! The programs in examples/. Those that are packages of their own have their tests with them.
 
 use serde_json::Value;
-use std::{
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-    process::{Child, ChildStdout, Command, Stdio},
-};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Cargo tells a test where binaries are, but not examples, and builds those only when it runs every test.
 fn example(name: &str) -> PathBuf {

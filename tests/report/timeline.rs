@@ -1,8 +1,8 @@
 //! The data in a page is what happened.
 
 use super::data_of;
-use gas_harness::play::{Options, find_scenarios, load_scenario, play};
 use gas_harness::report::draw;
+use gas_harness::run::{Options, find_scenarios, load_scenario, play};
 use serde_json::{Value, json};
 use std::path::Path;
 

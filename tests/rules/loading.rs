@@ -2,7 +2,7 @@
 
 use gas_core::Rules;
 use gas_oracle::Oracle;
-use gas_schema::{RuleSet, Vocabulary};
+use gas_schema::RuleSet;
 
 fn parsed(text: &str) -> RuleSet {
     text.parse().unwrap_or_else(|error| panic!("{error}"))
@@ -30,7 +30,7 @@ fn attr_2_cycles_are_refused_and_named() {
     for text in cycles {
         let rules = parsed(&text);
         assert!(Oracle::new(&rules, 0).is_err_and(|invalid| invalid.is_cycle()), "the oracle takes:\n{text}");
-        let error = Rules::with_vocabulary(&rules, &Vocabulary::default()).err();
+        let error = Rules::new(&rules).err();
         assert!(error.is_some_and(|error| error.to_string().contains("Left")), "the engine names no cycle in:\n{text}");
     }
 }
@@ -89,7 +89,7 @@ fn both_engines_allow_a_term_in_the_same_places() {
     let (mut allowed, mut disputed) = (0, Vec::new());
     for text in places.iter().flat_map(|place| terms.map(|term| place.replace("TERM", term))) {
         let rules = parsed(&format!("[attributes.Stats]\nOwn = 0\nOther = 0\n{text}\n"));
-        let by_engine = Rules::with_vocabulary(&rules, &Vocabulary::default()).is_ok();
+        let by_engine = Rules::new(&rules).is_ok();
         allowed += usize::from(by_engine);
         if by_engine != Oracle::new(&rules, 0).is_ok() {
             disputed.push(format!("only the {} takes:\n{text}", if by_engine { "engine" } else { "oracle" }));

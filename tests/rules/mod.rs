@@ -5,7 +5,7 @@ mod loading;
 mod natives;
 mod traces;
 
-use gas_harness::play::{Options, find_scenarios, load_scenario, play};
+use gas_harness::run::{Options, find_scenarios, load_scenario, play};
 use std::fs;
 
 const FOLDER: &str = "tests/rules";

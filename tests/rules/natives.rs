@@ -1,9 +1,9 @@
 //! NUM-5: native callbacks, which no file can hold.
 
 use gas_core::Rules;
-use gas_harness::play::{Options, play};
+use gas_harness::run::{Options, play};
 use gas_oracle::Oracle;
-use gas_schema::{Native, Next, ReadId, RuleSet, Scenario, Vocabulary};
+use gas_schema::{Native, Next, ReadId, RuleSet, Scenario};
 
 #[track_caller]
 fn assert_passes(native: Native, scenario: &str) {
@@ -45,7 +45,7 @@ fn num_5_declared_reads_count_for_cycles() {
     let mut rules: RuleSet = "[attributes.Stats]\nHealth = { max = 'native(Unread)' }".parse().unwrap();
     rules.natives.push(native.formula(|_| 1.0).unwrap());
     assert!(Oracle::new(&rules, 0).is_err_and(|invalid| invalid.is_cycle()));
-    assert!(Rules::with_vocabulary(&rules, &Vocabulary::default()).is_err());
+    assert!(Rules::new(&rules).is_err());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! TRACE-1 and TRACE-3, which a scenario's `expect` lines cannot see. Both engines play, and are compared.
 
-use gas_harness::play::{Options, Player, Stage};
+use gas_harness::run::{Options, Player, PreparedRules};
 use gas_schema::{ActorNumber, Micros, Presence, Refusal, Scenario, WaitState};
 
 const RULES: &str = "
@@ -26,7 +26,8 @@ grant a Grip level=2
 
 fn after(steps: &str) -> Player {
     let scenario: Scenario = format!("{RULES}{steps}").parse().unwrap_or_else(|error| panic!("{error}"));
-    let mut player = Stage::new(&scenario.rules, &scenario.vocabulary(), &Options::default()).unwrap().player(0);
+    let mut player =
+        PreparedRules::new(&scenario.rules, &scenario.vocabulary(), &Options::default()).unwrap().player(0);
     for line in &scenario.lines {
         player.step(&line.step);
     }

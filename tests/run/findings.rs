@@ -1,7 +1,7 @@
 //! Each built-in finding, on the rules that are known to have it.
 
 use super::played;
-use gas_harness::play::{Options, Playthrough, load_rules, play};
+use gas_harness::run::{Options, Playthrough, load_rules, play};
 use gas_schema::{FindingKind, Loader, Native};
 use std::path::Path;
 

@@ -7,7 +7,7 @@ mod overnight;
 mod steps;
 mod traces;
 
-use gas_harness::play::{Options, Playthrough, play};
+use gas_harness::run::{Options, Playthrough, play};
 use gas_schema::Loader;
 use std::{fs, path::Path, process::Command};
 use tempfile::TempDir;

@@ -1,7 +1,7 @@
 //! Clients on a seeded network (NET-11).
 
 use super::{assert_passes, played};
-use gas_harness::play::{Cause, Options, find_scenarios, load_scenario, play};
+use gas_harness::run::{Cause, Options, find_scenarios, load_scenario, play};
 
 const RULES: &str = r#"
 [attributes.Stats]

@@ -3,12 +3,10 @@
 
 use super::folder;
 use serde_json::{Value, json};
-use std::{
-    env, fs,
-    io::{BufRead, BufReader},
-    os::unix::fs::PermissionsExt,
-    process::{Command, Stdio},
-};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+use std::{env, fs};
 use tempfile::TempDir;
 
 const CARGO: &str = r#"#!/bin/sh

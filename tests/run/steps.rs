@@ -1,7 +1,7 @@
 //! The steps that only a scenario has: `expect`, `until`, `measure` and `explain`.
 
 use super::{assert_passes, played, played_with};
-use gas_harness::play::{Engines, Options, PlayError, play};
+use gas_harness::run::{Engines, Options, PlayError, play};
 
 const RULES: &str = r#"
 [attributes.Vitals]

@@ -2,7 +2,7 @@
 
 use crate::run::{folder, gas};
 use gas_core::{Activation, Rules, World};
-use gas_harness::generate;
+use gas_harness::explore::generate;
 use serde_json::Value;
 use std::time::Duration;
 

@@ -2,8 +2,10 @@
 
 use super::failure_of;
 use crate::run::{folder, gas, outcome};
+use gas_harness::explore::generate;
 use gas_harness::fuzz::{INPUTS_VARIABLE, SCENARIO_VARIABLE};
-use gas_harness::{gas_core::Native, generate, testing::Suite};
+use gas_harness::gas_core::Native;
+use gas_harness::testing::Suite;
 use proptest::prop_assert;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use std::{env, fs, process::Command};

@@ -12,16 +12,22 @@ pub(crate) use write::Encoder;
 
 use std::fmt;
 
-/// What some bytes are.
+/// The kind of data that is encoded.
 #[derive(Clone, Copy)]
-pub(crate) enum Format {
+pub(crate) enum ByteFormat {
     Save,
     Update,
     Requests,
 }
 
-impl Format {
-    const VERSION: u8 = 1;
+impl ByteFormat {
+    /// Each format has its own version, so that a new message never makes an old save unreadable.
+    fn version(self) -> u8 {
+        match self {
+            Self::Save => 1,
+            Self::Update | Self::Requests => 1,
+        }
+    }
 
     fn magic(self) -> &'static [u8] {
         match self {
@@ -42,24 +48,24 @@ impl Format {
 
 /// How much of an actor is written.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Detail {
+pub(crate) enum ActorDetail {
     /// The slot holds no actor.
     Vacant,
-    /// All of it, for a save.
+    /// The whole actor, for a save.
     Saved,
-    /// All that is left of it, for a save.
+    /// All that is left of a despawned actor, for a save.
     SavedDespawned,
-    /// NET-8: all but its random stream, for a view that simulates it.
+    /// NET-8: the whole actor but its random stream, for a view that simulates it.
     Simulated,
-    /// Likewise, for a view that does not.
+    /// NET-8: the whole actor but its random stream, for a view in which it is frozen.
     Full,
-    /// NET-8: its values, tags, cues and montage.
+    /// NET-8: only the actor's values, tags, cues and montage.
     Outline,
-    /// NET-8: its values and tags.
+    /// NET-8: only the values and tags of a despawned actor.
     Despawned,
 }
 
-impl Detail {
+impl ActorDetail {
     fn has_effects(self) -> bool {
         matches!(self, Self::Saved | Self::Simulated | Self::Full)
     }
@@ -73,19 +79,19 @@ impl Detail {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DecodeError {
-    /// It is not this kind of data at all.
+    /// The bytes are some other kind of data.
     WrongKind,
-    /// It is in a format of this version, which is newer than this engine.
+    /// The bytes have this format version, which is newer than this engine.
     Version(u8),
-    /// It is cut short or damaged.
+    /// The bytes are cut short or damaged.
     Corrupt,
-    /// It is larger than any that the other side sends.
+    /// The message is larger than any that the other side sends.
     TooLarge,
     /// The message comes from other rules.
     OtherRules,
     /// The message is for, or from, a client that is not this one or has left.
     UnknownClient,
-    /// The save uses these, each as its kind and name, which the rules lack.
+    /// The save uses these names, which the rules lack. Each is listed with its kind.
     Missing(Vec<String>),
 }
 
@@ -93,9 +99,7 @@ impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::WrongKind => f.write_str("the bytes are some other kind of data"),
-            Self::Version(version) => {
-                write!(f, "the bytes are in format {version}, and this engine reads up to {}", Format::VERSION)
-            }
+            Self::Version(version) => write!(f, "the bytes are in format {version}, which this engine does not read"),
             Self::Corrupt => f.write_str("the bytes are cut short or damaged"),
             Self::TooLarge => f.write_str("the message is too large"),
             Self::OtherRules => f.write_str("the message comes from other rules"),
@@ -112,9 +116,4 @@ pub(crate) type Decoded<T> = Result<T, DecodeError>;
 /// Refuses bytes whose fields do not fit together.
 pub(crate) fn ensure(holds: bool) -> Decoded<()> {
     if holds { Ok(()) } else { Err(DecodeError::Corrupt) }
-}
-
-/// FNV-1a, which is the same on every platform and in every release.
-pub(crate) fn hash(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

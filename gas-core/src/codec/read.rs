@@ -1,7 +1,7 @@
-//! Reads fields and specs, and trusts none of them.
+//! Decodes and validates the header, fields and specs of a save or a message.
 
-use super::{DecodeError, Decoded, Format, ensure};
-use crate::command::{Activation, GameplayEvent, Global, Request};
+use super::{ByteFormat, DecodeError, Decoded, ensure};
+use crate::command::{Activation, GameplayEvent, Request};
 use crate::id::*;
 use crate::rules::{Lookup, Rules};
 use crate::state::*;
@@ -18,12 +18,12 @@ pub(crate) struct Decoder<'a> {
     bytes: &'a [u8],
     /// Whether the writer had these same rules.
     pub same_rules: bool,
-    /// Set for a save from other rules.
+    /// The save's own names for its ids, which are set only if it comes from other rules.
     pub names: Option<IdMap<'a>>,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(rules: &'a Rules, format: Format, bytes: &'a [u8]) -> Decoded<Self> {
+    pub fn new(rules: &'a Rules, format: ByteFormat, bytes: &'a [u8]) -> Decoded<Self> {
         if bytes.len() > format.most_bytes() {
             return Err(DecodeError::TooLarge);
         }
@@ -36,12 +36,16 @@ impl<'a> Decoder<'a> {
         let (body, checksum) = rest.split_last_chunk().ok_or(DecodeError::Corrupt)?;
         ensure(crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) == u32::from_le_bytes(*checksum))?;
         let mut decoder = Self { rules, bytes: body, same_rules: false, names: None };
-        match decoder.take()? {
-            Format::VERSION => {}
-            version => return Err(DecodeError::Version(version)),
+        let version = decoder.take()?;
+        if version != format.version() {
+            return Err(DecodeError::Version(version));
         }
         decoder.same_rules = u64::from_le_bytes(decoder.take()?) == rules.fingerprint();
-        if decoder.same_rules || matches!(format, Format::Save) { Ok(decoder) } else { Err(DecodeError::OtherRules) }
+        if decoder.same_rules || matches!(format, ByteFormat::Save) {
+            Ok(decoder)
+        } else {
+            Err(DecodeError::OtherRules)
+        }
     }
 
     pub fn finish(self) -> Decoded<()> {
@@ -84,7 +88,7 @@ impl<'a> Decoder<'a> {
         self.names.iter().flatten().filter_map(lacks).collect()
     }
 
-    /// Memory grows only with the bytes that are really there, since every item takes some.
+    /// Reads a list. Nothing is reserved for the stated length, so a false one cannot exhaust memory.
     pub fn list<T, C: FromIterator<T>>(&mut self, mut item: impl FnMut(&mut Self) -> Decoded<T>) -> Decoded<C> {
         (0..self.take::<u32>()?).map(|_| item(self)).collect()
     }
@@ -133,17 +137,19 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    /// Each keeps its magnitude. One that its effect no longer has is left out.
-    pub(super) fn fixed_modifiers(&mut self) -> Decoded<Vec<Lasting>> {
+    /// Reads the modifiers of a snapshot or a despawned actor, less any that their effect no longer has.
+    pub(super) fn fixed_modifiers(&mut self) -> Decoded<Vec<LastingModifier>> {
         let mut serial = Serial::default();
-        let all: Vec<Option<Lasting>> = self.list(|decoder| {
+        let all: Vec<Option<LastingModifier>> = self.list(|decoder| {
             let (effect, attribute, place, magnitude) =
                 (decoder.id()?, decoder.id()?, decoder.take::<u16>()?, decoder.number()?);
             let defs = (0..=u16::MAX).zip(decoder.rules.compiled().effect(effect).lasting_modifiers());
             let nearest =
                 defs.filter(|(_, def)| def.attribute == attribute).min_by_key(|(other, _)| other.abs_diff(place));
-            Ok(nearest
-                .map(|(place, def)| Lasting { magnitude, ..Lasting::new(serial.advance(), effect, place, def, true) }))
+            Ok(nearest.map(|(place, def)| LastingModifier {
+                magnitude,
+                ..def.lasting(serial.advance(), effect, place, true)
+            }))
         })?;
         Ok(all.into_iter().flatten().collect())
     }
@@ -157,10 +163,10 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    fn payload(&mut self) -> Decoded<Arc<Payload>> {
+    fn payload(&mut self) -> Decoded<Arc<SpecPayload>> {
         let (carried, source_tags, mut modifiers) = (self.carried()?, self.list(Self::id)?, Vec::new());
         let snapshots = self.list(|decoder| {
-            let (attribute, (of_source, values)) = (decoder.id()?, decoder.take::<(bool, Option<Values>)>()?);
+            let (attribute, (of_source, values)) = (decoder.id()?, decoder.take::<(bool, Option<AttributeValues>)>()?);
             ensure(
                 values.is_none_or(|v| [v.base, v.current, v.start, v.min, v.max].iter().all(|value| value.is_finite())),
             )?;
@@ -169,7 +175,7 @@ impl<'a> Decoder<'a> {
             let side = if of_source { Side::Source } else { Side::Target };
             Ok(Snapshot { side, attribute, values, modifiers: (first, modifiers.len() as u32) })
         })?;
-        Ok(Arc::new(Payload { carried, source_tags, snapshots, modifiers }))
+        Ok(Arc::new(SpecPayload { carried, source_tags, snapshots, modifiers }))
     }
 }
 

@@ -1,10 +1,10 @@
-//! Reads an actor, and checks all that the engine relies on.
+//! Decodes an actor, and checks every invariant that the engine relies on.
 
 use super::read::finite;
-use super::{DecodeError, Decoded, Decoder, Detail, ensure};
+use super::{ActorDetail, DecodeError, Decoded, Decoder, ensure};
 use crate::id::*;
-use crate::num::{LONGEST, MILLISECOND, NEVER, Time};
-use crate::rules::{Awaited, Lifespan};
+use crate::numbers::{LONGEST, MILLISECOND, NEVER, Time};
+use crate::rules::{Lifespan, WaitDef};
 use crate::state::*;
 use crate::tag::TagCount;
 use gas_schema::Token;
@@ -14,14 +14,14 @@ fn oldest_first(serials: impl Iterator<Item = Serial>, last: Serial) -> Decoded<
 }
 
 impl Decoder<'_> {
-    /// Its references and timers are left for [`State::link`].
-    pub fn actor(&mut self, slot: usize, now: Time) -> Decoded<(Detail, ActorData)> {
+    /// Reads an actor. The caller must count its references and queue its timers, with [`State::link`].
+    pub fn actor(&mut self, slot: usize, now: Time) -> Decoded<(ActorDetail, ActorData)> {
         let (detail, mut data) = (self.take()?, ActorData::default());
         data.life = match detail {
-            Detail::Vacant => return Ok((detail, data)),
-            Detail::Saved | Detail::Simulated => Life::Simulated,
-            Detail::Full | Detail::Outline => Life::Frozen,
-            Detail::SavedDespawned | Detail::Despawned => Life::Despawned,
+            ActorDetail::Vacant => return Ok((detail, data)),
+            ActorDetail::Saved | ActorDetail::Simulated => SlotState::Simulated,
+            ActorDetail::Full | ActorDetail::Outline => SlotState::Frozen,
+            ActorDetail::SavedDespawned | ActorDetail::Despawned => SlotState::Despawned,
         };
         let number = self.take()?;
         ensure(number < Actor::MAX_NUMBER && slot < Actor::MAX_SLOTS)?;
@@ -37,7 +37,7 @@ impl Decoder<'_> {
             oldest_first(data.effects.iter().map(|effect| effect.serial), data.last_serial)?;
             self.abilities(&mut kit, data.last_serial, now)?;
         }
-        if detail.has_effects() || detail == Detail::Outline {
+        if detail.has_effects() || detail == ActorDetail::Outline {
             kit.montage = self.optional(|decoder| {
                 Ok(MontageData { name: decoder.id()?, run: decoder.take()?, end: decoder.take()? })
             })?;
@@ -50,10 +50,10 @@ impl Decoder<'_> {
             )?;
         }
         match detail {
-            Detail::Saved => (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?),
-            Detail::SavedDespawned => data.modifiers = self.fixed_modifiers()?,
-            Detail::Outline => {
-                kit.told_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?
+            ActorDetail::Saved => (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?),
+            ActorDetail::SavedDespawned => data.modifiers = self.fixed_modifiers()?,
+            ActorDetail::Outline => {
+                kit.replicated_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?
             }
             _ => {}
         }
@@ -112,7 +112,7 @@ impl Decoder<'_> {
         });
     }
 
-    fn effect(&mut self, modifiers: &mut Vec<Lasting>, now: Time) -> Decoded<EffectData> {
+    fn effect(&mut self, modifiers: &mut Vec<LastingModifier>, now: Time) -> Decoded<EffectData> {
         let ((serial, count, on), spec) = (self.take()?, self.spec()?);
         let def = self.rules.compiled().effect(spec.effect);
         if matches!(def.lifespan, Lifespan::Instant) {
@@ -126,7 +126,7 @@ impl Decoder<'_> {
             Ok((decoder.id()?, decoder.number()?, finite(decoder.take::<Option<f32>>()?.unwrap_or(0.0))?))
         })?;
         for (place, modifier) in (0..=u16::MAX).zip(def.lasting_modifiers()) {
-            let mut lasting = Lasting::new(serial, spec.effect, place, modifier, on);
+            let mut lasting = modifier.lasting(serial, spec.effect, place, on);
             if let Some(found) = written.iter().position(|entry| entry.0 == modifier.attribute) {
                 let (_, magnitude, spent) = written.remove(found);
                 lasting.spent = spent;
@@ -149,11 +149,11 @@ impl Decoder<'_> {
         oldest_first(kit.running.iter().map(|run| run.serial), last)?;
         kit.inputs_down = self.list(Self::id)?;
         kit.inputs_down.sort_unstable();
-        kit.passed_over = self.list(Self::take)?;
+        kit.refused_grants = self.list(Self::take)?;
         Ok(())
     }
 
-    /// An ability whose script has changed its shape waits nowhere, and is left to be cancelled.
+    /// Reads a running ability. If its script has changed shape, it gets no wait site and is cancelled later.
     fn run(&mut self, kit: &AbilityData, now: Time) -> Decoded<RunData> {
         let (serial, grant, started, origin, shape, site): (_, _, _, _, _, Option<u32>) = self.take()?;
         let mut run = RunData::new(serial, kit.grant(grant).ok_or(DecodeError::Corrupt)?, started, Locals::new());
@@ -168,7 +168,7 @@ impl Decoder<'_> {
         let site =
             site.map(|site| site as usize).filter(|&site| site < script.sites.len()).ok_or(DecodeError::Corrupt)?;
         let waits = &script.sites[site].waits;
-        let fits = |(wait, &due): (&Awaited, &Time)| due >= now && (due == NEVER || matches!(wait, Awaited::Time(_)));
+        let fits = |(wait, &due): (&WaitDef, &Time)| due >= now && (due == NEVER || matches!(wait, WaitDef::Time(_)));
         ensure(locals.len() == script.slots && times.len() == waits.len() && waits.iter().zip(&times).all(fits))?;
         Ok(RunData { site: Some(site), times, locals, ..run })
     }

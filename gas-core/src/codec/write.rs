@@ -1,7 +1,7 @@
-//! Writes fields, specs and actors.
+//! Encodes the header, fields, specs and actors of a save or a message.
 
-use super::{Detail, Format};
-use crate::command::{Global, Request};
+use super::{ActorDetail, ByteFormat};
+use crate::command::Request;
 use crate::id::*;
 use crate::rules::{Lookup, Rules};
 use crate::state::*;
@@ -39,15 +39,15 @@ impl postcard::ser_flavors::Flavor for Appender<'_> {
 }
 
 impl<'a> Encoder<'a> {
-    /// For bytes that go inside others.
+    /// Makes an encoder that writes no header, for bytes that are embedded or hashed.
     pub fn bare(rules: &'a Rules) -> Self {
         Self { rules, bytes: Vec::with_capacity(256), names: None }
     }
 
-    pub fn new(rules: &'a Rules, format: Format) -> Self {
+    pub fn new(rules: &'a Rules, format: ByteFormat) -> Self {
         let mut encoder = Self::bare(rules);
         encoder.bytes.extend(format.magic());
-        encoder.put((Format::VERSION, rules.fingerprint().to_le_bytes()));
+        encoder.put((format.version(), rules.fingerprint().to_le_bytes()));
         encoder
     }
 
@@ -59,7 +59,7 @@ impl<'a> Encoder<'a> {
 
     #[inline]
     pub fn put(&mut self, value: impl Serialize) {
-        // Plain numbers into a growing list: nothing can fail.
+        // Writing plain data to a `Vec` cannot fail.
         postcard::serialize_with_flavor(&value, Appender(&mut self.bytes)).unwrap_or(());
     }
 
@@ -71,7 +71,7 @@ impl<'a> Encoder<'a> {
         self.put(id.index() as u16);
     }
 
-    /// Also an `Option`, as a list of at most one.
+    /// Writes a length and then each item. An `Option` is written as a list of at most one.
     pub fn list<T>(&mut self, items: impl IntoIterator<Item = T, IntoIter: Clone>, mut item: impl FnMut(&mut Self, T)) {
         let items = items.into_iter();
         self.put(items.clone().count() as u32);
@@ -82,7 +82,7 @@ impl<'a> Encoder<'a> {
         self.list(ids, |encoder, &id| encoder.id(id));
     }
 
-    /// In two parts, each of which is short.
+    /// Writes a handle as its spawn number and its slot, since two small numbers encode shorter than the packed one.
     pub fn handle(&mut self, actor: Actor) {
         self.put((actor.number(), actor.slot() as u32));
     }
@@ -130,12 +130,12 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// The modifiers of a snapshot or a despawned actor, which no longer change.
-    fn fixed_modifiers(&mut self, modifiers: &[Lasting]) {
+    /// Writes the modifiers of a snapshot or a despawned actor, which no longer change.
+    fn fixed_modifiers(&mut self, modifiers: &[LastingModifier]) {
         self.list(modifiers.iter().filter(|modifier| modifier.on), |encoder, modifier| {
             encoder.id(modifier.effect);
             encoder.id(modifier.attribute);
-            encoder.put((modifier.place, modifier.counts()));
+            encoder.put((modifier.place, modifier.remaining()));
         });
     }
 
@@ -155,9 +155,9 @@ impl<'a> Encoder<'a> {
         });
     }
 
-    pub fn actor(&mut self, state: &State, data: &ActorData, detail: Detail) {
+    pub fn actor(&mut self, state: &State, data: &ActorData, detail: ActorDetail) {
         self.put(detail);
-        if detail == Detail::Vacant {
+        if detail == ActorDetail::Vacant {
             return;
         }
         let kit = data.kit();
@@ -175,7 +175,7 @@ impl<'a> Encoder<'a> {
             self.list(&data.effects, |encoder, effect| encoder.effect(data, effect));
             self.abilities(state, kit);
         }
-        if detail.has_effects() || detail == Detail::Outline {
+        if detail.has_effects() || detail == ActorDetail::Outline {
             self.list(kit.montage, |encoder, montage| {
                 encoder.id(montage.name);
                 let told =
@@ -191,12 +191,12 @@ impl<'a> Encoder<'a> {
             });
         }
         match detail {
-            Detail::Saved => {
+            ActorDetail::Saved => {
                 self.put(data.draws);
                 self.list(&kit.gifts, Self::gift);
             }
-            Detail::SavedDespawned => self.fixed_modifiers(&data.modifiers),
-            Detail::Outline => self.list(data.cues(self.rules.compiled()), |encoder, (cue, count)| {
+            ActorDetail::SavedDespawned => self.fixed_modifiers(&data.modifiers),
+            ActorDetail::Outline => self.list(data.cues(self.rules.compiled()), |encoder, (cue, count)| {
                 encoder.id(cue);
                 encoder.put(count);
             }),
@@ -256,7 +256,7 @@ impl<'a> Encoder<'a> {
                 run.site.map(|site| site as u32),
             ));
             encoder.trigger(&run.trigger);
-            // Adding 1 makes a wait that is no time one byte long.
+            // Adding 1 wraps `NEVER` to 0, so a wait with no due time takes one byte.
             encoder.list(&run.times, |encoder, due| encoder.put(due.wrapping_add(1)));
             encoder.list(&run.locals, Self::put);
             encoder.list(run.holds.iter().filter(|&&held| state.effect(held).is_some()), |encoder, held| {
@@ -265,7 +265,7 @@ impl<'a> Encoder<'a> {
             });
         });
         self.ids(&kit.inputs_down);
-        self.list(&kit.passed_over, Self::put);
+        self.list(&kit.refused_grants, Self::put);
     }
 
     fn gift(&mut self, gift: &Gift) {

@@ -1,4 +1,4 @@
-//! What has changed on a server since any given update, at a cost that does not grow with what has not.
+//! Logs what has changed on a server since any given update. The cost does not grow with the unchanged actors.
 
 use crate::sim::{Journal, OneShot};
 use crate::world::World;
@@ -9,8 +9,8 @@ const MOST_ONE_SHOTS: usize = 1 << 16;
 
 /// Each change is labelled with the number of the first update that can hold it.
 #[derive(Clone, Default)]
-pub(super) struct Changes {
-    /// Updates are numbered across all clients.
+pub(super) struct ChangeLog {
+    /// The number of the last update. Updates are numbered across all clients.
     pub last_update: u64,
     pub last_step: u64,
     by_slot: Vec<u64>,
@@ -18,8 +18,8 @@ pub(super) struct Changes {
     one_shots: VecDeque<(u64, OneShot)>,
 }
 
-impl Changes {
-    /// Takes what the world has noted.
+impl ChangeLog {
+    /// Moves the contents of the world's journal into the log.
     pub fn collect(&mut self, world: &mut World) {
         // A world with no journal is new to this server, so all of it has changed.
         let everything =
@@ -46,7 +46,7 @@ impl Changes {
         }
     }
 
-    /// In ascending order.
+    /// Lists the slots that changed after `update`, in ascending order.
     pub fn slots_since(&self, update: u64) -> Vec<usize> {
         let mut slots: Vec<usize> = self.by_label.range((update + 1, 0)..).map(|&(_, slot)| slot as usize).collect();
         slots.sort_unstable();

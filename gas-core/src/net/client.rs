@@ -1,17 +1,17 @@
-//! NET-1, NET-2 and NET-4: a confirmed state, and a view that replays the pending requests on it.
+//! [`Client`] keeps a confirmed state, and predicts a view by replaying pending requests on it (NET-1, NET-2, NET-4).
 
-use super::difference::{Teller, is_corrected};
-use super::ledger::Ledger;
-use super::wire::{Requests, Stamped, Update};
+use super::difference::{ViewDifference, is_corrected};
+use super::messages::{Requests, StampedRequest, Update};
+use super::one_shots::FiredOneShots;
 use super::{Answer, ClientId, MOST_PENDING, PredictionKey};
 use crate::codec::{DecodeError, ensure};
 use crate::command::{Activation, GameplayEvent, Request};
 use crate::event::{Event, EventKind, Listen};
 use crate::id::*;
-use crate::num;
+use crate::numbers;
 use crate::rules::Rules;
 use crate::sim::Journal;
-use crate::state::{ActorData, Life, Origin, Role, State};
+use crate::state::{ActorData, NetRole, RequestOrigin, SlotState, State};
 use crate::world::World;
 use gas_schema::{CueKind, Refusal};
 use std::collections::VecDeque;
@@ -24,17 +24,17 @@ use std::time::Duration;
 /// sends the server its [`Self::message`]. Its clock should be ahead of the server's by the time that a message takes.
 #[derive(Clone)]
 pub struct Client {
-    /// Known from the first update.
+    /// The id is unknown until the first update arrives.
     id: Option<ClientId>,
     confirmed: State,
     confirmed_number: u64,
     owned: Vec<Actor>,
-    /// Its journal lists the slots in which it may differ from `confirmed`.
+    /// The view's journal lists the slots in which it may differ from `confirmed`.
     view: World,
     /// The key before the first pending one.
     answered: u32,
-    pending: VecDeque<Stamped>,
-    ledger: Ledger,
+    pending: VecDeque<StampedRequest>,
+    fired: FiredOneShots,
     events: VecDeque<Event>,
     answers: Vec<Answer>,
     corrections: u64,
@@ -47,10 +47,10 @@ impl fmt::Debug for Client {
 }
 
 impl Client {
-    /// A client that has heard nothing yet. The rules must be the server's.
+    /// A client that has received no update yet. The rules must be the server's.
     pub fn new(rules: &Rules) -> Self {
         let mut view = World::new(rules, 0);
-        (view.state.role, view.work.journal) = (Role::View, Some(Box::default()));
+        (view.state.role, view.work.journal) = (NetRole::View, Some(Box::default()));
         Self {
             id: None,
             confirmed: view.state.clone(),
@@ -59,7 +59,7 @@ impl Client {
             view,
             answered: 0,
             pending: VecDeque::new(),
-            ledger: Ledger::default(),
+            fired: FiredOneShots::default(),
             events: VecDeque::new(),
             answers: Vec::new(),
             corrections: 0,
@@ -76,27 +76,15 @@ impl Client {
         &self.owned
     }
 
-    /// The number of the last update taken; 0 before the first.
-    #[doc(hidden)]
-    pub fn confirmed_update(&self) -> u64 {
-        self.confirmed_number
-    }
-
-    /// The server's clock in that update.
+    /// The server's clock in the last update.
     pub fn confirmed_time(&self) -> Duration {
         Duration::from_micros(self.confirmed.now)
     }
 
-    /// The state in that update, for tools and tests. This is slow.
-    #[doc(hidden)]
+    /// The state in the last update, for tools and tests. This is slow.
+
     pub fn inspect_confirmed(&self) -> gas_schema::State {
         self.confirmed.inspect(self.view.rules.compiled())
-    }
-
-    /// As [`World::looks_like`], for the state in that update.
-    #[doc(hidden)]
-    pub fn confirmed_looks_like(&self, seen: &gas_schema::State) -> bool {
-        crate::world::Inspector { rules: self.view.rules.compiled(), state: &self.confirmed }.is_like(seen)
     }
 
     /// How many requests have no answer yet.
@@ -109,13 +97,13 @@ impl Client {
         self.corrections
     }
 
-    /// Takes what listeners should hear, oldest first: what a prediction does when it is first made, and after an
+    /// Takes the events for listeners, oldest first: what a prediction does when it is first made, and after an
     /// update how the view differs (NET-6). No cue, notification or launch comes twice.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         self.events.drain(..)
     }
 
-    /// Takes the oldest of those events, and leaves the client free for its handler to use.
+    /// Takes the oldest event. The client is not left borrowed, so the event's handler can use it.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
@@ -128,13 +116,13 @@ impl Client {
     /// Moves its clock on, and fires the view's timers.
     pub fn advance(&mut self, by: Duration) {
         self.view.advance(by);
-        self.hear_prediction();
+        self.forward_predicted_events();
     }
 
     /// As [`Self::advance`], to a time on the clock. An earlier time leaves the clock where it is.
     pub fn advance_to(&mut self, time: Duration) {
         self.view.advance_to(time);
-        self.hear_prediction();
+        self.forward_predicted_events();
     }
 
     /// Predicts an activation. One that the view refuses is not sent.
@@ -170,7 +158,7 @@ impl Client {
         {
             self.view.admit_trigger(trigger);
         }
-        let stamped = Stamped { stamp: self.view.state.now, actor, request };
+        let stamped = StampedRequest { stamp: self.view.state.now, actor, request };
         if !self.view.knows_request(&stamped.request) {
             return Err(Refusal::UnknownId);
         } else if self.pending.len() == MOST_PENDING {
@@ -179,8 +167,9 @@ impl Client {
             return Err(Refusal::NotAllowed);
         }
         let key = self.key_at(self.pending.len());
-        let result = predict(&mut self.view, Origin { client: self.id.map_or(0, ClientId::number), key }, &stamped);
-        self.hear_prediction();
+        let result =
+            predict(&mut self.view, RequestOrigin { client: self.id.map_or(0, ClientId::number), key }, &stamped);
+        self.forward_predicted_events();
         if matches!(stamped.request, Request::Activate(_)) {
             result?;
         }
@@ -218,23 +207,23 @@ impl Client {
             self.answers.push(Answer { client, key: PredictionKey(key), rejection });
         }
         self.pending.drain(..newly_answered);
-        let heard_through = std::mem::replace(&mut self.confirmed_number, header.number);
+        let confirmed_through = std::mem::replace(&mut self.confirmed_number, header.number);
         (self.id, self.owned, self.answered, self.confirmed.now) = (Some(client), owned, header.answered, header.now);
 
         let before = self.undo(actors);
         self.replay(client, clock.max(header.now));
-        let corrected = self.tell_difference(&before, if is_first { CueKind::WhileActive } else { CueKind::Added });
+        let corrected = self.report_difference(&before, if is_first { CueKind::WhileActive } else { CueKind::Added });
         self.corrections += u64::from(corrected && !is_first && header.now <= clock);
 
-        self.ledger.start_replay();
-        let told = one_shots.iter().filter(|(label, _)| !is_first && *label > heard_through).map(|(_, shot)| shot);
-        let mut fire: Vec<_> = told.filter(|shot| self.ledger.told(shot, client.0)).copied().collect();
+        self.fired.start_replay();
+        let told = one_shots.iter().filter(|(label, _)| !is_first && *label > confirmed_through).map(|(_, shot)| shot);
+        let mut fire: Vec<_> = told.filter(|shot| self.fired.on_received(shot, client.0)).copied().collect();
         let predicted = journal(&mut self.view).one_shots.drain(..);
-        fire.extend(predicted.filter(|shot| !is_first && self.ledger.predicted(shot, client.0)));
+        fire.extend(predicted.filter(|shot| !is_first && self.fired.on_predicted(shot, client.0)));
         self.events.extend(fire.iter().map(|shot| Event { actor: shot.actor, kind: shot.event(), depth: 0 }));
     }
 
-    /// NET-4: makes the view the new confirmed state. Gives what was in each slot that this changed, by slot.
+    /// NET-4: resets the view to the new confirmed state, and gives the old data of each changed slot, in slot order.
     fn undo(&mut self, updated: Vec<(usize, ActorData)>) -> Vec<(usize, ActorData)> {
         let mut slots: Vec<usize> = journal(&mut self.view).slots.drain(..).map(|slot| slot as usize).collect();
         for (slot, data) in updated {
@@ -261,21 +250,21 @@ impl Client {
         before
     }
 
-    /// NET-1, NET-6: replay tells listeners nothing.
-    fn replay(&mut self, client: ClientId, clock: num::Time) {
+    /// NET-1: runs the pending requests again on the view. A replay reports no events (NET-6).
+    fn replay(&mut self, client: ClientId, clock: numbers::Time) {
         self.view.listen(Listen::Nothing);
         for (place, stamped) in self.pending.iter().enumerate() {
-            let origin = Origin { client: client.0, key: self.key_at(place) };
+            let origin = RequestOrigin { client: client.0, key: self.key_at(place) };
             self.view.advance_until(stamped.stamp);
-            // It stays pending whatever a replay makes of it (NET-2).
+            // NET-2: a request stays pending even if the replay refuses it.
             predict(&mut self.view, origin, stamped).ok();
         }
         self.view.advance_until(clock);
         self.view.listen(Listen::Events);
     }
 
-    /// Says whether an owned actor was corrected.
-    fn tell_difference(&mut self, before: &[(usize, ActorData)], arriving: CueKind) -> bool {
+    /// NET-6: reports how the view differs from `before`, and says whether an owned actor was corrected (NET-9).
+    fn report_difference(&mut self, before: &[(usize, ActorData)], arriving: CueKind) -> bool {
         journal(&mut self.view).tidy();
         let replayed = self.view.work.journal.iter().flat_map(|journal| &journal.slots).map(|&slot| slot as usize);
         let only_replayed = replayed.filter(|slot| before.binary_search_by_key(slot, |entry| entry.0).is_err());
@@ -283,27 +272,27 @@ impl Client {
             .iter()
             .map(|(slot, old)| (*slot, old))
             .chain(only_replayed.map(|slot| (slot, &self.confirmed.actors[slot])));
-        let mut teller = Teller { rules: self.view.rules.compiled(), events: &mut self.events, arriving };
+        let mut difference = ViewDifference { rules: self.view.rules.compiled(), events: &mut self.events, arriving };
         let (nobody, mut corrected) = (ActorData::default(), false);
         for (slot, old) in olds {
             let new = &self.view.state.actors[slot];
-            teller.slot(old, new);
+            difference.slot(old, new);
             for actor in [old.id, new.id].into_iter().filter(|actor| self.owned.contains(actor)) {
                 let [old, new] = [old, new].map(|data| if data.id == actor { data } else { &nobody });
-                corrected = corrected || (old.life != Life::Despawned && is_corrected(old, new));
+                corrected = corrected || (old.life != SlotState::Despawned && is_corrected(old, new));
             }
         }
         corrected
     }
 
-    /// Passes on what the view has just done for the first time, less the one-shots that are not due (NET-6).
-    fn hear_prediction(&mut self) {
+    /// NET-6: forwards the events of a new prediction, except the one-shots that have already been fired.
+    fn forward_predicted_events(&mut self) {
         let (client, work) = (self.id.map_or(0, ClientId::number), &mut self.view.work);
         let mut one_shots = work.journal.get_or_insert_default().one_shots.drain(..);
         self.events.extend(work.events.drain().filter(|event| match event.kind {
             EventKind::Cue { kind: CueKind::Executed, .. }
             | EventKind::Notified { .. }
-            | EventKind::Launched { .. } => one_shots.next().is_some_and(|shot| self.ledger.predicted(&shot, client)),
+            | EventKind::Launched { .. } => one_shots.next().is_some_and(|shot| self.fired.on_predicted(&shot, client)),
             _ => true,
         }));
     }
@@ -318,8 +307,8 @@ fn journal(view: &mut World) -> &mut Journal {
 }
 
 /// NET-7: what is aimed at a frozen actor is dropped.
-fn predict(view: &mut World, origin: Origin, stamped: &Stamped) -> Result<(), Refusal> {
-    if view.state.get(stamped.actor).is_some_and(|data| data.life == Life::Frozen) {
+fn predict(view: &mut World, origin: RequestOrigin, stamped: &StampedRequest) -> Result<(), Refusal> {
+    if view.state.get(stamped.actor).is_some_and(|data| data.life == SlotState::Frozen) {
         return Ok(());
     }
     view.request_from(origin, stamped.actor, stamped.request.clone())

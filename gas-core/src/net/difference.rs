@@ -1,21 +1,21 @@
-//! NET-6 and NET-9: how an actor in the view differs from just before an update.
+//! Compares an actor in the view before and after an update, for events (NET-6) and corrections (NET-9).
 
 use crate::event::{Event, EventKind};
 use crate::id::*;
-use crate::rules::Compiled;
-use crate::state::{ActorData, Life};
+use crate::rules::CompiledRules;
+use crate::state::{ActorData, SlotState};
 use gas_schema::{Context, CueKind};
 use std::collections::{BTreeMap, VecDeque};
 
-pub(super) struct Teller<'a> {
-    pub rules: &'a Compiled,
+pub(super) struct ViewDifference<'a> {
+    pub rules: &'a CompiledRules,
     pub events: &'a mut VecDeque<Event>,
-    /// What a cue that has come is told as.
+    /// The kind to report for a new cue: `WhileActive` in the first update, and `Added` afterwards.
     pub arriving: CueKind,
 }
 
-impl Teller<'_> {
-    /// Tells of one slot, which may have changed hands.
+impl ViewDifference<'_> {
+    /// Reports the differences in one slot, which may now hold another actor.
     pub fn slot(&mut self, old: &ActorData, new: &ActorData) {
         if old.id == new.id {
             return self.actor(new.id, old, new);
@@ -27,7 +27,7 @@ impl Teller<'_> {
 
     fn actor(&mut self, actor: Actor, old: &ActorData, new: &ActorData) {
         let mut tell = |kind| self.events.push_back(Event { actor, kind, depth: 0 });
-        let is_there = |data: &ActorData| matches!(data.life, Life::Simulated | Life::Frozen);
+        let is_there = |data: &ActorData| matches!(data.life, SlotState::Simulated | SlotState::Frozen);
         if is_there(new) && !is_there(old) {
             tell(EventKind::Spawned);
         }
@@ -80,7 +80,7 @@ fn only_in<'a, T: Copy + Ord>(these: &'a [T], not_those: &'a [T]) -> impl Iterat
     these.iter().copied().filter(|item| not_those.binary_search(item).is_err())
 }
 
-/// NET-9: whether an owned actor was corrected. One that is not in the view has nothing.
+/// NET-9: whether an owned actor was corrected. An actor that is not in the view is compared as an empty one.
 pub(super) fn is_corrected(old: &ActorData, new: &ActorData) -> bool {
     fn values(data: &ActorData) -> impl Iterator<Item = (AttributeId, f32, f32)> {
         data.present().map(|(attribute, values)| (attribute, values.base, values.current))

@@ -3,18 +3,18 @@
 mod changes;
 mod client;
 mod difference;
-mod ledger;
+mod messages;
+mod one_shots;
 mod server;
-mod wire;
 
 pub use client::Client;
 pub use server::{Incoming, Server};
 
 use gas_schema::Refusal;
 
-/// NET-2, NET-10
+/// NET-2, NET-10: a client keeps at most this many requests pending, and the server ignores keys beyond them.
 const MOST_PENDING: usize = 256;
-/// So that a message with every pending request stays within its size.
+/// NET-2: a request has at most this many targets, so that a message of every pending request fits its size limit.
 const MOST_TARGETS: usize = 256;
 
 /// One of a [`Server`]'s clients. Ids sort in the order of joining, and are never used again.

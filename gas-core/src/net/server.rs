@@ -1,20 +1,20 @@
-//! NET-3, NET-8 and NET-10: the authority.
+//! [`Server`] checks and runs its clients' requests, and writes their updates (NET-3, NET-8, NET-10).
 
-use super::changes::Changes;
-use super::wire::{Header, Requests, Stamped, UpdateWriter};
+use super::changes::ChangeLog;
+use super::messages::{Requests, StampedRequest, UpdateHeader, UpdateWriter};
 use super::{Answer, ClientId, MOST_PENDING, PredictionKey};
-use crate::codec::{DecodeError, Detail, ensure};
+use crate::codec::{ActorDetail, DecodeError, ensure};
 use crate::command::Request;
 use crate::id::Actor;
-use crate::num::{self, Time};
-use crate::state::{ActorData, Life, Origin};
+use crate::numbers::{self, Time};
+use crate::state::{ActorData, RequestOrigin, SlotState};
 use crate::world::World;
 use gas_schema::{Net, Refusal, Replication};
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::time::Duration;
 
-/// NET-10
+/// NET-10: a request that is stamped more than 1 s ahead of its arrival is rejected.
 const MOST_LEAD: Time = 1_000_000;
 
 /// A [`World`] that clients predict.
@@ -24,30 +24,30 @@ const MOST_LEAD: Time = 1_000_000;
 #[derive(Clone)]
 pub struct Server {
     world: World,
-    peers: BTreeMap<ClientId, Peer>,
+    connections: BTreeMap<ClientId, Connection>,
     joined: u32,
-    changes: Changes,
+    changes: ChangeLog,
 }
 
 #[derive(Clone, Default)]
-struct Peer {
-    /// Sorted.
+struct Connection {
+    /// The actors that the client owns, sorted for binary search.
     owned: Vec<Actor>,
-    /// The first update that can tell of `owned`.
-    handed_over: u64,
+    /// The number of the first update that can hold the present `owned`.
+    owned_since: u64,
     confirmed: u64,
-    /// Its first update; no one-shot from before it is sent.
+    /// The number of the client's first update. No one-shot from before it is sent.
     first_update: Option<u64>,
     /// The last key that was run.
     answered: u32,
-    /// The requests after that, with their times of arrival.
-    inbox: VecDeque<(Time, Stamped)>,
-    /// Those not known to be confirmed, each with the first update that can hold it.
+    /// The requests that have not run yet, with their times of arrival.
+    inbox: VecDeque<(Time, StampedRequest)>,
+    /// The rejections that the client has not confirmed, each with the first update that can hold it.
     rejections: VecDeque<(u64, u32, Refusal)>,
 }
 
-impl Peer {
-    /// NET-3. A stamp that NET-10 rejects is not waited for.
+impl Connection {
+    /// NET-3: gives the time at which the next request runs. A stamp that NET-10 rejects is not waited for.
     fn next_due(&self, now: Time) -> Option<Time> {
         let (arrival, next) = self.inbox.front()?;
         Some(if next.stamp > arrival + MOST_LEAD { now } else { next.stamp.max(now) })
@@ -70,7 +70,10 @@ pub struct Incoming<'a> {
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Server").field("world", &self.world).field("clients", &self.peers.len()).finish_non_exhaustive()
+        f.debug_struct("Server")
+            .field("world", &self.world)
+            .field("clients", &self.connections.len())
+            .finish_non_exhaustive()
     }
 }
 
@@ -78,7 +81,7 @@ impl Server {
     /// Serves a world, with no clients yet.
     pub fn new(mut world: World) -> Self {
         world.work.journal = None;
-        Self { world, peers: BTreeMap::new(), joined: 0, changes: Changes::default() }
+        Self { world, connections: BTreeMap::new(), joined: 0, changes: ChangeLog::default() }
     }
 
     /// The world.
@@ -89,7 +92,7 @@ impl Server {
     /// The world, for the host's own commands and events. Move its clock with [`Self::advance`], which also runs the
     /// requests. Clients cannot follow a world that goes back in time or changes its rules: they must join afresh.
     pub fn world_mut(&mut self) -> &mut World {
-        if !self.peers.is_empty() {
+        if !self.connections.is_empty() {
             self.changes.collect(&mut self.world);
         }
         &mut self.world
@@ -105,55 +108,56 @@ impl Server {
     pub fn join(&mut self, owned: &[Actor]) -> ClientId {
         let client = ClientId(self.joined);
         self.joined = self.joined.wrapping_add(1);
-        self.peers.insert(client, Peer::default());
+        self.connections.insert(client, Connection::default());
         self.set_owned(client, owned);
         client
     }
 
     /// The actors that a client owns, in spawn order; none if it has left.
     pub fn owned(&self, client: ClientId) -> &[Actor] {
-        self.peers.get(&client).map_or(&[], |peer| &peer.owned)
+        self.connections.get(&client).map_or(&[], |connection| &connection.owned)
     }
 
     /// Changes which actors a client owns, as after a respawn.
     pub fn set_owned(&mut self, client: ClientId, owned: &[Actor]) {
-        let Some(peer) = self.peers.get_mut(&client) else { return };
+        let Some(connection) = self.connections.get_mut(&client) else { return };
         let mut owned = owned.to_vec();
         owned.sort_unstable();
         owned.dedup();
-        for actor in peer.owned.iter().chain(&owned).filter(|&&actor| self.world.contains(actor)) {
+        for actor in connection.owned.iter().chain(&owned).filter(|&&actor| self.world.contains(actor)) {
             self.changes.mark(actor.slot());
         }
-        (peer.owned, peer.handed_over) = (owned, self.changes.last_update + 1);
+        (connection.owned, connection.owned_since) = (owned, self.changes.last_update + 1);
     }
 
     /// Forgets a client, and its requests that have not run. Its actors stay.
     pub fn leave(&mut self, client: ClientId) {
-        self.peers.remove(&client);
-        if self.peers.is_empty() {
+        self.connections.remove(&client);
+        if self.connections.is_empty() {
             self.world.work.journal = None;
         }
     }
 
     /// The clients, in the order of joining.
     pub fn clients(&self) -> impl Iterator<Item = ClientId> + '_ {
-        self.peers.keys().copied()
+        self.connections.keys().copied()
     }
 
-    /// Takes a client's [`message`](crate::Client::message), as arriving now. Its requests run as the clock reaches them.
+    /// Takes a client's [`message`](crate::Client::message) as arriving now. Its requests run when they are due.
     pub fn receive(&mut self, client: ClientId, message: &[u8]) -> Result<(), DecodeError> {
-        let peer = self.peers.get_mut(&client).ok_or(DecodeError::UnknownClient)?;
+        let connection = self.connections.get_mut(&client).ok_or(DecodeError::UnknownClient)?;
         let message = Requests::read(&self.world.rules, message)?;
         let could_have = |first| (first..=self.changes.last_update).contains(&message.confirmed);
         ensure(
-            (message.confirmed == 0 || peer.first_update.is_some_and(could_have)) && message.answered <= peer.answered,
+            (message.confirmed == 0 || connection.first_update.is_some_and(could_have))
+                && message.answered <= connection.answered,
         )?;
-        peer.confirmed = peer.confirmed.max(message.confirmed);
-        peer.rejections.retain(|&(label, ..)| label > peer.confirmed);
-        let known = (peer.answered - message.answered) as usize + peer.inbox.len();
-        let room = MOST_PENDING - peer.inbox.len();
+        connection.confirmed = connection.confirmed.max(message.confirmed);
+        connection.rejections.retain(|&(label, ..)| label > connection.confirmed);
+        let known = (connection.answered - message.answered) as usize + connection.inbox.len();
+        let room = MOST_PENDING - connection.inbox.len();
         let now = self.world.state.now;
-        peer.inbox.extend(message.pending.into_iter().skip(known).take(room).map(|stamped| (now, stamped)));
+        connection.inbox.extend(message.pending.into_iter().skip(known).take(room).map(|stamped| (now, stamped)));
         Ok(())
     }
 
@@ -169,12 +173,9 @@ impl Server {
 
     /// As [`Self::advance`], and a request for which `allow` gives false is rejected as [`Refusal::Vetoed`].
     pub fn advance_vetted(&mut self, by: Duration, mut allow: impl FnMut(Incoming) -> bool) -> Vec<Answer> {
-        let until = self.world.state.now.saturating_add(num::micros(by)).min(num::END_OF_TIME);
+        let until = self.world.state.now.saturating_add(numbers::micros(by)).min(numbers::END_OF_TIME);
         let mut answers = Vec::new();
-        loop {
-            let now = self.world_mut().state.now;
-            let next = self.peers.iter().filter_map(|(&client, peer)| Some((peer.next_due(now)?, client))).min();
-            let Some((due, client)) = next.filter(|&(due, _)| due <= until) else { break };
+        while let Some((due, client)) = self.next_request(until) {
             self.world.advance_until(due);
             answers.extend(self.serve(client, &mut allow));
         }
@@ -182,26 +183,27 @@ impl Server {
         answers
     }
 
-    /// A client's next request that has arrived, and when it is due.
-    #[doc(hidden)]
-    pub fn next_request(&self, client: ClientId) -> Option<(PredictionKey, Duration)> {
-        let peer = self.peers.get(&client)?;
-        Some((
-            PredictionKey(peer.answered.wrapping_add(1)),
-            Duration::from_micros(peer.next_due(self.world.state.now)?),
-        ))
+    /// Runs the first request that is due now, if there is one. With [`World::step_toward`] for the timers, this is
+    /// [`Self::advance_vetted`] in pieces, for a host that looks at the world between steps.
+    pub fn serve_next(&mut self, allow: impl FnOnce(Incoming) -> bool) -> Option<Answer> {
+        let (_, client) = self.next_request(self.world.state.now)?;
+        self.serve(client, allow)
     }
 
-    /// Runs a client's next request if it is due now: one step of [`Self::advance_vetted`], for a host that wants to
-    /// look between steps.
-    #[doc(hidden)]
-    pub fn serve(&mut self, client: ClientId, allow: impl FnOnce(Incoming) -> bool) -> Option<Answer> {
+    /// When the first request due by `until` is to run, and whose it is (NET-3).
+    fn next_request(&mut self, until: Time) -> Option<(Time, ClientId)> {
         let now = self.world_mut().state.now;
-        let peer = self.peers.get_mut(&client).filter(|peer| peer.next_due(now) == Some(now))?;
-        let (arrival, Stamped { stamp, actor, request }) = peer.inbox.pop_front()?;
-        peer.answered = peer.answered.wrapping_add(1);
-        let (key, world) = (peer.answered, &mut self.world);
-        let rejection = if peer.owned.binary_search(&actor).is_err()
+        let next =
+            self.connections.iter().filter_map(|(&client, connection)| Some((connection.next_due(now)?, client))).min();
+        next.filter(|&(due, _)| due <= until)
+    }
+
+    fn serve(&mut self, client: ClientId, allow: impl FnOnce(Incoming) -> bool) -> Option<Answer> {
+        let connection = self.connections.get_mut(&client)?;
+        let (arrival, StampedRequest { stamp, actor, request }) = connection.inbox.pop_front()?;
+        connection.answered = connection.answered.wrapping_add(1);
+        let (key, world) = (connection.answered, &mut self.world);
+        let rejection = if connection.owned.binary_search(&actor).is_err()
             || stamp > arrival + MOST_LEAD
             || !is_for_clients(world, &request)
         {
@@ -210,63 +212,68 @@ impl Server {
             Some(Refusal::Vetoed)
         } else {
             let activates = matches!(request, Request::Activate(_));
-            let result = world.request_from(Origin { client: client.0, key }, actor, request);
+            let result = world.request_from(RequestOrigin { client: client.0, key }, actor, request);
             result.err().filter(|&refusal| activates && refusal != Refusal::Full)
         };
         let label = self.changes.last_update + 1;
         self.changes.last_step = label;
-        peer.rejections.extend(rejection.map(|reason| (label, key, reason)));
-        // A client has at most this many pending, so it has heard of any older ones.
-        peer.rejections.drain(..peer.rejections.len().saturating_sub(MOST_PENDING));
+        connection.rejections.extend(rejection.map(|reason| (label, key, reason)));
+        // A client has at most this many requests pending, so it has received any older rejections.
+        connection.rejections.drain(..connection.rejections.len().saturating_sub(MOST_PENDING));
         Some(Answer { client, key: PredictionKey(key), rejection })
     }
 
-    /// Whether a step has run that a client is not known to have heard of. While none has, it needs no update.
+    /// Whether a step has run that a client has not confirmed. While none has, the client needs no update.
     pub fn has_news(&self, client: ClientId) -> bool {
         let stepped = self.world.work.journal.as_ref().is_none_or(|journal| journal.stepped);
-        self.peers
-            .get(&client)
-            .is_some_and(|peer| stepped || peer.confirmed < self.changes.last_step.max(peer.handed_over))
+        self.connections.get(&client).is_some_and(|connection| {
+            stepped || connection.confirmed < self.changes.last_step.max(connection.owned_since)
+        })
     }
 
     /// The message for a client: what has changed since the last update that it confirmed (NET-8).
     pub fn update(&mut self, client: ClientId) -> Option<Vec<u8>> {
-        let peer = self.peers.get_mut(&client)?;
+        let connection = self.connections.get_mut(&client)?;
         self.changes.collect(&mut self.world);
         self.changes.last_update += 1;
         let (world, number) = (&self.world, self.changes.last_update);
-        let heard_through = peer.confirmed.max(*peer.first_update.get_or_insert(number));
-        let header = Header { client, number, base: peer.confirmed, now: world.state.now, answered: peer.answered };
-        let rejections = peer.rejections.iter().map(|&(_, key, reason)| (key, reason));
-        let mut writer = UpdateWriter::new(&world.rules, header, rejections, &peer.owned);
-        writer.actors(&world.state, &self.changes.slots_since(peer.confirmed), |data| detail(world, &peer.owned, data));
-        let bytes = writer.finish(self.changes.one_shots_since(heard_through));
-        let heard = self.peers.values().map(|peer| peer.first_update.map_or(number, |first| first.max(peer.confirmed)));
+        let confirmed_through = connection.confirmed.max(*connection.first_update.get_or_insert(number));
+        let header = UpdateHeader {
+            client,
+            number,
+            base: connection.confirmed,
+            now: world.state.now,
+            answered: connection.answered,
+        };
+        let rejections = connection.rejections.iter().map(|&(_, key, reason)| (key, reason));
+        let mut writer = UpdateWriter::new(&world.rules, header, rejections, &connection.owned);
+        writer.actors(&world.state, &self.changes.slots_since(connection.confirmed), |data| {
+            detail(world, &connection.owned, data)
+        });
+        let bytes = writer.finish(self.changes.one_shots_since(confirmed_through));
+        let heard = self
+            .connections
+            .values()
+            .map(|connection| connection.first_update.map_or(number, |first| first.max(connection.confirmed)));
         self.changes.forget_through(heard.min().unwrap_or(number));
         Some(bytes)
     }
-
-    /// The number of the last update made, for any client; 0 before the first.
-    #[doc(hidden)]
-    pub fn last_update(&self) -> u64 {
-        self.changes.last_update
-    }
 }
 
-/// NET-7, NET-8
-fn detail(world: &World, owned: &[Actor], data: &ActorData) -> Detail {
+/// NET-7, NET-8: a client gets the whole state of its own and `full` actors, and an outline of the others.
+fn detail(world: &World, owned: &[Actor], data: &ActorData) -> ActorDetail {
     let rules = world.rules.compiled();
     let is_full = data.archetype.is_some_and(|archetype| rules.archetype(archetype).replication == Replication::Full);
     match data.life {
-        Life::Vacant => Detail::Vacant,
-        Life::Despawned => Detail::Despawned,
-        _ if owned.binary_search(&data.id).is_ok() || (is_full && rules.predict_targets) => Detail::Simulated,
-        _ if is_full => Detail::Full,
-        _ => Detail::Outline,
+        SlotState::Vacant => ActorDetail::Vacant,
+        SlotState::Despawned => ActorDetail::Despawned,
+        _ if owned.binary_search(&data.id).is_ok() || (is_full && rules.predict_targets) => ActorDetail::Simulated,
+        _ if is_full => ActorDetail::Full,
+        _ => ActorDetail::Outline,
     }
 }
 
-/// NET-10
+/// NET-10: whether a client may make this request, apart from who owns the actor and when it is stamped.
 fn is_for_clients(world: &World, request: &Request) -> bool {
     let rules = world.rules.compiled();
     request.trigger().is_none_or(|trigger| trigger.carried.callers.is_empty() && trigger.carried.tags.is_empty())

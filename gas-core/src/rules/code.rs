@@ -1,22 +1,22 @@
-//! Formulas and scripts with their names resolved.
+//! The compiled form of formulas and scripts, with ids in place of names.
 
 use crate::id::*;
-use crate::tag::Test;
+use crate::tag::TagQuery;
 use gas_schema::{
     Assignment, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side, WaitId,
 };
 
-/// A place in a script's variables.
+/// An index into a script's variables.
 pub(crate) type Slot = usize;
 
-/// A place in [`Compiled::selectors`](super::Compiled), which queued work can hold without borrowing the rules.
+/// An index into the rules' `selectors`, which a queued action can hold without borrowing the rules.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SelectorId(pub usize);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Selection {
     Effect(EffectId),
-    Labels(Test),
+    Labels(TagQuery),
 }
 
 pub(crate) enum Expr {
@@ -27,7 +27,7 @@ pub(crate) enum Expr {
     Base(Side, AttributeId),
     Snapshot(Side, AttributeId),
     SnapshotBase(Side, AttributeId),
-    /// SPEC-4
+    /// SPEC-4: a read in an execution, which takes conditional and `scoped` modifiers into account.
     Contextual(Side, AttributeId),
     ContextualSnapshot(Side, AttributeId),
     Negate(Box<Expr>),
@@ -37,8 +37,8 @@ pub(crate) enum Expr {
     Caller(CallerId, Option<Box<Expr>>),
     Curve(usize, Box<Expr>),
     Native(Box<NativeTerm>),
-    Has(Side, Box<Test>),
-    SpecHas(Box<Test>),
+    Has(Side, Box<TagQuery>),
+    SpecHas(Box<TagQuery>),
     Count(Side, TagId),
     Same(Side, Side),
     Stacks(Side, SelectorId),
@@ -46,7 +46,7 @@ pub(crate) enum Expr {
 }
 
 impl Expr {
-    /// Its value as a whole formula, if that takes no work (NUM-2).
+    /// Gives the formula's value if it is a finite literal, with -0 made 0 (NUM-2).
     #[inline]
     pub fn constant(&self) -> Option<f32> {
         match *self {
@@ -56,7 +56,7 @@ impl Expr {
     }
 }
 
-/// A template of a native callback. Its parameters are its first variables.
+/// A read or an action that a native callback declares. Its parameters are its first variables.
 pub(crate) struct Parameterized<T> {
     pub parameters: usize,
     pub body: T,
@@ -69,7 +69,7 @@ pub(crate) struct NativeTerm {
 
 pub(crate) struct NativeStatement {
     pub reads: Vec<Parameterized<Expr>>,
-    pub actions: Vec<Parameterized<Code>>,
+    pub actions: Vec<Parameterized<CompiledScript>>,
     /// For each declared wait, its site and the slot of its first parameter.
     pub waits: Vec<(usize, Option<Slot>)>,
     /// The first of the slots that hold its memory across a wait.
@@ -77,9 +77,9 @@ pub(crate) struct NativeStatement {
     pub body: NativeScript,
 }
 
-/// A script as a flat list, so that a waiting ability is a place in it and some numbers.
+/// A script as a flat list of operations, so that a waiting ability needs only an index and its variables.
 #[derive(Default)]
-pub(crate) struct Code {
+pub(crate) struct CompiledScript {
     pub ops: Vec<Op>,
     pub slots: usize,
     pub sites: Vec<WaitSite>,
@@ -87,8 +87,8 @@ pub(crate) struct Code {
     pub variables: u32,
 }
 
-impl Code {
-    /// Equal for scripts that have the same variables and waits, so that a waiting ability fits either.
+impl CompiledScript {
+    /// Hashes the script's variables and waits. A waiting ability can go on in any script with the same hash.
     pub fn shape(&self) -> u32 {
         let mut hasher = crc32fast::Hasher::new_with_initial(self.variables);
         hasher.update(&(self.slots as u32).to_le_bytes());
@@ -108,29 +108,29 @@ pub(crate) enum Op {
     Assign(AttributeId, Assignment, Expr),
     Absorb(Slot, AttributeId, Expr),
     Output(AttributeId, Operation, Expr),
-    Aimed(Side, Aimed),
+    Targeted(Side, TargetedOp),
     Notify(NotificationId, Expr),
     Cue(TagId),
     Commit,
     Activate(AbilityId),
     /// Starts a pass of a `repeat` whose count is in the slot, or jumps out.
     Pass(Slot, usize),
-    Launch(EffectId, Vec<Arg>),
+    Launch(EffectId, Vec<ArgumentDef>),
     Play(MontageId, Expr),
     Wait(usize),
     Native(Box<NativeStatement>),
 }
 
 /// A statement that acts on `source` or `target`.
-pub(crate) enum Aimed {
-    Apply(EffectId, Vec<Arg>),
-    Hold(EffectId, Vec<Arg>),
+pub(crate) enum TargetedOp {
+    Apply(EffectId, Vec<ArgumentDef>),
+    Hold(EffectId, Vec<ArgumentDef>),
     Remove(SelectorId, Vec<(RemoveCount, Expr)>),
     Shift(SelectorId, Expr),
-    Event(TagId, Expr, Vec<Arg>),
+    Event(TagId, Expr, Vec<ArgumentDef>),
 }
 
-pub(crate) enum Arg {
+pub(crate) enum ArgumentDef {
     Level(Expr),
     Caller(CallerId, Expr),
     Tag(TagId),
@@ -138,9 +138,9 @@ pub(crate) enum Arg {
 
 /// A place in a script where an ability can be waiting.
 pub(crate) struct WaitSite {
-    pub waits: Vec<Awaited>,
+    pub waits: Vec<WaitDef>,
     pub after: AfterWait,
-    /// The op to go on from.
+    /// The index of the operation to resume at.
     pub resume: usize,
 }
 
@@ -157,11 +157,11 @@ impl WaitSite {
 pub(crate) enum AfterWait {
     /// Store the place of the wait that ended.
     Store(Option<Slot>),
-    /// Tell the native callback.
+    /// Call the native callback again, with this wait.
     Call(WaitId),
 }
 
-pub(crate) enum Awaited {
+pub(crate) enum WaitDef {
     Montage,
     Time(Expr),
     Event(TagId),
@@ -170,7 +170,7 @@ pub(crate) enum Awaited {
     Until(Expr),
 }
 
-impl Awaited {
+impl WaitDef {
     fn letter(&self) -> u8 {
         match self {
             Self::Montage => b'm',
@@ -185,11 +185,11 @@ impl Awaited {
 
 /// What some formulas and scripts mention.
 #[derive(Clone, Default)]
-pub(crate) struct Uses {
-    /// Reads without `snapshot`.
+pub(crate) struct FormulaReads {
+    /// The attributes that are read without `snapshot`.
     pub live: Vec<LiveRead>,
     pub snapshots: Vec<(Side, AttributeId)>,
-    /// Caller values with no default.
+    /// The caller values that are read with no default.
     pub callers: Vec<CallerId>,
     /// The sides whose tags are read.
     pub tags_of: Vec<Side>,
@@ -205,7 +205,7 @@ pub(crate) struct LiveRead {
     pub base: bool,
 }
 
-impl Uses {
+impl FormulaReads {
     pub fn add(&mut self, other: &Self) {
         self.live.extend(&other.live);
         self.snapshots.extend(&other.snapshots);

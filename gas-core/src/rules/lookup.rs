@@ -1,8 +1,8 @@
-//! From names to ids, and back.
+//! The public lookups of [`Rules`], from names to ids and selectors, and from ids to names.
 
 use super::{Rules, Selection};
 use crate::id::*;
-use crate::tag::Test;
+use crate::tag::TagQuery;
 use gas_schema::Tag;
 use std::fmt;
 
@@ -159,22 +159,15 @@ impl Rules {
 
     /// An effect's name, or else a query on effects' labels, such as `Debuff & !Debuff.Curse`.
     pub fn selector(&self, text: &str) -> Result<Selector, UnknownName> {
-        self.selector_from(&match self.effect(text) {
-            Ok(_) => gas_schema::Selector::Effect(text.into()),
-            Err(unknown) => gas_schema::Selector::Labels(text.parse().map_err(|_| unknown)?),
-        })
-    }
-
-    /// As [`Self::selector`], from plain data.
-    #[doc(hidden)]
-    pub fn selector_from(&self, selector: &gas_schema::Selector) -> Result<Selector, UnknownName> {
-        let selection = match selector {
-            gas_schema::Selector::Effect(name) => Selection::Effect(self.effect(name.as_str())?),
-            gas_schema::Selector::Labels(query) => {
-                Selection::Labels(Test::compile(query, &mut |tag| self.tag(tag.as_str()))?)
+        let (selection, source) = match self.effect(text) {
+            Ok(effect) => (Selection::Effect(effect), gas_schema::Selector::Effect(text.into())),
+            Err(unknown) => {
+                let query = text.parse().map_err(|_| unknown)?;
+                let compiled = TagQuery::compile(&query, &mut |tag| self.tag(tag.as_str()))?;
+                (Selection::Labels(compiled), gas_schema::Selector::Labels(query))
             }
         };
-        Ok(Selector { selection, source: selector.clone() })
+        Ok(Selector { selection, source })
     }
 
     /// The name of an id; an attribute's is `Set.Name`. An id from other rules may give an empty name.

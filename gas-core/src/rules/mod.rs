@@ -1,33 +1,36 @@
-//! Checked and compiled rules.
+//! [`Rules`]: loads, checks and compiles a game's rules.
 
+mod ability;
+mod attribute;
+mod checks;
 mod code;
 mod compile;
-mod defs;
-mod entry;
-mod graph;
+mod compiled;
+mod compiler;
+mod dependencies;
+mod effect;
+mod kit;
 mod lookup;
-mod lower;
 mod names;
 mod plain;
 
-pub(crate) use code::*;
-pub(crate) use defs::*;
 pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
 pub(crate) use plain::{PlainDef, PlainTick};
+pub(crate) use {ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, effect::*, kit::*};
 
 use crate::RulesError;
-use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources, Vocabulary};
+use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources};
 use std::fmt::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// The rules of a game: checked, compiled and immutable. Clones share them.
 #[derive(Clone)]
-pub struct Rules(Arc<Shared>);
+pub struct Rules(Arc<RulesData>);
 
-struct Shared {
-    compiled: Compiled,
+struct RulesData {
+    compiled: CompiledRules,
     source: RuleSet,
     sources: Sources,
     warnings: Vec<Diagnostic>,
@@ -62,39 +65,28 @@ impl Rules {
     }
 
     fn from_loaded(loaded: Loaded<RuleSet>) -> Result<Self, RulesError> {
-        Self::compile(loaded.value, &Vocabulary::default(), loaded.sources, loaded.warnings)
+        Self::compile(loaded.value, loaded.sources, loaded.warnings)
     }
 
     /// Checks rules that were built in Rust.
     pub fn new(rules: &RuleSet) -> Result<Self, RulesError> {
-        Self::with_vocabulary(rules, &Vocabulary::default())
-    }
-
-    /// As [`Self::new`], with ids for tags and caller values that only the host uses.
-    #[doc(hidden)]
-    pub fn with_vocabulary(rules: &RuleSet, vocabulary: &Vocabulary) -> Result<Self, RulesError> {
         let diagnostics = gas_schema::validate_rules(rules);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Err(RulesError::new(Sources::default(), diagnostics));
         }
-        Self::compile(rules.clone(), vocabulary, Sources::default(), diagnostics)
+        Self::compile(rules.clone(), Sources::default(), diagnostics)
     }
 
-    fn compile(
-        source: RuleSet,
-        vocabulary: &Vocabulary,
-        sources: Sources,
-        warnings: Vec<Diagnostic>,
-    ) -> Result<Self, RulesError> {
-        match compile::compile(&source, vocabulary) {
+    fn compile(source: RuleSet, sources: Sources, warnings: Vec<Diagnostic>) -> Result<Self, RulesError> {
+        match compile::compile(&source) {
             Ok(compiled) => {
-                Ok(Self(Arc::new(Shared { compiled, source, sources, warnings, fingerprint: OnceLock::new() })))
+                Ok(Self(Arc::new(RulesData { compiled, source, sources, warnings, fingerprint: OnceLock::new() })))
             }
             Err(errors) => Err(RulesError::new(sources, errors)),
         }
     }
 
-    /// What is legal in them, but almost surely a mistake.
+    /// The warnings about what is legal in these rules, but almost surely a mistake.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings
     }
@@ -110,11 +102,11 @@ impl Rules {
     }
 
     #[inline]
-    pub(crate) fn compiled(&self) -> &Compiled {
+    pub(crate) fn compiled(&self) -> &CompiledRules {
         &self.0.compiled
     }
 
-    /// Equal for rules that give the same ids and behave alike. The Rust of a native callback is taken on trust.
+    /// A hash that is equal for rules with the same ids and behaviour. It cannot cover a native callback's Rust code.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.0.fingerprint.get_or_init(|| {
             let source = self.source();
@@ -124,7 +116,7 @@ impl Rules {
             let words =
                 interned.into_iter().flatten().map(|name| name.as_str()).chain(tags.iter().map(|tag| tag.folded()));
             words.for_each(|word| writeln!(text, "{word}").unwrap_or(()));
-            crate::codec::hash(text.as_bytes())
+            crate::numbers::hash(text.as_bytes())
         })
     }
 }

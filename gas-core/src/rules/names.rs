@@ -5,14 +5,14 @@ use gas_schema::{AttributeName, Name, RuleSet};
 use std::marker::PhantomData;
 
 /// Names in the order of their ids.
-pub(crate) struct Table<I> {
+pub(crate) struct NameTable<I> {
     pub names: Vec<Name>,
-    /// Places in `names`, by text. Equal names are neighbours.
+    /// The indexes of `names`, sorted by text, so that equal names are adjacent.
     sorted: Vec<u32>,
     id: PhantomData<I>,
 }
 
-impl<I: Id> Table<I> {
+impl<I: Id> NameTable<I> {
     pub fn new<'a>(names: impl IntoIterator<Item = &'a Name>) -> Self {
         let names: Vec<Name> = names.into_iter().cloned().collect();
         let mut sorted: Vec<u32> = (0..names.len() as u32).collect();
@@ -33,7 +33,7 @@ impl<I: Id> Table<I> {
         self.find_all(name).next()
     }
 
-    /// Adds a name that use declares.
+    /// Finds or adds a name of a kind that is declared by being used, such as a montage.
     pub fn intern(&mut self, name: &Name) -> I {
         self.find(name.as_str()).unwrap_or_else(|| {
             let place = self.names.len();
@@ -43,11 +43,6 @@ impl<I: Id> Table<I> {
         })
     }
 
-    #[inline]
-    pub fn is(&self, id: I, name: &Name) -> bool {
-        self.names.get(id.index()) == Some(name)
-    }
-
     /// The name of an id; empty for one from other rules.
     pub fn name(&self, id: I) -> Name {
         self.names.get(id.index()).cloned().unwrap_or_default()
@@ -55,23 +50,23 @@ impl<I: Id> Table<I> {
 }
 
 pub(crate) struct Names {
-    pub sets: Table<AttributeSetId>,
-    /// Without their sets, so one name may be here twice.
-    pub attributes: Table<AttributeId>,
+    pub sets: NameTable<AttributeSetId>,
+    /// The attribute names without their sets, so one name may be here twice.
+    pub attributes: NameTable<AttributeId>,
     pub qualified: Vec<AttributeName>,
-    /// As `Set.Name`.
+    /// The attribute names in the form `Set.Name`.
     pub dotted: Vec<String>,
-    pub executions: Table<ExecutionId>,
-    pub effects: Table<EffectId>,
-    pub abilities: Table<AbilityId>,
-    pub ability_sets: Table<AbilitySetId>,
-    pub archetypes: Table<ArchetypeId>,
-    pub features: Table<FeatureId>,
-    pub experiences: Table<ExperienceId>,
-    pub groups: Table<LevelGroupId>,
-    pub callers: Table<CallerId>,
-    pub montages: Table<MontageId>,
-    pub notifications: Table<NotificationId>,
+    pub executions: NameTable<ExecutionId>,
+    pub effects: NameTable<EffectId>,
+    pub abilities: NameTable<AbilityId>,
+    pub ability_sets: NameTable<AbilitySetId>,
+    pub archetypes: NameTable<ArchetypeId>,
+    pub features: NameTable<FeatureId>,
+    pub experiences: NameTable<ExperienceId>,
+    pub groups: NameTable<LevelGroupId>,
+    pub callers: NameTable<CallerId>,
+    pub montages: NameTable<MontageId>,
+    pub notifications: NameTable<NotificationId>,
 }
 
 impl Names {
@@ -83,25 +78,25 @@ impl Names {
             })
             .collect();
         Self {
-            sets: Table::new(rules.attribute_sets.iter().map(|set| &set.name)),
-            attributes: Table::new(qualified.iter().map(|attribute| &attribute.name)),
+            sets: NameTable::new(rules.attribute_sets.iter().map(|set| &set.name)),
+            attributes: NameTable::new(qualified.iter().map(|attribute| &attribute.name)),
             dotted: qualified.iter().map(AttributeName::to_string).collect(),
             qualified,
-            executions: Table::new(rules.executions.iter().map(|(name, _)| name)),
-            effects: Table::new(rules.effects.iter().map(|effect| &effect.name)),
-            abilities: Table::new(rules.abilities.iter().map(|ability| &ability.name)),
-            ability_sets: Table::new(rules.ability_sets.iter().map(|set| &set.name)),
-            archetypes: Table::new(rules.archetypes.iter().map(|archetype| &archetype.name)),
-            features: Table::new(rules.features.iter().map(|feature| &feature.name)),
-            experiences: Table::new(rules.experiences.iter().map(|experience| &experience.name)),
-            groups: Table::new(rules.levels.iter().map(|group| &group.name)),
-            callers: Table::new([]),
-            montages: Table::new([]),
-            notifications: Table::new([]),
+            executions: NameTable::new(rules.executions.iter().map(|(name, _)| name)),
+            effects: NameTable::new(rules.effects.iter().map(|effect| &effect.name)),
+            abilities: NameTable::new(rules.abilities.iter().map(|ability| &ability.name)),
+            ability_sets: NameTable::new(rules.ability_sets.iter().map(|set| &set.name)),
+            archetypes: NameTable::new(rules.archetypes.iter().map(|archetype| &archetype.name)),
+            features: NameTable::new(rules.features.iter().map(|feature| &feature.name)),
+            experiences: NameTable::new(rules.experiences.iter().map(|experience| &experience.name)),
+            groups: NameTable::new(rules.levels.iter().map(|group| &group.name)),
+            callers: NameTable::new([]),
+            montages: NameTable::new([]),
+            notifications: NameTable::new([]),
         }
     }
 
-    /// `Set.Name`, or `Name` where only one set has it.
+    /// Finds the attribute `Set.Name`, or `Name` where only one set has it.
     pub fn attribute(&self, wanted: &AttributeName) -> Option<AttributeId> {
         let in_set = |id: &AttributeId| wanted.set.is_none() || self.qualified[id.index()].set == wanted.set;
         let mut found = self.attributes.find_all(wanted.name.as_str()).filter(in_set);

@@ -1,56 +1,56 @@
-//! The rules at work: one module for each section of the semantics.
+//! [`Simulation`] runs the steps of a world. Each submodule implements one part of the semantics.
 
-mod abil;
-mod adopt;
-mod agg;
-mod attr;
-mod eval;
-mod execute;
-mod fx;
-mod input;
-mod kit;
-mod lasting;
+mod abilities;
+mod aggregation;
+mod attributes;
+mod effects;
+mod event_queue;
+mod events;
+mod execution;
+mod formulas;
+mod kits;
+mod modifiers;
 mod native;
-mod outbox;
-mod plain;
+mod new_rules;
+mod plain_effect;
 mod plain_tick;
-mod script;
-mod spec;
-mod stack;
-mod step;
+mod scripts;
+mod specs;
+mod stacking;
+mod steps;
 mod tags;
 mod time;
-mod wait;
+mod waits;
 mod work;
 
-pub(crate) use agg::{Contribution, aggregate, strongest_reductions};
-pub(crate) use eval::{Noise, Reader};
-pub(crate) use fx::{Applied, Applier};
-pub(crate) use plain::Bare;
-pub(crate) use step::Checks;
-pub(crate) use work::{Journal, OneShot, Pool, Shot, Work};
+pub(crate) use aggregation::{Contribution, aggregate, strongest_reductions};
+pub(crate) use effects::{Applied, AppliedBy};
+pub(crate) use formulas::{EvalSideEffects, StateReader};
+pub(crate) use plain_effect::BareSpec;
 
-use crate::event::{EventKind, Point, Subject};
+pub(crate) use work::{Journal, OneShot, OneShotKind, PayloadPool, StepWork};
+
+use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::Actor;
-use crate::num;
-use crate::rules::Compiled;
-use crate::state::{ActorData, Role, State, Timer};
+use crate::numbers;
+use crate::rules::{CompiledRules, StepChecks};
+use crate::state::{ActorData, NetRole, State, Timer};
 use gas_schema::{Net, WarningKind};
 
 /// A world in the middle of a step.
-pub(crate) struct Sim<'a> {
-    pub rules: &'a Compiled,
+pub(crate) struct Simulation<'a> {
+    pub rules: &'a CompiledRules,
     pub state: &'a mut State,
-    pub work: &'a mut Work,
+    pub work: &'a mut StepWork,
 }
 
-impl Sim<'_> {
+impl Simulation<'_> {
     #[inline]
-    pub fn reader(&self) -> Reader<'_> {
-        Reader { rules: self.rules, state: self.state }
+    pub fn reader(&self) -> StateReader<'_> {
+        StateReader { rules: self.rules, state: self.state }
     }
 
-    /// An actor that is known to be there.
+    /// Gives the data of an actor that is known to exist, without checking its handle.
     #[inline]
     pub fn actor(&self, actor: Actor) -> &ActorData {
         &self.state.actors[actor.slot()]
@@ -65,32 +65,32 @@ impl Sim<'_> {
     /// NET-7: whether this is a view, and the rule is left to the server.
     #[inline]
     fn leaves_to_server(&self, net: Net) -> bool {
-        net == Net::Server && self.state.role == Role::View
+        net == Net::Server && self.state.role == NetRole::View
     }
 
-    /// A timer set by this step (NET-5), other than a tick.
+    /// Makes a timer other than a tick, which takes this step's prediction key (NET-5).
     #[inline(always)]
-    fn set_timer(&mut self, actor: Actor, due: num::Time) -> Timer {
-        self.actor_mut(actor).calm.end_by(due);
-        self.state.wake_by(actor, due);
+    fn set_timer(&mut self, actor: Actor, due: numbers::Time) -> Timer {
+        self.actor_mut(actor).tick_cache.limit_to(due);
+        self.state.check_timers_by(actor, due);
         Timer { due, origin: self.work.origin }
     }
 
     #[inline(always)]
-    fn timer_after(&mut self, actor: Actor, length: num::Time) -> Timer {
+    fn timer_after(&mut self, actor: Actor, length: numbers::Time) -> Timer {
         self.set_timer(actor, self.state.now.saturating_add(length))
     }
 
-    /// Has the effect at `place` tick after this long.
-    fn tick_after(&mut self, actor: Actor, place: usize, length: num::Time) {
+    /// Schedules the next tick of the effect at `place`, `length` from now.
+    fn tick_after(&mut self, actor: Actor, place: usize, length: numbers::Time) {
         let tick = Timer { due: self.state.now.saturating_add(length), origin: self.work.origin };
         self.actor_mut(actor).set_tick(place, tick);
-        self.state.wake_by(actor, tick.due);
+        self.state.check_timers_by(actor, tick.due);
     }
 
     #[inline(always)]
-    fn is_heard(&self) -> bool {
-        self.work.is_heard()
+    fn has_listener(&self) -> bool {
+        self.work.has_listener()
     }
 
     #[inline(always)]
@@ -99,13 +99,13 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn trace(&mut self, actor: Actor, point: Point) {
+    fn trace(&mut self, actor: Actor, point: TraceKind) {
         self.work.trace(actor, point);
     }
 
-    /// TRACE-1: runs what an entry opens.
+    /// TRACE-1: runs `inside` one level deeper in the trace.
     #[inline]
-    fn opened<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.work.depth += 1;
         let result = inside(self);
         self.work.depth -= 1;
@@ -117,24 +117,24 @@ impl Sim<'_> {
         self.emit(actor, EventKind::Warning { kind, subject });
     }
 
-    /// Keeps what reading left behind: its draws, and NUM-2's warning.
+    /// Applies the side effects of evaluating a formula: counts its draws, and raises NUM-2's warning.
     #[inline]
-    pub fn absorb_noise(&mut self, actor: Actor, noise: Noise, subject: Subject) {
-        if noise.draws != 0 {
+    pub fn apply_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
+        if side_effects.draws != 0 {
             let data = self.actor_mut(actor);
-            data.draws = data.draws.wrapping_add(noise.draws);
+            data.draws = data.draws.wrapping_add(side_effects.draws);
         }
-        if noise.non_finite {
+        if side_effects.non_finite {
             self.warn(actor, WarningKind::NonFinite, subject);
         }
     }
 
-    /// NUM-2
+    /// NUM-2: makes a value finite, and warns if it was a NaN or an infinity.
     #[inline]
     pub fn finite(&mut self, actor: Actor, value: f32, subject: Subject) -> f32 {
-        let mut noise = Noise::default();
-        let value = num::finite(value, &mut noise.non_finite);
-        self.absorb_noise(actor, noise, subject);
+        let mut side_effects = EvalSideEffects::default();
+        let value = numbers::finite(value, &mut side_effects.non_finite);
+        self.apply_side_effects(actor, side_effects, subject);
         value
     }
 }

@@ -1,14 +1,14 @@
-//! TAG-2: changing an actor's counts.
+//! Changes an actor's loose and granted tag counts (TAG-2).
 
-use super::{Checks, Sim};
+use super::{Simulation, StepChecks};
 use crate::event::EventKind;
 use crate::id::*;
-use crate::state::grow;
+use crate::state::reserve_one;
 use crate::tag::TagCount;
 use gas_schema::Sign;
 
-impl Sim<'_> {
-    /// Counts the `grants` of an effect or ability in or out. The caller settles.
+impl Simulation<'_> {
+    /// Adds or removes the tags that an effect or ability grants. The caller settles.
     #[inline]
     pub(super) fn grant_tags(&mut self, actor: Actor, tags: &[TagId], sign: Sign) {
         for &tag in tags {
@@ -34,16 +34,19 @@ impl Sim<'_> {
             (Ok(place), true) => tags[place] = count,
             (Ok(place), false) => drop(tags.remove(place)),
             (Err(place), true) => {
-                grow(tags);
+                reserve_one(tags);
                 tags.insert(place, count);
             }
             (Err(_), false) => return,
         }
         if held != place.is_ok() {
             self.emit(actor, EventKind::TagChanged { tag, held });
-            self.flag(actor, Checks::REMOVE_WHEN | Checks::ONGOING | Checks::CANCEL_WHEN | Checks::ON_TAGS);
+            self.flag(
+                actor,
+                StepChecks::REMOVE_WHEN | StepChecks::ONGOING | StepChecks::CANCEL_WHEN | StepChecks::ON_TAGS,
+            );
         }
         self.touch(actor);
-        self.changed(actor, &self.rules.tag_readers);
+        self.mark_dependents(actor, &self.rules.tag_readers);
     }
 }

@@ -1,18 +1,18 @@
-//! TIME-2 and TICK-1: firing timers.
+//! Advances the clock, and fires each timer as a step (TIME-2, TICK-1).
 
-use super::Sim;
-use super::wait::Waker;
-use crate::event::Point;
+use super::Simulation;
+use super::waits::ResumeCause;
+use crate::event::TraceKind;
 use crate::id::Actor;
-use crate::num::{END_OF_TIME, Time};
-use crate::state::{Alarm, Stride};
+use crate::numbers::{END_OF_TIME, Time};
+use crate::state::{ActorTimer, PrefetchSpan};
 
-impl Sim<'_> {
+impl Simulation<'_> {
     #[inline]
     pub fn advance_until(&mut self, until: Time) {
-        let (until, mut stride) = (until.min(END_OF_TIME), Stride::LONGEST);
+        let (until, mut last_span) = (until.min(END_OF_TIME), PrefetchSpan::LONGEST);
         loop {
-            let warm = self.state.warm_up(self.rules, until, &mut stride, &mut self.work.due);
+            let warm = self.state.prefetch(self.rules, until, &mut last_span, &mut self.work.due);
             while self.fire_timer(warm) {}
             if warm == until {
                 return;
@@ -24,47 +24,49 @@ impl Sim<'_> {
     #[inline]
     pub fn fire_timer(&mut self, until: Time) -> bool {
         let until = until.min(END_OF_TIME);
-        let Some((due, actor, alarm)) = self.state.first_timer(self.rules, until) else {
+        let Some((due, actor, which)) = self.state.first_timer(self.rules, until) else {
             self.state.now = self.state.now.max(until);
             return false;
         };
         self.state.now = self.state.now.max(due);
-        self.ring(actor, alarm);
+        self.run_timer(actor, which);
         true
     }
 
     #[inline]
-    fn ring(&mut self, actor: Actor, alarm: Alarm) {
+    fn run_timer(&mut self, actor: Actor, which: ActorTimer) {
         let (now, data) = (self.state.now, self.actor(actor));
-        let (point, origin) = match alarm {
-            Alarm::Tick(place) => (Point::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin),
-            Alarm::Expiry(place) => {
-                (Point::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin)
+        let (point, origin) = match which {
+            ActorTimer::Tick(place) => {
+                (TraceKind::Tick(now, data.effects[place].spec.effect), data.effects[place].tick.origin)
             }
-            Alarm::Wait(place) => {
+            ActorTimer::Expiry(place) => {
+                (TraceKind::Expiry(now, data.effects[place].spec.effect), data.effects[place].expiry.origin)
+            }
+            ActorTimer::Wait(place) => {
                 let run = &data.kit().running[place];
-                (Point::WaitEnd(now, run.ability), run.origin)
+                (TraceKind::WaitEnd(now, run.ability), run.origin)
             }
-            Alarm::Montage => {
+            ActorTimer::Montage => {
                 let Some(montage) = data.kit().montage else { return };
-                (Point::MontageEnd(now, montage.name), montage.end.origin)
+                (TraceKind::MontageEnd(now, montage.name), montage.end.origin)
             }
         };
         self.work.origin = origin;
         self.touch(actor);
         self.trace(actor, point);
-        self.opened(|sim| {
-            match alarm {
-                Alarm::Tick(place) => sim.tick(actor, place),
-                Alarm::Expiry(place) => sim.expire(actor, place),
-                Alarm::Montage => sim.finish_montage(actor),
-                Alarm::Wait(place) => sim.resume(actor, place, Waker::Other),
+        self.nested(|sim| {
+            match which {
+                ActorTimer::Tick(place) => sim.tick(actor, place),
+                ActorTimer::Expiry(place) => sim.expire(actor, place),
+                ActorTimer::Montage => sim.finish_montage(actor),
+                ActorTimer::Wait(place) => sim.resume(actor, place, ResumeCause::Other),
             }
             sim.finish_step();
         });
     }
 
-    /// TICK-1
+    /// TICK-1: sets the next tick, then executes the effect if it is on.
     #[inline]
     fn tick(&mut self, actor: Actor, place: usize) {
         let (now, data) = (self.state.now, self.actor_mut(actor));

@@ -1,20 +1,20 @@
-//! What a step works with. None of it is part of the state, and all but the host's part is empty between steps.
+//! The working data of a step, which is not part of the state. Only what the host collects outlasts the step.
 
-use super::outbox::Outbox;
-use crate::event::{Cause, Event, EventKind, Listen, Point, TracePoint};
+use super::event_queue::EventQueue;
+use crate::event::{Cause, Event, EventKind, Listen, TraceKind, TracePoint};
 use crate::id::*;
-use crate::num::Time;
+use crate::numbers::Time;
 use crate::rules::SelectorId;
-use crate::state::{Origin, Payload, Spec, Trigger};
+use crate::state::{RequestOrigin, Spec, SpecPayload, Trigger};
 use gas_schema::{Context, CueKind, Operation};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
-/// STEP-1.9
-pub(super) enum Queued {
+/// STEP-1.9: an action that a rule has queued, to run when nothing else is left to resolve.
+pub(super) enum QueuedAction {
     Apply(Spec),
-    Remove(SelectorId, Removal),
+    Remove(SelectorId, RemovalLimits),
     Shift(SelectorId, i64),
     Event(TagId, Trigger),
     Activate(AbilityId),
@@ -23,12 +23,12 @@ pub(super) enum Queued {
 
 /// How many effects a `remove` takes from, and how many stacks of each.
 #[derive(Clone, Copy)]
-pub(super) struct Removal {
+pub(super) struct RemovalLimits {
     pub effects: u32,
     pub stacks: u32,
 }
 
-impl Removal {
+impl RemovalLimits {
     pub const ALL: Self = Self { effects: u32::MAX, stacks: u32::MAX };
 }
 
@@ -40,18 +40,18 @@ pub(super) struct Output {
     pub magnitude: f32,
 }
 
-/// Attributes by rank, then in attribute order.
+/// A heap of attributes, lowest rank first and then in attribute order.
 type Ranked = BinaryHeap<Reverse<(u32, Actor, AttributeId)>>;
 
-/// ATTR-3: the attributes whose change may be yet to report, in attribute order.
+/// ATTR-3: the attributes that may have an unreported change, in attribute order.
 #[derive(Default)]
-pub(super) struct Unreported {
-    /// There is seldom more than one, which then skips the heap.
+pub(super) struct UnreportedChanges {
+    /// A single change is the usual case, so it is kept here and skips the heap.
     only: Option<(Actor, AttributeId)>,
     several: BinaryHeap<Reverse<(Actor, AttributeId)>>,
 }
 
-impl Unreported {
+impl UnreportedChanges {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.only.is_none() && self.several.is_empty()
@@ -79,66 +79,68 @@ impl Unreported {
     }
 }
 
-/// Payloads that no spec uses, kept so that a warm world does not allocate.
+/// Payloads that no spec uses, kept for reuse so that making a spec seldom allocates.
 #[derive(Default)]
-pub(crate) struct Pool(pub(super) Vec<Arc<Payload>>);
+pub(crate) struct PayloadPool(pub(super) Vec<Arc<SpecPayload>>);
 
 #[derive(Default)]
-pub(crate) struct Work {
+pub(crate) struct StepWork {
     pub listen: Listen,
-    pub events: Outbox,
+    pub events: EventQueue,
     pub journal: Option<Box<Journal>>,
-    pub origin: Origin,
+    pub origin: RequestOrigin,
     pub(super) depth: u16,
-    /// The innermost is last. Empty while nobody listens.
+    /// The causes of the changes in progress, innermost last. The list is empty while nobody listens.
     pub(super) causes: Vec<Cause>,
-    pub(super) queue: VecDeque<(Actor, Queued)>,
+    pub(super) queue: VecDeque<(Actor, QueuedAction)>,
     pub(super) touched: Vec<Actor>,
-    /// The actors with [`Checks`](super::Checks) to make, in spawn order.
+    /// The actors with [`StepChecks`](super::StepChecks) to make, in spawn order.
     pub(super) flagged: Vec<Actor>,
     pub(super) stale: Ranked,
     pub(super) out_of_bounds: Ranked,
-    pub(super) unreported: Unreported,
+    pub(super) unreported: UnreportedChanges,
     pub(super) outputs: Vec<Output>,
-    /// STEP-4
+    /// STEP-4: the effects that switched in this step, whose switch counts are reset at its end.
     pub(super) switched: Vec<EffectHandle>,
     /// Despawned actors that may have lost their last reference.
-    pub(super) ghosts: Vec<Actor>,
-    pub(super) pool: Pool,
-    /// Room for [`State::warm_up`](crate::state::State::warm_up).
+    pub(super) despawned: Vec<Actor>,
+    pub(super) pool: PayloadPool,
+    /// A reusable buffer for [`State::prefetch`](crate::state::State::prefetch).
     pub(super) due: Vec<usize>,
-    /// ATTR-3: inside a `post_change`.
+    /// ATTR-3: whether a `post_change` is running, inside which a settle reports nothing.
     pub(super) reporting: bool,
     pub(super) open_assignments: u8,
     pub(super) ran_away: bool,
+    /// Suspends STEP-1.8 while a save is adapted to new rules, since time alone activates no `held` ability.
+    pub(super) defers_held_inputs: bool,
 }
 
-impl Work {
+impl StepWork {
     #[inline(always)]
-    pub(super) fn is_heard(&self) -> bool {
+    pub(super) fn has_listener(&self) -> bool {
         self.listen != Listen::Nothing
     }
 
     #[inline(always)]
     pub fn emit(&mut self, actor: Actor, kind: EventKind) {
-        if self.is_heard() {
+        if self.has_listener() {
             self.events.push(Event { actor, kind, depth: self.depth });
         }
     }
 
     #[inline(always)]
-    pub(super) fn trace(&mut self, actor: Actor, point: Point) {
+    pub(super) fn trace(&mut self, actor: Actor, point: TraceKind) {
         if self.listen == Listen::Trace {
             self.emit(actor, EventKind::Trace(TracePoint(point)));
         }
     }
 }
 
-/// What a server or a client needs to know of the steps since it last looked.
+/// The changed slots and the one-shots of the steps since a server or a client last collected them.
 #[derive(Clone, Default)]
 pub(crate) struct Journal {
     pub stepped: bool,
-    /// The slots that changed, with repeats until there are many.
+    /// The slots that changed. Repeats are removed only when the list is full.
     pub slots: Vec<u32>,
     pub one_shots: Vec<OneShot>,
 }
@@ -158,17 +160,17 @@ impl Journal {
     }
 }
 
-/// NET-6
+/// NET-6: an `executed` cue, a notification or a launch, which a client must fire only once.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct OneShot {
     pub actor: Actor,
-    pub shot: Shot,
+    pub shot: OneShotKind,
     pub time: Time,
-    pub origin: Origin,
+    pub origin: RequestOrigin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shot {
+pub(crate) enum OneShotKind {
     Cue(TagId, f32, Context),
     Notification(NotificationId, f32, Context),
     Launch(EffectId, Serial),
@@ -177,17 +179,19 @@ pub(crate) enum Shot {
 impl OneShot {
     pub fn event(&self) -> EventKind {
         match self.shot {
-            Shot::Cue(tag, magnitude, context) => EventKind::Cue { tag, kind: CueKind::Executed, magnitude, context },
-            Shot::Notification(name, value, context) => EventKind::Notified { name, value, context },
-            Shot::Launch(effect, serial) => {
+            OneShotKind::Cue(tag, magnitude, context) => {
+                EventKind::Cue { tag, kind: CueKind::Executed, magnitude, context }
+            }
+            OneShotKind::Notification(name, value, context) => EventKind::Notified { name, value, context },
+            OneShotKind::Launch(effect, serial) => {
                 EventKind::Launched { handle: LaunchHandle { actor: self.actor, serial }, effect }
             }
         }
     }
 }
 
-impl super::Sim<'_> {
-    pub(super) fn fire(&mut self, actor: Actor, shot: Shot) {
+impl super::Simulation<'_> {
+    pub(super) fn fire(&mut self, actor: Actor, shot: OneShotKind) {
         let one_shot = OneShot { actor, shot, time: self.state.now, origin: self.work.origin };
         self.emit(actor, one_shot.event());
         if let Some(journal) = &mut self.work.journal {

@@ -1,10 +1,9 @@
-//! An actor's grants, running abilities, montage, inputs, launches and gifts.
+//! The ability state of an actor: grants, running abilities, montage, inputs, launched specs and ability sets.
 
-use super::{Carried, Origin, Reference, Spec, Timer, clone_by_field};
-use crate::command::Global;
+use super::{Carried, Reference, RequestOrigin, Spec, Timer, clone_by_field};
 use crate::id::*;
-use crate::num::Time;
-use crate::rules::{Awaited, Compiled};
+use crate::numbers::Time;
+use crate::rules::{CompiledRules, WaitDef};
 use gas_schema::Token;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -13,7 +12,7 @@ pub(crate) type Targets = SmallVec<[Actor; 2]>;
 pub(crate) type Locals = SmallVec<[f32; 16]>;
 pub(crate) type WaitTimes = SmallVec<[Time; 2]>;
 
-/// An entry of the `abilities` of an effect on the actor.
+/// Identifies one entry in the `abilities` list of an active effect.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct EffectEntry {
     pub effect: Serial,
@@ -27,9 +26,9 @@ pub(crate) struct GrantData {
     pub level: f32,
     pub input: Option<TagId>,
     pub source: Option<Token>,
-    /// STEP-1.7
+    /// STEP-1.7: the last noted answer of the ability's `on_tags` query.
     pub noted: bool,
-    /// STEP-1.4
+    /// STEP-1.4: the effect entry that made this grant, which is revoked when the effect is gone or off.
     pub by_effect: Option<EffectEntry>,
 }
 
@@ -49,13 +48,13 @@ pub(crate) struct RunData {
     pub ability: AbilityId,
     pub started: Time,
     pub trigger: Trigger,
-    /// Where it waits; absent while its script runs.
+    /// The index of the wait site that the ability is at, or `None` while its script runs.
     pub site: Option<usize>,
-    /// When each of the site's waits is due, if it is a time.
+    /// The due time of each of the site's waits, which is `NEVER` unless it is a `time` wait.
     pub times: WaitTimes,
-    pub origin: Origin,
+    pub origin: RequestOrigin,
     pub locals: Locals,
-    /// ABIL-5: one for each stack, in the order taken.
+    /// ABIL-5: one handle for each stack that the ability holds, in the order taken.
     pub holds: SmallVec<[EffectHandle; 2]>,
 }
 
@@ -69,17 +68,17 @@ impl RunData {
             trigger: Trigger::default(),
             site: None,
             times: WaitTimes::new(),
-            origin: Origin::default(),
+            origin: RequestOrigin::default(),
             locals,
             holds: SmallVec::new(),
         }
     }
 
-    pub fn waits<'a>(&self, rules: &'a Compiled) -> &'a [Awaited] {
+    pub fn waits<'a>(&self, rules: &'a CompiledRules) -> &'a [WaitDef] {
         self.site.map_or(&[], |site| &rules.ability(self.ability).script.sites[site].waits)
     }
 
-    pub fn references(&self, rules: &Compiled, owner: Actor) -> impl Iterator<Item = Reference> + use<> {
+    pub fn references(&self, rules: &CompiledRules, owner: Actor) -> impl Iterator<Item = Reference> + use<> {
         let watches = rules.ability(self.ability).waits_until;
         self.trigger.targets.clone().into_iter().filter_map(move |target| Reference::between(owner, target, watches))
     }
@@ -92,7 +91,7 @@ pub(crate) struct MontageData {
     pub end: Timer,
 }
 
-/// Who can take a gift back.
+/// Who gave a [`Gift`], and so can take it back.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Giver {
     Host,
@@ -100,7 +99,7 @@ pub(crate) enum Giver {
     Global(Global),
 }
 
-/// KIT-1: what giving something added, to take it back.
+/// KIT-1: records what an ability set or a global added to an actor, so that it can be taken back.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gift {
     pub serial: Serial,
@@ -110,7 +109,7 @@ pub(crate) struct Gift {
     pub grants: SmallVec<[Serial; 4]>,
 }
 
-/// Every list is oldest first.
+/// All that an actor has of abilities. The lists of grants, runs, launches and gifts are oldest first.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct AbilityData {
     pub grants: Vec<GrantData>,
@@ -120,12 +119,12 @@ pub(crate) struct AbilityData {
     pub launched: Vec<(Serial, Spec)>,
     pub gifts: Vec<Gift>,
     /// STEP-5: the entries that were refused as `full`, and count as granted.
-    pub passed_over: Vec<EffectEntry>,
+    pub refused_grants: Vec<EffectEntry>,
     /// NET-8: the cues that are on, for an actor whose effects a view does not hold.
-    pub told_cues: Vec<(TagId, u32)>,
+    pub replicated_cues: Vec<(TagId, u32)>,
 }
 
-clone_by_field!(AbilityData: grants, running, montage, inputs_down, launched, gifts, passed_over, told_cues);
+clone_by_field!(AbilityData: grants, running, montage, inputs_down, launched, gifts, refused_grants, replicated_cues);
 
 pub(crate) static NO_ABILITIES: AbilityData = AbilityData {
     grants: Vec::new(),
@@ -134,8 +133,8 @@ pub(crate) static NO_ABILITIES: AbilityData = AbilityData {
     inputs_down: Vec::new(),
     launched: Vec::new(),
     gifts: Vec::new(),
-    passed_over: Vec::new(),
-    told_cues: Vec::new(),
+    refused_grants: Vec::new(),
+    replicated_cues: Vec::new(),
 };
 
 impl AbilityData {
@@ -143,7 +142,7 @@ impl AbilityData {
         self.grants.binary_search_by_key(&serial, |grant| grant.serial).ok().map(|place| &self.grants[place])
     }
 
-    /// ABIL-1: what a command that names an ability means.
+    /// ABIL-1: a command that names an ability means its oldest grant.
     pub fn oldest_grant(&self, ability: AbilityId) -> Option<&GrantData> {
         self.grants.iter().find(|grant| grant.ability == ability)
     }

@@ -1,20 +1,22 @@
-//! An actor's attributes, tags and effects.
+//! The stored state of one actor: its attributes, tags and effects.
 
-use super::{AbilityData, Calm, Lasting, NO_ABILITIES, Reference, Role, Spec, Timer, Values, clone_by_field};
+use super::{
+    AbilityData, AttributeValues, LastingModifier, NO_ABILITIES, NetRole, Reference, Spec, TickCache, Timer,
+    clone_by_field,
+};
 use crate::id::*;
-use crate::num::{NEVER, Time};
-use crate::rules::Compiled;
-use crate::sim::Checks;
+use crate::numbers::{NEVER, Time};
+use crate::rules::{CompiledRules, StepChecks};
 use crate::tag::TagCount;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Life {
+pub(crate) enum SlotState {
     /// The slot holds no actor.
     Vacant,
     Simulated,
-    /// NET-7
+    /// NET-7: a view does not simulate the actor, so it stays as the last update gave it.
     Frozen,
-    /// SPEC-5
+    /// SPEC-5: the actor is gone, and its values are kept while something refers to it.
     Despawned,
 }
 
@@ -23,46 +25,46 @@ pub(crate) enum Life {
 pub(crate) struct AttributeData {
     pub current: f32,
     pub base: f32,
-    /// ATTR-3
+    /// ATTR-3: the current value as it was last reported.
     pub reported: f32,
     /// An absent bound is the largest number of its sign.
     pub min: f32,
     pub max: f32,
-    /// Where its part of [`ActorData::modifiers`] ends, which is where the next attribute's starts.
+    /// The end of this attribute's range in [`ActorData::modifiers`], where the next attribute's range starts.
     pub modifiers_end: u32,
     pub present: bool,
     pub stale: bool,
 }
 
 impl AttributeData {
-    /// As it is on an actor that lacks it. Its lasting modifiers stay (ATTR-6).
+    /// Gives the data of this attribute once it is detached. Its lasting modifiers stay (ATTR-6).
     pub fn absent(&self) -> Self {
         Self { modifiers_end: self.modifiers_end, ..Self::default() }
     }
 }
 
-/// What a tick reads comes first and together, since in a crowd each line of memory is a wait.
+/// A lasting effect on an actor. The fields that a tick reads come first and together, to save cache misses.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub(crate) struct EffectData {
     pub tick: Timer,
-    /// The last computed; 0 for none.
+    /// The period as last computed, or 0 if the effect has none.
     pub period: Time,
     pub spec: Spec,
     pub count: u16,
     pub on: bool,
-    /// ATTR-8
+    /// ATTR-8: whether `absorb` used up one of its modifiers, so that STEP-1.1 removes the effect.
     pub spent: bool,
-    /// STEP-4: in this step.
+    /// STEP-4: how many times the effect has switched on or off in this step.
     pub switches: u8,
     pub serial: Serial,
     pub expiry: Timer,
-    /// The last computed; 0 for an infinite effect.
+    /// The duration as last computed, or 0 for an infinite effect.
     pub duration: Time,
 }
 
 impl EffectData {
-    /// One stack, on, with no timers.
+    /// Makes an effect that is on, with one stack and no timers.
     #[inline]
     pub fn new(serial: Serial, spec: Spec) -> Self {
         let (expiry, tick) = (Timer::UNSET, Timer::UNSET);
@@ -75,34 +77,34 @@ impl EffectData {
     }
 
     #[inline]
-    pub fn reference(&self, rules: &Compiled, owner: Actor) -> Option<Reference> {
+    pub fn reference(&self, rules: &CompiledRules, owner: Actor) -> Option<Reference> {
         Reference::between(owner, self.spec.source, rules.effect(self.spec.effect).watches_source)
     }
 }
 
-/// Laid out as [`EffectData`] is: a tick reads as far as `modifiers`.
+/// One actor. The fields that a tick reads, up to `modifiers`, come first and together, to save cache misses.
 #[repr(C)]
 pub(crate) struct ActorData {
     pub id: Actor,
-    pub wake: Time,
-    pub life: Life,
+    pub next_check: Time,
+    pub life: SlotState,
     // These three are at their defaults between steps.
     pub touched: bool,
-    pub checks: Checks,
+    pub checks: StepChecks,
     pub budget_used: u32,
-    pub calm: Calm,
-    /// Oldest first.
+    pub tick_cache: TickCache,
+    /// The lasting effects, oldest first.
     pub effects: Vec<EffectData>,
     /// Every attribute of the rules, by id.
     pub attributes: Vec<AttributeData>,
-    /// By attribute, then in AGG-1's order.
-    pub modifiers: Vec<Lasting>,
+    /// The lasting modifiers, sorted by attribute and then in AGG-1's order.
+    pub modifiers: Vec<LastingModifier>,
     pub last_serial: Serial,
-    /// By id.
+    /// The tags that the actor holds, sorted by id.
     pub tags: Vec<TagCount>,
-    /// Apart, since many actors have none of it.
+    /// The ability state is boxed, since many actors have none.
     pub abilities: Option<Box<AbilityData>>,
-    /// Those that read this slot's actor live, sorted, and through how many references.
+    /// The actors that read this slot's actor live, sorted, each with its number of references.
     pub watchers: Vec<(Actor, u32)>,
     /// The attached sets and their counts, in the order declared.
     pub sets: Vec<(AttributeSetId, u32)>,
@@ -112,8 +114,8 @@ pub(crate) struct ActorData {
 }
 
 clone_by_field! {
-    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, wake,
-    calm, references, watchers, touched, checks, budget_used,
+    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, next_check,
+    tick_cache, references, watchers, touched, checks, budget_used,
 }
 
 impl Default for ActorData {
@@ -121,7 +123,7 @@ impl Default for ActorData {
         Self {
             id: Actor::NOBODY,
             attributes: Vec::new(),
-            life: Life::Vacant,
+            life: SlotState::Vacant,
             archetype: None,
             effects: Vec::new(),
             modifiers: Vec::new(),
@@ -130,38 +132,38 @@ impl Default for ActorData {
             abilities: None,
             last_serial: Serial::default(),
             draws: 0,
-            wake: NEVER,
-            calm: Calm::default(),
+            next_check: NEVER,
+            tick_cache: TickCache::default(),
             references: 0,
             watchers: Vec::new(),
             touched: false,
-            checks: Checks::NONE,
+            checks: StepChecks::NONE,
             budget_used: 0,
         }
     }
 }
 
-/// Makes room for one more, by a quarter and not by doubling, since every actor pays for the slack.
+/// Makes room for one more item. The list grows by a quarter, since doubling would waste memory on every actor.
 #[inline(always)]
-pub(crate) fn grow<T>(list: &mut Vec<T>) {
+pub(crate) fn reserve_one<T>(list: &mut Vec<T>) {
     #[cold]
     #[inline(never)]
     fn reserve<T>(list: &mut Vec<T>) {
         list.reserve_exact((list.len() / 4).max(5));
     }
-    // After a loop the compiler knows that there is room, and builds the item where it goes.
+    // The loop proves to the compiler that there is room, so the caller's `push` builds the item in place.
     while list.len() == list.capacity() {
         reserve(list);
     }
 }
 
-/// As `Vec::remove`, with no call to move nothing when the newest goes.
+/// Works as `Vec::remove`, but skips the call to `memmove` when the item is the last.
 #[inline]
 pub(crate) fn remove<T>(list: &mut Vec<T>, place: usize) -> T {
     if place + 1 == list.len() { list.swap_remove(place) } else { list.remove(place) }
 }
 
-/// As [`remove`], for an item that owns no memory. It is not even read.
+/// Works as [`remove`] for an item that owns no heap memory, so the last item need not be read or dropped.
 #[inline(always)]
 pub(crate) fn discard<T>(list: &mut Vec<T>, place: usize) {
     #[inline(never)]
@@ -184,8 +186,8 @@ impl ActorData {
         self.tags.iter().map(|count| count.tag)
     }
 
-    /// TAG-2
-    pub fn tag_count(&self, rules: &Compiled, tag: TagId) -> u64 {
+    /// TAG-2: counts a tag together with its children.
+    pub fn tag_count(&self, rules: &CompiledRules, tag: TagId) -> u64 {
         let matching = self.tags.iter().filter(|count| rules.tags.matches(count.tag, tag));
         matching.map(|count| u64::from(count.total())).sum()
     }
@@ -200,18 +202,18 @@ impl ActorData {
         &mut self.attributes[attribute.index()]
     }
 
-    /// The attributes that it has.
+    /// The attributes that the actor has.
     pub fn present(&self) -> impl Iterator<Item = (AttributeId, &AttributeData)> + Clone {
         let all = self.attributes.iter().enumerate();
         all.filter(|(_, data)| data.present).map(|(index, data)| (AttributeId::new(index as u16), data))
     }
 
     /// What a snapshot or a contextual read sees of an attribute.
-    pub fn values(&self, attribute: AttributeId, role: Role) -> Option<(Values, &[Lasting])> {
+    pub fn values(&self, attribute: AttributeId, role: NetRole) -> Option<(AttributeValues, &[LastingModifier])> {
         let &AttributeData { base, current, min, max, present, .. } = self.attribute(attribute);
-        let frozen = role == Role::View && self.life != Life::Simulated;
+        let frozen = role == NetRole::View && self.life != SlotState::Simulated;
         let (start, modifiers) = if frozen { (current, 0..0) } else { (base, self.modifier_range(attribute)) };
-        present.then(|| (Values { base, current, start, min, max }, &self.modifiers[modifiers]))
+        present.then(|| (AttributeValues { base, current, start, min, max }, &self.modifiers[modifiers]))
     }
 
     #[inline]
@@ -223,12 +225,12 @@ impl ActorData {
     }
 
     /// Each cue that is on, with how many effects have it, by id.
-    pub fn cues(&self, rules: &Compiled) -> Vec<(TagId, u32)> {
+    pub fn cues(&self, rules: &CompiledRules) -> Vec<(TagId, u32)> {
         let on = self.effects.iter().filter(|effect| effect.on);
         let mut tags: Vec<TagId> = on.flat_map(|effect| &rules.effect(effect.spec.effect).cues).copied().collect();
         tags.sort_unstable();
         let counted = tags.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32));
-        counted.chain(self.kit().told_cues.iter().copied()).collect()
+        counted.chain(self.kit().replicated_cues.iter().copied()).collect()
     }
 
     #[inline]
@@ -240,7 +242,7 @@ impl ActorData {
         self.abilities.get_or_insert_default()
     }
 
-    pub fn references_made(&self, rules: &Compiled) -> Vec<Reference> {
+    pub fn references_made(&self, rules: &CompiledRules) -> Vec<Reference> {
         let by_effects = self.effects.iter().filter_map(|effect| effect.reference(rules, self.id));
         let by_runs = self.kit().running.iter().flat_map(|run| run.references(rules, self.id));
         let by_launches = self.kit().launched.iter().map(|(_, spec)| Reference::unwatched(spec.source));

@@ -1,23 +1,24 @@
-//! The data of a world between steps.
+//! The stored state of a world between steps: its actor slots, clock and reference counts.
 
 mod ability;
 mod actor;
+mod consistency;
 mod modifiers;
+mod prefetch;
 mod spec;
 mod timers;
-mod warm_up;
 
+pub(crate) use crate::modifier::LastingModifier;
 pub(crate) use ability::*;
 pub(crate) use actor::*;
 pub(crate) use modifiers::*;
+pub(crate) use prefetch::PrefetchSpan;
 pub(crate) use spec::*;
 pub(crate) use timers::*;
-pub(crate) use warm_up::Stride;
 
-use crate::command::Global;
 use crate::id::*;
-use crate::num::{NEVER, Time};
-use crate::rules::Compiled;
+use crate::numbers::{NEVER, Time};
+use crate::rules::CompiledRules;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -39,9 +40,9 @@ macro_rules! clone_by_field {
 }
 pub(crate) use clone_by_field;
 
-/// NET-5: the request that a step or timer descends from. Key 0 is none.
+/// NET-5: the client request that a step or timer descends from. Key 0 means that there is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Origin {
+pub(crate) struct RequestOrigin {
     pub client: u32,
     pub key: u32,
 }
@@ -49,33 +50,33 @@ pub(crate) struct Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timer {
     pub due: Time,
-    pub origin: Origin,
+    pub origin: RequestOrigin,
 }
 
 impl Timer {
-    pub const UNSET: Self = Self { due: NEVER, origin: Origin { client: 0, key: 0 } };
+    pub const UNSET: Self = Self { due: NEVER, origin: RequestOrigin { client: 0, key: 0 } };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum NetRole {
     #[default]
     Authority,
-    /// NET-7
+    /// NET-7: the world is a client's prediction, which makes no draws and skips server-only rules.
     View,
 }
 
 #[derive(Default)]
 pub(crate) struct State {
-    pub role: Role,
+    pub role: NetRole,
     pub seed: u64,
     pub now: Time,
     pub spawned: u64,
-    /// By slot.
+    /// The actors, indexed by slot.
     pub actors: Vec<ActorData>,
-    /// The lowest is used first, so that a restored world gives the same handles.
+    /// The free slots. The lowest is used first, so that a restored world gives the same handles.
     pub vacant: BinaryHeap<Reverse<u32>>,
-    /// For each actor with a timer, a time no later than it. Entries that differ from the actor's `wake` are stale.
-    pub wakes: dary_heap::QuaternaryHeap<Wake>,
+    /// Holds each actor's `next_check`, a time no later than its first timer. An entry that differs from `next_check` is stale.
+    pub timer_queue: dary_heap::QuaternaryHeap<QueuedTimer>,
     /// The specs that the host holds, oldest first.
     pub specs: BTreeMap<Serial, Spec>,
     pub last_spec: Serial,
@@ -84,26 +85,26 @@ pub(crate) struct State {
     pub globals: Vec<Global>,
 }
 
-clone_by_field!(State: role, seed, now, spawned, actors, vacant, wakes, specs, last_spec, experience, features, globals);
+clone_by_field!(State: role, seed, now, spawned, actors, vacant, timer_queue, specs, last_spec, experience, features, globals);
 
 impl State {
-    /// An actor that is not forgotten.
+    /// Finds an actor, even a despawned one, unless it is forgotten (SPEC-5).
     #[inline]
     pub fn get(&self, actor: Actor) -> Option<&ActorData> {
         let data = self.actors.get(actor.slot())?;
         (data.id == actor).then_some(data)
     }
 
-    /// An actor that rules can act on.
+    /// Finds an actor only if rules can act on it.
     #[inline]
     pub fn simulated(&self, actor: Actor) -> Option<&ActorData> {
-        self.get(actor).filter(|data| data.life == Life::Simulated)
+        self.get(actor).filter(|data| data.life == SlotState::Simulated)
     }
 
     #[inline]
     pub fn simulated_mut(&mut self, actor: Actor) -> Option<&mut ActorData> {
         let data = self.actors.get_mut(actor.slot())?;
-        (data.id == actor && data.life == Life::Simulated).then_some(data)
+        (data.id == actor && data.life == SlotState::Simulated).then_some(data)
     }
 
     #[inline]
@@ -116,25 +117,25 @@ impl State {
         Some(&data.effects[data.effect_place(handle.serial)?])
     }
 
-    /// Makes an actor with nothing, unless the handles are used up.
-    pub fn occupy(&mut self, rules: &Compiled, archetype: Option<ArchetypeId>) -> Option<Actor> {
+    /// Puts an empty actor in a free slot, unless the handles are used up.
+    pub fn occupy(&mut self, rules: &CompiledRules, archetype: Option<ArchetypeId>) -> Option<Actor> {
         if self.spawned >= Actor::MAX_NUMBER || (self.vacant.is_empty() && self.actors.len() >= Actor::MAX_SLOTS) {
             return None;
         }
         let slot = self.vacant.pop().map_or(self.actors.len(), |Reverse(slot)| slot as usize);
         if slot == self.actors.len() {
-            grow(&mut self.actors);
+            reserve_one(&mut self.actors);
             self.actors.push(ActorData::default());
         }
         let data = &mut self.actors[slot];
-        (data.id, data.life, data.archetype) = (Actor::new(self.spawned, slot), Life::Simulated, archetype);
+        (data.id, data.life, data.archetype) = (Actor::new(self.spawned, slot), SlotState::Simulated, archetype);
         data.attributes.resize(rules.attributes.len(), AttributeData::default());
-        data.calm.reset();
+        data.tick_cache.reset();
         self.spawned += 1;
         Some(data.id)
     }
 
-    /// Forgets an actor. Its slot keeps its watchers, who count themselves out.
+    /// Forgets an actor. The slot keeps its watchers, since each releases its own reference later.
     pub fn vacate(&mut self, slot: usize) {
         self.actors[slot].replace_by(&ActorData::default());
         self.vacant.push(Reverse(slot as u32));
@@ -142,7 +143,7 @@ impl State {
 
     /// The actors that are not forgotten, in spawn order.
     pub fn in_spawn_order(&self) -> Vec<&ActorData> {
-        let mut actors: Vec<&ActorData> = self.actors.iter().filter(|data| data.life != Life::Vacant).collect();
+        let mut actors: Vec<&ActorData> = self.actors.iter().filter(|data| data.life != SlotState::Vacant).collect();
         actors.sort_unstable_by_key(|data| data.id);
         actors
     }
@@ -151,7 +152,7 @@ impl State {
     #[inline]
     pub fn retain(&mut self, reference: Reference) {
         let Some(data) = self.actors.get_mut(reference.to.slot()) else { return };
-        if data.id == reference.to && self.role == Role::Authority {
+        if data.id == reference.to && self.role == NetRole::Authority {
             data.references += 1;
         }
         if let Some(watcher) = reference.watcher {
@@ -179,42 +180,42 @@ impl State {
         }
     }
 
-    /// Counts the references and wakes the timers of an actor that was put in its slot whole.
-    pub fn link(&mut self, rules: &Compiled, slot: usize) {
+    /// Counts the references and queues the timers of an actor that was copied or decoded into its slot.
+    pub fn link(&mut self, rules: &CompiledRules, slot: usize) {
         for reference in self.actors[slot].references_made(rules) {
             self.retain(reference);
         }
         let data = &mut self.actors[slot];
-        data.wake = NEVER;
-        data.calm.forget();
-        if let (actor, Life::Simulated, due) = (data.id, data.life, data.first_due(rules, self.role)) {
-            self.wake_by(actor, due);
+        data.next_check = NEVER;
+        data.tick_cache.invalidate();
+        if let (actor, SlotState::Simulated, due) = (data.id, data.life, data.first_due(rules, self.role)) {
+            self.check_timers_by(actor, due);
         }
     }
 
     /// Undoes [`Self::link`].
-    pub fn unlink(&mut self, rules: &Compiled, slot: usize) {
+    pub fn unlink(&mut self, rules: &CompiledRules, slot: usize) {
         for reference in self.actors[slot].references_made(rules) {
             self.release(reference);
         }
     }
 }
 
-/// A mention of an actor that keeps its values once it is despawned.
+/// SPEC-5: a counted reference to an actor, which keeps the actor's values readable after it is despawned.
 #[derive(Clone, Copy)]
 pub(crate) struct Reference {
     pub to: Actor,
-    /// The actor to look at again when its values change.
+    /// The actor to update when the values of `to` change.
     pub watcher: Option<Actor>,
 }
 
 impl Reference {
-    /// By a spec that is launched or held by the host.
+    /// Makes a reference with no watcher, for a spec that is launched or held by the host.
     pub fn unwatched(to: Actor) -> Self {
         Self { to, watcher: None }
     }
 
-    /// By something on an actor, which goes with it, and so need not count if it is to itself.
+    /// Makes a reference from one actor to another. A reference to itself goes with the actor, so it is not counted.
     #[inline]
     pub fn between(from: Actor, to: Actor, watches: bool) -> Option<Self> {
         (from != to).then(|| Self { to, watcher: watches.then_some(from) })

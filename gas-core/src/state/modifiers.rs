@@ -1,65 +1,20 @@
-//! An actor's one list of lasting modifiers, and each attribute's part of it.
+//! Keeps an actor's lasting modifiers in one sorted list, and edits each attribute's range of it.
 
-use super::{ActorData, AttributeData, discard, grow};
+use super::{ActorData, AttributeData, discard, reserve_one};
 use crate::id::*;
-use crate::num;
-use crate::rules::ModifierDef;
-use gas_schema::Operation;
+use crate::modifier::LastingModifier;
 use std::ops::Range;
 
-/// A modifier of a lasting effect with no period, kept whether or not the effect is on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lasting {
-    pub serial: Serial,
-    /// The magnitude after STACK-2.
-    pub magnitude: f32,
-    /// ATTR-8
-    pub spent: f32,
-    /// AGG-4's sum of its attribute's modifiers as far as this one, if they only add. Those before a change need
-    /// not be added up again.
-    pub sum: f32,
-    pub attribute: AttributeId,
-    pub effect: EffectId,
-    /// Its place among the effect's modifiers.
-    pub place: u16,
-    pub operation: Operation,
-    pub channel: u8,
-    pub on: bool,
-    /// On, and passing AGG-6 for the current value.
-    pub in_current: bool,
-}
-
-impl Lasting {
-    #[inline]
-    pub fn new(serial: Serial, effect: EffectId, place: u16, def: &ModifierDef, on: bool) -> Self {
-        let &ModifierDef { attribute, operation, channel, counts_for_current, .. } = def;
-        let (magnitude, spent, sum, in_current) = (0.0, 0.0, 0.0, on && counts_for_current);
-        Self { serial, magnitude, spent, sum, attribute, effect, place, operation, channel, on, in_current }
-    }
-
-    /// What [`ActorData::modifiers`] is sorted by.
-    #[inline]
-    pub fn order(&self) -> (AttributeId, Serial, u16) {
-        (self.attribute, self.serial, self.place)
-    }
-
-    /// What is left of the magnitude.
-    #[inline]
-    pub fn counts(&self) -> f32 {
-        if self.spent > 0.0 { num::max(self.magnitude - self.spent, 0.0) } else { self.magnitude }
-    }
-}
-
-/// One attribute of an actor with its modifiers, looked up once for a change. A *place* is one in the whole list.
-pub(crate) struct Modified<'a> {
+/// Borrows one attribute of an actor and its modifiers for a change. A *place* is an index into the whole list.
+pub(crate) struct AttributeEditor<'a> {
     pub values: &'a mut AttributeData,
     attribute: AttributeId,
     earlier: &'a [AttributeData],
     later: &'a mut [AttributeData],
-    list: &'a mut Vec<Lasting>,
+    list: &'a mut Vec<LastingModifier>,
 }
 
-impl Modified<'_> {
+impl AttributeEditor<'_> {
     #[inline(always)]
     pub fn range(&self) -> Range<usize> {
         self.earlier.last().map_or(0, |before| before.modifiers_end as usize)..self.end()
@@ -71,21 +26,21 @@ impl Modified<'_> {
     }
 
     #[inline(always)]
-    pub fn modifiers(&self) -> &[Lasting] {
+    pub fn modifiers(&self) -> &[LastingModifier] {
         &self.list[self.range()]
     }
 
     /// Adds a modifier that is the last in AGG-1's order, and gives its place.
     #[inline(always)]
-    pub fn push(&mut self, modifier: Lasting) -> usize {
+    pub fn push(&mut self, modifier: LastingModifier) -> usize {
         #[inline(never)]
-        fn move_last_to(list: &mut [Lasting], place: usize) {
+        fn move_last_to(list: &mut [LastingModifier], place: usize) {
             let last = list[list.len() - 1];
             list.copy_within(place..list.len() - 1, place + 1);
             list[place] = last;
         }
         let place = self.end();
-        grow(self.list);
+        reserve_one(self.list);
         let is_last = place == self.list.len();
         self.list.push(modifier);
         if !is_last {
@@ -112,7 +67,7 @@ impl Modified<'_> {
         }
     }
 
-    /// Brings [`Lasting::sum`] up to date from the place `changed` on, and gives the whole sum.
+    /// Brings [`LastingModifier::sum`] up to date from the place `changed` on, and gives the whole sum.
     #[inline(always)]
     pub fn add_up(&mut self, changed: usize) -> f32 {
         let (end, list) = (self.end(), &mut self.list[..]);
@@ -120,7 +75,7 @@ impl Modified<'_> {
         let mut sum = before.map_or(0.0, |before| before.sum);
         for modifier in &mut list[changed..end] {
             if modifier.in_current {
-                sum += modifier.counts();
+                sum += modifier.remaining();
             }
             modifier.sum = sum;
         }
@@ -128,9 +83,9 @@ impl Modified<'_> {
     }
 }
 
-/// Looks back from `end`, since the newest effects come and go the most.
+/// Finds a modifier by searching back from `end`, since the newest effects are added and removed most often.
 #[inline(always)]
-fn find(list: &[Lasting], end: usize, serial: Serial, index: u16) -> Option<usize> {
+fn find(list: &[LastingModifier], end: usize, serial: Serial, index: u16) -> Option<usize> {
     let mut place = end;
     loop {
         place = place.wrapping_sub(1);
@@ -143,10 +98,10 @@ fn find(list: &[Lasting], end: usize, serial: Serial, index: u16) -> Option<usiz
 
 impl ActorData {
     #[inline(always)]
-    pub fn modified(&mut self, attribute: AttributeId) -> Modified<'_> {
+    pub fn modified(&mut self, attribute: AttributeId) -> AttributeEditor<'_> {
         let (through, later) = self.attributes.split_at_mut(attribute.index() + 1);
         let (earlier, own) = through.split_at_mut(attribute.index());
-        Modified { values: &mut own[0], attribute, earlier, later, list: &mut self.modifiers }
+        AttributeEditor { values: &mut own[0], attribute, earlier, later, list: &mut self.modifiers }
     }
 
     #[inline]
@@ -160,9 +115,9 @@ impl ActorData {
         find(&self.modifiers, self.attribute(attribute).modifiers_end as usize, serial, index)
     }
 
-    /// Sorts modifiers that were added in any order, and finds each attribute's.
+    /// Sorts modifiers that were added in any order, and computes each attribute's range and running sums.
     pub fn index_modifiers(&mut self) {
-        self.modifiers.sort_unstable_by_key(Lasting::order);
+        self.modifiers.sort_unstable_by_key(LastingModifier::order);
         for index in 0..self.attributes.len() {
             let end = self.modifiers.partition_point(|each| each.attribute.index() <= index);
             let mut attribute = self.modified(AttributeId::new(index as u16));

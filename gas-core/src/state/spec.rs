@@ -1,8 +1,8 @@
-//! SPEC-1 to SPEC-3: what a spec holds.
+//! A spec and what it holds: caller values, tags, context and snapshots (SPEC-1 to SPEC-3).
 
-use super::{Lasting, clone_by_field};
+use super::{LastingModifier, clone_by_field};
 use crate::id::*;
-use crate::rules::Compiled;
+use crate::rules::{CompiledRules, Selection};
 use gas_schema::{Context, Side};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -55,20 +55,20 @@ impl Carried {
     }
 }
 
-/// SPEC-3: an attribute as it was.
+/// SPEC-3: an attribute as it was when the spec captured it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Snapshot {
     pub side: Side,
     pub attribute: AttributeId,
-    /// Absent if the actor lacked it.
-    pub values: Option<Values>,
-    /// Its lasting modifiers, as a range of [`Payload::modifiers`].
+    /// The values are `None` if the actor lacked the attribute.
+    pub values: Option<AttributeValues>,
+    /// Its lasting modifiers, as a range of [`SpecPayload::modifiers`].
     pub modifiers: (u32, u32),
 }
 
 /// What a contextual read needs of an attribute, but for its modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Values {
+pub(crate) struct AttributeValues {
     pub base: f32,
     pub current: f32,
     /// What aggregation starts from: the base, or on a frozen actor the current value (NET-7).
@@ -79,23 +79,23 @@ pub(crate) struct Values {
 
 /// The parts of a spec that vary in size. Most specs have none.
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Payload {
+pub(crate) struct SpecPayload {
     pub carried: Carried,
     /// The source actor's tags when the spec was made.
     pub source_tags: Vec<TagId>,
     pub snapshots: Vec<Snapshot>,
-    pub modifiers: Vec<Lasting>,
+    pub modifiers: Vec<LastingModifier>,
 }
 
-clone_by_field!(Payload: carried, source_tags, snapshots, modifiers);
+clone_by_field!(SpecPayload: carried, source_tags, snapshots, modifiers);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spec {
     pub effect: EffectId,
     pub source: Actor,
     pub level: f32,
-    /// Never changed while shared, so clones of a world stay independent.
-    pub payload: Option<Arc<Payload>>,
+    /// The payload is never changed while it is shared, so clones of a world stay independent.
+    pub payload: Option<Arc<SpecPayload>>,
 }
 
 impl Spec {
@@ -104,21 +104,28 @@ impl Spec {
         self.payload.as_ref().map_or(&NOTHING_CARRIED, |payload| &payload.carried)
     }
 
-    /// SPEC-2
+    /// SPEC-2: the labels are the effect's `tags` and `grants`, and the extra tags.
     #[inline]
-    pub fn labels<'a>(&'a self, rules: &'a Compiled) -> impl Iterator<Item = TagId> + Clone + 'a {
+    pub fn labels<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
         let def = rules.effect(self.effect);
         def.tags.iter().chain(&def.grants).chain(&self.carried().tags).copied()
     }
 
-    /// SPEC-2, with the tags of an execution entry.
+    /// SPEC-2: gives the spec's source tags, followed by `more`, the tags of an execution entry (SPEC-4).
     pub fn source_tags<'a>(
         &'a self,
-        rules: &'a Compiled,
+        rules: &'a CompiledRules,
         more: &'a [TagId],
     ) -> impl Iterator<Item = TagId> + Clone + 'a {
         let of_source = self.payload.as_ref().map_or(&[][..], |payload| &payload.source_tags);
         of_source.iter().chain(&rules.effect(self.effect).tags).chain(&self.carried().tags).chain(more).copied()
+    }
+
+    pub fn is_selected_by(&self, rules: &CompiledRules, selection: &Selection) -> bool {
+        match selection {
+            Selection::Effect(effect) => self.effect == *effect,
+            Selection::Labels(query) => rules.tags.passes(query, &self.labels(rules)),
+        }
     }
 
     pub fn has_snapshot(&self, side: Side, attribute: AttributeId) -> bool {
@@ -128,7 +135,7 @@ impl Spec {
             .any(|each| each.side == side && each.attribute == attribute)
     }
 
-    pub fn snapshot(&self, side: Side, attribute: AttributeId) -> Option<(Values, &[Lasting])> {
+    pub fn snapshot(&self, side: Side, attribute: AttributeId) -> Option<(AttributeValues, &[LastingModifier])> {
         let payload = self.payload.as_ref()?;
         let snapshot = payload.snapshots.iter().find(|each| each.side == side && each.attribute == attribute)?;
         let (first, end) = snapshot.modifiers;

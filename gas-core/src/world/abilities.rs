@@ -1,12 +1,12 @@
-//! Commands on abilities.
+//! The host's commands that grant, activate and cancel abilities, and send inputs and events.
 
 use super::{World, require};
 use crate::command::{Activation, GameplayEvent, Grant, Request};
 use crate::event::Subject;
 use crate::id::*;
-use crate::num;
-use crate::sim::{Noise, Pool, Reader};
-use crate::state::{Origin, Role, Trigger};
+use crate::numbers;
+use crate::sim::{EvalSideEffects, PayloadPool, StateReader};
+use crate::state::{NetRole, RequestOrigin, Trigger};
 use gas_schema::{Command, Net, PlaceAction, Refusal};
 
 impl World {
@@ -16,16 +16,16 @@ impl World {
         require(grant.def.input.is_none_or(|input| self.rules.knows(input)))?;
         self.check(actor, grant.def.ability)?;
         grant.def.level = self.sim().finite(actor, grant.def.level, Subject::Host);
-        self.record(|words| Some(words.grant(actor, grant)));
+        self.record(|writer| Some(writer.grant(actor, grant)));
         self.step(|sim| sim.grant(actor, grant, None))
     }
 
     /// Cancels a grant's running abilities, and revokes it.
     pub fn revoke(&mut self, GrantHandle { actor, serial }: GrantHandle) -> Result<(), Refusal> {
         self.alive(actor)?;
-        self.record(|words| {
-            let place = words.state.get(actor)?.kit().grants.iter().position(|grant| grant.serial == serial)?;
-            Some(words.at(actor, place, PlaceAction::Revoke))
+        self.record(|writer| {
+            let place = writer.state.get(actor)?.kit().grants.iter().position(|grant| grant.serial == serial)?;
+            Some(writer.at(actor, place, PlaceAction::Revoke))
         });
         self.step(|sim| sim.revoke(actor, serial))
     }
@@ -61,19 +61,24 @@ impl World {
         self.alive(actor)?;
         if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) =
             &mut request
-            && let Some(noise) = self.admit_trigger(trigger)
+            && let Some(side_effects) = self.admit_trigger(trigger)
         {
-            self.sim().absorb_noise(actor, noise, Subject::Host);
+            self.sim().apply_side_effects(actor, side_effects, Subject::Host);
         }
-        self.record(|words| Some(Command::Request(words.request(actor, &request))));
+        self.record(|writer| Some(Command::Request(writer.request(actor, &request))));
         self.step(|sim| sim.request(actor, &request))
     }
 
-    /// NET-5: a request whose step has a key.
-    pub(crate) fn request_from(&mut self, origin: Origin, actor: Actor, request: Request) -> Result<(), Refusal> {
+    /// NET-5: runs a client's request as a step that has the request's prediction key.
+    pub(crate) fn request_from(
+        &mut self,
+        origin: RequestOrigin,
+        actor: Actor,
+        request: Request,
+    ) -> Result<(), Refusal> {
         self.work.origin = origin;
         let result = self.request(actor, request);
-        self.work.origin = Origin::default();
+        self.work.origin = RequestOrigin::default();
         result
     }
 
@@ -85,9 +90,15 @@ impl World {
         self.admit_trigger(&mut trigger);
         let kit = self.state.actors[actor.slot()].kit();
         let grant = kit.oldest_grant(ability).ok_or(Refusal::NotGranted)?;
-        let reader = Reader { rules, state: &self.state };
-        reader.check_activation(actor, grant, &trigger, &mut Pool::default(), &mut Noise::default())?;
-        let starts_here = self.state.role == Role::Authority || rules.ability(ability).net == Net::Predicted;
+        let reader = StateReader { rules, state: &self.state };
+        reader.check_activation(
+            actor,
+            grant,
+            &trigger,
+            &mut PayloadPool::default(),
+            &mut EvalSideEffects::default(),
+        )?;
+        let starts_here = self.state.role == NetRole::Authority || rules.ability(ability).net == Net::Predicted;
         if starts_here && kit.running.len() >= rules.limits.running { Err(Refusal::Full) } else { Ok(()) }
     }
 
@@ -101,16 +112,16 @@ impl World {
             }
     }
 
-    /// Makes the host's numbers finite (NUM-2), and leaves out targets that could yet come to mean an actor.
-    pub(crate) fn admit_trigger(&self, trigger: &mut Trigger) -> Option<Noise> {
+    /// Makes the host's numbers finite (NUM-2), and drops targets whose handles a later spawn could take.
+    pub(crate) fn admit_trigger(&self, trigger: &mut Trigger) -> Option<EvalSideEffects> {
         let state = &self.state;
-        if state.role == Role::Authority {
+        if state.role == NetRole::Authority {
             trigger.targets.retain(|target| target.number() < state.spawned && target.slot() < state.actors.len());
         }
-        let mut noise = Noise::default();
+        let mut side_effects = EvalSideEffects::default();
         for value in trigger.carried.callers.iter_mut().map(|(_, value)| value).chain([&mut trigger.magnitude]) {
-            *value = num::finite(*value, &mut noise.non_finite);
+            *value = numbers::finite(*value, &mut side_effects.non_finite);
         }
-        noise.non_finite.then_some(noise)
+        side_effects.non_finite.then_some(side_effects)
     }
 }

@@ -1,11 +1,11 @@
-//! Commands on specs and effects.
+//! The host's commands that make specs, and apply and remove effects.
 
 use super::{World, require};
 use crate::command::Application;
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::Selector;
-use crate::sim::{Applied, Applier, Bare, Sim};
+use crate::sim::{Applied, AppliedBy, BareSpec, Simulation};
 use crate::state::{Reference, Spec};
 use gas_schema::{Command, PlaceAction, Refusal};
 
@@ -26,10 +26,10 @@ impl World {
         Ok(applied?.handle(target))
     }
 
-    /// A recorded world takes the long way, which is where commands are written down.
+    /// Tries the fast path first, unless the world is recorded, since only the general path records commands.
     fn apply_bare(&mut self, effect: EffectId, source: Actor, level: f32, target: Actor) -> Result<Applied, Refusal> {
         if self.recorder.is_none()
-            && let Some(applied) = self.sim().add_plain(Bare { effect, source, level }, target)
+            && let Some(applied) = self.sim().add_plain(BareSpec { effect, source, level }, target)
         {
             return Ok(applied);
         }
@@ -41,10 +41,10 @@ impl World {
         let source = application.source.unwrap_or(target);
         self.admit(&mut application, source)?;
         self.alive(target)?;
-        self.record(|words| Some(words.apply(&application, source, target)));
+        self.record(|writer| Some(writer.apply(&application, source, target)));
         let mut sim = self.sim();
         let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
-        let applied = sim.apply(spec, target, Applier::Other);
+        let applied = sim.apply(spec, target, AppliedBy::Other);
         sim.conclude(applied)
     }
 
@@ -66,7 +66,7 @@ impl World {
         let source = application.source.ok_or(Refusal::NoActor)?;
         self.admit(&mut application, source)?;
         let handle = SpecHandle(self.state.last_spec.advance());
-        self.record(|words| Some(words.spec(&application, source, handle)));
+        self.record(|writer| Some(writer.spec(&application, source, handle)));
         self.act(|sim| {
             let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
             sim.state.retain(Reference::unwatched(source));
@@ -79,16 +79,16 @@ impl World {
     pub fn apply_spec(&mut self, handle: SpecHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
         let spec: Spec = self.state.specs.get(&handle.0).ok_or(Refusal::NoEffect)?.clone();
         self.alive(target)?;
-        self.record(|words| {
-            Some(Command::ApplySpec { spec: words.spec_label(handle), target: words.actor(target), label: None })
+        self.record(|writer| {
+            Some(Command::ApplySpec { spec: writer.spec_label(handle), target: writer.actor(target), label: None })
         });
         self.step(|sim| apply_made(sim, spec, target))
     }
 
-    /// Lets go of a spec from [`Self::make_spec`].
+    /// Drops a spec from [`Self::make_spec`].
     pub fn drop_spec(&mut self, handle: SpecHandle) -> Result<(), Refusal> {
         let spec = self.state.specs.remove(&handle.0).ok_or(Refusal::NoEffect)?;
-        self.record(|words| Some(Command::DropSpec { label: words.spec_label(handle) }));
+        self.record(|writer| Some(Command::DropSpec { label: writer.spec_label(handle) }));
         self.act(|sim| sim.release_reference(Reference::unwatched(spec.source)))
     }
 
@@ -110,30 +110,33 @@ impl World {
     fn remove_in_full(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
         let place = self.sim().find_effect(handle).ok_or(Refusal::NoEffect)?;
         let action = || PlaceAction::Remove { stacks: (stacks != u32::MAX).then_some(stacks) };
-        self.record(|words| (stacks > 0).then(|| words.at(handle.actor, place, action())));
+        self.record(|writer| (stacks > 0).then(|| writer.at(handle.actor, place, action())));
         self.act(|sim| sim.remove_stacks(handle.actor, place, stacks))
     }
 
     /// Removes all of an actor's effects that a selector selects, oldest first.
     pub fn remove_selected(&mut self, actor: Actor, selector: &Selector) -> Result<(), Refusal> {
         self.alive(actor)?;
-        self.record(|words| {
-            Some(Command::RemoveSelected { selector: selector.source.clone(), actor: words.actor(actor) })
+        self.record(|writer| {
+            Some(Command::RemoveSelected { selector: selector.source.clone(), actor: writer.actor(actor) })
         });
         self.act(|sim| sim.remove_all_selected(actor, &selector.selection))
     }
 
     /// Applies a spec that an ability launched. That uses it up, even if it is refused (ABIL-10).
     pub fn land(&mut self, handle: LaunchHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
-        let (place, hits) = (self.launch_place(handle)?, self.alive(target));
-        self.record(|words| {
-            let action =
-                if hits.is_ok() { PlaceAction::Land { target: words.actor(target) } } else { PlaceAction::Drop };
-            Some(words.at(handle.actor, place, action))
+        let (place, matches_query) = (self.launch_place(handle)?, self.alive(target));
+        self.record(|writer| {
+            let action = if matches_query.is_ok() {
+                PlaceAction::Land { target: writer.actor(target) }
+            } else {
+                PlaceAction::Drop
+            };
+            Some(writer.at(handle.actor, place, action))
         });
         self.step(|sim| {
             let spec = sim.take_launched(handle.actor, place);
-            hits?;
+            matches_query?;
             apply_made(sim, spec, target)
         })
     }
@@ -141,7 +144,7 @@ impl World {
     /// Uses up a launched spec that hit nothing.
     pub fn drop_launch(&mut self, handle: LaunchHandle) -> Result<(), Refusal> {
         let place = self.launch_place(handle)?;
-        self.record(|words| Some(words.at(handle.actor, place, PlaceAction::Drop)));
+        self.record(|writer| Some(writer.at(handle.actor, place, PlaceAction::Drop)));
         self.act(|sim| drop(sim.take_launched(handle.actor, place)))
     }
 
@@ -150,6 +153,6 @@ impl World {
     }
 }
 
-fn apply_made(sim: &mut Sim, spec: Spec, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
-    Ok(sim.apply(spec, target, Applier::Other)?.handle(target))
+fn apply_made(sim: &mut Simulation, spec: Spec, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
+    Ok(sim.apply(spec, target, AppliedBy::Other)?.handle(target))
 }

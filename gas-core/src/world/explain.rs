@@ -1,4 +1,4 @@
-//! How a current value comes about.
+//! Explains how an attribute's current value follows from its base, modifiers and bounds.
 
 use super::World;
 use crate::id::*;
@@ -15,11 +15,11 @@ pub struct Explanation {
     pub base: f32,
     /// Its lasting modifiers, by channel and then in AGG-1's order.
     pub modifiers: Vec<ExplainedModifier>,
-    /// What they make of the base, before `pre_change` and the bounds.
+    /// The base with the modifiers applied, before `pre_change` and the bounds.
     pub aggregated: f32,
     /// The lower bound, if the rules give one.
     pub min: Option<f32>,
-    /// The upper bound, likewise.
+    /// The upper bound, if the rules give one.
     pub max: Option<f32>,
     /// The current value.
     pub current: f32,
@@ -31,13 +31,13 @@ pub struct Explanation {
 pub struct ExplainedModifier {
     /// The effect that has it.
     pub effect: super::ActiveEffect,
-    /// What it does.
+    /// How the modifier combines with the value.
     pub operation: Operation,
     /// Its channel.
     pub channel: u8,
     /// Its magnitude, after stacks and what is spent. That of an effect that is off may be out of date.
     pub magnitude: f32,
-    /// Whether it counts.
+    /// Whether the modifier counts for the current value.
     pub standing: Standing,
 }
 
@@ -45,7 +45,7 @@ pub struct ExplainedModifier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Standing {
-    /// It does.
+    /// The modifier counts.
     Counts,
     /// Its effect is off (FX-4).
     Off,
@@ -79,7 +79,7 @@ impl World {
                     _ if def.reductions == Reductions::Strongest && is_weaker => Standing::Weaker,
                     _ => Standing::Counts,
                 };
-                let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.counts());
+                let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.remaining());
                 let effect = self.effect(EffectHandle { actor, serial: modifier.serial });
                 modifiers.extend(effect.map(|effect| ExplainedModifier {
                     effect,

@@ -1,7 +1,6 @@
-//! Commands on ability sets, globals, features and experiences.
+//! The host's commands on ability sets, globals, features and experiences.
 
 use super::{World, require};
-use crate::command::Global;
 use crate::id::*;
 use crate::state::Giver;
 use gas_schema::{Command, Refusal, Sign, Token};
@@ -11,14 +10,14 @@ impl World {
     /// source object of its grants, such as the weapon that it stands for.
     pub fn give(&mut self, actor: Actor, set: AbilitySetId, source: Option<Token>) -> Result<GiftHandle, Refusal> {
         self.check(actor, set)?;
-        self.record(|words| words.give(actor, set, source));
+        self.record(|writer| writer.give(actor, set, source));
         self.act(|sim| sim.give(actor, Global::AbilitySet(set), Giver::Host, source))
     }
 
     /// Takes back what [`Self::give`] gave.
     pub fn take(&mut self, handle: GiftHandle) -> Result<(), Refusal> {
         self.alive(handle.actor)?;
-        self.record(|words| Some(Command::Take { label: words.gift_label(handle) }));
+        self.record(|writer| Some(Command::Take { label: writer.gift_label(handle) }));
         self.step(|sim| sim.take_back(handle.actor, |gift| gift.serial == handle.serial))
     }
 
@@ -38,7 +37,7 @@ impl World {
             Global::Ability(ability) => self.rules.knows(ability),
             Global::AbilitySet(set) => self.rules.knows(set),
         })?;
-        self.record(|words| Some(Command::Global(sign, words.global(global))));
+        self.record(|writer| Some(Command::Global(sign, writer.global(global))));
         self.sim().switch_global(global, sign);
         Ok(())
     }
@@ -55,7 +54,7 @@ impl World {
 
     fn switch_feature(&mut self, feature: FeatureId, sign: Sign) -> Result<(), Refusal> {
         require(self.rules.knows(feature))?;
-        self.record(|words| Some(Command::Feature(sign, words.name(feature))));
+        self.record(|writer| Some(Command::Feature(sign, writer.name(feature))));
         self.sim().switch_feature(feature, sign);
         Ok(())
     }
@@ -63,7 +62,7 @@ impl World {
     /// Changes to an experience: its default archetype and its features (KIT-3).
     pub fn set_experience(&mut self, experience: ExperienceId) -> Result<(), Refusal> {
         require(self.rules.knows(experience))?;
-        self.record(|words| Some(Command::Experience(words.name(experience))));
+        self.record(|writer| Some(Command::Experience(writer.name(experience))));
         self.sim().set_experience(experience);
         Ok(())
     }

@@ -1,28 +1,27 @@
-//! The world that a host commands and asks.
+//! [`World`], with the host's commands on its clock, events, actors, attributes and tags.
 
 mod abilities;
 mod effects;
 mod explain;
 mod kits;
-mod likeness;
+
+mod inspect;
 mod query;
 mod record;
 mod reload;
 mod save;
-mod visible;
 
 pub use explain::{ExplainedModifier, Explanation, Standing};
 pub use query::{ActiveEffect, GrantedAbility, RunningAbility};
 pub use record::RecordingError;
 pub use reload::Reloaded;
-pub(crate) use visible::Inspector;
 
 use crate::command::Spawn;
 use crate::event::{Event, Listen, Subject};
 use crate::id::*;
-use crate::num::{self, END_OF_TIME, Time};
+use crate::numbers::{self, END_OF_TIME, Time};
 use crate::rules::{Lookup, Rules};
-use crate::sim::{Sim, Work};
+use crate::sim::{Simulation, StepWork};
 use crate::state::{Carried, State};
 use gas_schema::{Command, Refusal, Sign};
 use record::Recorder;
@@ -36,7 +35,7 @@ use std::time::Duration;
 pub struct World {
     pub(crate) rules: Rules,
     pub(crate) state: State,
-    pub(crate) work: Work,
+    pub(crate) work: StepWork,
     recorder: Option<Box<Recorder>>,
 }
 
@@ -69,7 +68,12 @@ impl fmt::Debug for World {
 impl World {
     /// An empty world at time zero. The seed decides every draw (NUM-4).
     pub fn new(rules: &Rules, seed: u64) -> Self {
-        Self { rules: rules.clone(), state: State { seed, ..State::default() }, work: Work::default(), recorder: None }
+        Self {
+            rules: rules.clone(),
+            state: State { seed, ..State::default() },
+            work: StepWork::default(),
+            recorder: None,
+        }
     }
 
     /// The rules that it runs.
@@ -77,7 +81,7 @@ impl World {
         &self.rules
     }
 
-    /// Sets how much it tells.
+    /// Sets which events the world reports.
     pub fn listen(&mut self, listen: Listen) {
         self.work.listen = listen;
     }
@@ -88,7 +92,7 @@ impl World {
         self.work.events.drain()
     }
 
-    /// Takes the oldest event, and leaves the world free for its handler to ask or command.
+    /// Takes the oldest event. The world is not left borrowed, so the event's handler can query or command it.
     #[inline]
     pub fn poll_event(&mut self) -> Option<Event> {
         self.work.events.pop()
@@ -102,12 +106,12 @@ impl World {
     /// Moves the clock on, and fires each timer at its own time (TIME-2). A part of a microsecond is dropped.
     #[inline]
     pub fn advance(&mut self, by: Duration) {
-        self.advance_until(self.state.now.saturating_add(num::micros(by)));
+        self.advance_until(self.state.now.saturating_add(numbers::micros(by)));
     }
 
     /// As [`Self::advance`], to a time on the clock. An earlier time leaves the clock where it is.
     pub fn advance_to(&mut self, time: Duration) {
-        self.advance_until(num::micros(time));
+        self.advance_until(numbers::micros(time));
     }
 
     #[inline]
@@ -119,7 +123,7 @@ impl World {
     /// Fires the first timer due at or before `time`, and says whether there was one. With none it moves the clock to
     /// `time`. Calling it until it gives false is [`Self::advance_to`], in pieces.
     pub fn step_toward(&mut self, time: Duration) -> bool {
-        self.sim().fire_timer(num::micros(time))
+        self.sim().fire_timer(numbers::micros(time))
     }
 
     /// When the first timer is due. It tidies the queue of timers, and changes nothing that can be seen.
@@ -133,7 +137,7 @@ impl World {
         let spawn = spawn.into();
         let known = spawn.archetype.is_none_or(|archetype| self.rules.knows(archetype));
         let spawned = require(known).and_then(|()| {
-            self.record(|words| Some(words.spawn(spawn)));
+            self.record(|writer| Some(writer.spawn(spawn)));
             self.step(|sim| sim.spawn(spawn).ok_or(Refusal::Full))
         });
         spawned.unwrap_or(Actor::NOBODY)
@@ -147,21 +151,21 @@ impl World {
     /// Drops an actor with its effects and abilities (SPEC-5).
     pub fn despawn(&mut self, actor: Actor) -> Result<(), Refusal> {
         self.alive(actor)?;
-        self.record(|words| Some(Command::Despawn { actor: words.actor(actor) }));
+        self.record(|writer| Some(Command::Despawn { actor: writer.actor(actor) }));
         self.act(|sim| sim.despawn(actor))
     }
 
     /// Attaches an attribute set. Attachments are counted (ATTR-6).
     pub fn attach(&mut self, actor: Actor, set: AttributeSetId) -> Result<(), Refusal> {
         self.check(actor, set)?;
-        self.record(|words| Some(Command::Attach { actor: words.actor(actor), set: words.name(set) }));
+        self.record(|writer| Some(Command::Attach { actor: writer.actor(actor), set: writer.name(set) }));
         self.act(|sim| sim.attach(actor, set))
     }
 
     /// Undoes one [`Self::attach`].
     pub fn detach(&mut self, actor: Actor, set: AttributeSetId) -> Result<(), Refusal> {
         self.check(actor, set)?;
-        self.record(|words| Some(Command::Detach { actor: words.actor(actor), set: words.name(set) }));
+        self.record(|writer| Some(Command::Detach { actor: writer.actor(actor), set: writer.name(set) }));
         self.act(|sim| sim.detach(actor, set))
     }
 
@@ -169,7 +173,9 @@ impl World {
     pub fn set_base(&mut self, actor: Actor, attribute: AttributeId, value: f32) -> Result<(), Refusal> {
         self.check(actor, attribute)?;
         let value = self.sim().finite(actor, value, Subject::Host);
-        self.record(|words| Some(Command::Set { actor: words.actor(actor), attribute: words.name(attribute), value }));
+        self.record(|writer| {
+            Some(Command::Set { actor: writer.actor(actor), attribute: writer.name(attribute), value })
+        });
         self.act(|sim| sim.write_base(actor, attribute, value))
     }
 
@@ -177,7 +183,7 @@ impl World {
     pub fn set_level(&mut self, actor: Actor, group: LevelGroupId, level: impl Into<f64>) -> Result<(), Refusal> {
         self.alive(actor)?;
         let level = self.sim().finite(actor, level.into() as f32, Subject::Host);
-        self.record(|words| Some(Command::Level { actor: words.actor(actor), group: words.group(group), level }));
+        self.record(|writer| Some(Command::Level { actor: writer.actor(actor), group: writer.group(group), level }));
         self.act(|sim| sim.set_level(actor, group, level))
     }
 
@@ -195,21 +201,21 @@ impl World {
     pub fn change_tags(&mut self, actor: Actor, changes: &[(Sign, TagId)]) -> Result<(), Refusal> {
         require(changes.iter().all(|&(_, tag)| self.rules.knows(tag)))?;
         self.alive(actor)?;
-        self.record(|words| {
-            let changes: Vec<_> = changes.iter().map(|&(sign, tag)| (sign, words.name(tag))).collect();
-            (!changes.is_empty()).then(|| Command::Tag { actor: words.actor(actor), changes })
+        self.record(|writer| {
+            let changes: Vec<_> = changes.iter().map(|&(sign, tag)| (sign, writer.name(tag))).collect();
+            (!changes.is_empty()).then(|| Command::Tag { actor: writer.actor(actor), changes })
         });
         self.act(|sim| sim.change_loose_tags(actor, changes.iter().copied()))
     }
 
     #[inline]
-    pub(crate) fn sim(&mut self) -> Sim<'_> {
-        Sim { rules: self.rules.compiled(), state: &mut self.state, work: &mut self.work }
+    pub(crate) fn sim(&mut self) -> Simulation<'_> {
+        Simulation { rules: self.rules.compiled(), state: &mut self.state, work: &mut self.work }
     }
 
     /// Runs a command, and resolves (STEP-1).
     #[inline]
-    fn step<T>(&mut self, command: impl FnOnce(&mut Sim) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    fn step<T>(&mut self, command: impl FnOnce(&mut Simulation) -> Result<T, Refusal>) -> Result<T, Refusal> {
         let mut sim = self.sim();
         let result = command(&mut sim);
         sim.conclude(result)
@@ -217,7 +223,7 @@ impl World {
 
     /// As [`Self::step`], for a command that has passed its checks.
     #[inline]
-    fn act<T>(&mut self, command: impl FnOnce(&mut Sim) -> T) -> Result<T, Refusal> {
+    fn act<T>(&mut self, command: impl FnOnce(&mut Simulation) -> T) -> Result<T, Refusal> {
         self.step(|sim| Ok(command(sim)))
     }
 

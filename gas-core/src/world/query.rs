@@ -1,8 +1,8 @@
-//! What a host or a UI can ask. An actor that is forgotten, or an id from other rules, gives zero or nothing.
+//! The host's read-only queries. A forgotten actor, or an id from other rules, gives zero or nothing.
 
 use super::World;
 use crate::id::*;
-use crate::state::{AbilityData, ActorData, AttributeData, EffectData, Life, NO_ABILITIES};
+use crate::state::{AbilityData, ActorData, AttributeData, EffectData, NO_ABILITIES, SlotState};
 use gas_schema::{Context, Token};
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActiveEffect {
-    /// What removes it.
+    /// The handle that [`World::remove`] takes.
     pub handle: EffectHandle,
     /// Its definition.
     pub effect: EffectId,
@@ -26,7 +26,7 @@ pub struct ActiveEffect {
     pub on: bool,
     /// Its whole duration, unless it is infinite.
     pub duration: Option<Duration>,
-    /// The time to its expiry, likewise.
+    /// The time to its expiry, unless it is infinite.
     pub left: Option<Duration>,
 }
 
@@ -34,13 +34,13 @@ pub struct ActiveEffect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GrantedAbility {
-    /// What revokes it.
+    /// The handle that [`World::revoke`] takes.
     pub handle: GrantHandle,
     /// Its definition.
     pub ability: AbilityId,
     /// Its level.
     pub level: f32,
-    /// The input that presses it.
+    /// The input tag whose press activates the ability.
     pub input: Option<TagId>,
     /// Its source object.
     pub source: Option<Token>,
@@ -108,12 +108,12 @@ impl World {
 
     /// Whether an actor has been spawned, and not despawned.
     pub fn contains(&self, actor: Actor) -> bool {
-        self.state.get(actor).is_some_and(|data| data.life != Life::Despawned)
+        self.state.get(actor).is_some_and(|data| data.life != SlotState::Despawned)
     }
 
     /// The actors that it contains, in spawn order.
     pub fn actors(&self) -> impl Iterator<Item = Actor> + '_ {
-        self.state.in_spawn_order().into_iter().filter(|data| data.life != Life::Despawned).map(|data| data.id)
+        self.state.in_spawn_order().into_iter().filter(|data| data.life != SlotState::Despawned).map(|data| data.id)
     }
 
     /// What an actor was spawned as.

@@ -1,9 +1,9 @@
-//! Writes a host's commands down as a scenario that replays the same bits.
+//! Records a host's commands as a scenario that replays the world bit for bit.
 
 use super::World;
-use crate::command::{Application, Global, Grant, Request, Spawn};
+use crate::command::{Application, Grant, Request, Spawn};
 use crate::id::*;
-use crate::num::{self, Time};
+use crate::numbers::{self, Time};
 use crate::rules::{Named, Rules};
 use crate::state::{Carried, State};
 use gas_schema::{Command, Inputs, Line, Micros, Name, PlaceAction, RequestKind, Scenario, Step, Token};
@@ -12,9 +12,9 @@ use std::fmt;
 #[derive(Clone, Default)]
 pub(super) struct Recorder {
     lines: Vec<Line>,
-    /// The clock that the lines lead up to.
+    /// The time that the recorded lines have reached.
     now: Time,
-    pub spoiled: Option<RecordingError>,
+    pub error: Option<RecordingError>,
 }
 
 impl Recorder {
@@ -67,14 +67,14 @@ impl World {
         }
         recorder.wait_until(self.state.now);
         let scenario = Scenario { rules: self.rules.source().clone(), seed: self.state.seed, lines: recorder.lines };
-        recorder.spoiled.map_or(Ok(scenario), Err)
+        recorder.error.map_or(Ok(scenario), Err)
     }
 
     /// Notes a command that is about to run. One that can change nothing need not be noted.
     #[inline]
-    pub(super) fn record(&mut self, command: impl FnOnce(Words) -> Option<Command>) {
+    pub(super) fn record(&mut self, command: impl FnOnce(CommandWriter) -> Option<Command>) {
         if self.recorder.is_some()
-            && let Some(command) = command(Words { rules: &self.rules, state: &self.state })
+            && let Some(command) = command(CommandWriter { rules: &self.rules, state: &self.state })
         {
             self.write_down(command);
         }
@@ -85,15 +85,15 @@ impl World {
         let now = self.state.now;
         let timer_is_due = self.state.first_timer(self.rules.compiled(), now).is_some();
         let Some(recorder) = &mut self.recorder else { return };
-        recorder.spoiled = recorder.spoiled.or(timer_is_due.then_some(RecordingError::BetweenTimers));
+        recorder.error = recorder.error.or(timer_is_due.then_some(RecordingError::BetweenTimers));
         recorder.wait_until(now);
         recorder.lines.push(Step::Command(command).into());
     }
 }
 
-/// Says ids and handles as a scenario does.
+/// Converts commands to a scenario's form, with names and labels in place of ids and handles.
 #[derive(Clone, Copy)]
-pub(super) struct Words<'a> {
+pub(super) struct CommandWriter<'a> {
     rules: &'a Rules,
     pub state: &'a State,
 }
@@ -102,7 +102,7 @@ fn token(token: Option<Token>) -> Option<Name> {
     token.map(|token| token.0.to_string().as_str().into())
 }
 
-impl Words<'_> {
+impl CommandWriter<'_> {
     pub fn name<T: for<'n> From<&'n str>>(self, id: impl Named) -> T {
         self.rules.name(id).into()
     }
@@ -145,7 +145,7 @@ impl Words<'_> {
             actor: self.actor(Actor::new(self.state.spawned, 0)),
             archetype: spawn.archetype.map(|archetype| self.name(archetype)),
             group: spawn.level.map(|(group, _)| self.group(group)),
-            level: spawn.level.map(|(_, level)| num::finite(level, &mut false)),
+            level: spawn.level.map(|(_, level)| numbers::finite(level, &mut false)),
         }
     }
 

@@ -1,15 +1,15 @@
-//! Going on under edited rules, and telling listeners what that changes of tags and cues.
+//! Reloads a world under edited rules, and reports the tags and cues that this changes.
 
-use super::save::Restored;
+use super::save::DecodedSave;
 use super::{RecordingError, World};
 use crate::codec::DecodeError;
 use crate::event::EventKind;
 use crate::id::*;
-use crate::rules::{Compiled, Rules};
+use crate::rules::{CompiledRules, Rules};
 use crate::state::ActorData;
 use gas_schema::CueKind;
 
-/// What a [`World::reload`] took away and no event can tell, because the new rules have no id for it.
+/// What a [`World::reload`] removed that no event can report, because the new rules have no id for it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reloaded {
@@ -24,39 +24,42 @@ impl World {
     /// abilities gain or lose. Handles stay good; ids must be looked up again, and events not yet drained are dropped.
     /// On an error the world is unchanged.
     pub fn reload(&mut self, rules: &Rules) -> Result<Reloaded, DecodeError> {
-        let restored = Restored::read(rules, &self.save())?;
-        let mut news =
-            News { rules: [self.rules.compiled(), rules.compiled()], told: Vec::new(), lost: Reloaded::default() };
+        let restored = DecodedSave::read(rules, &self.save())?;
+        let mut reload = ReloadEvents {
+            rules: [self.rules.compiled(), rules.compiled()],
+            told: Vec::new(),
+            lost: Reloaded::default(),
+        };
         for new in restored.state.in_spawn_order() {
-            news.of_actor(&self.state.actors[new.id.slot()], new);
+            reload.of_actor(&self.state.actors[new.id.slot()], new);
         }
-        let News { told, lost, .. } = news;
+        let ReloadEvents { told, lost, .. } = reload;
         drop(self.work.events.drain());
         told.into_iter().for_each(|(actor, kind)| self.work.emit(actor, kind));
         self.become_restored(rules, restored);
         if let Some(recorder) = &mut self.recorder {
-            recorder.spoiled = Some(RecordingError::Reloaded);
+            recorder.error = Some(RecordingError::Reloaded);
         }
         Ok(lost)
     }
 }
 
-struct News<'a> {
-    /// The old and the new.
-    rules: [&'a Compiled; 2],
+struct ReloadEvents<'a> {
+    /// The old rules, then the new ones.
+    rules: [&'a CompiledRules; 2],
     told: Vec<(Actor, EventKind)>,
     lost: Reloaded,
 }
 
 /// How a list of tags differs under the new rules.
 #[derive(Default)]
-struct Difference {
-    /// Each with whether it is there now.
+struct TagDifference {
+    /// Each tag that was gained (true) or lost (false).
     changed: Vec<(TagId, bool)>,
     lost: Vec<String>,
 }
 
-impl News<'_> {
+impl ReloadEvents<'_> {
     fn of_actor(&mut self, old: &ActorData, new: &ActorData) {
         let (actor, [old_rules, new_rules]) = (new.id, self.rules);
         let tags = self.difference(old.held_tags(), new.held_tags().collect());
@@ -73,8 +76,8 @@ impl News<'_> {
         }
     }
 
-    fn difference(&self, had: impl Iterator<Item = TagId>, mut has: Vec<TagId>) -> Difference {
-        let ([old_rules, new_rules], mut difference) = (self.rules, Difference::default());
+    fn difference(&self, had: impl Iterator<Item = TagId>, mut has: Vec<TagId>) -> TagDifference {
+        let ([old_rules, new_rules], mut difference) = (self.rules, TagDifference::default());
         for name in had.map(|tag| old_rules.tag_name(tag)) {
             match new_rules.tags.find(&name).map(|tag| (tag, has.iter().position(|&kept| kept == tag))) {
                 Some((_, Some(place))) => drop(has.remove(place)),

@@ -1,11 +1,11 @@
-//! Saving, restoring and checksums.
+//! Saves a world as bytes, restores it, and computes its checksum.
 
 use super::World;
-use crate::codec::{DecodeError, Decoded, Decoder, Detail, Encoder, Format, IdMap, ensure, hash};
+use crate::codec::{ActorDetail, ByteFormat, DecodeError, Decoded, Decoder, Encoder, IdMap, ensure};
 use crate::id::*;
-use crate::num::END_OF_TIME;
+use crate::numbers::{END_OF_TIME, hash};
 use crate::rules::Rules;
-use crate::state::{Life, Reference, State};
+use crate::state::{NetRole, Reference, SlotState, State};
 use std::cmp::Reverse;
 
 impl World {
@@ -15,7 +15,7 @@ impl World {
         let mut body = Encoder::bare(&self.rules);
         body.names = Some(Default::default());
         self.write(&mut body);
-        let mut save = Encoder::new(&self.rules, Format::Save);
+        let mut save = Encoder::new(&self.rules, ByteFormat::Save);
         save.list(body.names.iter().flatten(), Encoder::put);
         let effects = self.rules.source().effects.iter().zip(&self.rules.compiled().effects);
         save.list(effects.filter(|(_, def)| def.reads_source_tags), |save, (effect, _)| save.put(effect.name.as_str()));
@@ -33,6 +33,9 @@ impl World {
 
     fn write(&self, encoder: &mut Encoder) {
         let state = &self.state;
+        if cfg!(debug_assertions) && state.role == NetRole::Authority {
+            state.assert_consistent(self.rules.compiled());
+        }
         encoder.put((state.seed, state.now, state.spawned, state.last_spec));
         encoder.ids(&state.experience);
         encoder.ids(&state.features);
@@ -43,29 +46,29 @@ impl World {
         });
         encoder.list(&state.actors, |encoder, data| {
             let detail = match data.life {
-                Life::Vacant => Detail::Vacant,
-                Life::Simulated => Detail::Saved,
-                Life::Frozen => Detail::Outline,
-                Life::Despawned => Detail::SavedDespawned,
+                SlotState::Vacant => ActorDetail::Vacant,
+                SlotState::Simulated => ActorDetail::Saved,
+                SlotState::Frozen => ActorDetail::Outline,
+                SlotState::Despawned => ActorDetail::SavedDespawned,
             };
             encoder.actor(state, data, detail);
         });
     }
 
-    /// The world that was saved. Under the same rules it goes on bit for bit as if it never was.
+    /// Restores a saved world. Under the same rules it goes on bit for bit as the original would have.
     ///
     /// A save is tied to names, so it also loads under rules that were reordered, retuned or added to. Then one step
     /// brings it in line with them, and its events are there to drain: values are computed afresh, timers that are
-    /// running stand, and a waiting ability is cancelled if its script's variables or kinds of wait have changed.
+    /// running are kept, and a waiting ability is cancelled if its script's variables or kinds of wait have changed.
     ///
-    /// It listens as a new world does. Nothing tells of what is there already: ask, as with [`Self::cues`].
+    /// It listens as a new world does. No events describe the restored state, so query it, as with [`Self::cues`].
     pub fn restore(rules: &Rules, save: &[u8]) -> Result<Self, DecodeError> {
         let mut world = Self::new(rules, 0);
-        world.become_restored(rules, Restored::read(rules, save)?);
+        world.become_restored(rules, DecodedSave::read(rules, save)?);
         Ok(world)
     }
 
-    pub(super) fn become_restored(&mut self, rules: &Rules, Restored { state, kept_source_tags }: Restored) {
+    pub(super) fn become_restored(&mut self, rules: &Rules, DecodedSave { state, kept_source_tags }: DecodedSave) {
         (self.rules, self.state, self.work.journal) = (rules.clone(), state, None);
         if let Some(kept) = kept_source_tags {
             self.sim().adopt_rules(&kept);
@@ -73,15 +76,15 @@ impl World {
     }
 }
 
-pub(super) struct Restored {
+pub(super) struct DecodedSave {
     pub state: State,
     /// If it was saved under other rules, the effects whose specs took their source tags then.
     kept_source_tags: Option<Vec<EffectId>>,
 }
 
-impl Restored {
+impl DecodedSave {
     pub fn read(rules: &Rules, save: &[u8]) -> Decoded<Self> {
-        let mut decoder = Decoder::new(rules, Format::Save, save)?;
+        let mut decoder = Decoder::new(rules, ByteFormat::Save, save)?;
         let (same_rules, names): (_, IdMap) = (decoder.same_rules, decoder.list(Decoder::take)?);
         decoder.names = (!same_rules).then_some(names);
         let missing = decoder.missing();
@@ -107,7 +110,7 @@ fn read_state(decoder: &mut Decoder) -> Decoded<State> {
         let slot = state.actors.len();
         let (detail, data) = decoder.actor(slot, state.now)?;
         match detail {
-            Detail::Vacant => state.vacant.push(Reverse(slot as u32)),
+            ActorDetail::Vacant => state.vacant.push(Reverse(slot as u32)),
             _ => ensure(detail.is_saved() && data.id.number() < state.spawned)?,
         }
         state.actors.push(data);

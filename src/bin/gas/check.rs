@@ -1,21 +1,15 @@
 //! `gas check`
 
-use crate::{
-    output::{Case, Failure, Output, Verdict, junit},
-    search::{parse_time, progress_bar, stop_on_interrupt},
-};
+use crate::output::{Failure, JunitCase, Output, Verdict, junit};
+use crate::search::{parse_time, progress_bar, stop_on_interrupt};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gas_harness::{
-    check::{Check, Report, Shard},
-    generate::Focus,
-    play::{Engines, load_rules, write_whole},
-};
+use gas_harness::check::{Check, Report, Shard};
+use gas_harness::explore::generate::Focus;
+use gas_harness::run::{Engines, load_rules, write_whole};
 use gas_schema::Sources;
-use std::{
-    num::{NonZeroU64, NonZeroUsize},
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -131,11 +125,11 @@ fn search(args: &Args, check: Check) -> Result<Report, Failure> {
 /// A failing case for each finding, or one that passes.
 fn junit_report(args: &Args, report: &Report) -> String {
     let subject = args.rules.as_ref().map_or("generated rules".into(), |path| path.display().to_string());
-    let failed = report.findings.iter().map(|found| Case {
+    let failed = report.findings.iter().map(|found| JunitCase {
         name: format!("{subject}: {} ({})", found.finding.kind, found.finding.rule),
         failure: Some(found.to_string()),
         error: None,
     });
-    let passed = report.holds().then(|| Case { name: subject.clone(), failure: None, error: None });
+    let passed = report.holds().then(|| JunitCase { name: subject.clone(), failure: None, error: None });
     junit("gas check", &failed.chain(passed).collect::<Vec<_>>())
 }

@@ -1,21 +1,15 @@
 //! `gas diff`
 
-use crate::{
-    output::{Failure, Output, Verdict},
-    search::{progress_bar, stop_on_interrupt},
-};
-use gas_harness::{
-    diff::{Diff, Figures, Measure},
-    play::{PlayError, find_scenarios, load_rules},
-};
+use crate::output::{Failure, Output, Verdict};
+use crate::search::{progress_bar, stop_on_interrupt};
+use gas_harness::diff::{Diff, Figures, Measure};
+use gas_harness::run::{PlayError, find_scenarios, load_rules};
 use gas_schema::{Decimal, Loader, MAX_FILE_BYTES, Step};
 use serde_json::{Value, json};
-use std::{
-    fs::File,
-    io::{self, Read},
-    num::{NonZeroU64, NonZeroUsize},
-    path::{Path, PathBuf},
-};
+use std::fs::File;
+use std::io::{self, Read};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {

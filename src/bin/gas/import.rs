@@ -2,7 +2,7 @@
 
 use crate::output::{Failure, Output, Verdict};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gas_harness::play::read_file;
+use gas_harness::run::read_file;
 use gas_schema::{ImportKind, Interpolation, Loader, RuleSet, Word};
 use serde_json::json;
 use std::path::PathBuf;

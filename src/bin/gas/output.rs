@@ -1,15 +1,12 @@
 //! What every command prints, and its exit status.
 
 use clap::builder::styling::{AnsiColor, Style};
-use gas_harness::play::LoadError;
-use quick_xml::{Writer, events::BytesText};
+use gas_harness::run::LoadError;
+use quick_xml::Writer;
+use quick_xml::events::BytesText;
 use serde_json::{Value, json};
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-    sync::OnceLock,
-};
+use std::io::{self, Write};
+use std::{fmt::Display, process::ExitCode, sync::OnceLock};
 
 /// How a command that understood its input ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,15 +124,15 @@ fn paint(style: Style, text: impl Display) -> String {
 }
 
 /// One test of a JUnit report. It passed if it has neither a failure nor an error.
-pub struct Case {
+pub struct JunitCase {
     pub name: String,
     pub failure: Option<String>,
     pub error: Option<String>,
 }
 
 /// JUnit's XML, with no times in it, so that the same run gives the same file.
-pub fn junit(suite: &str, cases: &[Case]) -> String {
-    let count = |is: fn(&&Case) -> bool| cases.iter().filter(is).count().to_string();
+pub fn junit(suite: &str, cases: &[JunitCase]) -> String {
+    let count = |is: fn(&&JunitCase) -> bool| cases.iter().filter(is).count().to_string();
     let totals = [
         ("name", legal_xml(suite)),
         ("tests", cases.len().to_string()),
@@ -152,7 +149,7 @@ pub fn junit(suite: &str, cases: &[Case]) -> String {
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", String::from_utf8_lossy(&xml.into_inner()))
 }
 
-fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
+fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &JunitCase) -> io::Result<()> {
     let (name, class) = (legal_xml(&case.name), legal_xml(suite));
     let test = xml.create_element("testcase").with_attributes([("name", &*name), ("classname", &*class)]);
     let (kind, text) = match (&case.error, &case.failure) {

@@ -1,7 +1,7 @@
 //! `gas run`
 
-use crate::output::{Case, Failure, Output, Verdict, bad, dim, good, junit};
-use gas_harness::play::{Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
+use crate::output::{Failure, JunitCase, Output, Verdict, bad, dim, good, junit};
+use gas_harness::run::{Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, path::PathBuf};
@@ -150,9 +150,9 @@ impl Run {
         })
     }
 
-    fn case(&self) -> Case {
+    fn case(&self) -> JunitCase {
         let failed = self.result.as_ref().ok().filter(|(_, played)| !played.passes());
-        Case {
+        JunitCase {
             name: self.path.display().to_string(),
             failure: failed.map(|(loaded, played)| loaded.failures(played)),
             error: self.result.as_ref().err().map(LoadError::to_string),

@@ -1,13 +1,9 @@
 //! What the commands that search have in common: times, Ctrl-C and the progress bar.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::{Duration, Instant},
-};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 /// The status of a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;

@@ -1,8 +1,8 @@
 //! `gas shrink`
 
 use crate::output::{Failure, Output, Verdict};
-use gas_harness::play::{Engines, Options, load_scenario, write_whole};
-use gas_harness::shrink::shrink_failure;
+use gas_harness::explore::shrink::shrink_failure;
+use gas_harness::run::{Engines, Options, load_scenario, write_whole};
 use gas_schema::Scenario;
 use std::{num::NonZeroU64, path::PathBuf};
 

@@ -2,11 +2,10 @@
 
 use super::Decimal;
 use super::toml::{self, Table, key, number, numbers, string, strings};
-use crate::{Ability, AbilityGrant, AbilitySet, Archetype, Attribute, AttributeSet, CheckScope, Curve, Effect};
 use crate::{
-    ExecutionUse, Experience, Feature, Formula, LevelGroup, Lifetime, Modifier, Name, RuleSet, Settings, Side,
+    Ability, AbilityGrant, AbilitySet, Archetype, Attribute, AttributeSet, CheckScope, Curve, Effect, ExecutionUse,
+    Experience, Feature, Formula, LevelGroup, Lifetime, Modifier, Name, RuleSet, Settings, Side, Stacking, Word,
 };
-use crate::{Stacking, Word};
 use std::fmt::{self, Display};
 
 fn default<T: Default>() -> T {

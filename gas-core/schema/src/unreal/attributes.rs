@@ -1,8 +1,7 @@
 //! Metadata tables and level tables, whose rows name attributes.
 
-use super::curves::curves;
-use super::numbers::Notation;
 use super::table::{Row, Table};
+use super::{curves::curves, numbers::Notation};
 use crate::suggest::{nearest, one_of, shortened};
 use crate::{
     Attribute, AttributeName, AttributeSet, Curve, Decimal, Diagnostic, Interpolation, LevelGroup, Name, RuleSet,

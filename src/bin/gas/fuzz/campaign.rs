@@ -3,14 +3,10 @@
 use super::findings::Findings;
 use super::libfuzzer::{Target, files_in};
 use indicatif::ProgressBar;
-use std::{
-    io,
-    num::NonZeroU32,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
-    sync::{Mutex, MutexGuard, PoisonError},
-    thread,
-    time::{Duration, Instant},
-};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{io, num::NonZeroU32, thread};
 use tempfile::TempDir;
 
 /// Turns are short enough that a run cut short has tried every target, and long beside reading the corpus again.
@@ -31,7 +27,7 @@ pub struct Campaign<'a> {
 
 /// What one target did.
 #[derive(Default)]
-pub struct Tally {
+pub struct TargetStatistics {
     pub target: String,
     pub time: Duration,
     pub runs: u64,
@@ -44,20 +40,23 @@ pub struct Tally {
 }
 
 impl Campaign<'_> {
-    pub fn run(&self) -> Vec<Tally> {
-        let tally = |target: &Target| Tally { target: target.name.clone(), ..Tally::default() };
-        let tallies: Vec<_> = self.targets.iter().map(tally).map(Mutex::new).collect();
+    pub fn run(&self) -> Vec<TargetStatistics> {
+        let statistics =
+            |target: &Target| TargetStatistics { target: target.name.clone(), ..TargetStatistics::default() };
+        let targets_run: Vec<_> = self.targets.iter().map(statistics).map(Mutex::new).collect();
         let (turns, length) = self.turns();
         let started = Instant::now();
         self.bar.set_length(self.time.as_secs());
-        self.share(turns, &tallies, |turn, target, tally| self.take_turn(turn, length, started, target, tally));
+        self.share(turns, &targets_run, |turn, target, statistics| {
+            self.take_turn(turn, length, started, target, statistics)
+        });
         self.bar.set_message("minimizing the corpus");
-        self.share(self.targets.len(), &tallies, |_, target, _| target.minimize(self.stop));
-        let finish = |(target, tally): (&Target, &Mutex<Tally>)| Tally {
+        self.share(self.targets.len(), &targets_run, |_, target, _| target.minimize(self.stop));
+        let finish = |(target, statistics): (&Target, &Mutex<TargetStatistics>)| TargetStatistics {
             corpus: files_in(&target.grown).map_or(0, |files| files.len()),
-            ..std::mem::take(&mut *lock(tally))
+            ..std::mem::take(&mut *lock(statistics))
         };
-        self.targets.iter().zip(&tallies).map(finish).collect()
+        self.targets.iter().zip(&targets_run).map(finish).collect()
     }
 
     /// How many turns there are, and how long each is, so that every job is busy and every target gets as many.
@@ -73,19 +72,20 @@ impl Campaign<'_> {
     fn share(
         &self,
         turns: usize,
-        tallies: &[Mutex<Tally>],
-        work: impl Fn(usize, &Target, &Mutex<Tally>) -> io::Result<()> + Sync,
+        targets_run: &[Mutex<TargetStatistics>],
+        work: impl Fn(usize, &Target, &Mutex<TargetStatistics>) -> io::Result<()> + Sync,
     ) {
         let next = AtomicUsize::new(0);
-        let can_go_on = || !self.is_stopped() && tallies.iter().any(|tally| lock(tally).error.is_none());
+        let can_go_on = || !self.is_stopped() && targets_run.iter().any(|statistics| lock(statistics).error.is_none());
         let job = || {
             while let Some(turn) =
                 Some(next.fetch_add(1, Ordering::Relaxed)).filter(|turn| *turn < turns && can_go_on())
             {
-                let (target, tally) = (&self.targets[turn % tallies.len()], &tallies[turn % tallies.len()]);
-                let is_sound = lock(tally).error.is_none();
-                if is_sound && let Err(error) = work(turn, target, tally) {
-                    lock(tally).error = Some(format!("target {}: {error}", target.name));
+                let (target, statistics) =
+                    (&self.targets[turn % targets_run.len()], &targets_run[turn % targets_run.len()]);
+                let is_sound = lock(statistics).error.is_none();
+                if is_sound && let Err(error) = work(turn, target, statistics) {
+                    lock(statistics).error = Some(format!("target {}: {error}", target.name));
                 }
             }
         };
@@ -98,7 +98,7 @@ impl Campaign<'_> {
         length: Duration,
         run: Instant,
         target: &Target,
-        tally: &Mutex<Tally>,
+        statistics: &Mutex<TargetStatistics>,
     ) -> io::Result<()> {
         let started = Instant::now();
         for start in 0..MOST_STARTS {
@@ -112,10 +112,10 @@ impl Campaign<'_> {
                 self.findings.gather(target, failures.path())
             })?;
             {
-                let mut tally = lock(tally);
-                tally.time += since.elapsed();
-                tally.runs += ended.runs();
-                tally.edges = tally.edges.max(ended.edges());
+                let mut statistics = lock(statistics);
+                statistics.time += since.elapsed();
+                statistics.runs += ended.runs();
+                statistics.edges = statistics.edges.max(ended.edges());
             }
             let has_crashed = !ended.is_clean && self.findings.gather_crash(target, failures.path(), &ended)?;
             if ended.is_clean || self.is_stopped() {
@@ -136,6 +136,6 @@ impl Campaign<'_> {
     }
 }
 
-fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
-    tally.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(statistics: &Mutex<TargetStatistics>) -> MutexGuard<'_, TargetStatistics> {
+    statistics.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,14 +1,12 @@
 //! The distinct failures of a run, each saved as soon as it is seen.
 
 use super::libfuzzer::{Ended, Target, files_in};
-use gas_harness::{fuzz::failure_name, play::write_whole};
-use std::{
-    collections::BTreeMap,
-    fmt, fs, io,
-    path::{Path, PathBuf, absolute},
-    sync::atomic::{AtomicBool, Ordering},
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use gas_harness::fuzz::failure_name;
+use gas_harness::run::write_whole;
+use std::path::{Path, PathBuf, absolute};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{collections::BTreeMap, fmt, fs, io};
 
 /// How libFuzzer names the input that ended it. `slow-unit` is no failure.
 const CRASHES: [&str; 4] = ["crash", "timeout", "oom", "leak"];

@@ -1,16 +1,10 @@
 //! A built target: libFuzzer's flags, and what it prints.
 
 use gas_harness::fuzz::{INPUTS_VARIABLE, SCENARIO_VARIABLE};
-use std::{
-    ffi::OsString,
-    fs, io,
-    num::NonZeroU32,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::atomic::{AtomicBool, Ordering},
-    thread,
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{ffi::OsString, fs, io, num::NonZeroU32, thread, time::Duration};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Most cases take milliseconds. A rare one takes two minutes, as the oracle replays costly requests for each view.

@@ -5,14 +5,16 @@ mod findings;
 mod libfuzzer;
 mod package;
 
-use crate::output::{Case, Failure, Output, Verdict, junit};
+use crate::output::{Failure, JunitCase, Output, Verdict, junit};
 use crate::search::{parse_time, progress_bar, stop_on_interrupt};
-use campaign::{Campaign, Tally};
+use campaign::{Campaign, TargetStatistics};
 use findings::{Findings, Found};
-use gas_harness::{check::Shard, play::write_whole};
+use gas_harness::check::Shard;
+use gas_harness::run::write_whole;
 use package::Package;
 use serde_json::{Value, json};
-use std::{fs, num::NonZeroUsize, path::PathBuf, sync::atomic::Ordering, thread, time::Duration};
+use std::sync::atomic::Ordering;
+use std::{fs, num::NonZeroUsize, path::PathBuf, thread, time::Duration};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,9 +69,9 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         stop: &stop,
         bar: &bar,
     };
-    let tallies = campaign.run();
+    let targets_run = campaign.run();
     bar.finish_and_clear();
-    let summary = Summary { tallies, found: findings.into_found(), interrupted: stop.load(Ordering::Relaxed) };
+    let summary = Summary { targets_run, found: findings.into_found(), interrupted: stop.load(Ordering::Relaxed) };
     // It goes only if it is empty.
     let _ = fs::remove_dir(&args.out);
     if output.json {
@@ -77,38 +79,42 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     } else {
         output.print(summary.text());
     }
-    summary.tallies.iter().flat_map(|it| &it.error).for_each(|error| output.note(format_args!("error: {error}")));
+    summary.targets_run.iter().flat_map(|it| &it.error).for_each(|error| output.note(format_args!("error: {error}")));
     if let Some(path) = &args.junit {
         write_whole(path, junit("gas fuzz", &summary.cases()).as_bytes(), &[])?;
     }
-    if summary.tallies.iter().any(|tally| tally.error.is_some()) {
+    if summary.targets_run.iter().any(|statistics| statistics.error.is_some()) {
         return Err(Failure::already_told());
     }
     Ok(if summary.found.is_empty() { Verdict::Holds } else { Verdict::Fails })
 }
 
 struct Summary {
-    tallies: Vec<Tally>,
+    targets_run: Vec<TargetStatistics>,
     found: Vec<Found>,
     interrupted: bool,
 }
 
 impl Summary {
-    fn found_by(&self, tally: &Tally) -> impl Iterator<Item = &Found> {
-        self.found.iter().filter(move |found| found.target == tally.target)
+    fn found_by(&self, statistics: &TargetStatistics) -> impl Iterator<Item = &Found> {
+        self.found.iter().filter(move |found| found.target == statistics.target)
     }
 
     fn text(&self) -> String {
         let mut text: String = self.found.iter().map(|found| format!("{found}\n")).collect();
-        let width = self.tallies.iter().map(|tally| tally.target.chars().count()).fold("target".len(), usize::max);
+        let width = self
+            .targets_run
+            .iter()
+            .map(|statistics| statistics.target.chars().count())
+            .fold("target".len(), usize::max);
         let row = |name: &str, cells: [String; 5]| {
             format!("{name:width$}{}\n", cells.map(|cell| format!(" {cell:>10}")).concat())
         };
         text += &row("target", ["seconds", "runs", "edges", "corpus", "findings"].map(String::from));
-        for tally in &self.tallies {
-            let found = self.found_by(tally).count() as u64;
-            let cells = [tally.time.as_secs(), tally.runs, tally.edges, tally.corpus as u64, found];
-            text += &row(&tally.target, cells.map(|cell| cell.to_string()));
+        for statistics in &self.targets_run {
+            let found = self.found_by(statistics).count() as u64;
+            let cells = [statistics.time.as_secs(), statistics.runs, statistics.edges, statistics.corpus as u64, found];
+            text += &row(&statistics.target, cells.map(|cell| cell.to_string()));
         }
         let end = if self.interrupted { " Interrupted." } else { "" };
         let found = match self.found.len() {
@@ -116,11 +122,14 @@ impl Summary {
             1 => "1 finding".into(),
             count => format!("{count} findings"),
         };
-        format!("{text}\n{found} in {} runs.{end}\n", self.tallies.iter().map(|tally| tally.runs).sum::<u64>())
+        format!(
+            "{text}\n{found} in {} runs.{end}\n",
+            self.targets_run.iter().map(|statistics| statistics.runs).sum::<u64>()
+        )
     }
 
     fn json(&self) -> Value {
-        let targets = self.tallies.iter().map(|it| {
+        let targets = self.targets_run.iter().map(|it| {
             let (name, seconds) = (&it.target, it.time.as_secs());
             json!({ "name": name, "seconds": seconds, "runs": it.runs, "edges": it.edges, "corpus": it.corpus, "error": it.error })
         });
@@ -129,22 +138,22 @@ impl Summary {
             json!({ "name": it.name, "target": it.target, "input": it.input.to_string_lossy(), "file": file, "text": it.text })
         });
         json!({
-            "passed": self.found.is_empty() && self.tallies.iter().all(|tally| tally.error.is_none()),
+            "passed": self.found.is_empty() && self.targets_run.iter().all(|statistics| statistics.error.is_none()),
             "targets": Value::from_iter(targets),
             "findings": Value::from_iter(findings),
             "interrupted": self.interrupted,
         })
     }
 
-    fn cases(&self) -> Vec<Case> {
-        let case = |tally: &Tally| {
-            let found: String = self.found_by(tally).map(Found::to_string).collect();
-            Case {
-                name: tally.target.clone(),
+    fn cases(&self) -> Vec<JunitCase> {
+        let case = |statistics: &TargetStatistics| {
+            let found: String = self.found_by(statistics).map(Found::to_string).collect();
+            JunitCase {
+                name: statistics.target.clone(),
                 failure: (!found.is_empty()).then_some(found),
-                error: tally.error.clone(),
+                error: statistics.error.clone(),
             }
         };
-        self.tallies.iter().map(case).collect()
+        self.targets_run.iter().map(case).collect()
     }
 }

@@ -3,11 +3,9 @@
 use super::libfuzzer::Target;
 use crate::output::Failure;
 use serde_json::Value;
-use std::{
-    fs, io,
-    path::{Path, PathBuf, absolute},
-    process::{Command, Stdio},
-};
+use std::path::{Path, PathBuf, absolute};
+use std::process::{Command, Stdio};
+use std::{fs, io};
 
 pub struct Package {
     directory: PathBuf,

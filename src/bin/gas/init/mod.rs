@@ -3,14 +3,12 @@
 mod source;
 
 use crate::output::{Failure, Output, Verdict};
-use gas_harness::play::{Options, play, write_whole};
+use gas_harness::run::{Options, play, write_whole};
 use gas_schema::Loader;
 use serde_json::{Value, json};
 use source::Source;
-use std::{
-    fs,
-    path::{Path, PathBuf, absolute},
-};
+use std::fs;
+use std::path::{Path, PathBuf, absolute};
 
 const RULES: &str = include_str!("starter/rules.toml");
 const SCENARIO: &str = include_str!("starter/fireball.gas");

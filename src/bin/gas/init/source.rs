@@ -2,10 +2,8 @@
 
 use crate::output::Failure;
 use serde_json::Value;
-use std::{
-    env, fs,
-    path::{Path, PathBuf, absolute},
-};
+use std::path::{Path, PathBuf, absolute};
+use std::{env, fs};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The packages that gas-harness needs, and that are released with it.

@@ -1,0 +1,40 @@
+//! A lasting modifier, as an actor or a snapshot keeps it.
+
+use crate::id::*;
+use crate::numbers;
+use gas_schema::Operation;
+
+/// A modifier of a lasting effect with no period, kept whether or not the effect is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LastingModifier {
+    pub serial: Serial,
+    /// The magnitude after STACK-2.
+    pub magnitude: f32,
+    /// ATTR-8: the amount that `absorb` has taken from this modifier.
+    pub spent: f32,
+    /// AGG-4: the running sum of an add-only attribute up to here, so that a change re-adds only later modifiers.
+    pub sum: f32,
+    pub attribute: AttributeId,
+    pub effect: EffectId,
+    /// Its place among the effect's modifiers.
+    pub place: u16,
+    pub operation: Operation,
+    pub channel: u8,
+    pub on: bool,
+    /// AGG-6: whether the modifier is on and counts for the current value.
+    pub in_current: bool,
+}
+
+impl LastingModifier {
+    /// The key that an actor's modifiers are sorted by.
+    #[inline]
+    pub fn order(&self) -> (AttributeId, Serial, u16) {
+        (self.attribute, self.serial, self.place)
+    }
+
+    /// ATTR-8: the magnitude, less what `absorb` has spent.
+    #[inline]
+    pub fn remaining(&self) -> f32 {
+        if self.spent > 0.0 { numbers::max(self.magnitude - self.spent, 0.0) } else { self.magnitude }
+    }
+}

@@ -1,0 +1,93 @@
+//! An attribute as the engine reads it, and how it is compiled.
+
+use super::code::{CompiledScript, Expr, FormulaReads};
+use super::compiler::{CompileResult, Compiler, FormulaSite};
+use super::dependencies::DependencyGraph;
+use crate::id::AttributeId;
+use gas_schema::{Attribute, Formula, Overrides, Reductions, Span};
+
+/// The attributes to recompute when something changes. Listing too many is harmless, since values are pure.
+#[derive(Default)]
+pub(crate) struct Dependents {
+    /// The dependents on the actor that changed.
+    pub own: Vec<AttributeId>,
+    /// The dependents on actors that have an effect whose source is the actor that changed.
+    pub others: Vec<AttributeId>,
+}
+
+pub(crate) struct AttributeDef {
+    pub base: f32,
+    pub meta: bool,
+    pub initial_only: bool,
+    pub min: Option<Expr>,
+    pub max: Option<Expr>,
+    pub overrides: Overrides,
+    pub reductions: Reductions,
+    pub pre_change: Option<Expr>,
+    pub pre_base_change: Option<Expr>,
+    pub pre_execute: Option<Expr>,
+    pub post_change: CompiledScript,
+    pub post_base_change: CompiledScript,
+    pub post_execute: CompiledScript,
+    /// ATTR-2: the length of the longest chain of attributes that this one depends on.
+    pub rank: u32,
+    pub dependents: Dependents,
+    /// One bit for each channel that a lasting or scoped modifier of it uses.
+    pub channels: u16,
+    pub has_live_modifiers: bool,
+    pub has_conditional_modifiers: bool,
+    /// Whether all its lasting modifiers are `add`s that count, in one channel.
+    pub only_adds: bool,
+}
+
+impl AttributeDef {
+    /// Whether its current value takes more than aggregating known magnitudes, and clamping.
+    #[inline]
+    pub fn needs_formula(&self) -> bool {
+        self.has_live_modifiers || self.pre_change.is_some()
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn attribute_def(
+        &mut self,
+        attribute: &Attribute,
+        id: AttributeId,
+        graph: &mut DependencyGraph,
+    ) -> CompileResult<AttributeDef> {
+        #[rustfmt::skip]
+        let Attribute {
+            name: _, base, meta, initial_only, min, max, overrides, reductions, pre_change, pre_base_change,
+            pre_execute, post_change, post_base_change, post_execute,
+        } = attribute;
+        let mut dependency =
+            |formula: &Option<Formula>, note: fn(&mut DependencyGraph, AttributeId, &FormulaReads, Span)| {
+                let expr = self.optional(formula, FormulaSite::Plain)?;
+                note(graph, id, &self.take_uses(), formula.as_ref().map(|formula| formula.span).unwrap_or_default());
+                Ok(expr)
+            };
+        let def = AttributeDef {
+            min: dependency(min, DependencyGraph::bound_reads)?,
+            max: dependency(max, DependencyGraph::bound_reads)?,
+            pre_change: dependency(pre_change, DependencyGraph::current_reads)?,
+            base: base + 0.0,
+            meta: *meta,
+            initial_only: *initial_only,
+            overrides: *overrides,
+            reductions: *reductions,
+            pre_base_change: self.optional(pre_base_change, FormulaSite::Plain)?,
+            pre_execute: self.optional(pre_execute, FormulaSite::Plain)?,
+            post_change: self.script(post_change, FormulaSite::Plain)?,
+            post_base_change: self.script(post_base_change, FormulaSite::Plain)?,
+            post_execute: self.script(post_execute, FormulaSite::Plain)?,
+            rank: 0,
+            dependents: Dependents::default(),
+            channels: 0,
+            has_live_modifiers: false,
+            has_conditional_modifiers: false,
+            only_adds: *reductions == Reductions::All,
+        };
+        self.hooks_read_source_tags |= self.take_uses().source_tags;
+        Ok(def)
+    }
+}

@@ -1,0 +1,147 @@
+//! Compiles a script's statements into a flat list of operations.
+
+use super::{CompileResult, Compiler, ScriptBuilder, find, misplaced, side};
+use crate::rules::code::*;
+use gas_schema::{Action, Argument, NATIVE_MEMORY, Name, NativeBody, Script, Statement, Wait, WaitId};
+
+impl Compiler<'_> {
+    pub(super) fn block(&mut self, script: &Script, scope: &mut ScriptBuilder) -> CompileResult<()> {
+        let outer = scope.variables.len();
+        for statement in script {
+            self.statement(statement, scope)?;
+        }
+        scope.variables.truncate(outer);
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &Statement, scope: &mut ScriptBuilder) -> CompileResult<()> {
+        let op = match &statement.action {
+            Action::Let(name, value) => {
+                let value = self.expr(value, scope)?;
+                Op::Let(scope.declare(name), value)
+            }
+            Action::If(condition, then, otherwise) => {
+                let (condition, branch) = (self.expr(condition, scope)?, scope.placeholder());
+                self.block(then, scope)?;
+                let skip = (!otherwise.is_empty()).then(|| scope.placeholder());
+                scope.code.ops[branch] = Op::JumpUnless(condition, scope.code.ops.len());
+                if let Some(skip) = skip {
+                    self.block(otherwise, scope)?;
+                    scope.code.ops[skip] = Op::Jump(scope.code.ops.len());
+                }
+                return Ok(());
+            }
+            Action::Repeat(count, body) => {
+                let (count, left) = (self.expr(count, scope)?, scope.reserve(1));
+                scope.code.ops.push(Op::Let(left, count));
+                let pass = scope.placeholder();
+                self.block(body, scope)?;
+                scope.code.ops[pass] = Op::Pass(left, scope.code.ops.len() + 1);
+                Op::Jump(pass)
+            }
+            Action::Stop => Op::Stop,
+            Action::Assign(attribute, how, value) => {
+                Op::Assign(self.attribute(attribute)?, *how, self.expr(value, scope)?)
+            }
+            Action::Absorb(name, attribute, amount) => {
+                let amount = self.expr(amount, scope)?;
+                let slot = match name {
+                    Some(name) => scope.declare(name),
+                    None => scope.reserve(1),
+                };
+                Op::Absorb(slot, self.attribute(attribute)?, amount)
+            }
+            Action::Output(attribute, operation, magnitude) => {
+                Op::Output(self.attribute(attribute)?, *operation, self.expr(magnitude, scope)?)
+            }
+            Action::Apply(effect, who, arguments) => {
+                let effect = find(&self.names.effects, effect)?;
+                Op::Targeted(side(who)?, TargetedOp::Apply(effect, self.arguments(arguments, scope)?))
+            }
+            Action::Hold(effect, who, arguments) => {
+                let effect = find(&self.names.effects, effect)?;
+                Op::Targeted(side(who)?, TargetedOp::Hold(effect, self.arguments(arguments, scope)?))
+            }
+            Action::Remove(selector, who, counts) => {
+                let counts = counts.iter().map(|(which, count)| Ok((*which, self.expr(count, scope)?)));
+                let counts = counts.collect::<CompileResult<_>>()?;
+                Op::Targeted(side(who)?, TargetedOp::Remove(self.selector(selector)?, counts))
+            }
+            Action::Shift(selector, who, seconds) => {
+                Op::Targeted(side(who)?, TargetedOp::Shift(self.selector(selector)?, self.expr(seconds, scope)?))
+            }
+            Action::Event(tag, who, magnitude, arguments) => {
+                let magnitude = magnitude.as_ref().map_or(Ok(Expr::Number(0.0)), |value| self.expr(value, scope))?;
+                let tag = self.tags.intern(tag);
+                Op::Targeted(side(who)?, TargetedOp::Event(tag, magnitude, self.arguments(arguments, scope)?))
+            }
+            Action::Notify(name, value) => Op::Notify(self.names.notifications.intern(name), self.expr(value, scope)?),
+            Action::Cue(tag) => Op::Cue(self.tags.intern(tag)),
+            Action::Commit => Op::Commit,
+            Action::Activate(ability) => Op::Activate(find(&self.names.abilities, ability)?),
+            Action::Launch(effect, arguments) => {
+                Op::Launch(find(&self.names.effects, effect)?, self.arguments(arguments, scope)?)
+            }
+            Action::Play(montage, seconds) => Op::Play(self.names.montages.intern(montage), self.expr(seconds, scope)?),
+            Action::Wait(name, waits) => {
+                let waits = self.waits(waits, scope)?;
+                let after = AfterWait::Store(name.as_ref().map(|name| scope.declare(name)));
+                scope.code.sites.push(WaitSite { waits, after, resume: scope.code.ops.len() + 1 });
+                Op::Wait(scope.code.sites.len() - 1)
+            }
+            Action::Native(name) => Op::Native(Box::new(self.native_statement(name, scope)?)),
+        };
+        scope.code.ops.push(op);
+        Ok(())
+    }
+
+    fn arguments(&mut self, arguments: &[Argument], scope: &ScriptBuilder) -> CompileResult<Vec<ArgumentDef>> {
+        let argument = |argument: &Argument| {
+            Ok(match argument {
+                Argument::Level(level) => ArgumentDef::Level(self.expr(level, scope)?),
+                Argument::Caller(name, value) => {
+                    ArgumentDef::Caller(self.names.callers.intern(name), self.expr(value, scope)?)
+                }
+                Argument::Tag(tag) => ArgumentDef::Tag(self.tags.intern(tag)),
+            })
+        };
+        arguments.iter().map(argument).collect()
+    }
+
+    fn waits(&mut self, waits: &[Wait], scope: &ScriptBuilder) -> CompileResult<Vec<WaitDef>> {
+        let wait = |wait: &Wait| {
+            Ok(match wait {
+                Wait::Montage => WaitDef::Montage,
+                Wait::Time(seconds) => WaitDef::Time(self.expr(seconds, scope)?),
+                Wait::Event(tag) => WaitDef::Event(self.tags.intern(tag)),
+                Wait::Press => WaitDef::Press,
+                Wait::Release => WaitDef::Release,
+                Wait::Until(condition) => WaitDef::Until(self.expr(condition, scope)?),
+            })
+        };
+        waits.iter().map(wait).collect()
+    }
+
+    fn native_statement(&mut self, name: &Name, scope: &mut ScriptBuilder) -> CompileResult<NativeStatement> {
+        let native = self.native(name)?;
+        let NativeBody::Script(body) = &native.body else { return Err(misplaced(name.span())) };
+        let mut actions = Vec::new();
+        for action in &native.actions {
+            let body = self.script_with(&action.body, scope.place, &action.parameters)?;
+            actions.push(Parameterized { parameters: action.parameters.len(), body });
+        }
+        let mut waits = Vec::new();
+        for (place, wait) in native.waits.iter().enumerate() {
+            // An `until` reads its parameters while the ability waits, so they live among the ability's variables.
+            let outer = std::mem::take(&mut scope.variables);
+            let slots: Vec<Slot> = wait.parameters.iter().map(|parameter| scope.declare(parameter)).collect();
+            let (after, resume) = (AfterWait::Call(WaitId(place)), scope.code.ops.len());
+            let site = WaitSite { waits: self.waits(&wait.body, scope)?, after, resume };
+            scope.variables = outer;
+            waits.push((scope.code.sites.len(), slots.first().copied()));
+            scope.code.sites.push(site);
+        }
+        let (reads, memory) = (self.reads(native, scope.place)?, scope.reserve(NATIVE_MEMORY));
+        Ok(NativeStatement { reads, actions, waits, memory, body: body.clone() })
+    }
+}

@@ -1,0 +1,166 @@
+//! Makes specs and their snapshots, despawns actors, and forgets those that nothing refers to (SPEC).
+
+use super::work::{PayloadPool, QueuedAction};
+use super::{Simulation, StateReader};
+use crate::event::{EventKind, Subject};
+use crate::id::*;
+use crate::numbers::NEVER;
+use crate::state::{AbilityData, Carried, NetRole, Reference, SlotState, Snapshot, Spec, SpecPayload};
+use gas_schema::Side;
+use std::sync::Arc;
+
+impl PayloadPool {
+    /// The most payloads that the pool keeps. Any more that are in use at once are allocated.
+    const MOST: usize = 4096;
+
+    #[inline(never)]
+    fn fill(&mut self, fill: impl FnOnce(&mut SpecPayload)) -> Arc<SpecPayload> {
+        let mut shared = self.0.pop().unwrap_or_default();
+        fill(Arc::make_mut(&mut shared));
+        shared
+    }
+
+    /// Keeps a finished spec's payload for reuse, unless another spec shares it.
+    #[inline]
+    pub fn recycle(&mut self, spec: Spec) {
+        if let Some(payload) = spec.payload
+            && Arc::strong_count(&payload) == 1
+            && self.0.len() < Self::MOST
+        {
+            self.0.push(payload);
+        }
+    }
+}
+
+impl StateReader<'_> {
+    /// SPEC-1 to SPEC-3: makes a spec, and captures the source's tags and attributes if the effect reads them.
+    #[inline(always)]
+    pub fn make_spec(
+        self,
+        pool: &mut PayloadPool,
+        effect: EffectId,
+        source: Actor,
+        level: f32,
+        carried: &Carried,
+    ) -> Spec {
+        let def = self.rules.effect(effect);
+        let has_tags = def.reads_source_tags && self.tags(source).next().is_some();
+        let payload = (has_tags || !def.source_snapshots.is_empty() || !carried.is_empty()).then(|| {
+            pool.fill(|payload| {
+                payload.carried.clone_from(carried);
+                payload.source_tags.clear();
+                payload.source_tags.extend(self.tags(source).filter(|_| has_tags));
+                payload.snapshots.clear();
+                payload.modifiers.clear();
+                self.take_snapshots(payload, effect, Side::Source, source);
+            })
+        });
+        Spec { effect, source, level, payload }
+    }
+
+    /// SPEC-3: adds the target's snapshots to a spec that is being applied.
+    #[inline]
+    pub fn capture_target(self, pool: &mut PayloadPool, spec: &mut Spec, target: Actor) {
+        if self.rules.effect(spec.effect).target_snapshots.is_empty() {
+            return;
+        }
+        let targeted = pool.fill(|payload| {
+            payload.clone_from(spec.payload.as_deref().unwrap_or(&SpecPayload::default()));
+            self.take_snapshots(payload, spec.effect, Side::Target, target);
+        });
+        pool.recycle(Spec { payload: spec.payload.replace(targeted), ..*spec });
+    }
+
+    pub(super) fn take_snapshots(self, payload: &mut SpecPayload, effect: EffectId, side: Side, actor: Actor) {
+        let def = self.rules.effect(effect);
+        for &attribute in if side == Side::Source { &def.source_snapshots } else { &def.target_snapshots } {
+            let found = self.state.get(actor).and_then(|data| data.values(attribute, self.state.role));
+            let first = payload.modifiers.len() as u32;
+            // Only an execution's read can use the modifiers (SPEC-4).
+            if let Some((_, modifiers)) = found.filter(|_| !def.executions.is_empty()) {
+                payload.modifiers.extend(modifiers.iter().filter(|modifier| modifier.on));
+            }
+            let (values, modifiers) = (found.map(|(values, _)| values), (first, payload.modifiers.len() as u32));
+            payload.snapshots.push(Snapshot { side, attribute, values, modifiers });
+        }
+    }
+}
+
+impl Simulation<'_> {
+    #[inline(always)]
+    pub fn make_spec(&mut self, effect: EffectId, source: Actor, level: f32, carried: &Carried) -> Spec {
+        StateReader { rules: self.rules, state: self.state }.make_spec(
+            &mut self.work.pool,
+            effect,
+            source,
+            level,
+            carried,
+        )
+    }
+
+    /// FX-6: queues the effects that follow from `parent`.
+    #[inline]
+    pub(super) fn chain(&mut self, effects: &[EffectId], parent: &Spec, target: Actor) {
+        if !effects.is_empty() {
+            self.queue_effects(effects, parent.source, parent.level, &parent.carried().without_tags(), target);
+        }
+    }
+
+    pub(super) fn queue_effects(
+        &mut self,
+        effects: &[EffectId],
+        source: Actor,
+        level: f32,
+        carried: &Carried,
+        target: Actor,
+    ) {
+        for &effect in effects {
+            if self.charge_budget(target, Subject::Effect(effect)) {
+                let spec = self.make_spec(effect, source, level, carried);
+                self.work.queue.push_back((target, QueuedAction::Apply(spec)));
+            }
+        }
+    }
+
+    /// SPEC-5: releases a reference. A despawned actor that loses its last one is forgotten at the end of the step.
+    #[inline]
+    pub fn release_reference(&mut self, reference: Reference) {
+        self.state.release(reference);
+        if self.state.get(reference.to).is_some_and(|data| data.life == SlotState::Despawned) {
+            self.work.despawned.push(reference.to);
+        }
+    }
+
+    /// SPEC-5: drops an actor's effects and abilities without hooks or cues, then removes what it held on others.
+    pub fn despawn(&mut self, actor: Actor) {
+        self.emit(actor, EventKind::Despawned);
+        self.touch(actor);
+        let references = self.actor(actor).references_made(self.rules);
+        let data = self.actor_mut(actor);
+        let kit = data.abilities.take().unwrap_or_default();
+        let AbilityData { running, launched, .. } = *kit;
+        (data.life, data.draws, data.next_check) = (SlotState::Despawned, 0, NEVER);
+        data.effects.clear();
+        if !launched.is_empty() {
+            data.kit_mut().launched = launched;
+        }
+        self.state.link(self.rules, actor.slot());
+        references.into_iter().for_each(|reference| self.release_reference(reference));
+        self.work.despawned.push(actor);
+        for run in &running {
+            self.remove_holds(&run.holds);
+        }
+    }
+
+    /// SPEC-5: at the end of a step, forgets the despawned actors that nothing refers to.
+    pub(super) fn forget_despawned(&mut self) {
+        while let Some(actor) = self.work.despawned.pop() {
+            if self.state.role == NetRole::Authority && self.state.get(actor).is_some_and(|data| data.references == 0) {
+                self.state.vacate(actor.slot());
+                if let Some(journal) = &mut self.work.journal {
+                    journal.note(actor.slot());
+                }
+            }
+        }
+    }
+}

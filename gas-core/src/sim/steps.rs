@@ -1,0 +1,226 @@
+//! Resolves the consequences of a step in order, and enforces each actor's budget (STEP).
+
+use super::effects::RemovalCause;
+use super::work::QueuedAction;
+use super::{AppliedBy, Simulation};
+use crate::event::{EventKind, Subject};
+use crate::id::*;
+use crate::rules::StepChecks;
+use crate::state::{RequestOrigin, SlotState, Trigger};
+use gas_schema::{Refusal, WarningKind};
+
+impl Simulation<'_> {
+    /// Notes that an actor changed.
+    #[inline(always)]
+    pub fn touch(&mut self, actor: Actor) {
+        let data = self.actor_mut(actor);
+        if !data.touched {
+            data.touched = true;
+            self.work.touched.push(actor);
+        }
+        self.flag(actor, StepChecks::ANY_CHANGE);
+    }
+
+    #[inline]
+    pub fn flag(&mut self, actor: Actor, checks: StepChecks) {
+        let needed = checks.only(self.rules.checks);
+        if needed != StepChecks::NONE {
+            self.raise(actor, needed);
+        }
+    }
+
+    pub(super) fn raise(&mut self, actor: Actor, checks: StepChecks) {
+        let data = &mut self.state.actors[actor.slot()];
+        if data.checks == StepChecks::NONE
+            && let Err(place) = self.work.flagged.binary_search(&actor)
+        {
+            self.work.flagged.insert(place, actor);
+        }
+        data.checks = data.checks | checks;
+    }
+
+    /// STEP-3: takes 1 from an actor's budget, or warns of `runaway` and gives false if none is left.
+    #[inline]
+    pub(super) fn charge_budget(&mut self, actor: Actor, subject: Subject) -> bool {
+        self.touch(actor);
+        let (budget, data) = (self.rules.limits.budget, self.actor_mut(actor));
+        if data.budget_used >= budget {
+            self.warn_runaway(actor, subject);
+            return false;
+        }
+        data.budget_used += 1;
+        true
+    }
+
+    #[cold]
+    pub(super) fn warn_runaway(&mut self, actor: Actor, subject: Subject) {
+        if !std::mem::replace(&mut self.work.ran_away, true) {
+            self.warn(actor, WarningKind::Runaway, subject);
+        }
+    }
+
+    /// STEP-5: an actor that is at a limit refuses one more as `full`, with the warning `runaway`.
+    #[cold]
+    pub(super) fn refuse_as_full(&mut self, actor: Actor, subject: Subject) -> Refusal {
+        self.warn_runaway(actor, subject);
+        Refusal::Full
+    }
+
+    /// STEP-1: ends a command's step. A refused command resolves only after `stack-limit`.
+    #[inline(always)]
+    pub fn conclude<T>(&mut self, result: Result<T, Refusal>) -> Result<T, Refusal> {
+        match result {
+            Ok(_) | Err(Refusal::StackLimit) => self.finish_step(),
+            Err(_) => self.clean_up(),
+        }
+        result
+    }
+
+    /// STEP-1: resolves until nothing is left to do, then resets what lasts for one step.
+    #[inline(always)]
+    pub fn finish_step(&mut self) {
+        if self.rules.held_reads_time {
+            self.flag_held_inputs();
+        }
+        if !(self.work.flagged.is_empty() && self.work.out_of_bounds.is_empty() && self.work.queue.is_empty()) {
+            self.resolve();
+        }
+        self.clean_up();
+    }
+
+    #[cold]
+    fn flag_held_inputs(&mut self) {
+        for slot in 0..self.state.actors.len() {
+            let data = &self.state.actors[slot];
+            if !data.kit().inputs_down.is_empty() {
+                self.flag(data.id, StepChecks::HELD);
+            }
+        }
+    }
+
+    fn resolve(&mut self) {
+        while self.on_first(StepChecks::SPENT | StepChecks::REMOVE_WHEN, Self::remove_unwanted)
+            || self.on_first(StepChecks::ONGOING, Self::switch_disagreeing)
+            || self.rewrite_base_out_of_bounds()
+            || self.resolve_abilities()
+            || self.run_queued()
+        {}
+    }
+
+    /// STEP-1.4 to STEP-1.8: does the first item about abilities that applies, and says whether one did.
+    fn resolve_abilities(&mut self) -> bool {
+        if self.work.flagged.is_empty() {
+            return false;
+        }
+        for place in 0..self.work.flagged.len() {
+            let actor = self.work.flagged[place];
+            if self.needs(actor, StepChecks::EFFECT_GRANTS) && self.revoke_orphan(actor) {
+                return true;
+            }
+        }
+        let acted = self.on_first(StepChecks::EFFECT_GRANTS, Self::grant_lacking)
+            || self.on_first(StepChecks::CANCEL_WHEN, Self::cancel_unwanted)
+            || self.on_first(StepChecks::UNTIL, Self::resume_fulfilled)
+            || self.on_first(StepChecks::ON_TAGS, Self::note_on_tags)
+            || self.on_first(StepChecks::HELD, Self::activate_held);
+        if !acted {
+            self.work.flagged.clear();
+        }
+        acted
+    }
+
+    #[inline]
+    fn needs(&self, actor: Actor, checks: StepChecks) -> bool {
+        let data = self.actor(actor);
+        data.checks.has(checks) && data.life == SlotState::Simulated
+    }
+
+    /// Does an item of STEP-1 on the first actor that it applies to. `act` changes nothing when it gives false.
+    #[inline]
+    fn on_first(&mut self, checks: StepChecks, act: impl Fn(&mut Self, Actor) -> bool) -> bool {
+        for place in 0..self.work.flagged.len() {
+            let actor = self.work.flagged[place];
+            if self.needs(actor, checks) && act(self, actor) {
+                return true;
+            }
+            self.actor_mut(actor).checks = self.actor(actor).checks.without(checks);
+        }
+        false
+    }
+
+    /// STEP-1.1: removes the oldest effect that is spent, or whose target matches its `remove_when`.
+    fn remove_unwanted(&mut self, actor: Actor) -> bool {
+        let (rules, data) = (self.rules, self.actor(actor));
+        let found = (data.effects.iter()).position(|effect| {
+            effect.spent || rules.tags.matches_query(&rules.effect(effect.spec.effect).remove_when, data.held_tags())
+        });
+        found.map(|place| self.remove_effect(actor, place, RemovalCause::Removed)).is_some()
+    }
+
+    /// STEP-1.2: switches the oldest effect whose on/off state disagrees with its `ongoing`.
+    fn switch_disagreeing(&mut self, actor: Actor) -> bool {
+        let (rules, data) = (self.rules, self.actor(actor));
+        let found = (data.effects.iter()).position(|effect| {
+            effect.on != rules.tags.allows(&rules.effect(effect.spec.effect).ongoing, data.held_tags())
+        });
+        found.map(|place| self.switch_effect(actor, place)).is_some()
+    }
+
+    /// STEP-1.9: runs the action that was queued first, and says whether there was one.
+    fn run_queued(&mut self) -> bool {
+        let Some((actor, operation)) = self.work.queue.pop_front() else { return false };
+        let selectors = &self.rules.selectors;
+        match operation {
+            QueuedAction::Apply(spec) => drop(self.apply_by_rule(spec, actor, AppliedBy::Other)),
+            QueuedAction::Remove(selector, removal) => self.remove_selected(actor, &selectors[selector.0], removal),
+            QueuedAction::Shift(selector, by) => self.shift(actor, &selectors[selector.0], by),
+            QueuedAction::Event(tag, trigger) => self.deliver_queued(actor, tag, &trigger),
+            QueuedAction::Activate(ability) => match self.actor(actor).kit().oldest_grant(ability) {
+                Some(&grant) => drop(self.try_by_rule(actor, &grant, &Trigger::default())),
+                None => self.emit(
+                    actor,
+                    EventKind::Refused { subject: Subject::Ability(ability), reason: Refusal::NotGranted },
+                ),
+            },
+            QueuedAction::Try(serial) => {
+                if let Some(&grant) = self.actor(actor).kit().grant(serial) {
+                    self.try_by_rule(actor, &grant, &Trigger::default());
+                }
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn clean_up(&mut self) {
+        while let Some(actor) = self.work.touched.pop() {
+            let data = &mut self.state.actors[actor.slot()];
+            (data.touched, data.budget_used) = (false, 0);
+            if cfg!(debug_assertions) {
+                data.assert_consistent(self.rules, self.state.role);
+            }
+            if let Some(journal) = &mut self.work.journal {
+                journal.note(actor.slot());
+            }
+        }
+        if let Some(journal) = &mut self.work.journal {
+            journal.stepped = true;
+        }
+        (self.work.ran_away, self.work.origin) = (false, RequestOrigin::default());
+        if !(self.work.flagged.is_empty() && self.work.switched.is_empty() && self.work.despawned.is_empty()) {
+            self.clean_up_rare();
+        }
+    }
+
+    fn clean_up_rare(&mut self) {
+        while let Some(actor) = self.work.flagged.pop() {
+            self.actor_mut(actor).checks = StepChecks::NONE;
+        }
+        while let Some(handle) = self.work.switched.pop() {
+            if let Some(place) = self.find_effect(handle) {
+                self.actor_mut(handle.actor).effects[place].switches = 0;
+            }
+        }
+        self.forget_despawned();
+    }
+}

@@ -1,0 +1,62 @@
+//! Assertions, for debug builds, that the indexes, caches and timers agree with the state that they are derived from.
+
+use super::{ActorData, LastingModifier, NetRole, Reference, SlotState, State};
+use crate::id::*;
+use crate::numbers::NEVER;
+use crate::rules::CompiledRules;
+use std::collections::{BTreeMap, BTreeSet};
+
+impl ActorData {
+    /// Checks what one actor keeps about itself. It does not allocate, since it runs after every step.
+    pub fn assert_consistent(&self, rules: &CompiledRules, role: NetRole) {
+        if self.life != SlotState::Simulated {
+            return;
+        }
+        assert!(self.effects.is_sorted_by(|a, b| a.serial < b.serial), "the effects are not oldest first");
+        assert!(self.tags.is_sorted_by(|a, b| a.tag < b.tag), "the tags are not sorted");
+        assert!(self.modifiers.is_sorted_by_key(LastingModifier::order), "the modifiers are not sorted");
+        let declared = self.effects.iter().map(|effect| rules.effect(effect.spec.effect).lasting_modifiers().len());
+        assert_eq!(self.modifiers.len(), declared.sum::<usize>(), "the modifiers are not those of the effects");
+        for (attribute, values) in self.present() {
+            assert!(!values.stale && values.reported == values.current, "a change is not settled");
+            let end = self.modifiers.partition_point(|modifier| modifier.attribute <= attribute);
+            assert_eq!(values.modifiers_end as usize, end, "an attribute's range of modifiers is wrong");
+            let mut sum = 0.0;
+            for modifier in &self.modifiers[self.modifier_range(attribute)] {
+                sum += if modifier.in_current { modifier.remaining() } else { 0.0 };
+                let is_right = modifier.sum == sum || sum.is_nan();
+                assert!(is_right || !rules.attribute(attribute).only_adds, "a running sum is out of date");
+            }
+        }
+        assert!(self.next_check <= self.first_due(rules, role), "a timer is due before its actor is looked at");
+        assert!(self.is_tick_cache_current(rules, role), "the tick cache is out of date");
+    }
+}
+
+impl State {
+    /// Checks every actor, and the world's timer queue, reference counts, watchers and free slots.
+    pub fn assert_consistent(&self, rules: &CompiledRules) {
+        let queued: BTreeSet<_> =
+            self.timer_queue.iter().map(|next_check| (next_check.time(), next_check.actor())).collect();
+        let (mut references, mut watchers) = (BTreeMap::<Actor, u32>::new(), BTreeMap::<(usize, Actor), u32>::new());
+        let by_host = self.specs.values().map(|spec| Reference::unwatched(spec.source));
+        for Reference { to, watcher } in self.actors.iter().flat_map(|data| data.references_made(rules)).chain(by_host)
+        {
+            *references.entry(to).or_default() += 1;
+            watcher.into_iter().for_each(|watcher| *watchers.entry((to.slot(), watcher)).or_default() += 1);
+        }
+        for (slot, data) in self.actors.iter().enumerate() {
+            data.assert_consistent(rules, self.role);
+            assert!(
+                data.next_check == NEVER || queued.contains(&(data.next_check, data.id)),
+                "a timer is not in the queue"
+            );
+            assert_eq!(data.references, references.get(&data.id).copied().unwrap_or(0), "references are miscounted");
+            let is_counted = |&(watcher, count): &(Actor, u32)| watchers.remove(&(slot, watcher)) == Some(count);
+            assert!(data.watchers.iter().all(is_counted), "watchers are miscounted");
+        }
+        assert!(watchers.keys().all(|&(slot, _)| slot >= self.actors.len()), "a watcher is not listed");
+        let vacant = self.actors.iter().filter(|data| data.life == SlotState::Vacant);
+        assert_eq!(self.vacant.len(), vacant.count(), "the free slots are miscounted");
+    }
+}

@@ -1,0 +1,168 @@
+//! Converts a world's state to plain data, with names in place of ids (TRACE-3).
+
+use super::World;
+use crate::id::*;
+use crate::numbers::Time;
+use crate::rules::{CompiledRules, WaitDef};
+use crate::state::{self, ActorData, EffectData, RunData, SlotState, Spec, State};
+use gas_schema::{
+    ActorNumber, ActorState, AttributeState, Carried, EffectState, GrantState, Micros, Name, Presence, RunState,
+    SpecState, TagState, WaitState,
+};
+
+impl World {
+    /// The whole observable state of the world (TRACE-3), for tools and tests. This is slow.
+    pub fn inspect(&self) -> gas_schema::State {
+        self.state.inspect(self.rules.compiled())
+    }
+}
+
+impl State {
+    pub(crate) fn inspect(&self, rules: &CompiledRules) -> gas_schema::State {
+        let (names, inspector) = (&rules.names, StateInspector { rules, state: self });
+        gas_schema::State {
+            now: Micros(self.now),
+            experience: self.experience.map(|experience| names.experiences.name(experience)),
+            features: self.features.iter().map(|&feature| names.features.name(feature)).collect(),
+            globals: self.globals.iter().map(|&global| rules.global_name(global)).collect(),
+            actors: self.in_spawn_order().into_iter().map(|data| inspector.actor(data)).collect(),
+        }
+    }
+}
+
+impl CompiledRules {
+    pub(super) fn global_name(&self, global: Global) -> gas_schema::Global {
+        match global {
+            Global::Effect(effect) => gas_schema::Global::Effect(self.names.effects.name(effect)),
+            Global::Ability(ability) => gas_schema::Global::Ability(self.names.abilities.name(ability)),
+            Global::AbilitySet(set) => gas_schema::Global::AbilitySet(self.names.ability_sets.name(set)),
+        }
+    }
+}
+
+struct StateInspector<'a> {
+    rules: &'a CompiledRules,
+    state: &'a State,
+}
+
+fn number(actor: Actor) -> ActorNumber {
+    ActorNumber(actor.number())
+}
+
+fn sorted<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> &K) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.sort_unstable_by(|a, b| key(a).cmp(key(b)));
+    items
+}
+
+impl StateInspector<'_> {
+    fn actor(&self, data: &ActorData) -> ActorState {
+        let (rules, names, kit) = (self.rules, &self.rules.names, data.kit());
+        let tag = |count: &crate::tag::TagCount| TagState {
+            tag: rules.tag_name(count.tag),
+            loose: count.loose,
+            count: count.total(),
+        };
+        let grant = |grant: &state::GrantData| GrantState {
+            ability: names.abilities.name(grant.ability),
+            level: grant.level,
+            input: grant.input.map(|input| rules.tag_name(input)),
+            source: grant.source,
+            noted: grant.noted,
+        };
+        ActorState {
+            number: number(data.id),
+            presence: match data.life {
+                SlotState::Simulated => Presence::Simulated,
+                SlotState::Frozen => Presence::Frozen,
+                SlotState::Despawned | SlotState::Vacant => Presence::Despawned,
+            },
+            archetype: data.archetype.map(|archetype| names.archetypes.name(archetype)),
+            draws: data.draws,
+            sets: data.sets.iter().map(|&(set, count)| (names.sets.name(set), count)).collect(),
+            attributes: data.present().map(|(attribute, _)| self.attribute(data, attribute)).collect(),
+            tags: sorted(data.tags.iter().map(tag), |state| &state.tag),
+            effects: data.effects.iter().map(|effect| self.effect(data, effect)).collect(),
+            cues: sorted(data.cues(rules).into_iter().map(|(cue, count)| (rules.tag_name(cue), count)), |cue| &cue.0),
+            grants: kit.grants.iter().map(grant).collect(),
+            running: kit.running.iter().map(|run| self.run(data, run)).collect(),
+            montage: kit.montage.map(|montage| (names.montages.name(montage.name), Micros(montage.end.due))),
+            inputs: sorted(kit.inputs_down.iter().map(|&input| rules.tag_name(input)), |input| input),
+            launched: kit.launched.iter().map(|(_, spec)| self.spec(spec)).collect(),
+        }
+    }
+
+    fn attribute(&self, data: &ActorData, attribute: AttributeId) -> AttributeState {
+        let (def, values) = (self.rules.attribute(attribute), data.attribute(attribute));
+        AttributeState {
+            name: self.rules.names.attribute_name(attribute),
+            base: values.base,
+            current: values.current,
+            min: def.min.as_ref().map(|_| values.min),
+            max: def.max.as_ref().map(|_| values.max),
+            modifiers: data.modifiers[data.modifier_range(attribute)].iter().filter(|it| it.on).count() as u32,
+        }
+    }
+
+    fn carried(&self, carried: &state::Carried) -> Carried {
+        let callers = carried.callers.iter().map(|&(caller, value)| (self.rules.names.callers.name(caller), value));
+        Carried {
+            callers: sorted(callers, |caller| &caller.0),
+            tags: sorted(carried.tags.iter().map(|&tag| self.rules.tag_name(tag)), |tag| tag),
+            context: carried.context,
+        }
+    }
+
+    fn spec(&self, spec: &Spec) -> SpecState {
+        let (effect, source) = (self.rules.names.effects.name(spec.effect), number(spec.source));
+        SpecState { effect, source, level: spec.level, carried: self.carried(spec.carried()) }
+    }
+
+    fn effect(&self, data: &ActorData, effect: &EffectData) -> EffectState {
+        let if_set = |length: Time, time: Time| (length != 0).then_some(Micros(time));
+        EffectState {
+            spec: self.spec(&effect.spec),
+            count: effect.count,
+            on: effect.on,
+            expiry: if_set(effect.duration, effect.expiry.due),
+            next_tick: if_set(effect.period, effect.tick.due),
+            duration: if_set(effect.duration, effect.duration),
+            period: if_set(effect.period, effect.period),
+            spent: Self::spent(data, effect),
+        }
+    }
+
+    fn spent(data: &ActorData, effect: &EffectData) -> Vec<(usize, f32)> {
+        let spent = data.modifiers.iter().filter(|modifier| modifier.spent > 0.0 && modifier.serial == effect.serial);
+        sorted(spent.map(|modifier| (usize::from(modifier.place), modifier.spent)), |entry| &entry.0)
+    }
+
+    fn run(&self, data: &ActorData, run: &RunData) -> RunState {
+        RunState {
+            ability: self.rules.names.abilities.name(run.ability),
+            grant: data.kit().grants.partition_point(|grant| grant.serial < run.grant),
+            started: Micros(run.started),
+            targets: run.trigger.targets.iter().copied().map(number).collect(),
+            magnitude: run.trigger.magnitude,
+            carried: self.carried(&run.trigger.carried),
+            waits: self.waits(run).collect(),
+            holds: self.holds(run).collect(),
+        }
+    }
+
+    fn waits(&self, run: &RunData) -> impl Iterator<Item = WaitState> {
+        run.waits(self.rules).iter().zip(&run.times).map(|(wait, &due)| match wait {
+            WaitDef::Montage => WaitState::Montage,
+            WaitDef::Time(_) => WaitState::Time(Micros(due)),
+            WaitDef::Event(tag) => WaitState::Event(self.rules.tag_name(*tag)),
+            WaitDef::Press => WaitState::Press,
+            WaitDef::Release => WaitState::Release,
+            WaitDef::Until(_) => WaitState::Until,
+        })
+    }
+
+    fn holds(&self, run: &RunData) -> impl Iterator<Item = (ActorNumber, Name)> {
+        let name = |held| Some(self.rules.names.effects.name(self.state.effect(held)?.spec.effect));
+        run.holds.iter().filter_map(move |&held| Some((number(held.actor), name(held)?)))
+    }
+}

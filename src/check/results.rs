@@ -1,0 +1,131 @@
+//! What a search has played and found so far, and the shrinking of it.
+
+use super::shorten::{RulesOrigin, shorten};
+use super::{Found, NetSummary, Progress, Report, Unreached};
+use crate::explore::search::{SearchPlan, map_in_parallel};
+use crate::explore::shrink::Shrunk;
+use crate::flaws::{Finding, is_engine_fault};
+use crate::run::{Options, PlayError, Playthrough};
+use gas_schema::{Expectation, Line, Scenario, Step};
+use std::{ops::ControlFlow, time::Instant};
+
+/// How many cases of one finding are shrunk, since each may end in a different local minimum.
+const WITNESSES: usize = 8;
+/// The same for a fault of the engine, whose cases are far slower to shrink.
+const FAULT_WITNESSES: usize = 3;
+
+/// A case that raised a finding, up to the line that did.
+struct Witness {
+    finding: Finding,
+    scenario: Scenario,
+}
+
+/// The cases that raised one finding.
+struct Occurrences {
+    first_case: u64,
+    count: u64,
+    /// The shortest few, shortest first.
+    witnesses: Vec<Witness>,
+}
+
+/// What one case came to.
+pub(super) struct CaseResult {
+    pub case: u64,
+    pub findings: Vec<Finding>,
+    steps: u64,
+    net: NetSummary,
+}
+
+impl CaseResult {
+    pub fn new(case: u64, lines: &[Line], played: Result<Playthrough, PlayError>) -> Self {
+        let has_clients = lines.iter().any(|line| matches!(line.step, Step::Client(..)));
+        let (findings, steps, net) = match played {
+            Ok(played) => (played.findings, played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
+            Err(PlayError::Disputed(finding)) => (vec![*finding], 0, None),
+            Err(PlayError::StepLimit { findings, limit, .. }) => (findings, limit, None),
+            Err(_) => (Vec::new(), 0, None),
+        };
+        Self { case, findings, steps, net: net.unwrap_or_default() }
+    }
+}
+
+pub(super) struct SearchResults<'a> {
+    progress: Progress,
+    net: NetSummary,
+    occurrences: Vec<Occurrences>,
+    started: Instant,
+    fail_fast: bool,
+    watch: &'a mut dyn FnMut(&Progress),
+}
+
+impl<'a> SearchResults<'a> {
+    pub fn new(plan: &SearchPlan, fail_fast: bool, watch: &'a mut dyn FnMut(&Progress)) -> Self {
+        let planned = (plan.cases < u64::MAX).then(|| plan.shard.share(plan.cases));
+        let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
+        Self {
+            progress,
+            net: NetSummary::default(),
+            occurrences: Vec::new(),
+            started: Instant::now(),
+            fail_fast,
+            watch,
+        }
+    }
+
+    /// `scenario` gives the case cut to a number of lines.
+    pub fn add(&mut self, result: CaseResult, scenario: impl Fn(usize) -> Scenario) -> ControlFlow<()> {
+        for finding in result.findings {
+            let known = self.occurrences.iter().position(|known| known.witnesses[0].finding.same_as(&finding));
+            let place = known.unwrap_or(self.occurrences.len());
+            if known.is_none() {
+                self.occurrences.push(Occurrences { first_case: result.case, count: 0, witnesses: Vec::new() });
+            }
+            let Occurrences { count, witnesses, .. } = &mut self.occurrences[place];
+            *count += 1;
+            let rank = witnesses.partition_point(|witness| witness.finding.line <= finding.line);
+            let most = if is_engine_fault(&finding) { FAULT_WITNESSES } else { WITNESSES };
+            // A case that builds on another raises its findings again.
+            let case = (rank < most).then(|| scenario(finding.line + 1));
+            if let Some(scenario) = case.filter(|case| witnesses.iter().all(|known| known.scenario != *case)) {
+                witnesses.insert(rank, Witness { scenario, finding });
+                witnesses.truncate(most);
+            }
+        }
+        self.net.add(result.net);
+        self.progress.cases += 1;
+        self.progress.steps += result.steps;
+        self.progress.findings = self.occurrences.len();
+        (self.watch)(&self.progress);
+        if self.fail_fast && !self.occurrences.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn finish(
+        self,
+        plan: &SearchPlan,
+        options: &Options,
+        origin: RulesOrigin<'_>,
+        unreached: Option<Unreached>,
+    ) -> Report {
+        let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
+        // Someone who pressed Ctrl-C is waiting.
+        let tries = if interrupted { 1 } else { WITNESSES };
+        let witnesses =
+            self.occurrences.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
+        let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
+            let is_best = !interrupted && std::ptr::eq(witness, &known.witnesses[0]);
+            let (Shrunk { mut scenario, finding }, has_generated_rules) =
+                shorten(&witness.scenario, &witness.finding, options, origin, is_best);
+            if !finding.fails_run() {
+                scenario.lines.push(Step::Expect(None, Expectation::No(finding.kind)).into());
+            }
+            let (first_case, cases) = (known.first_case, known.count);
+            Found { finding, scenario, first_case, cases, has_generated_rules }
+        });
+        shrunk.sort_by_cached_key(|found| {
+            (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len(), found.text())
+        });
+        shrunk.dedup_by(|later, kept| later.finding.same_as(&kept.finding));
+        let Progress { cases, steps, .. } = self.progress;
+        Report { findings: shrunk, unreached, cases, steps, elapsed, interrupted, net: self.net }
+    }
+}

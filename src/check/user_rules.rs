@@ -1,0 +1,174 @@
+//! The search on a game's own rules, where cases build on earlier ones.
+
+use super::results::{CaseResult, SearchResults};
+use super::{Check, DEFAULT_STEPS, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
+use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
+use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, SearchPlan, ValueBands};
+use crate::random::mix;
+use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
+use gas_schema::{FindingKind, Happening, Line, Name, Outcome, RuleSet, Scenario, State, Step};
+use std::{ops::ControlFlow, sync::Arc};
+
+/// The laws are about the engine and not the rules, so only one case in this many tries them.
+const LAW_RARITY: u64 = 16;
+/// The work that a case may do for each of its steps, and what is left of that once a runaway is known.
+const WORK: [u64; 2] = [512, 64];
+
+struct UserRulesSearch<'a> {
+    rules: &'a RuleSet,
+    steps: u64,
+    has_runaway: bool,
+    results: SearchResults<'a>,
+    corpus: Corpus,
+    reached: Reached,
+}
+
+impl Driver for UserRulesSearch<'_> {
+    /// With the work that it may do.
+    type Job = (CasePlan, u64);
+    type Done = (CaseResult, PlayedCase, Reached);
+
+    fn window(&self, taken: u64) -> u64 {
+        Corpus::window(taken)
+    }
+
+    fn plan(&mut self, case: u64) -> Self::Job {
+        // Enough to pile up effects to their limit. That is slow, and one sight of it will do.
+        let piling = u64::from(self.rules.settings.max_effects).pow(2);
+        let steps = self.steps.max(DEFAULT_STEPS as u64);
+        (self.corpus.case_plan(case), if self.has_runaway { steps * WORK[1] } else { steps * WORK[0] + 2 * piling })
+    }
+
+    fn take(&mut self, (mut result, played, reached): Self::Done) -> ControlFlow<()> {
+        self.corpus.learn(&played);
+        self.reached.add(reached);
+        result.findings.retain(|finding| !self.rules.check.allow.contains(&finding.kind));
+        self.has_runaway |= result.findings.iter().any(|finding| finding.kind == FindingKind::Runaway);
+        self.results.add(result, |length| Scenario {
+            rules: self.rules.clone(),
+            seed: played.seed,
+            lines: played.lines(length),
+        })
+    }
+}
+
+/// A player, and what its case has reached.
+struct CoveredPlayer<'a> {
+    player: Player,
+    coverage: CaseCoverage<'a>,
+    reached: Reached,
+}
+
+impl Playable for CoveredPlayer<'_> {
+    fn play(&mut self, step: &Step) -> Played {
+        let played = Playable::play(&mut self.player, step);
+        self.reached.see(step, self.player.outcomes());
+        // What follows a runaway comes from the work that was dropped, and not from the rules.
+        if played.ends_case || self.player.findings().iter().any(|finding| finding.kind == FindingKind::Runaway) {
+            return Played { ends_case: true, ..played };
+        }
+        self.coverage.see(step, self.player.outcomes(), self.player.state());
+        played
+    }
+
+    fn state(&self) -> &State {
+        self.player.state()
+    }
+
+    fn view(&self, client: &Name) -> Option<&State> {
+        self.player.view(client)
+    }
+}
+
+/// All that one thread needs to play cases.
+#[derive(Clone)]
+struct Worker {
+    chooser: Arc<Chooser>,
+    with_laws: PreparedRules,
+    without_laws: PreparedRules,
+    max_launched: usize,
+}
+
+impl Worker {
+    fn new(check: &Check, rules: &RuleSet) -> Result<Self, PlayError> {
+        let clients = if check.options.engines == Engines::Oracle { Clients::Never } else { Clients::Sometimes };
+        let chooser = Chooser::new(rules, Mode { clients, steps: check.steps, ..Mode::default() });
+        let probed = ProbedRules::new(rules).rules;
+        let prepared =
+            |laws| PreparedRules::new(&probed, &chooser.vocabulary(), &Options { laws, ..check.options.clone() });
+        Ok(Self {
+            with_laws: prepared(check.options.laws)?,
+            without_laws: prepared(Laws::Off)?,
+            chooser: Arc::new(chooser),
+            max_launched: rules.settings.max_launched as usize,
+        })
+    }
+
+    fn play(
+        &self,
+        run_seed: u64,
+        bands: &ValueBands,
+        (case_plan, work): (CasePlan, u64),
+    ) -> (CaseResult, PlayedCase, Reached) {
+        let seed = case_plan.world_seed(run_seed);
+        let prepared =
+            if mix(case_plan.case, 0).is_multiple_of(LAW_RARITY) { &self.with_laws } else { &self.without_laws };
+        let mut player = CoveredPlayer {
+            player: prepared.player(seed),
+            coverage: CaseCoverage::new(bands),
+            reached: Reached::default(),
+        };
+        player.player.allow_work(work);
+        let lines = case_plan.play(run_seed, &self.chooser, &mut player);
+        let launches_piled_up = launches_piled_up(&player.player, &lines, self.max_launched);
+        let mut result = CaseResult::new(case_plan.case, &lines, player.player.finish());
+        result.findings.retain(|finding| !(launches_piled_up && finding.kind == FindingKind::Runaway));
+        (result, PlayedCase::new(seed, lines, player.coverage.into_points()), player.reached)
+    }
+}
+
+/// Whether the last line was a wait in which projectiles piled up to their limit, a few at a time. A game would have
+/// landed them.
+fn launches_piled_up(player: &Player, lines: &[Line], limit: usize) -> bool {
+    let launches = |outcome: &Outcome| {
+        outcome.trace.iter().filter(|entry| matches!(entry.happening, Happening::Launched { .. })).count()
+    };
+    lines.last().is_some_and(|line| matches!(line.step, Step::Wait(_) | Step::Sync))
+        && player.state().actors.iter().any(|actor| actor.launched.len() >= limit)
+        && player.outcomes().iter().all(|outcome| launches(outcome) <= limit / 2)
+}
+
+/// The same rules with names of their own. Threads that share names queue up to count references to them.
+fn unshared(rules: &RuleSet) -> Option<RuleSet> {
+    let copy = RuleSet { natives: rules.natives.clone(), ..rules.to_string().parse().ok()? };
+    (copy == *rules).then_some(copy)
+}
+
+pub(super) fn check<'a>(
+    check: &Check,
+    rules: &'a RuleSet,
+    plan: &SearchPlan,
+    mut results: SearchResults<'a>,
+) -> Result<Report, PlayError> {
+    // The chooser and the probes take the rules to be valid.
+    match PreparedRules::new(rules, &Default::default(), &check.options) {
+        Ok(_) => {}
+        Err(disputed @ PlayError::Disputed(_)) => {
+            let scenario = |_| Scenario { rules: rules.clone(), ..Scenario::default() };
+            let _ = results.add(CaseResult::new(0, &[], Err(disputed)), scenario);
+            return Ok(results.finish(plan, &check.options, RulesOrigin::Own { probed: rules }, None));
+        }
+        Err(refused) => return Err(refused),
+    }
+    let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
+    let (corpus, reached) = (Corpus::new(check.seed, check.steps), Reached::default());
+    let mut search = UserRulesSearch { rules, steps: check.steps as u64, has_runaway: false, results, corpus, reached };
+    plan.run(&mut search, || {
+        let user_rules = (plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
+        let worker = user_rules.unwrap_or_else(|| shared.clone());
+        move |job| worker.play(check.seed, bands, job)
+    });
+    let probed = ProbedRules::new(rules);
+    let unreached = search.reached.rest(rules, probed.branches);
+    Ok(search.results.finish(plan, &check.options, RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
+}

@@ -1,0 +1,262 @@
+//! The search for a short scenario that shows one difference.
+
+use super::old_and_new::{DiffCase, DiffTarget, OldAndNew, RuleVersions};
+use super::{Diff, Difference, changes::Change, facts::RESULT};
+use crate::check::{rename_in_order, steps_text};
+use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played, StepScope};
+use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, ValueBands, map_in_parallel};
+use crate::explore::shrink::{Reach, shrink_while};
+use crate::run::{Engines, Laws, Options, PlayError, PreparedRules};
+use gas_schema::{
+    Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
+    RuleSet, Scenario, State, Step, Term, Vocabulary, Word, validate_steps,
+};
+use std::{collections::BTreeSet, ops::ControlFlow};
+
+/// How many cases that show a difference are shrunk, since each may end in a different local minimum.
+const WITNESSES: usize = 6;
+/// How many cases are played after the first that shows one, to find shorter ones.
+const EXTRA_CASES: u64 = 150;
+
+/// One engine, with no laws and no findings: those are `gas check`'s.
+pub(super) fn options() -> Options {
+    Options { engines: Engines::Core, laws: Laws::Off, ignore: FindingKind::ALL.to_vec(), ..Options::default() }
+}
+
+/// What only a client can tell of the rules.
+fn for_clients(rules: &RuleSet) -> impl PartialEq {
+    let effects: BTreeSet<_> = rules.effects.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
+    let abilities: BTreeSet<_> = rules.abilities.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
+    let full = rules.archetypes.iter().filter(|it| it.replication == Replication::Full).map(|it| &it.name);
+    let events: BTreeSet<_> = rules.settings.client_events.iter().collect();
+    (effects, abilities, full.collect::<BTreeSet<_>>(), events, rules.settings.predict_targets)
+}
+
+/// One way to choose steps.
+struct Approach<'a> {
+    rules: &'a RuleSet,
+    is_old: bool,
+    scope: StepScope,
+    chooser: Chooser,
+}
+
+pub(super) struct DiffSearcher<'a> {
+    diff: &'a Diff,
+    approaches: Vec<Approach<'a>>,
+    vocabulary: Vocabulary,
+    whole: RuleVersions,
+    pub cases: u64,
+}
+
+impl<'a> DiffSearcher<'a> {
+    pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
+        let (mut approaches, mut vocabulary) = (Vec::new(), Vocabulary::default());
+        // A client shows nothing more of rules that it treats alike, and the timing of its messages is no behaviour.
+        let clients =
+            if for_clients(&diff.old) == for_clients(&diff.new) { Clients::Never } else { Clients::Sometimes };
+        for (rules, is_old) in [(&diff.new, false), (&diff.old, true)] {
+            // A chooser takes its rules to be valid.
+            PreparedRules::new(rules, &vocabulary, &options())?;
+            for scope in [StepScope::Everything, StepScope::Host] {
+                let mode = Mode { scope, clients, steps: diff.steps, ..Mode::default() };
+                let chooser = Chooser::new(rules, mode);
+                for words in [chooser.vocabulary(), rules.vocabulary()] {
+                    vocabulary.tags.extend(words.tags);
+                    vocabulary.callers.extend(words.callers);
+                }
+                approaches.push(Approach { rules, is_old, scope, chooser });
+            }
+        }
+        let prepared = |rules| PreparedRules::new(rules, &vocabulary, &options());
+        let whole = RuleVersions { old: prepared(&diff.old)?, new: prepared(&diff.new)? };
+        Ok(Self { diff, approaches, vocabulary, whole, cases: 0 })
+    }
+
+    pub fn prepared(&self, rules: &RuleSet) -> Option<PreparedRules> {
+        PreparedRules::new(rules, &self.vocabulary, &options()).ok()
+    }
+
+    pub fn show(&mut self, change: &Change) -> Option<Difference> {
+        let difference = self.find(DiffTarget::Change(&change.versions), change.subject.as_ref(), change.is_removal)?;
+        Some(Difference { changes: vec![change.key.clone()], ..difference })
+    }
+
+    /// A difference that comes from an order, or from changes that only act together.
+    pub fn show_rest(&mut self, shown: &[&Change], unshown: &[&Change]) -> Option<Difference> {
+        let known: Vec<_> = shown.iter().map(|change| &change.versions).collect();
+        let difference = self.find(DiffTarget::Rest(&known), None, false)?;
+        let steps: Vec<_> = difference.scenario.lines.iter().map(|line| line.step.clone()).collect();
+        let acts = |change: &&&Change| OldAndNew::ever_differs(&change.versions, difference.scenario.seed, &steps);
+        Some(Difference {
+            changes: unshown.iter().filter(acts).map(|change| change.key.clone()).collect(),
+            ..difference
+        })
+    }
+
+    /// Steps are chosen on one side's rules, and on the other's if that shows nothing.
+    fn find(&mut self, target: DiffTarget<'_>, subject: Option<&Name>, is_old_first: bool) -> Option<Difference> {
+        [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
+            let mut witnesses = Vec::new();
+            for approach in self.approaches.iter().filter(|approach| approach.is_old == is_old) {
+                let search = self.search(approach, target, subject, !witnesses.is_empty());
+                self.cases += search.cases;
+                witnesses.extend(search.witnesses.into_iter().map(|played| (approach, played)));
+            }
+            let shrunk = map_in_parallel(self.diff.plan.jobs, witnesses, |(approach, played)| {
+                let scenario =
+                    Scenario { rules: approach.rules.clone(), seed: played.seed, lines: played.lines(usize::MAX) };
+                let shows = |candidate: &Scenario| self.case(target, candidate).map(|case| case.players.played);
+                (approach.scope != StepScope::Host, shrink_while(&scenario, Reach::Steps, shows))
+            });
+            // Of two as short, the one that the game's host could play, and that names its abilities.
+            let presses = |scenario: &Scenario| {
+                let lines = scenario.lines.iter().map(|line| &line.step);
+                lines
+                    .filter(|step| {
+                        matches!(step, Step::Command(Command::Request(Request { kind: RequestKind::Press { .. }, .. })))
+                    })
+                    .count()
+            };
+            let rank = |(is_wide, scenario): &(bool, Scenario)| {
+                (scenario.lines.len(), *is_wide, presses(scenario), steps_text(scenario).len())
+            };
+            let (_, mut scenario) = shrunk.into_iter().min_by_key(rank)?;
+            rename_in_order(&mut scenario.lines);
+            Some(self.describe(self.case(target, &scenario)?, scenario))
+        })
+    }
+
+    fn search(
+        &self,
+        approach: &Approach<'_>,
+        target: DiffTarget<'_>,
+        subject: Option<&Name>,
+        is_shown: bool,
+    ) -> WitnessSearch {
+        let (seed, whole) = (self.diff.seed, &self.whole);
+        let mut search = WitnessSearch {
+            corpus: Corpus::new(seed, self.diff.steps),
+            witnesses: Vec::new(),
+            cases: 0,
+            is_shown,
+            extra_cases: 0,
+        };
+        let aimed = subject.map(|subject| approach.chooser.aimed_at(subject));
+        let chooser = aimed.as_ref().unwrap_or(&approach.chooser);
+        let bands = ValueBands::of(approach.rules);
+        let play = |case_plan: CasePlan| {
+            let world_seed = case_plan.world_seed(seed);
+            let case = DiffCase::new(whole, target, world_seed);
+            let mut player = ComparedPlayers { case, coverage: CaseCoverage::new(&bands), is_old: approach.is_old };
+            let lines = case_plan.play(seed, chooser, &mut player);
+            (PlayedCase::new(world_seed, lines, player.coverage.into_points()), !player.case.shown.is_empty())
+        };
+        self.diff.plan.run(&mut search, || play);
+        search
+    }
+
+    /// The scenario, played up to the line that shows the quarry, if one does.
+    fn case<'q>(&self, target: DiffTarget<'q>, scenario: &Scenario) -> Option<DiffCase<'q>> {
+        let mut case = DiffCase::new(&self.whole, target, scenario.seed);
+        for line in &scenario.lines {
+            case.step(&line.step);
+            if case.is_over() {
+                break;
+            }
+        }
+        (!case.shown.is_empty()).then_some(case)
+    }
+
+    fn describe(&self, case: DiffCase<'_>, mut scenario: Scenario) -> Difference {
+        let is_valid = |rules, lines: &[Line]| !validate_steps(rules, lines).iter().any(Diagnostic::is_error);
+        let needs_old = !is_valid(&self.diff.new, &scenario.lines);
+        scenario.rules = if needs_old { &self.diff.old } else { &self.diff.new }.clone();
+        let mut pinned = Vec::new();
+        for contrast in &case.shown {
+            let expectation = match (&contrast.probe, case.whole.refusals) {
+                (Some(probe), _) => pin(&case.whole, probe, &scenario),
+                (None, [Some(reason), _]) if contrast.key == RESULT && is_valid(&self.diff.old, &scenario.lines) => {
+                    Some(Expectation::Refused(reason))
+                }
+                _ => None,
+            };
+            let line = expectation.map(|expectation| Line::from(Step::Expect(None, expectation)));
+            let fits =
+                |line: &Line| is_valid(&scenario.rules, &[&scenario.lines[..], std::slice::from_ref(line)].concat());
+            pinned.extend(line.filter(fits));
+        }
+        scenario.lines.extend(pinned);
+        let rows = case.shown.into_iter().map(|contrast| contrast.row).collect();
+        Difference { changes: Vec::new(), scenario, rows, needs_old }
+    }
+}
+
+/// That the probe gives what it does under the old rules, if it gives something else under the new.
+fn pin(players: &OldAndNew, probe: &str, scenario: &Scenario) -> Option<Expectation> {
+    let step = Step::parse(&format!("expect {probe}"), &scenario.rules, &scenario.lines).ok()?;
+    let Step::Expect(_, Expectation::Holds(formula)) = step else { return None };
+    let (old, new) = (players.old.value(&formula), players.new.value(&formula));
+    (old != new).then(|| Expectation::Holds(Term::Binary(Operator::Equal, formula.into(), Box::new(old.into())).into()))
+}
+
+struct WitnessSearch {
+    corpus: Corpus,
+    /// The shortest few, shortest first.
+    witnesses: Vec<PlayedCase>,
+    cases: u64,
+    /// Whether this search or an earlier one has shown the quarry.
+    is_shown: bool,
+    extra_cases: u64,
+}
+
+impl Driver for WitnessSearch {
+    type Job = CasePlan;
+    /// With whether it showed the quarry.
+    type Done = (PlayedCase, bool);
+
+    fn window(&self, taken: u64) -> u64 {
+        Corpus::window(taken)
+    }
+
+    fn plan(&mut self, case: u64) -> CasePlan {
+        self.corpus.case_plan(case)
+    }
+
+    fn take(&mut self, (played, shows): Self::Done) -> ControlFlow<()> {
+        self.cases += 1;
+        if shows {
+            let rank = self.witnesses.partition_point(|known| known.steps.len() <= played.steps.len());
+            self.witnesses.insert(rank, played);
+            self.witnesses.truncate(WITNESSES);
+        } else {
+            self.corpus.learn(&played);
+        }
+        self.is_shown |= shows;
+        self.extra_cases += u64::from(self.is_shown);
+        if self.extra_cases > EXTRA_CASES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// A trial, as the chooser of one side's steps sees it.
+struct ComparedPlayers<'a> {
+    case: DiffCase<'a>,
+    coverage: CaseCoverage<'a>,
+    is_old: bool,
+}
+
+impl Playable for ComparedPlayers<'_> {
+    fn play(&mut self, step: &Step) -> Played {
+        self.case.step(step);
+        let (player, refusal) = self.case.players.side(self.is_old);
+        self.coverage.see(step, player.outcomes(), player.state());
+        Played { refused: refusal.is_some(), ends_case: self.case.is_over() }
+    }
+
+    fn state(&self) -> &State {
+        self.case.players.side(self.is_old).0.state()
+    }
+
+    fn view(&self, client: &Name) -> Option<&State> {
+        self.case.players.side(self.is_old).0.view(client)
+    }
+}

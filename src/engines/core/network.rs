@@ -1,0 +1,105 @@
+//! gas-core's server and client, in the plain data of gas-schema.
+
+use super::commands::translate;
+use super::{CoreEngine, duration};
+use crate::engines::MessageServer;
+use gas_core::{Client, ClientId};
+use gas_schema::{ActorNumber, Entry, Micros, Outcome, Refusal, Request, RequestKey, State};
+
+/// Ends the bytes of a save or message with the checksum that makes the engine read them.
+pub fn seal(body: &[u8]) -> Vec<u8> {
+    [body, &crc32fast::hash(body).to_le_bytes()].concat()
+}
+
+impl CoreEngine {
+    fn client(&self, number: u32) -> Option<ClientId> {
+        self.server.clients().find(|client| client.number() == number)
+    }
+}
+
+impl MessageServer for CoreEngine {
+    fn join(&mut self, owns: &[ActorNumber]) -> (u32, CoreClient) {
+        let owned: Vec<_> = owns.iter().filter_map(|&number| self.handle(number)).collect();
+        (self.server.join(&owned).number(), CoreClient(Client::new(self.world().rules())))
+    }
+
+    fn leave(&mut self, client: u32) {
+        self.client(client).into_iter().for_each(|client| self.server.leave(client));
+    }
+
+    fn predict(&self, client: &mut CoreClient, request: &Request<ActorNumber>) -> Result<u32, Refusal> {
+        let (actor, request) = translate(self.world().rules(), request, |&number| self.handle(number))?;
+        Ok(client.0.request(actor, request)?.number())
+    }
+
+    fn receive(&mut self, client: u32, message: &[u8], arrival: Micros) -> Result<(), String> {
+        let client = self.client(client).ok_or("no such client")?;
+        self.world_mut().advance_to(duration(arrival));
+        self.server.receive(client, message).map_err(|error| error.to_string())
+    }
+
+    fn serve_next(&mut self) -> Option<(RequestKey, Outcome)> {
+        let answer = self.server.serve_next(|_| true)?;
+        Some((RequestKey { client: answer.client.number(), key: answer.key.number() }, self.outcome(answer.rejection)))
+    }
+
+    fn update(&mut self, client: u32) -> Vec<u8> {
+        self.client(client).and_then(|client| self.server.update(client)).unwrap_or_default()
+    }
+
+    fn has_news(&self, client: u32) -> bool {
+        self.client(client).is_some_and(|client| self.server.has_news(client))
+    }
+}
+
+/// The engine's client.
+#[derive(Clone, Debug)]
+pub struct CoreClient(Client);
+
+impl CoreClient {
+    /// Takes an update, and says whether it was newer than all before it.
+    pub fn receive(&mut self, update: &[u8]) -> Result<bool, String> {
+        self.0.receive(update).map_err(|error| error.to_string())
+    }
+
+    /// Moves its clock on.
+    pub fn advance_to(&mut self, time: Micros) {
+        self.0.advance_to(duration(time));
+    }
+
+    /// The message for the server.
+    pub fn message(&self) -> Vec<u8> {
+        self.0.message()
+    }
+
+    /// The state in the last update taken.
+    pub fn confirmed(&self) -> State {
+        self.0.inspect_confirmed()
+    }
+
+    /// What it sees.
+    pub fn view(&self) -> State {
+        self.0.view().inspect()
+    }
+
+    /// How many requests have no answer yet.
+    pub fn pending(&self) -> usize {
+        self.0.pending()
+    }
+
+    /// Takes each answered key, with why it was rejected.
+    pub fn take_answers(&mut self) -> Vec<(u32, Option<Refusal>)> {
+        self.0.drain_answers().map(|answer| (answer.key.number(), answer.rejection)).collect()
+    }
+
+    /// Takes what listeners heard.
+    pub fn take_heard(&mut self) -> Vec<Entry> {
+        let rules = self.0.view().rules().clone();
+        self.0.drain_events().map(|event| rules.entry(&event)).collect()
+    }
+
+    /// NET-9's corrections so far.
+    pub fn corrections(&self) -> u64 {
+        self.0.corrections()
+    }
+}

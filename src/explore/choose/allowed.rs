@@ -1,0 +1,132 @@
+//! The names that steps may use: `[check]` with its defaults, or all that the rules have.
+
+use crate::index::{Mentions, RuleMentions, TagTest, tag_matches};
+use gas_schema::{AbilityGrant, AttributeName, Name, RuleSet, Tag};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AllowedNames {
+    /// Bare actors if there are none.
+    pub archetypes: Vec<Name>,
+    pub effects: Vec<Name>,
+    pub abilities: Vec<Name>,
+    pub ability_sets: Vec<Name>,
+    pub events: Vec<Tag>,
+    pub loose_tags: Vec<Tag>,
+    pub extra_tags: Vec<Tag>,
+    /// What a grant may be bound to.
+    pub inputs: Vec<Tag>,
+    pub writable: Vec<AttributeName>,
+}
+
+impl AllowedNames {
+    /// The table of "What `gas check` does" in formats.md.
+    pub fn for_host(rules: &RuleSet, mentioned: &RuleMentions) -> Self {
+        let check = &rules.check;
+        let (applied, granted) = (applied_by_rules(rules, mentioned), names(grants(rules).map(|grant| &grant.name)));
+        let by_features = rules.features.iter().flat_map(|feature| &feature.ability_sets).flat_map(|(_, sets)| sets);
+        let given = names(rules.archetypes.iter().flat_map(|archetype| &archetype.ability_sets).chain(by_features));
+        let held: Vec<&Tag> = held_tags(rules).collect();
+        // A spec's source tags include its source's own (SPEC-2), so a tag that rules grant needs no help either.
+        let on_specs: Vec<&Tag> = effect_tags(rules).chain(held.iter().copied()).collect();
+        let all = Self::of_everything(rules, mentioned);
+        let except = |all: Vec<Name>, taken: &BTreeSet<Name>| all.into_iter().filter(|n| !taken.contains(n)).collect();
+        let unmet = |tests: fn(&Mentions) -> &Vec<TagTest>, tags: &[&Tag]| {
+            let unmet = mentioned.all().flat_map(tests).filter(|test| !tags.iter().any(|tag| test.is_met_by(tag)));
+            distinct(unmet.map(|test| &test.tag))
+        };
+        Self {
+            archetypes: check.actors.clone().unwrap_or(all.archetypes),
+            effects: check.effects.clone().unwrap_or_else(|| except(all.effects, &applied)),
+            abilities: check.abilities.clone().unwrap_or_else(|| except(all.abilities, &granted)),
+            ability_sets: except(all.ability_sets, &given),
+            events: host_events(rules, mentioned),
+            loose_tags: check.tags.clone().unwrap_or_else(|| unmet(|rule| &rule.actor_tests, &held)),
+            extra_tags: check.extra_tags.clone().unwrap_or_else(|| unmet(|rule| &rule.spec_tests, &on_specs)),
+            inputs: all.inputs,
+            writable: check.set.clone(),
+        }
+    }
+
+    pub fn of_everything(rules: &RuleSet, mentioned: &RuleMentions) -> Self {
+        let check = &rules.check;
+        let tested = |tests: fn(&Mentions) -> &Vec<TagTest>| mentioned.all().flat_map(tests).map(|test| &test.tag);
+        let events = mentioned.all().flat_map(|rule| rule.listens.iter().chain(&rule.sends));
+        let attributes = rules.attribute_sets.iter().flat_map(|set| {
+            set.attributes.iter().map(|each| AttributeName { set: Some(set.name.clone()), name: each.name.clone() })
+        });
+        let loose = tested(|rule| &rule.actor_tests).chain(held_tags(rules)).chain(check.tags.iter().flatten());
+        let extra = tested(|rule| &rule.spec_tests).chain(effect_tags(rules)).chain(check.extra_tags.iter().flatten());
+        Self {
+            archetypes: rules.archetypes.iter().map(|archetype| archetype.name.clone()).collect(),
+            effects: rules.effects.iter().map(|effect| effect.name.clone()).collect(),
+            abilities: rules.abilities.iter().map(|ability| ability.name.clone()).collect(),
+            ability_sets: rules.ability_sets.iter().map(|set| set.name.clone()).collect(),
+            events: distinct(events.chain(&rules.settings.client_events).chain(check.events.iter().flatten())),
+            loose_tags: distinct(loose),
+            extra_tags: distinct(extra),
+            inputs: inputs(rules),
+            writable: attributes.collect(),
+        }
+    }
+
+    pub fn tags(&self) -> Vec<Tag> {
+        distinct([&self.events, &self.loose_tags, &self.extra_tags, &self.inputs].into_iter().flatten())
+    }
+}
+
+fn host_events(rules: &RuleSet, mentioned: &RuleMentions) -> Vec<Tag> {
+    rules.check.events.clone().unwrap_or_else(|| {
+        let is_sent = |wanted: &Tag| mentioned.all().flat_map(|rule| &rule.sends).any(|sent| tag_matches(sent, wanted));
+        distinct(mentioned.all().flat_map(|rule| &rule.listens).filter(|wanted| !is_sent(wanted)))
+    })
+}
+
+/// The effects that a rule other than themselves applies, holds, launches or pays with.
+pub(super) fn applied_by_rules(rules: &RuleSet, mentioned: &RuleMentions) -> BTreeSet<Name> {
+    let by_effects = rules.effects.iter().zip(&mentioned.effects).flat_map(|(effect, mentions)| {
+        mentions.applies.iter().filter(move |application| application.effect != effect.name)
+    });
+    let by_scripts = mentioned.abilities.iter().chain([&mentioned.attributes]).flat_map(|rule| &rule.applies);
+    let by_sets = rules.ability_sets.iter().flat_map(|set| &set.effects).map(|(effect, _)| effect);
+    names(by_effects.chain(by_scripts).map(|application| &application.effect).chain(by_sets))
+}
+
+fn grants(rules: &RuleSet) -> impl Iterator<Item = &AbilityGrant> {
+    let by_effects = rules.effects.iter().flat_map(|effect| &effect.abilities);
+    by_effects.chain(rules.ability_sets.iter().flat_map(|set| &set.abilities))
+}
+
+/// The tags that rules put on actors.
+fn held_tags(rules: &RuleSet) -> impl Iterator<Item = &Tag> {
+    let by_effects = rules.effects.iter().flat_map(|effect| &effect.grants);
+    let by_abilities = rules.abilities.iter().flat_map(|ability| &ability.grants);
+    by_effects.chain(by_abilities).chain(rules.archetypes.iter().flat_map(|archetype| &archetype.tags))
+}
+
+fn effect_tags(rules: &RuleSet) -> impl Iterator<Item = &Tag> {
+    rules.effects.iter().flat_map(|effect| effect.tags.iter().chain(effect.executions.iter().flat_map(|e| &e.tags)))
+}
+
+/// The rules' own inputs, made up to two with tags that a scenario on these rules may name.
+fn inputs(rules: &RuleSet) -> Vec<Tag> {
+    let mut inputs = distinct(grants(rules).filter_map(|grant| grant.input.as_ref()));
+    let mut spare = rules.tags.clone();
+    spare.sort_by_key(|tag| !tag.folded().starts_with("input"));
+    if spare.is_empty() {
+        spare = vec!["Input.Primary".into(), "Input.Secondary".into()];
+    }
+    spare.retain(|tag| !inputs.contains(tag));
+    spare.truncate(2_usize.saturating_sub(inputs.len()));
+    inputs.extend(spare);
+    inputs
+}
+
+fn names<'a>(names: impl Iterator<Item = &'a Name>) -> BTreeSet<Name> {
+    names.cloned().collect()
+}
+
+pub(crate) fn distinct<'a, T: Clone + Ord + 'a>(items: impl Iterator<Item = &'a T>) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    items.filter(|item| seen.insert(*item)).cloned().collect()
+}

@@ -1,0 +1,73 @@
+//! A mark stands for something that a case reached, without the actor or the time.
+
+use crate::random::mix;
+use gas_schema::Name;
+use std::hash::{BuildHasherDefault, Hash, Hasher};
+
+/// Each class gets a share of the search, so that one with many marks cannot crowd out the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum CoverageClass {
+    /// A branch, a refusal, a bound, a stack count.
+    Happening,
+    /// Two things that are so at once.
+    Pair,
+    /// About how large an attribute is.
+    Value,
+    /// The same, more finely, for an attribute that an invariant reads.
+    Guarded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CoveragePoint {
+    pub(super) class: CoverageClass,
+    pub(super) hash: u64,
+}
+
+impl CoveragePoint {
+    pub(super) fn new(kind: &str) -> Self {
+        Self { class: CoverageClass::Happening, hash: 0 }.text(kind)
+    }
+
+    pub(super) fn of(kind: &str, name: &Name) -> Self {
+        Self::new(kind).text(name.as_str())
+    }
+
+    pub(super) fn text(self, text: &str) -> Self {
+        let hash = text.bytes().fold(self.hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        self.and(hash)
+    }
+
+    pub(super) fn and(self, number: impl Into<u64>) -> Self {
+        Self { hash: mix(self.hash, number.into()), ..self }
+    }
+
+    pub(super) fn of_class(self, class: CoverageClass) -> Self {
+        Self { class, ..self }
+    }
+}
+
+impl Hash for CoveragePoint {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+/// For tables of marks, which are hashes already.
+pub(super) type BuildIdentityHasher = BuildHasherDefault<IdentityHasher>;
+
+#[derive(Default)]
+pub(super) struct IdentityHasher(u64);
+
+impl Hasher for IdentityHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|byte| self.0 = mix(self.0, u64::from(*byte)));
+    }
+
+    fn write_u64(&mut self, hash: u64) {
+        self.0 = hash;
+    }
+}

@@ -1,0 +1,159 @@
+//! The built-in findings of formats.md, judged on the server after each step.
+
+use super::Findings;
+use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, live_actors, sendable_events, tag_matches, waits};
+use crate::wording::Number;
+use gas_schema::{
+    ActorState, Bound, Command, Entry, FindingKind, Happening, Name, Outcome, Refusal, State, Tag, Wait, WaitState,
+    WarningKind,
+};
+
+/// Which findings these rules can raise, so that a state is taken only where one could be in it.
+pub(crate) struct Lints {
+    ignored: Vec<FindingKind>,
+    sendable: Option<Vec<Tag>>,
+    can_overflow: bool,
+    can_stick: bool,
+}
+
+/// One step, as the findings see it.
+pub(crate) struct LintedStep<'a> {
+    pub rules: &'a RuleIndex,
+    pub names: &'a ActorNames,
+    pub command: Option<&'a Command>,
+    pub outcome: &'a Outcome,
+    /// The state after it, taken when first asked for.
+    pub state: &'a dyn Fn() -> &'a State,
+}
+
+impl Lints {
+    pub fn new(rules: &RuleIndex, ignore: &[FindingKind]) -> Self {
+        let ignored = ignore.iter().chain(&rules.check.allow).copied().collect();
+        let mut lints = Self { ignored, sendable: sendable_events(&rules), can_overflow: false, can_stick: false };
+        // Bounds hold for the base too, so only `pre_change` can part it from an unmodified current value.
+        lints.can_overflow = lints.is_enabled(FindingKind::HiddenOverflow)
+            && rules.attributes().any(|attribute| attribute.pre_change.is_some());
+        lints.can_stick = lints.is_enabled(FindingKind::Stuck)
+            && waits(&rules)
+                .any(|waits| waits.iter().all(|wait| matches!(wait, Wait::Event(tag) if !lints.can_send(tag))));
+        lints
+    }
+
+    pub fn is_enabled(&self, kind: FindingKind) -> bool {
+        !self.ignored.contains(&kind)
+    }
+
+    pub fn judge(&self, step: &LintedStep<'_>, findings: &mut Findings) {
+        let mut an_ability_ran = false;
+        for (place, entry) in step.outcome.trace.iter().enumerate() {
+            match &entry.happening {
+                Happening::Warning { kind, subject } => self.warning(step, entry, *kind, subject, findings),
+                Happening::Refused { subject, reason: Refusal::MissingInput } => {
+                    self.missing_input(subject, || step.names.display_name(entry.actor), findings);
+                }
+                Happening::Clamped { bound: Bound::Min, .. } if self.is_enabled(FindingKind::Unspendable) => {
+                    unspendable(step, entry, &step.outcome.trace[place..], findings);
+                }
+                Happening::Activated { .. } | Happening::Resumed { .. } => an_ability_ran = true,
+                _ => {}
+            }
+        }
+        // The host only lands a launched spec. It is the ability that left the value out.
+        if let (Some(Command::Land { effect, target, .. }), Some(Refusal::MissingInput)) =
+            (step.command, step.outcome.refusal)
+        {
+            self.missing_input(effect, || target.to_string(), findings);
+        }
+        if self.can_overflow {
+            live_actors((step.state)()).for_each(|actor| hidden_overflow(step, actor, findings));
+        }
+        if self.can_stick && an_ability_ran {
+            live_actors((step.state)()).for_each(|actor| self.stuck(step, actor, findings));
+        }
+    }
+
+    fn warning(
+        &self,
+        step: &LintedStep<'_>,
+        entry: &Entry,
+        kind: WarningKind,
+        subject: &Name,
+        findings: &mut Findings,
+    ) {
+        let (kind, what) = match kind {
+            WarningKind::NonFinite => (FindingKind::NonFinite, "a result was NaN or infinite, and was made finite"),
+            WarningKind::Oscillation => (FindingKind::Oscillation, "it kept switching on and off, and was removed"),
+            _ => (FindingKind::Runaway, "a limit was reached, and what came after was dropped"),
+        };
+        if self.is_enabled(kind) {
+            findings.raise(kind, subject.as_str(), || format!("on {}, {what}", step.names.display_name(entry.actor)));
+        }
+    }
+
+    fn missing_input(&self, effect: &Name, target: impl FnOnce() -> String, findings: &mut Findings) {
+        if self.is_enabled(FindingKind::MissingInput) {
+            findings.raise(FindingKind::MissingInput, effect.as_str(), || {
+                format!("a rule applied it to {} without a caller value that it needs", target())
+            });
+        }
+    }
+
+    fn stuck(&self, step: &LintedStep<'_>, actor: &ActorState, findings: &mut Findings) {
+        let unsendable = |wait: &WaitState| matches!(wait, WaitState::Event(tag) if !self.can_send(tag));
+        for run in actor.running.iter().filter(|run| !run.waits.is_empty() && run.waits.iter().all(unsendable)) {
+            findings.raise(FindingKind::Stuck, run.ability.as_str(), || {
+                let events = run.waits.iter().filter_map(|wait| match wait {
+                    WaitState::Event(tag) => Some(tag.as_str()),
+                    _ => None,
+                });
+                let (who, events) = (step.names.display_name(actor.number), events.collect::<Vec<_>>().join(" or "));
+                format!("on {who}, it waits for {events}, which neither the host nor any script sends")
+            });
+        }
+    }
+
+    fn can_send(&self, awaited: &Tag) -> bool {
+        self.sendable.as_ref().is_none_or(|sendable| sendable.iter().any(|sent| tag_matches(sent, awaited)))
+    }
+}
+
+fn hidden_overflow(step: &LintedStep<'_>, actor: &ActorState, findings: &mut Findings) {
+    for attribute in actor.attributes.iter().filter(|it| it.modifiers == 0 && it.base != it.current) {
+        findings.raise(FindingKind::HiddenOverflow, &step.rules.short_name(&attribute.name), || {
+            let (who, base, current) = (step.names.display_name(actor.number), attribute.base, attribute.current);
+            format!(
+                "on {who}, with no modifier, the base is {} and the current value {}",
+                Number(base),
+                Number(current)
+            )
+        });
+    }
+}
+
+/// `rest` is the trace from the clamp on.
+fn unspendable(step: &LintedStep<'_>, clamp: &Entry, rest: &[Entry], findings: &mut Findings) {
+    let Happening::Clamped { attribute: name, from, to: floor, .. } = &clamp.happening else { return };
+    if !step.rules.is_buffable(name) {
+        return;
+    }
+    // If the value did touch the floor, then a buff that came later in the step is a rescue, and no flaw.
+    let touched = rest.iter().any(|entry| match &entry.happening {
+        Happening::PostChange { attribute, old, new } => {
+            entry.actor == clamp.actor && attribute == name && (old <= floor || new <= floor)
+        }
+        _ => false,
+    });
+    if touched {
+        return;
+    }
+    let attribute = actor_in((step.state)(), clamp.actor).and_then(|actor| attribute_of(actor, name));
+    if let Some(attribute) = attribute.filter(|it| it.modifiers > 0 && it.min.is_some_and(|min| it.current > min)) {
+        findings.raise(FindingKind::Unspendable, &step.rules.short_name(name), || {
+            let (who, from, floor) = (step.names.display_name(clamp.actor), Number(*from), Number(*floor));
+            let current = Number(attribute.current);
+            format!(
+                "on {who}, `min` cut a write of {from} to {floor}, and lasting modifiers keep the value at {current}"
+            )
+        });
+    }
+}

@@ -1,0 +1,109 @@
+//! The names that a scenario gives its actors, and how to find an actor in a state or a command.
+
+use gas_schema::{
+    ActorNumber, ActorState, AttributeName, AttributeState, Command, Micros, Name, PlaceAction, Presence, Request,
+    RequestKind, State, WaitState,
+};
+use std::collections::BTreeMap;
+
+/// Every actor spawned so far.
+#[derive(Clone, Default)]
+pub(crate) struct ActorNames {
+    names: Vec<Name>,
+    numbers: BTreeMap<Name, ActorNumber>,
+}
+
+impl ActorNames {
+    pub fn spawn(&mut self, name: &Name) {
+        self.numbers.insert(name.clone(), ActorNumber(self.names.len() as u64));
+        self.names.push(name.clone());
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The last actor spawned under the name.
+    pub fn number(&self, name: &Name) -> Option<ActorNumber> {
+        self.numbers.get(name).copied()
+    }
+
+    pub fn name(&self, actor: ActorNumber) -> Option<&Name> {
+        self.names.get(usize::try_from(actor.0).ok()?)
+    }
+
+    /// The name by which a step can still reach the actor.
+    pub fn reachable_name(&self, actor: ActorNumber) -> Option<&Name> {
+        self.name(actor).filter(|name| self.number(name) == Some(actor))
+    }
+
+    /// What a reader calls the actor. One whose name a later one took is marked.
+    pub fn display_name(&self, actor: ActorNumber) -> String {
+        match (self.reachable_name(actor), self.name(actor)) {
+            (Some(name), _) => name.to_string(),
+            (None, Some(name)) => format!("{name}#{}", actor.0),
+            (None, None) => format!("#{}", actor.0),
+        }
+    }
+}
+
+pub(crate) fn actor_in(state: &State, number: ActorNumber) -> Option<&ActorState> {
+    state.actors.get(state.actors.binary_search_by_key(&number, |actor| actor.number).ok()?)
+}
+
+pub(crate) fn attribute_of<'a>(actor: &'a ActorState, asked: &AttributeName) -> Option<&'a AttributeState> {
+    actor.attributes.iter().find(|attribute| is_attribute(&attribute.name, asked))
+}
+
+/// Whether `asked`, whose set may be left out, names the attribute `full`.
+pub(crate) fn is_attribute(full: &AttributeName, asked: &AttributeName) -> bool {
+    full.name == asked.name && (asked.set.is_none() || asked.set == full.set)
+}
+
+/// The actors that a command names, the one that it acts on first.
+pub(crate) fn named_actors(command: &Command) -> impl Iterator<Item = &Name> {
+    use Command as C;
+    let (first, others): (_, &[Name]) = match command {
+        C::Spawn { actor, .. } | C::Despawn { actor } | C::Attach { actor, .. } | C::Detach { actor, .. } => {
+            (Some(actor), &[])
+        }
+        C::Set { actor, .. } | C::Level { actor, .. } | C::Tag { actor, .. } | C::RemoveSelected { actor, .. } => {
+            (Some(actor), &[])
+        }
+        C::Grant { actor, .. } | C::Give { actor, .. } | C::Drop { actor, .. } => (Some(actor), &[]),
+        C::Spec { source: actor, .. } | C::ApplySpec { target: actor, .. } => (Some(actor), &[]),
+        C::Apply { target, source, .. } => (Some(target), source.as_slice()),
+        C::Land { actor, target, .. } => (Some(target), std::slice::from_ref(actor)),
+        C::At { actor, action: PlaceAction::Land { target }, .. } => (Some(target), std::slice::from_ref(actor)),
+        C::At { actor, .. } => (Some(actor), &[]),
+        C::Request(request) => (Some(&request.actor), targets(request)),
+        C::DropSpec { .. } | C::Remove { .. } | C::Take { .. } | C::Global(..) | C::Experience(_) | C::Feature(..) => {
+            (None, &[])
+        }
+    };
+    first.into_iter().chain(others)
+}
+
+pub(crate) fn targets<A>(request: &Request<A>) -> &[A] {
+    match &request.kind {
+        RequestKind::Activate { targets, .. } | RequestKind::Event { targets, .. } => targets,
+        _ => &[],
+    }
+}
+
+/// Whether the command lands a launched spec (ABIL-10).
+pub(crate) fn lands(command: &Command) -> bool {
+    matches!(command, Command::Land { .. } | Command::At { action: PlaceAction::Land { .. }, .. })
+}
+
+/// When each of an actor's timers is due.
+pub(crate) fn timers(actor: &ActorState) -> impl Iterator<Item = Micros> {
+    let effects = actor.effects.iter().flat_map(|effect| [effect.expiry, effect.next_tick]).flatten();
+    let waits = actor.running.iter().flat_map(|run| &run.waits);
+    let waits = waits.filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
+    effects.chain(waits).chain(actor.montage.as_ref().map(|(_, end)| *end))
+}
+
+pub(crate) fn live_actors(state: &State) -> impl Iterator<Item = &ActorState> {
+    state.actors.iter().filter(|actor| actor.presence == Presence::Simulated)
+}

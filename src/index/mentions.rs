@@ -1,0 +1,302 @@
+//! What each rule mentions, followed through `[formulas]`, executions and native callbacks.
+
+use super::{RuleIndex, tag_matches};
+use gas_schema::{
+    Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Lifetime, Modifier, Name, Query, Selector,
+    Statement, Tag, Term, Wait,
+};
+
+/// One tag that a query or a listener asks about.
+#[derive(Clone, Debug)]
+pub(crate) struct TagTest {
+    pub tag: Tag,
+    pub exact: bool,
+}
+
+impl TagTest {
+    pub fn is_met_by(&self, held: &Tag) -> bool {
+        if self.exact { *held == self.tag } else { tag_matches(held, &self.tag) }
+    }
+}
+
+/// An effect that a rule applies, holds, launches or pays with.
+#[derive(Clone, Debug)]
+pub(crate) struct Application {
+    pub effect: Name,
+    /// The caller values that the rule itself gives it.
+    pub passed: Vec<Name>,
+}
+
+/// What one rule mentions, in the order written and with repeats.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mentions {
+    pub applies: Vec<Application>,
+    pub sends: Vec<Tag>,
+    pub listens: Vec<Tag>,
+    pub actor_tests: Vec<TagTest>,
+    pub spec_tests: Vec<TagTest>,
+    /// Caller values, each with whether it has a default.
+    pub callers: Vec<(Name, bool)>,
+    pub reads: Vec<AttributeName>,
+    /// What its modifiers and outputs are on.
+    pub writes: Vec<AttributeName>,
+    /// Executions, `[formulas]` entries and curves.
+    pub uses: Vec<Name>,
+    pub numbers: Vec<f32>,
+    pub montages: Vec<Name>,
+}
+
+/// The mentions of every rule.
+pub(crate) struct RuleMentions {
+    /// In the order of the rules' effects.
+    pub effects: Vec<Mentions>,
+    /// In the order of the rules' abilities.
+    pub abilities: Vec<Mentions>,
+    pub attributes: Mentions,
+    /// In the order of the rules' invariants.
+    pub invariants: Vec<Mentions>,
+}
+
+impl RuleMentions {
+    pub fn of(rules: &RuleIndex) -> Self {
+        let attributes = || rules.attribute_sets.iter().flat_map(|set| &set.attributes);
+        Self {
+            effects: rules
+                .effects
+                .iter()
+                .map(|effect| MentionCollector::over(rules, |walk| walk.effect(effect)))
+                .collect(),
+            abilities: rules
+                .abilities
+                .iter()
+                .map(|ability| MentionCollector::over(rules, |walk| walk.ability(ability)))
+                .collect(),
+            attributes: MentionCollector::over(rules, |walk| {
+                attributes().for_each(|attribute| walk.attribute(attribute))
+            }),
+            invariants: rules
+                .invariants
+                .iter()
+                .map(|(_, holds)| MentionCollector::over(rules, |walk| walk.formula(holds)))
+                .collect(),
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Mentions> {
+        self.effects.iter().chain(&self.abilities).chain([&self.attributes]).chain(&self.invariants)
+    }
+}
+
+struct MentionCollector<'a> {
+    rules: &'a RuleIndex,
+    found: Mentions,
+    followed_formulas: Vec<&'a Name>,
+    followed_natives: Vec<&'a Name>,
+}
+
+impl<'a> MentionCollector<'a> {
+    fn over(rules: &'a RuleIndex, walk: impl FnOnce(&mut Self)) -> Mentions {
+        let mut state =
+            Self { rules, found: Mentions::default(), followed_formulas: Vec::new(), followed_natives: Vec::new() };
+        walk(&mut state);
+        state.found
+    }
+
+    fn attribute(&mut self, attribute: &'a Attribute) {
+        let Attribute { min, max, pre_change, pre_base_change, pre_execute, .. } = attribute;
+        self.found.numbers.push(attribute.base);
+        [min, max, pre_change, pre_base_change, pre_execute].into_iter().flatten().for_each(|f| self.formula(f));
+        for hook in [&attribute.post_change, &attribute.post_base_change, &attribute.post_execute] {
+            self.script(hook);
+        }
+    }
+
+    fn effect(&mut self, effect: &'a Effect) {
+        if let Lifetime::Seconds(seconds) = &effect.duration {
+            self.formula(seconds);
+        }
+        let period = effect.period.as_ref().map(|period| &period.seconds);
+        [period, effect.condition.as_ref(), effect.chance.as_ref()].into_iter().flatten().for_each(|f| self.formula(f));
+        effect.modifiers.iter().for_each(|modifier| self.modifier(modifier));
+        self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
+        for used in &effect.executions {
+            self.found.uses.push(used.name.clone());
+            used.scoped.iter().for_each(|(_, modifier)| self.modifier(modifier));
+            if let Some((_, script)) = self.rules.executions.iter().find(|(name, _)| *name == used.name) {
+                self.script(script);
+            }
+        }
+        for query in [&effect.require, &effect.ongoing, &effect.remove_when].into_iter().flatten() {
+            tests(query, &mut self.found.actor_tests);
+        }
+        for query in [&effect.removes, &effect.immunity].into_iter().flatten() {
+            tests(query, &mut self.found.spec_tests);
+        }
+        let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
+        self.chain(effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow));
+    }
+
+    fn modifier(&mut self, modifier: &'a Modifier) {
+        self.formula(&modifier.magnitude);
+        modifier.source_tags.iter().for_each(|query| tests(query, &mut self.found.spec_tests));
+        modifier.target_tags.iter().for_each(|query| tests(query, &mut self.found.actor_tests));
+    }
+
+    fn ability(&mut self, ability: &'a Ability) {
+        for query in [&ability.require, &ability.cancel_when, &ability.on_tags].into_iter().flatten() {
+            tests(query, &mut self.found.actor_tests);
+        }
+        ability.condition.iter().for_each(|condition| self.formula(condition));
+        self.chain(ability.cost.iter().chain(&ability.cooldown).chain(&ability.on_end).chain(&ability.on_cancel));
+        self.found.listens.extend(ability.on_event.clone());
+        for (event, effects) in &ability.containers {
+            self.found.listens.push(event.clone());
+            self.chain(effects.iter());
+        }
+        self.script(&ability.script);
+    }
+
+    fn chain(&mut self, effects: impl Iterator<Item = &'a Name>) {
+        self.found.applies.extend(effects.map(|effect| Application { effect: effect.clone(), passed: Vec::new() }));
+    }
+
+    fn script(&mut self, script: &'a [Statement]) {
+        script.iter().for_each(|statement| self.action(&statement.action));
+    }
+
+    fn action(&mut self, action: &'a Action) {
+        match action {
+            Action::Let(_, value)
+            | Action::Assign(_, _, value)
+            | Action::Absorb(_, _, value)
+            | Action::Notify(_, value) => self.formula(value),
+            Action::Output(attribute, _, value) => {
+                self.found.writes.push(attribute.clone());
+                self.formula(value);
+            }
+            Action::Play(montage, seconds) => {
+                self.found.montages.push(montage.clone());
+                self.formula(seconds);
+            }
+            Action::If(condition, then, otherwise) => {
+                self.formula(condition);
+                self.script(then);
+                self.script(otherwise);
+            }
+            Action::Repeat(count, body) => {
+                self.formula(count);
+                self.script(body);
+            }
+            Action::Apply(effect, _, arguments)
+            | Action::Hold(effect, _, arguments)
+            | Action::Launch(effect, arguments) => {
+                let passed = self.arguments(arguments);
+                self.found.applies.push(Application { effect: effect.clone(), passed });
+            }
+            Action::Remove(selector, _, counts) => {
+                self.selector(selector);
+                counts.iter().for_each(|(_, count)| self.formula(count));
+            }
+            Action::Shift(selector, _, seconds) => {
+                self.selector(selector);
+                self.formula(seconds);
+            }
+            Action::Event(tag, _, magnitude, arguments) => {
+                self.found.sends.push(tag.clone());
+                magnitude.iter().for_each(|magnitude| self.formula(magnitude));
+                self.arguments(arguments);
+            }
+            Action::Wait(_, waits) => self.waits(waits),
+            Action::Native(name) => self.native(name),
+            Action::Stop | Action::Cue(_) | Action::Commit | Action::Activate(_) => {}
+        }
+    }
+
+    fn arguments(&mut self, arguments: &'a [Argument]) -> Vec<Name> {
+        let mut passed = Vec::new();
+        for argument in arguments {
+            match argument {
+                Argument::Level(level) => self.formula(level),
+                Argument::Caller(name, value) => {
+                    passed.push(name.clone());
+                    self.formula(value);
+                }
+                Argument::Tag(_) => {}
+            }
+        }
+        passed
+    }
+
+    fn waits(&mut self, waits: &'a [Wait]) {
+        for wait in waits {
+            match wait {
+                Wait::Time(formula) | Wait::Until(formula) => self.formula(formula),
+                Wait::Event(tag) => self.found.listens.push(tag.clone()),
+                Wait::Montage | Wait::Press | Wait::Release => {}
+            }
+        }
+    }
+
+    fn selector(&mut self, selector: &Selector) {
+        if let Selector::Labels(query) = selector {
+            tests(query, &mut self.found.spec_tests);
+        }
+    }
+
+    fn native(&mut self, name: &'a Name) {
+        let Some(native) = self.rules.native(name) else { return };
+        if !self.followed_natives.contains(&name) {
+            self.followed_natives.push(name);
+            native.reads.iter().for_each(|read| self.formula(&read.body));
+            native.actions.iter().for_each(|action| self.script(&action.body));
+            native.waits.iter().for_each(|waits| self.waits(&waits.body));
+        }
+    }
+
+    fn formula(&mut self, formula: &'a Formula) {
+        match &formula.term {
+            Term::Number(number) => self.found.numbers.push(*number),
+            Term::Read(read) => self.found.reads.push(read.attribute.clone()),
+            Term::Negate(inner) | Term::Not(inner) | Term::Before(inner) => self.formula(inner),
+            Term::Curve(name, x) => {
+                self.found.uses.push(name.clone());
+                self.found
+                    .numbers
+                    .extend(self.rules.curve(name).into_iter().flat_map(|curve| &curve.keys).map(|&(x, _)| x));
+                self.formula(x);
+            }
+            Term::Binary(_, left, right) => {
+                self.formula(left);
+                self.formula(right);
+            }
+            Term::Call(_, arguments) => arguments.iter().for_each(|argument| self.formula(argument)),
+            Term::Caller(name, default) => {
+                self.found.callers.push((name.clone(), default.is_some()));
+                default.iter().for_each(|default| self.formula(default));
+            }
+            Term::Named(name) => {
+                self.found.uses.push(name.clone());
+                if let Some(body) = self.rules.formula(name).filter(|_| !self.followed_formulas.contains(&name)) {
+                    self.followed_formulas.push(name);
+                    self.formula(body);
+                }
+            }
+            Term::Native(name) => self.native(name),
+            Term::Has(_, query) => tests(query, &mut self.found.actor_tests),
+            Term::SpecHas(query) => tests(query, &mut self.found.spec_tests),
+            Term::Count(_, tag) => self.found.actor_tests.push(TagTest { tag: tag.clone(), exact: false }),
+            Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),
+            Term::Variable(_) | Term::Given(_) | Term::Same(..) | Term::Different(..) | Term::Probe(_) => {}
+        }
+    }
+}
+
+/// Adds the tags that a query asks about.
+pub(crate) fn tests(query: &Query, found: &mut Vec<TagTest>) {
+    match query {
+        Query::Tag(tag) => found.push(TagTest { tag: tag.clone(), exact: false }),
+        Query::Exact(tag) => found.push(TagTest { tag: tag.clone(), exact: true }),
+        Query::Not(inner) => tests(inner, found),
+        Query::All(parts) | Query::Any(parts) => parts.iter().for_each(|part| tests(part, found)),
+    }
+}

@@ -1,0 +1,157 @@
+//! The rules, with their parts found by name.
+
+use super::is_attribute;
+use gas_schema::visit::Part;
+use gas_schema::{
+    Ability, Action, Activation, Attribute, AttributeName, Curve, Effect, Formula, Lifetime, Name, Native, RuleSet,
+    Tag, Term, Wait, visit,
+};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The rules, with each one found by its name. It dereferences to the [`RuleSet`].
+pub(crate) struct RuleIndex {
+    rules: RuleSet,
+    /// Each of these maps a name to a place in the list of its kind.
+    effect_places: Places,
+    ability_places: Places,
+    formula_places: Places,
+    curve_places: Places,
+    /// Each attribute's full name, by its name within its set.
+    attributes: BTreeMap<Name, Vec<AttributeName>>,
+}
+
+type Places = BTreeMap<Name, usize>;
+
+impl std::ops::Deref for RuleIndex {
+    type Target = RuleSet;
+
+    fn deref(&self) -> &RuleSet {
+        &self.rules
+    }
+}
+
+impl RuleIndex {
+    pub fn new(rules: &RuleSet) -> Self {
+        let mut attributes = BTreeMap::<_, Vec<_>>::new();
+        for set in &rules.attribute_sets {
+            for Attribute { name, .. } in &set.attributes {
+                let full = AttributeName { set: Some(set.name.clone()), name: name.clone() };
+                attributes.entry(name.clone()).or_default().push(full);
+            }
+        }
+        Self {
+            rules: rules.clone(),
+            effect_places: rules.effects.iter().map(|effect| effect.name.clone()).zip(0..).collect(),
+            ability_places: rules.abilities.iter().map(|ability| ability.name.clone()).zip(0..).collect(),
+            formula_places: rules.formulas.iter().map(|(name, _)| name.clone()).zip(0..).collect(),
+            curve_places: rules.curves.iter().map(|curve| curve.name.clone()).zip(0..).collect(),
+            attributes,
+        }
+    }
+
+    pub fn effect(&self, name: &Name) -> Option<&Effect> {
+        self.rules.effects.get(*self.effect_places.get(name)?)
+    }
+
+    pub fn ability(&self, name: &Name) -> Option<&Ability> {
+        self.rules.abilities.get(*self.ability_places.get(name)?)
+    }
+
+    pub fn formula(&self, name: &Name) -> Option<&Formula> {
+        Some(&self.rules.formulas.get(*self.formula_places.get(name)?)?.1)
+    }
+
+    pub fn curve(&self, name: &Name) -> Option<&Curve> {
+        self.rules.curves.get(*self.curve_places.get(name)?)
+    }
+
+    pub fn native(&self, name: &Name) -> Option<&Native> {
+        self.rules.natives.iter().find(|native| native.name == *name)
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.rules.attribute_sets.iter().flat_map(|set| &set.attributes)
+    }
+
+    pub fn attribute(&self, full: &AttributeName) -> Option<&Attribute> {
+        let set = self.rules.attribute_sets.iter().find(|set| Some(&set.name) == full.set.as_ref())?;
+        set.attributes.iter().find(|attribute| attribute.name == full.name)
+    }
+
+    /// How many attributes a name could mean.
+    pub fn attributes_named(&self, asked: &AttributeName) -> usize {
+        self.attributes.get(&asked.name).into_iter().flatten().filter(|full| is_attribute(full, asked)).count()
+    }
+
+    /// An attribute's name, with its set only where another set has one of that name.
+    pub fn short_name(&self, full: &AttributeName) -> String {
+        match self.attributes.get(&full.name) {
+            Some(namesakes) if namesakes.len() > 1 => full.to_string(),
+            _ => full.name.to_string(),
+        }
+    }
+
+    /// Whether any effect has a lasting modifier of the attribute.
+    pub fn is_buffable(&self, full: &AttributeName) -> bool {
+        let lasting = self.rules.effects.iter().filter(|effect| has_lasting_modifiers(effect));
+        lasting.flat_map(|effect| &effect.modifiers).any(|modifier| is_attribute(full, &modifier.attribute))
+    }
+
+    /// Visits a formula's terms, and once each those of the `[formulas]` and native callbacks that it reaches.
+    pub fn each_term(&self, formula: &Formula, see: &mut impl FnMut(&Term)) {
+        let (mut waiting, mut named, mut natives) = (vec![formula], BTreeSet::new(), BTreeSet::new());
+        while let Some(formula) = waiting.pop() {
+            for Formula { term, .. } in visit::terms(formula) {
+                see(term);
+                match term {
+                    Term::Named(name) if named.insert(name) => waiting.extend(self.formula(name)),
+                    Term::Native(name) if natives.insert(name) => {
+                        waiting.extend(self.native(name).into_iter().flat_map(|it| &it.reads).map(|read| &read.body));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// AGG-1
+pub(crate) fn has_lasting_modifiers(effect: &Effect) -> bool {
+    !matches!(effect.duration, Lifetime::Instant) && effect.period.is_none() && !effect.modifiers.is_empty()
+}
+
+/// ABIL-1
+pub(crate) fn is_passive(ability: &Ability) -> bool {
+    ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
+}
+
+/// Every statement of the rules, those of native callbacks included.
+pub(crate) fn actions(rules: &RuleSet) -> Vec<&Action> {
+    let mut actions = Vec::new();
+    visit::parts(rules, &mut |part| {
+        if let Part::Script(_, script) = part {
+            actions.extend(visit::statements(script).map(|statement| &statement.action));
+        }
+    });
+    actions
+}
+
+/// The events that the host or a script can send. `None` stands for all that any ability waits for.
+pub(crate) fn sendable_events(rules: &RuleSet) -> Option<Vec<Tag>> {
+    // By default the host sends whatever is listened for and no script sends.
+    let by_host = rules.check.events.as_ref()?;
+    let by_scripts = actions(rules).into_iter().filter_map(|action| match action {
+        Action::Event(tag, ..) => Some(tag),
+        _ => None,
+    });
+    Some(by_host.iter().chain(by_scripts).cloned().collect())
+}
+
+/// The list of each `wait_any`.
+pub(crate) fn waits(rules: &RuleSet) -> impl Iterator<Item = &Vec<Wait>> {
+    let written = actions(rules).into_iter().filter_map(|action| match action {
+        Action::Wait(_, waits) => Some(waits),
+        _ => None,
+    });
+    written.chain(rules.natives.iter().flat_map(|native| &native.waits).map(|waits| &waits.body))
+}

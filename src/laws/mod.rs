@@ -1,0 +1,134 @@
+//! The laws of architecture.md, which catch a misreading that both engines share. Prediction's are tried in `run/network`.
+
+mod distance;
+mod leaks;
+mod refusal;
+mod reversal;
+mod state;
+#[cfg(test)]
+mod tests;
+mod text;
+mod time;
+
+pub use text::check_text_law;
+pub(crate) use {distance::*, leaks::*, refusal::asking, reversal::*, time::*};
+
+use crate::compare::DifferenceWriter;
+use crate::flaws::Fault;
+use crate::index::{ActorNames, RuleIndex, actions};
+use distance::ActorGroups;
+use gas_schema::{Action, Command, FindingKind, Global, Name, Outcome, State};
+use std::collections::BTreeSet;
+
+/// Something that must hold of any engine. architecture.md says what each law is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub(crate) enum Law {
+    BaseAndCurrent, Bounds, Stacks, Tags, Exclusion, Endings, Time, Refusal, Asking, Gifts, Distance, Leaks, Copies, Text,
+    History, View, Prophecy, Cues, Delivery,
+}
+
+impl Law {
+    /// The finding that this law is broken. A law of prediction gives a `desync`, and any other a `divergence`.
+    pub fn broken(self, detail: String) -> Fault {
+        let is_prediction = matches!(self, Self::History | Self::View | Self::Prophecy | Self::Cues | Self::Delivery);
+        let kind = if is_prediction { FindingKind::Desync } else { FindingKind::Divergence };
+        let rule = if self == Self::BaseAndCurrent { "Base and current".into() } else { format!("{self:?}") };
+        Fault { kind, rule, detail }
+    }
+}
+
+/// What the laws need to know of the rules.
+pub(crate) struct LawInputs {
+    /// The effects that a script, another effect or an ability applies, other than by `hold`.
+    applied: BTreeSet<Name>,
+    held: BTreeSet<Name>,
+    /// The effects of which every stack is held, until the host applies one.
+    only_held: Vec<Name>,
+    /// A value for each caller value that the rules read.
+    callers: Vec<(Name, f32)>,
+}
+
+impl LawInputs {
+    pub fn of(rules: &RuleIndex) -> Self {
+        let (mut applied, mut held) = (BTreeSet::new(), BTreeSet::new());
+        for action in actions(rules) {
+            match action {
+                Action::Apply(effect, ..) | Action::Launch(effect, _) => applied.insert(effect.clone()),
+                Action::Hold(effect, ..) => held.insert(effect.clone()),
+                _ => false,
+            };
+        }
+        for effect in &rules.effects {
+            let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
+            applied.extend(
+                effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow).cloned(),
+            );
+        }
+        for ability in &rules.abilities {
+            let contained = ability.containers.iter().flat_map(|(_, effects)| effects);
+            let paid = ability.cost.iter().chain(&ability.cooldown);
+            applied.extend(paid.chain(&ability.on_end).chain(&ability.on_cancel).chain(contained).cloned());
+        }
+        let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
+        let only_held = held.difference(&applied).filter(|name| !given(name)).cloned().collect();
+        let callers: BTreeSet<_> = rules.vocabulary().callers.into_iter().collect();
+        Self { applied, held, only_held, callers: callers.into_iter().map(|name| (name, 3.0)).collect() }
+    }
+}
+
+/// What the laws remember of the host's commands.
+#[derive(Clone, Default)]
+pub(crate) struct LawHistory {
+    /// The effects that the host has applied, or made a spec of.
+    applied: BTreeSet<Name>,
+    /// The labels of its specs.
+    specs: BTreeSet<Name>,
+    groups: ActorGroups,
+}
+
+impl LawHistory {
+    pub fn note(&mut self, command: &Command, names: &ActorNames) {
+        if let Command::Apply { effect, .. }
+        | Command::Spec { effect, .. }
+        | Command::Global(_, Global::Effect(effect)) = command
+        {
+            self.applied.insert(effect.clone());
+        }
+        if let Command::Spec { label, .. } = command {
+            self.specs.insert(label.clone());
+        }
+        self.groups.note(command, names);
+    }
+}
+
+/// The case that a law is tried on.
+#[derive(Clone, Copy)]
+pub(crate) struct LawContext<'a> {
+    pub rules: &'a RuleIndex,
+    pub names: &'a ActorNames,
+    pub law_inputs: &'a LawInputs,
+    pub history: &'a LawHistory,
+}
+
+impl<'a> LawContext<'a> {
+    fn differences(&self, sides: [&'a str; 2]) -> DifferenceWriter<'a> {
+        DifferenceWriter { rules: self.rules, names: self.names, sides }
+    }
+}
+
+/// The laws that cost little, tried after every step.
+pub(crate) fn after_step(
+    case: &LawContext<'_>,
+    command: Option<&Command>,
+    outcome: &Outcome,
+    [before, after]: [&State; 2],
+) -> Result<(), Fault> {
+    refusal::changes_nothing(case, command, outcome, before, after)?;
+    state::is_sound(case, after)
+}
+
+/// A label that no scenario can write.
+fn own_label() -> Name {
+    Name::from("the law's own")
+}

@@ -1,0 +1,98 @@
+//! The laws that every state between steps keeps: Bounds, Stacks, Tags, Exclusion and Endings.
+
+use super::LawContext;
+use crate::flaws::{Fault, max, min};
+use crate::index::live_actors;
+use crate::laws::Law;
+use crate::wording::Number;
+use gas_schema::{ActorState, Group, State, Tag};
+
+type Check = fn(&LawContext<'_>, &State, &ActorState) -> Option<String>;
+
+const LAWS: [(Law, Check); 5] = [
+    (Law::Bounds, bounds),
+    (Law::Stacks, stacks),
+    (Law::Tags, tags),
+    (Law::Exclusion, exclusion),
+    (Law::Endings, endings),
+];
+
+pub(super) fn is_sound(case: &LawContext<'_>, state: &State) -> Result<(), Fault> {
+    for actor in live_actors(state) {
+        for (law, check) in LAWS {
+            if let Some(breach) = check(case, state, actor) {
+                return Err(law.broken(format!("on {}, {breach}", case.names.display_name(actor.number))));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn bounds(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+    actor.attributes.iter().find_map(|attribute| {
+        let clamp = |value| {
+            let capped = attribute.max.map_or(value, |most| min(value, most));
+            attribute.min.map_or(capped, |least| max(capped, least))
+        };
+        let sound = |value: f32| value.is_finite() && value.to_bits() != (-0.0f32).to_bits() && value == clamp(value);
+        let values = [("base", attribute.base), ("current value", attribute.current)];
+        let (which, value) = values.into_iter().find(|(_, value)| !sound(*value))?;
+        let name = case.rules.short_name(&attribute.name);
+        Some(format!("the {which} of {name} is {}, which is not finite or not within its bounds", Number(value)))
+    })
+}
+
+fn stacks(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+    let settings = &case.rules.settings;
+    let lists = [
+        ("effects", actor.effects.len(), settings.max_effects),
+        ("grants", actor.grants.len(), settings.max_grants),
+        ("running abilities", actor.running.len(), settings.max_running),
+        ("launched specs", actor.launched.len(), settings.max_launched),
+    ];
+    if let Some((what, count, limit)) = lists.into_iter().find(|(_, count, limit)| *count > *limit as usize) {
+        return Some(format!("there are {count} {what}, and the limit is {limit}"));
+    }
+    actor.effects.iter().filter(|effect| effect.count != 1).find_map(|effect| {
+        let stacking = case.rules.effect(&effect.spec.effect)?.stacking.as_ref();
+        let limit = stacking.map_or(1, |stacking| stacking.limit.unwrap_or(u16::MAX));
+        let (name, count) = (&effect.spec.effect, effect.count);
+        (!(1..=limit).contains(&count)).then(|| format!("{name} has {count} stacks, and may have 1 to {limit}"))
+    })
+}
+
+/// TAG-2
+fn tags(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+    let on = actor.effects.iter().filter(|effect| effect.on);
+    let by_effects = on.filter_map(|effect| Some(&case.rules.effect(&effect.spec.effect)?.grants));
+    let by_abilities = actor.running.iter().filter_map(|run| Some(&case.rules.ability(&run.ability)?.grants));
+    let givers: Vec<&Vec<Tag>> = by_effects.chain(by_abilities).filter(|grants| !grants.is_empty()).collect();
+    let listed = actor.tags.iter().map(|held| &held.tag);
+    listed.chain(givers.iter().copied().flatten()).find_map(|tag| {
+        let (loose, count) = actor.tags.iter().find(|held| held.tag == *tag).map_or((0, 0), |it| (it.loose, it.count));
+        let sum = loose.saturating_add(givers.iter().filter(|grants| grants.contains(tag)).count() as u32);
+        (count != sum).then(|| format!("{tag} has a count of {count}, and its loose count and grants make {sum}"))
+    })
+}
+
+/// ABIL-2 and ABIL-3
+fn exclusion(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+    let running = actor.running.iter().filter_map(|run| case.rules.ability(&run.ability));
+    let mut exclusive = running.filter(|ability| ability.group != Group::Independent);
+    let (first, second) = (exclusive.next()?, exclusive.next()?);
+    Some(format!("{} and {} both run, and neither is independent", first.name, second.name))
+}
+
+/// ABIL-5. That an ended ability leaves no tag is part of Tags.
+fn endings(case: &LawContext<'_>, state: &State, actor: &ActorState) -> Option<String> {
+    if let Some((montage, _)) = actor.montage.as_ref().filter(|_| actor.running.is_empty()) {
+        return Some(format!("the montage {montage} plays, and no ability runs"));
+    }
+    case.law_inputs.only_held.iter().filter(|name| !case.history.applied.contains(name)).find_map(|name| {
+        let stacks: usize =
+            actor.effects.iter().filter(|it| it.spec.effect == *name).map(|it| usize::from(it.count)).sum();
+        let holds = state.actors.iter().flat_map(|holder| &holder.running).flat_map(|run| &run.holds);
+        let held = holds.filter(|(on, effect)| *on == actor.number && effect == name).count();
+        (stacks > held).then(|| format!("{name} has {stacks} stacks, and running abilities hold {held}"))
+    })
+}

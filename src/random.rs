@@ -1,0 +1,36 @@
+//! Seeded choices that belong to the harness, and never touch an actor's stream.
+
+const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Output number `index` of SplitMix64 started from `seed`, which also serves to hash two numbers.
+pub(crate) fn mix(seed: u64, index: u64) -> u64 {
+    let mut z = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(INCREMENT));
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+/// SplitMix64, started from a few numbers that say what the choice is for.
+#[derive(Clone)]
+pub(crate) struct SplitMix(u64);
+
+impl SplitMix {
+    pub fn new(keys: &[u64]) -> Self {
+        keys.iter().fold(Self(0), |mut random, key| Self(random.next() ^ key))
+    }
+
+    fn next(&mut self) -> u64 {
+        let number = mix(self.0, 0);
+        self.0 = self.0.wrapping_add(INCREMENT);
+        number
+    }
+
+    /// From 0 to `most`, both included.
+    pub fn up_to(&mut self, most: u64) -> u64 {
+        ((u128::from(self.next()) * (u128::from(most) + 1)) >> 64) as u64
+    }
+
+    pub fn chance(&mut self, chance: f32) -> bool {
+        ((self.next() >> 40) as f32) < chance * 16_777_216.0
+    }
+}

@@ -1,0 +1,340 @@
+//! One client: the engine's, with the oracle's view beside it. The laws History and View are here.
+
+use super::prophecy::{UnpredictableStep, is_correction, matches_server, reaches_frozen};
+use super::requests::{RequestLog, SentRequest, answers_in_words, for_oracle};
+use super::{Cause, NetCounts, cues::CueHistory};
+use crate::compare::{DifferenceWriter, same_state};
+use crate::engines::{CoreClient, later};
+use crate::flaws::{ClientFacts, Evaluator, EventCounts, Fault};
+use crate::index::{ActorNames, RuleIndex};
+use crate::laws::Law;
+use crate::run::Observation;
+use crate::run::host::Host;
+use gas_oracle::{OneShot, Update};
+use gas_schema::{ActorNumber, Micros, Name, Refusal, Request, RequestKind, State};
+use std::sync::Arc;
+
+/// NET-2
+const MOST_PENDING: usize = 256;
+
+/// An update on its way, with what the harness knows of the server at that moment.
+pub(super) struct SentUpdate {
+    pub number: u64,
+    pub bytes: Vec<u8>,
+    /// What NET-8 takes, if the oracle plays.
+    pub expected: Option<Update>,
+    pub progress: ServerProgress,
+}
+
+/// How far the server had got, in things that are counted for each client.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ServerProgress {
+    pub time: Micros,
+    pub steps: u64,
+    pub requests: usize,
+    pub shots: usize,
+    pub unpredictable_steps: usize,
+}
+
+pub(crate) struct Client {
+    pub(super) name: Name,
+    pub(super) number: u32,
+    pub(super) owns: Vec<ActorNumber>,
+    pub(super) lead: Micros,
+    pub(super) engine: CoreClient,
+    pub(super) requests: RequestLog,
+    /// The server's one-shots since it joined.
+    pub(super) shots: Vec<OneShot>,
+    pub(super) unpredictable_steps: Vec<UnpredictableStep>,
+    pub(super) update: Arc<SentUpdate>,
+    confirmed: State,
+    view: State,
+    pub(super) cues: CueHistory,
+    event_counts: EventCounts,
+    rejected: Vec<Name>,
+    /// The keys of the requests that a replay undid while they were pending.
+    undone: Vec<u32>,
+    corrections: u64,
+    /// How many of the entries that it has yet to hear a spectator has been shown.
+    previewed: usize,
+}
+
+impl Client {
+    /// A client that has yet to [`Client::start`].
+    pub(super) fn new(
+        name: Name,
+        number: u32,
+        owns: Vec<ActorNumber>,
+        lead: Micros,
+        engine: CoreClient,
+        first: SentUpdate,
+    ) -> Self {
+        Self {
+            name,
+            number,
+            owns,
+            lead,
+            engine,
+            requests: RequestLog::default(),
+            shots: Vec::new(),
+            unpredictable_steps: Vec::new(),
+            update: Arc::new(first),
+            confirmed: State::default(),
+            view: State::default(),
+            cues: CueHistory::default(),
+            event_counts: EventCounts::default(),
+            rejected: Vec::new(),
+            undone: Vec::new(),
+            corrections: 0,
+            previewed: 0,
+        }
+    }
+
+    pub fn view(&self) -> &State {
+        &self.view
+    }
+
+    pub fn scope<'a>(&'a self, rules: &'a RuleIndex, names: &'a ActorNames) -> Evaluator<'a> {
+        let (pending, corrections) = (self.engine.pending(), self.engine.corrections());
+        let client = ClientFacts { pending, corrections, rejected: &self.rejected };
+        Evaluator { client, ..Evaluator::new(rules, names, &self.event_counts, &self.view) }
+    }
+
+    /// Takes its first update, with its clock already ahead.
+    pub(super) fn start(&mut self, host: &mut Host) -> Result<(), Fault> {
+        self.engine.advance_to(later(host.now(), self.lead));
+        self.receive(&Arc::clone(&self.update), true)?;
+        self.check_history(host)?;
+        self.check_view(host, false, |name| format!("{name} joins"))
+    }
+
+    /// Moves its clock with the server's.
+    pub(super) fn keep_up(&mut self, host: &mut Host) -> Result<(), Fault> {
+        let clock = later(host.now(), self.lead);
+        if clock == self.view.now {
+            return Ok(());
+        }
+        self.previewed = self.show_timers(host, clock);
+        self.engine.advance_to(clock);
+        self.check_view(host, false, |name| format!("{name} predicts"))
+    }
+
+    /// Gives the reason if nothing is sent.
+    pub(super) fn request(
+        &mut self,
+        host: &mut Host,
+        written: &Request<Name>,
+        label: Option<&Name>,
+    ) -> Result<Option<Refusal>, Fault> {
+        self.rejected.retain(|rejected| Some(rejected) != label);
+        self.requests.forget_label(label);
+        let (Some(request), Some(server)) = (written.map(|name| host.names.number(name)), host.engines.server()) else {
+            return Ok(Some(Refusal::NoActor));
+        };
+        let result = server.predict(&mut self.engine, &request);
+        let ability = match &request.kind {
+            RequestKind::Activate { ability, .. } => Some(ability.clone()),
+            _ => None,
+        };
+        let (key, stamp) = (self.requests.count() as u32 + 1, self.view.now);
+        let (written, label) = (written.clone(), label.cloned());
+        let sent = SentRequest { key, stamp, request, written, label, ability, arrival: stamp, rejection: None };
+        self.check_sending(&sent, result)?;
+        if result.is_ok() {
+            host.show(|| Some(Observation::Sent { client: self.number, key, request: &sent.written }));
+            self.requests.push(sent);
+        }
+        self.check_view(host, result.is_ok(), |name| format!("{name} predicts request {key}, for {stamp}"))?;
+        Ok(result.err())
+    }
+
+    /// NET-2
+    fn check_sending(&self, sent: &SentRequest, result: Result<u32, Refusal>) -> Result<(), Fault> {
+        let backlog = (self.requests.pending().len() >= MOST_PENDING).then_some(Refusal::Backlog);
+        let refused = match (&sent.ability, &self.update.expected) {
+            (Some(_), Some(expected)) => {
+                let pending = for_oracle(self.requests.pending().iter().chain([sent]));
+                gas_oracle::view(expected, &pending, sent.stamp).refusals.pop().flatten()
+            }
+            (Some(_), None) => result.err(),
+            (None, _) => None,
+        };
+        let expected = refused.or(backlog).map_or(Ok(sent.key), Err);
+        if result == expected || result.is_err_and(|reason| Some(reason) == backlog) {
+            return Ok(());
+        }
+        let [expected, actual] = [expected, result].map(|result| match result {
+            Ok(key) => format!("sent as request {key}"),
+            Err(reason) => format!("refused as {reason}"),
+        });
+        Err(Law::View.broken(format!("a request was {actual}, and should have been {expected}")))
+    }
+
+    pub(super) fn take(
+        &mut self,
+        host: &mut Host,
+        update: Arc<SentUpdate>,
+        counts: &mut NetCounts,
+    ) -> Result<(), Fault> {
+        let fresh = update.number > self.update.number;
+        self.keep_up(host)?;
+        self.receive(&update, fresh)?;
+        if !fresh {
+            return self.check_view(host, false, |name| format!("{name} ignores a stale update"));
+        }
+        let correction_cause = self.correction_cause(&update);
+        self.try_prophecy(host, &update, counts)?;
+        self.count_rejections(host, &update, counts);
+        let answers = self.engine.take_answers();
+        self.requests.answer(update.progress.requests, &answers)?;
+        self.cues.confirm(self.number, &self.shots[self.update.progress.shots..update.progress.shots]);
+        self.update = update;
+        self.check_history(host)?;
+        let (taken, before) = (self.confirmed.now, std::mem::take(&mut self.view));
+        self.check_view(host, !answers.is_empty(), |name| {
+            let colon = if answers.is_empty() { "" } else { ": " };
+            format!("{name} takes the update of {taken}{colon}{}", answers_in_words(&answers))
+        })?;
+        self.count_correction(&before, correction_cause, counts)
+    }
+
+    fn receive(&mut self, update: &SentUpdate, fresh: bool) -> Result<(), Fault> {
+        let number = update.number;
+        let detail = match self.engine.receive(&update.bytes) {
+            Ok(taken) if taken == fresh => return Ok(()),
+            Ok(_) if fresh => format!("update {number} is the newest, and is not confirmed"),
+            Ok(_) => format!("update {number} was taken after update {}", self.update.number),
+            Err(why) => format!("update {number} was refused: {why}"),
+        };
+        Err(Law::History.broken(detail))
+    }
+
+    fn check_history(&mut self, host: &Host) -> Result<(), Fault> {
+        self.confirmed = self.engine.confirmed();
+        let Some(expected) = &self.update.expected else { return Ok(()) };
+        agree(Law::History, host, ["confirmed", "server"], [&self.confirmed, &expected.state()])
+    }
+
+    /// Hears what listeners were told, and tries View and Cues. `title` is printed if there is news, or `always`.
+    fn check_view(&mut self, host: &mut Host, always: bool, title: impl Fn(&Name) -> String) -> Result<(), Fault> {
+        let mut heard = self.engine.take_heard();
+        // A listener hears only some of a trace, so indenting would put things under what did not cause them.
+        heard.iter_mut().for_each(|entry| entry.depth = 0);
+        if let Some(printer) = host.output.printer.as_mut().filter(|_| always || !heard.is_empty()) {
+            printer.heading(host.engines.now(), title(&self.name));
+            printer.entries(&host.setup.rules, &host.names, 2, &heard);
+        }
+        for entry in &heard {
+            self.cues.hear(entry);
+            self.event_counts.note(entry);
+        }
+        let clock = later(host.now(), self.lead);
+        let predicted = |expected| gas_oracle::view(expected, &for_oracle(self.requests.pending()), clock);
+        let (state, one_shots) =
+            self.update.expected.as_ref().map(predicted).map(|it| (it.state, it.one_shots)).unzip();
+        self.view = self.engine.view();
+        let unseen = heard.get(std::mem::take(&mut self.previewed)..).unwrap_or_default();
+        self.show(host, unseen, &self.view, || title(&self.name));
+        let (told, pending) = (self.engine.pending(), self.requests.pending());
+        if told != pending.len() {
+            return Err(
+                Law::Delivery.broken(format!("{} requests are unanswered, and {told} are pending", pending.len()))
+            );
+        }
+        if let Some(state) = &state {
+            agree(Law::View, host, ["engine", "oracle"], [&self.view, state])?;
+        }
+        if let Some(one_shots) = &one_shots {
+            self.cues.predict(self.number, one_shots);
+            self.cues.one_shots_agree(&host.names)?;
+        }
+        self.cues.lasting_cues_agree(&self.view, &host.names)
+    }
+
+    /// What the client could not have predicted between its confirmed update and this one.
+    fn unpredictable_until(&self, update: &SentUpdate) -> &[UnpredictableStep] {
+        &self.unpredictable_steps[self.update.progress.unpredictable_steps..update.progress.unpredictable_steps]
+    }
+
+    fn try_prophecy(&self, host: &Host, update: &SentUpdate, counts: &mut NetCounts) -> Result<(), Fault> {
+        let answered = self.requests.answered_by(update.progress.requests);
+        let (Some(old), Some(new)) = (&self.update.expected, &update.expected) else { return Ok(()) };
+        if !self.unpredictable_until(update).is_empty() || reaches_frozen(&self.confirmed, answered) {
+            return Ok(());
+        }
+        counts.prophecies += u64::from(!answered.is_empty());
+        let predicted = gas_oracle::view(old, &for_oracle(answered), new.now()).state;
+        matches_server([&predicted, &new.state()], &self.owns, &host.setup.rules, &host.names)
+    }
+
+    fn count_rejections(&mut self, host: &mut Host, update: &SentUpdate, counts: &mut NetCounts) {
+        for sent in self.requests.answered_by(update.progress.requests) {
+            let Some(reason) = sent.rejection else { continue };
+            host.last.note_refusal(reason);
+            self.rejected.extend(sent.label.clone());
+            counts.rejections += 1;
+            counts.undoing_rejections += u64::from(self.undone.contains(&sent.key) || self.marks_view(sent.key));
+        }
+        self.note_early_undoing(update);
+    }
+
+    /// Whether the view would differ without a pending request.
+    fn marks_view(&self, key: u32) -> bool {
+        let others = for_oracle(self.requests.pending().iter().filter(|other| other.key != key));
+        let differs = |expected| !same_state(&self.view, &gas_oracle::view(expected, &others, self.view.now).state);
+        self.update.expected.as_ref().is_some_and(differs)
+    }
+
+    /// An update that tells what dooms a request undoes it on replay, ahead of the one that rejects it.
+    fn note_early_undoing(&mut self, update: &SentUpdate) {
+        let left = &self.requests.pending()[self.requests.answered_by(update.progress.requests).len()..];
+        let Some(expected) = update.expected.as_ref().filter(|_| left.iter().any(|sent| sent.ability.is_some())) else {
+            return;
+        };
+        let refusals = gas_oracle::view(expected, &for_oracle(left), self.view.now).refusals;
+        let refused = left.iter().zip(refusals).filter_map(|(sent, refusal)| refusal.and(Some(sent.key)));
+        let undone: Vec<u32> = refused.filter(|key| !self.undone.contains(key) && self.marks_view(*key)).collect();
+        self.undone.extend(undone);
+    }
+
+    /// What to put a correction down to, should this update be one.
+    fn correction_cause(&self, update: &SentUpdate) -> Option<UnpredictableStep> {
+        let pending = self.requests.pending();
+        let unanswered = &pending[self.requests.answered_by(update.progress.requests).len()..];
+        let unpredictable = self.unpredictable_until(update).first().cloned().or_else(|| {
+            let cause = if unanswered.first().is_some_and(|sent| sent.stamp < update.progress.time) {
+                Cause::Late
+            } else {
+                reaches_frozen(&self.confirmed, pending).then_some(Cause::FrozenActor)?
+            };
+            Some(UnpredictableStep { cause, ability: None })
+        })?;
+        let ability = unpredictable.ability.or_else(|| pending.iter().find_map(|sent| sent.ability.clone()));
+        Some(UnpredictableStep { ability, ..unpredictable })
+    }
+
+    /// NET-9
+    fn count_correction(
+        &mut self,
+        before: &State,
+        correction_cause: Option<UnpredictableStep>,
+        counts: &mut NetCounts,
+    ) -> Result<(), Fault> {
+        if is_correction(before, &self.view, &self.owns) {
+            let unexplained =
+                || Law::Prophecy.broken("it was corrected, and nothing happened that it could not predict".into());
+            let UnpredictableStep { cause, ability } = correction_cause.ok_or_else(unexplained)?;
+            self.corrections += 1;
+            *counts.corrections.entry((ability, cause)).or_default() += 1;
+        }
+        match (self.engine.corrections(), self.corrections) {
+            (told, seen) if told == seen => Ok(()),
+            (told, seen) => Err(Law::View.broken(format!("it counts {told} corrections, and has had {seen}"))),
+        }
+    }
+}
+
+fn agree(law: Law, host: &Host, sides: [&str; 2], [a, b]: [&State; 2]) -> Result<(), Fault> {
+    let differences = DifferenceWriter { rules: &host.setup.rules, names: &host.names, sides };
+    differences.require_same(a, b).map_err(|detail| law.broken(detail))
+}

@@ -1,0 +1,150 @@
+//! Prophecy: under NET-9's conditions a client predicts just what the server does. And what breaks those conditions.
+
+use super::{Cause, requests::SentRequest};
+use crate::compare::DifferenceWriter;
+use crate::flaws::Fault;
+use crate::index::{ActorNames, RuleIndex, actor_in, targets};
+use crate::laws::Law;
+use gas_schema::{
+    ActorNumber, ActorState, Entry, Happening, Name, Net, Outcome, Presence, Refusal, Replication, State, TimerKind,
+    WarningKind,
+};
+use std::collections::BTreeMap;
+
+/// What brought a step of the server about, as one client sees it.
+#[derive(Clone, Copy)]
+pub(super) enum StepOrigin<'a> {
+    /// With the actors that the command names.
+    Host(&'a [ActorNumber]),
+    Timer,
+    /// With the actor that the request is for.
+    OtherClient(ActorNumber),
+    Own(&'a SentRequest),
+}
+
+/// One step of the server.
+pub(super) struct ServerStep<'a> {
+    pub rules: &'a RuleIndex,
+    pub outcome: &'a Outcome,
+    pub after: &'a State,
+    /// Whether any actor made a draw in it.
+    pub drew: bool,
+}
+
+/// A step that the client could not have predicted.
+#[derive(Clone)]
+pub(super) struct UnpredictableStep {
+    pub cause: Cause,
+    pub ability: Option<Name>,
+}
+
+impl ServerStep<'_> {
+    /// Errs toward a surprise: one too many only means that the law is tried less.
+    pub fn unpredictable(&self, origin: StepOrigin<'_>, owns: &[ActorNumber]) -> Option<UnpredictableStep> {
+        let simulated = |actor| owns.contains(&actor) || self.is_predicted_target(actor);
+        let touched = || self.outcome.trace.iter().any(|entry| simulated(entry.actor));
+        let own_timer = || self.outcome.trace.first().is_some_and(|timer| simulated(timer.actor));
+        let cause = match origin {
+            // A command that names no actor, such as `take`, may change a count and leave no trace.
+            StepOrigin::Host([]) => Some(Cause::Host),
+            StepOrigin::Host(named) => (named.iter().copied().any(simulated) || touched()).then_some(Cause::Host),
+            StepOrigin::OtherClient(actor) => (simulated(actor) || touched()).then_some(Cause::OtherClient),
+            StepOrigin::Timer if !own_timer() => touched().then_some(Cause::FrozenActor),
+            StepOrigin::Own(_) if self.outcome.refusal == Some(Refusal::NotAllowed) => Some(Cause::NotAllowed),
+            StepOrigin::Own(sent) if sent.stamp != self.after.now => Some(Cause::Late),
+            _ if self.drew => Some(Cause::Draw),
+            _ if self.outcome.trace.iter().any(|entry| self.is_server_only(entry)) => Some(Cause::ServerOnly),
+            _ => self.outcome.trace.iter().any(|entry| !simulated(entry.actor)).then_some(Cause::FrozenActor),
+        }?;
+        let ability = match origin {
+            StepOrigin::Host(_) | StepOrigin::OtherClient(_) => None,
+            StepOrigin::Own(sent) => sent.ability.as_ref().or(first_ability(&self.outcome.trace)),
+            StepOrigin::Timer => first_ability(&self.outcome.trace).filter(|_| own_timer()),
+        };
+        Some(UnpredictableStep { cause, ability: ability.cloned() })
+    }
+
+    fn is_predicted_target(&self, actor: ActorNumber) -> bool {
+        let rules = &self.rules;
+        // One that this step despawned may be forgotten already.
+        rules.settings.predict_targets
+            && actor_in(self.after, actor).is_none_or(|actor| {
+                let archetype = rules.archetypes.iter().find(|it| Some(&it.name) == actor.archetype.as_ref());
+                archetype.is_some_and(|archetype| archetype.replication == Replication::Full)
+            })
+    }
+
+    fn is_server_only(&self, entry: &Entry) -> bool {
+        let ability = |name| self.rules.ability(name).is_some_and(|ability| ability.net == Net::Server);
+        match &entry.happening {
+            Happening::Apply { effect, .. } => {
+                self.rules.effect(effect).is_some_and(|effect| effect.net == Net::Server)
+            }
+            Happening::Activated { ability: name }
+            | Happening::Resumed { ability: name, .. }
+            | Happening::Refused { subject: name, .. }
+            | Happening::Timer { kind: TimerKind::Wait, name, .. } => ability(name),
+            // The budget can run out on a server ability, which a view passes over.
+            Happening::Warning { kind: WarningKind::Runaway, .. } => {
+                self.rules.abilities.iter().any(|ability| ability.net == Net::Server)
+            }
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn first_ability(trace: &[Entry]) -> Option<&Name> {
+    trace.iter().find_map(|entry| match &entry.happening {
+        Happening::Activated { ability } | Happening::Resumed { ability, .. } => Some(ability),
+        _ => None,
+    })
+}
+
+/// Whether a view that starts from `confirmed` and runs the requests could read or aim at a frozen actor.
+pub(super) fn reaches_frozen(confirmed: &State, requests: &[SentRequest]) -> bool {
+    let frozen = |number| actor_in(confirmed, number).is_none_or(|actor| actor.presence != Presence::Simulated);
+    let refers = |actor: &ActorState| {
+        actor.effects.iter().any(|effect| frozen(effect.spec.source))
+            || actor
+                .running
+                .iter()
+                .any(|run| run.targets.iter().chain(run.holds.iter().map(|it| &it.0)).any(|it| frozen(*it)))
+    };
+    confirmed.actors.iter().filter(|actor| actor.presence == Presence::Simulated).any(refers)
+        || requests.iter().any(|sent| frozen(sent.request.actor) || targets(&sent.request).iter().copied().any(frozen))
+}
+
+/// NET-9: whether an update that turned the view `before` into `after` is a correction.
+pub(super) fn is_correction(before: &State, after: &State, owns: &[ActorNumber]) -> bool {
+    let pairs = owns.iter().map(|&actor| (actor_in(before, actor), actor_in(after, actor)));
+    let mut living = pairs.filter(|(old, _)| old.is_none_or(|old| old.presence != Presence::Despawned));
+    living.any(|(old, new)| noticeable(old) != noticeable(new))
+}
+
+fn noticeable(actor: Option<&ActorState>) -> impl PartialEq {
+    let actor = || actor.into_iter();
+    let values: Vec<_> = actor().flat_map(|it| &it.attributes).map(|it| (&it.name, it.base, it.current)).collect();
+    let tags: Vec<_> = actor().flat_map(|it| &it.tags).map(|it| (&it.tag, it.count)).collect();
+    let mut stacks = BTreeMap::<_, u32>::new();
+    for effect in actor().flat_map(|it| &it.effects) {
+        *stacks.entry(&effect.spec.effect).or_default() += u32::from(effect.count);
+    }
+    let mut running: Vec<_> = actor().flat_map(|it| &it.running).map(|run| &run.ability).collect();
+    running.sort();
+    (values, tags, stacks, running)
+}
+
+/// The law itself, for a prediction and an update of the same requests and time.
+pub(super) fn matches_server(
+    states: [&State; 2],
+    owns: &[ActorNumber],
+    rules: &RuleIndex,
+    names: &ActorNames,
+) -> Result<(), Fault> {
+    let [predicted, served] = states.map(|state| {
+        let owned = state.actors.iter().filter(|it| owns.contains(&it.number) && it.presence == Presence::Simulated);
+        State { now: state.now, actors: owned.cloned().collect(), ..State::default() }
+    });
+    let same = DifferenceWriter { rules, names, sides: ["predicted", "server"] }.require_same(&predicted, &served);
+    same.map_err(|how| Law::Prophecy.broken(format!("nothing happened that it could not predict, yet {how}")))
+}

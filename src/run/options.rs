@@ -1,0 +1,65 @@
+//! How a case is played.
+
+use crate::flaws::Invariant;
+use gas_schema::FindingKind;
+
+/// Which implementations of the rules play.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Engines {
+    /// The engine that a game embeds, alone.
+    Core,
+    /// The slow, independent oracle, alone.
+    Oracle,
+    /// Both, compared bit for bit after every step.
+    #[default]
+    Both,
+}
+
+/// How hard the laws are tried.
+///
+/// Some laws are cheap, and are checked after every step. The others play on copies of the world, at steps that the
+/// scenario's seed picks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Laws {
+    /// Not at all.
+    Off,
+    /// The costly ones at one step in eight.
+    Sampled,
+    /// As [`Laws::Sampled`], and at each of the first steps too, so that a finding stands while its case shrinks.
+    #[default]
+    Dense,
+}
+
+/// How a case is played. The default is what `gas run` does.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which engines play.
+    pub engines: Engines,
+    /// How hard the laws are tried.
+    pub laws: Laws,
+    /// The most steps, timers included.
+    pub max_steps: u64,
+    /// Whether [`Playthrough::trace`](super::Playthrough::trace) is written.
+    pub trace: bool,
+    /// Whether the case ends at the first finding or expectation that fails it.
+    pub stop_at_failure: bool,
+    /// Findings to ignore, beside those of `[check] allow`.
+    pub ignore: Vec<FindingKind>,
+    /// Invariants written in Rust, beside those of `[invariants]`.
+    pub invariants: Vec<Invariant>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engines: Engines::Both,
+            laws: Laws::Dense,
+            max_steps: 1_000_000,
+            trace: false,
+            stop_at_failure: false,
+            ignore: Vec::new(),
+            invariants: Vec::new(),
+        }
+    }
+}

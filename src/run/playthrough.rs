@@ -1,0 +1,32 @@
+//! What a whole case came to.
+
+use super::{NetCounts, Unmet};
+use crate::flaws::Finding;
+use gas_schema::Name;
+
+/// The result of playing a case to its end, or to the fault that ended it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Playthrough {
+    /// The distinct findings, in the order raised.
+    pub findings: Vec<Finding>,
+    /// The expectations that do not hold.
+    pub unmet: Vec<Unmet>,
+    /// What each `measure` recorded, in order.
+    pub measures: Vec<(Name, f32)>,
+    /// What each `explain` said, with its line counted from 0 among the scenario's lines.
+    pub explained: Vec<(usize, String)>,
+    /// How many steps ran, timers included.
+    pub steps: u64,
+    /// Each line with what it did, if [`Options::trace`](super::Options::trace) was set.
+    pub trace: String,
+    /// What the clients went through.
+    pub net: NetCounts,
+}
+
+impl Playthrough {
+    /// Whether every expectation holds, and no finding fails the run.
+    pub fn passes(&self) -> bool {
+        self.unmet.is_empty() && !self.findings.iter().any(Finding::fails_run)
+    }
+}

@@ -1,0 +1,54 @@
+//! The checksum of a batch of cases: of every world after every line.
+
+#[path = "../../../../src/engines/core/commands.rs"]
+#[allow(dead_code, reason = "the harness uses the rest")]
+mod commands;
+
+use gas_core::{Listen, World};
+use gas_schema::{Scenario, Step};
+use std::sync::Mutex;
+use std::time::Duration;
+
+/// The generator ends a case after about as many.
+const MOST_TIMERS: usize = 400;
+
+/// The cases are `.gas` files, with a form feed between them.
+pub fn checksum(batch: &str) -> u64 {
+    batch.split('\u{c}').flat_map(checksums).fold(0, |all: u64, each| all.rotate_left(5) ^ each)
+}
+
+fn checksums(case: &str) -> Vec<u64> {
+    let scenario: Scenario = case.parse().unwrap();
+    let rules = commands::compile_rules(&scenario.rules, &scenario.vocabulary()).unwrap();
+    let (mut world, mut labels) = (World::new(&rules, scenario.seed), commands::Labels::default());
+    world.listen(Listen::Nothing);
+    let play = |step: &Step| {
+        match step {
+            Step::Command(command) => _ = labels.run(&mut world, command),
+            Step::Repeated(command, times) => (0..*times).for_each(|_| _ = labels.run(&mut world, command)),
+            Step::Wait(span) => {
+                let until = world.now() + Duration::from_micros(span.0);
+                _ = (0..MOST_TIMERS).all(|_| world.step_toward(until));
+            }
+            _ => {}
+        }
+        world.checksum()
+    };
+    scenario.lines.iter().map(|line| &line.step).map(play).collect()
+}
+
+static INPUT: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// Where a WebAssembly host writes a batch of this length.
+#[unsafe(no_mangle)]
+pub extern "C" fn input(length: usize) -> *mut u8 {
+    let mut input = INPUT.lock().unwrap();
+    input.resize(length, 0);
+    input.as_mut_ptr()
+}
+
+/// The checksum of what it wrote.
+#[unsafe(no_mangle)]
+pub extern "C" fn checksum_of_input() -> u64 {
+    checksum(str::from_utf8(&INPUT.lock().unwrap()).unwrap())
+}

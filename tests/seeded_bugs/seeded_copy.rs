@@ -1,0 +1,53 @@
+//! A copy of the workspace with the seeded engine, built under `target/bugs`.
+
+use crate::catalog::{SWITCH, seeded_files};
+use crate::detection::{BugSearch, Detection};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+const COPIED: [&str; 7] = ["Cargo.toml", "Cargo.lock", "gas-core", "oracle", "src", "tests", "docs"];
+
+pub struct SeededCopy {
+    pub folder: PathBuf,
+}
+
+impl SeededCopy {
+    pub fn build() -> io::Result<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let (engine, folder) = (root.join("gas-core/src"), root.join("target/bugs"));
+        let seeded = seeded_files(&engine).map_err(io::Error::other)?;
+        let seeded = seeded.into_iter().map(|(file, text)| (engine.join(file), text)).collect();
+        COPIED.iter().try_for_each(|name| copy(&root.join(name), &folder.join(name), &seeded))?;
+        let mut cargo = Command::new(env!("CARGO"));
+        // The measure is of the harness, so the engine's own assertions must not find a bug first.
+        cargo.env("CARGO_PROFILE_DEV_DEBUG_ASSERTIONS", "false").env("CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "true");
+        cargo.args(["build", "--quiet", "--example", "seeded-bugs", "--target-dir", "target"]).current_dir(&folder);
+        if cargo.status()?.success() { Ok(Self { folder }) } else { Err(io::Error::other("the copy does not build")) }
+    }
+
+    /// Runs a hunt in a process whose engine has `bug`.
+    pub fn search(&self, bug: &str, search: &BugSearch) -> io::Result<Option<Detection>> {
+        let program = self.folder.join(format!("target/debug/examples/seeded-bugs{}", env::consts::EXE_SUFFIX));
+        let output = Command::new(program).arg(serde_json::to_string(search)?).env(SWITCH, bug).output()?;
+        let died =
+            |_| io::Error::other(format!("the hunt for {bug} died: {}", String::from_utf8_lossy(&output.stderr)));
+        serde_json::from_slice(&output.stdout).map_err(died)
+    }
+}
+
+/// Leaves a file that is the same alone, so that cargo need not build it again.
+fn copy(from: &Path, to: &Path, seeded: &BTreeMap<PathBuf, String>) -> io::Result<()> {
+    if from.is_dir() {
+        let names = fs::read_dir(from)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        let mut sources = names.iter().filter(|name| *name != "node_modules" && *name != "target");
+        return sources.try_for_each(|name| copy(&from.join(name), &to.join(name), seeded));
+    }
+    let bytes = seeded.get(from).map_or_else(|| fs::read(from), |text| Ok(text.clone().into_bytes()))?;
+    if fs::read(to).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    to.parent().into_iter().try_for_each(fs::create_dir_all)?;
+    fs::write(to, bytes)
+}
