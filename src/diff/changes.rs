@@ -4,6 +4,7 @@
 
 use super::old_and_new::RuleVersions;
 use crate::run::PreparedRules;
+use gas_schema::visit::{Field, Named, Table};
 use gas_schema::{Ability, AbilitySet, Archetype, Attribute, CheckScope, Effect, Name, RuleSet, Settings};
 
 pub(super) struct Change {
@@ -46,62 +47,37 @@ pub(super) fn between(
     splitter.changes
 }
 
-/// A field's key, and how to copy it.
-type Field<T> = (&'static str, fn(&mut T, &T));
+type Fields<T> = &'static [&'static dyn Field<T>];
 type List<'a, T> = &'a dyn Fn(&mut RuleSet) -> Option<&mut Vec<T>>;
 
-macro_rules! fields {
-    ($type:ty: $($field:ident),+) => {
-        &[$((stringify!($field), |to: &mut $type, from: &$type| to.$field.clone_from(&from.$field))),+]
-    };
-}
-
 trait Visitor {
-    fn table<T: Clone + PartialEq>(&mut self, key: &str, list: List<T>, name: fn(&T) -> &Name, fields: &[Field<T>]);
+    fn table<T: Clone + PartialEq + Named>(&mut self, key: &str, list: List<T>, fields: Fields<T>);
 
-    fn settings(&mut self, _: &[Field<Settings>]) {}
+    fn settings(&mut self) {}
 
     fn attribute_sets(&mut self);
 }
 
 fn tables(new: &RuleSet, visitor: &mut impl Visitor) {
-    visitor.settings(
-        fields!(Settings: budget, max_effects, max_grants, max_running, max_launched, predict_targets, client_events),
-    );
-    visitor.table("formulas", &|rules| Some(&mut rules.formulas), |it| &it.0, &[]);
-    visitor.table("curves", &|rules| Some(&mut rules.curves), |it| &it.name, &[]);
-    visitor.table("levels", &|rules| Some(&mut rules.levels), |it| &it.name, &[]);
+    visitor.settings();
+    visitor.table("formulas", &|rules| Some(&mut rules.formulas), &[]);
+    visitor.table("curves", &|rules| Some(&mut rules.curves), &[]);
+    visitor.table("levels", &|rules| Some(&mut rules.levels), &[]);
     visitor.attribute_sets();
     for set in &new.attribute_sets {
         visitor.table(
             &format!("attributes.{}", set.name),
             &|rules| rules.attribute_sets.iter_mut().find(|it| it.name == set.name).map(|it| &mut it.attributes),
-            |it| &it.name,
-            fields!(Attribute: base, meta, initial_only, min, max, overrides, reductions, pre_change, pre_base_change,
-                pre_execute, post_change, post_base_change, post_execute),
+            Attribute::FIELDS,
         );
     }
-    visitor.table("executions", &|rules| Some(&mut rules.executions), |it| &it.0, &[]);
-    visitor.table(
-        "effects",
-        &|rules| Some(&mut rules.effects),
-        |it| &it.name,
-        fields!(Effect: duration, period, modifiers, executions, tags, grants, cues, require, ongoing, remove_when,
-            removes, immunity, blocks, condition, chance, net, on_apply, on_expire, on_remove, abilities, stacking),
-    );
-    visitor.table(
-        "abilities",
-        &|rules| Some(&mut rules.abilities),
-        |it| &it.name,
-        fields!(Ability: tags, grants, require, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown,
-            on_end, on_cancel, on_event, containers, activation, instances, group, net, script),
-    );
-    let of_sets: &[Field<AbilitySet>] = fields!(AbilitySet: attributes, effects, abilities);
-    visitor.table("ability_sets", &|rules| Some(&mut rules.ability_sets), |it| &it.name, of_sets);
-    let of_actors: &[Field<Archetype>] = fields!(Archetype: attributes, tags, ability_sets, values, replication);
-    visitor.table("actors", &|rules| Some(&mut rules.archetypes), |it| &it.name, of_actors);
-    visitor.table("features", &|rules| Some(&mut rules.features), |it| &it.name, &[]);
-    visitor.table("experiences", &|rules| Some(&mut rules.experiences), |it| &it.name, &[]);
+    visitor.table("executions", &|rules| Some(&mut rules.executions), &[]);
+    visitor.table("effects", &|rules| Some(&mut rules.effects), Effect::FIELDS);
+    visitor.table("abilities", &|rules| Some(&mut rules.abilities), Ability::FIELDS);
+    visitor.table("ability_sets", &|rules| Some(&mut rules.ability_sets), AbilitySet::FIELDS);
+    visitor.table("actors", &|rules| Some(&mut rules.archetypes), Archetype::FIELDS);
+    visitor.table("features", &|rules| Some(&mut rules.features), &[]);
+    visitor.table("experiences", &|rules| Some(&mut rules.experiences), &[]);
 }
 
 /// The old rules with all that the new ones add, so that a changed field may refer to an addition.
@@ -111,17 +87,17 @@ struct Union {
 }
 
 impl Visitor for Union {
-    fn table<T: Clone + PartialEq>(&mut self, _: &str, list: List<T>, name: fn(&T) -> &Name, _: &[Field<T>]) {
+    fn table<T: Clone + PartialEq + Named>(&mut self, _: &str, list: List<T>, _: Fields<T>) {
         let (Some(items), Some(new)) = (list(&mut self.rules), list(&mut self.new)) else { return };
         for item in new {
-            if !items.iter().any(|known| name(known) == name(item)) {
+            if !items.iter().any(|known| known.name() == item.name()) {
                 items.push(item.clone());
             }
         }
     }
 
     fn attribute_sets(&mut self) {
-        self.table("attributes", &|rules| Some(&mut rules.attribute_sets), |it| &it.name, &[]);
+        self.table("attributes", &|rules| Some(&mut rules.attribute_sets), &[]);
     }
 }
 
@@ -153,13 +129,13 @@ impl Splitter<'_> {
     }
 
     /// Notes the items that only one side has.
-    fn comings_and_goings<T: Clone>(&mut self, key: &str, list: List<T>, name: fn(&T) -> &Name) {
+    fn additions_and_removals<T: Clone + Named>(&mut self, key: &str, list: List<T>) {
         let [old, new] = self.items(list);
         for (items, others, is_removal) in [(&old, &new, true), (&new, &old, false)] {
-            for lone in items.iter().map(name).filter(|lone| !others.iter().any(|other| name(other) == *lone)) {
+            for lone in items.iter().map(T::name).filter(|lone| !others.iter().any(|other| other.name() == *lone)) {
                 let key = format!("{key}.{lone} ({})", if is_removal { "removed" } else { "added" });
                 let without =
-                    |rules: &mut RuleSet| list(rules).into_iter().for_each(|all| all.retain(|it| name(it) != lone));
+                    |rules: &mut RuleSet| list(rules).into_iter().for_each(|all| all.retain(|it| it.name() != lone));
                 let Some(mut change) = self.change(key, Some(lone), without) else { continue };
                 if !is_removal {
                     std::mem::swap(&mut change.versions.old, &mut change.versions.new);
@@ -170,48 +146,41 @@ impl Splitter<'_> {
     }
 }
 
-fn differing<'a, T: Clone + PartialEq>(old: &T, new: &T, fields: &'a [Field<T>]) -> Vec<&'a Field<T>> {
-    let differs = |(_, copy): &&Field<T>| {
-        let mut mixed = old.clone();
-        copy(&mut mixed, new);
-        mixed != *old
-    };
-    fields.iter().filter(differs).collect()
-}
-
 impl Visitor for Splitter<'_> {
-    fn table<T: Clone + PartialEq>(&mut self, key: &str, list: List<T>, name: fn(&T) -> &Name, fields: &[Field<T>]) {
+    fn table<T: Clone + PartialEq + Named>(&mut self, key: &str, list: List<T>, fields: Fields<T>) {
         let [old, new] = self.items(list);
         for new in &new {
-            let Some(old) = old.iter().find(|old| name(old) == name(new) && *old != new) else { continue };
-            let key = format!("{key}.{}", name(new));
-            let change = |key, copy: fn(&mut T, &T)| {
-                self.change(key, Some(name(new)), |rules| {
-                    list(rules).into_iter().flatten().filter(|it| name(it) == name(new)).for_each(|it| copy(it, new));
+            let Some(old) = old.iter().find(|old| old.name() == new.name() && *old != new) else { continue };
+            let key = format!("{key}.{}", new.name());
+            let change = |key, copy: &dyn Fn(&mut T)| {
+                self.change(key, Some(new.name()), |rules| {
+                    list(rules).into_iter().flatten().filter(|it| it.name() == new.name()).for_each(copy);
                 })
             };
+            let differing = fields.iter().filter(|field| !field.is_equal(old, new));
             let by_field =
-                differing(old, new, fields).into_iter().map(|(field, copy)| change(format!("{key}.{field}"), *copy));
+                differing.map(|field| change(format!("{key}.{}", field.key().name), &|it| field.copy(it, new)));
             match by_field.collect::<Option<Vec<_>>>().filter(|changes| !changes.is_empty()) {
                 Some(changes) => self.changes.extend(changes),
                 None => {
-                    let whole = change(key, T::clone_from);
+                    let whole = change(key, &|it| it.clone_from(new));
                     self.changes.extend(whole);
                 }
             }
         }
-        self.comings_and_goings(key, list, name);
+        self.additions_and_removals(key, list);
     }
 
-    fn settings(&mut self, fields: &[Field<Settings>]) {
-        for (field, copy) in differing(&self.old.settings, &self.new.settings, fields) {
-            let change =
-                self.change(format!("settings.{field}"), None, |rules| copy(&mut rules.settings, &self.new.settings));
+    fn settings(&mut self) {
+        let (old, new) = (&self.old.settings, &self.new.settings);
+        for field in Settings::FIELDS.iter().filter(|field| !field.is_equal(old, new)) {
+            let key = format!("settings.{}", field.key().name);
+            let change = self.change(key, None, |rules| field.copy(&mut rules.settings, new));
             self.changes.extend(change);
         }
     }
 
     fn attribute_sets(&mut self) {
-        self.comings_and_goings("attributes", &|rules| Some(&mut rules.attribute_sets), |it| &it.name);
+        self.additions_and_removals("attributes", &|rules| Some(&mut rules.attribute_sets));
     }
 }

@@ -1,9 +1,10 @@
 //! What each rule mentions, followed through `[formulas]`, executions and native callbacks.
 
 use super::{RuleIndex, tag_matches};
+use gas_schema::visit::{self, DefinitionKind, Part, QuerySubject};
 use gas_schema::{
-    Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Lifetime, Modifier, Name, Query, Selector,
-    Statement, Tag, Term, Wait,
+    Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Name, Query, Selector, Statement, Tag, Term,
+    Wait,
 };
 
 /// One tag that a query or a listener asks about.
@@ -103,61 +104,46 @@ impl<'a> MentionCollector<'a> {
     }
 
     fn attribute(&mut self, attribute: &'a Attribute) {
-        let Attribute { min, max, pre_change, pre_base_change, pre_execute, .. } = attribute;
         self.found.numbers.push(attribute.base);
-        [min, max, pre_change, pre_base_change, pre_execute].into_iter().flatten().for_each(|f| self.formula(f));
-        for hook in [&attribute.post_change, &attribute.post_base_change, &attribute.post_execute] {
-            self.script(hook);
-        }
+        visit::fields(attribute, &mut |part| self.part(part));
     }
 
+    /// What an effect's own queries test comes after what its formulas and modifiers test.
     fn effect(&mut self, effect: &'a Effect) {
-        if let Lifetime::Seconds(seconds) = &effect.duration {
-            self.formula(seconds);
-        }
-        let period = effect.period.as_ref().map(|period| &period.seconds);
-        [period, effect.condition.as_ref(), effect.chance.as_ref()].into_iter().flatten().for_each(|f| self.formula(f));
-        effect.modifiers.iter().for_each(|modifier| self.modifier(modifier));
         self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
-        for used in &effect.executions {
-            self.found.uses.push(used.name.clone());
-            used.scoped.iter().for_each(|(_, modifier)| self.modifier(modifier));
-            if let Some((_, script)) = self.rules.executions.iter().find(|(name, _)| *name == used.name) {
-                self.script(script);
-            }
-        }
-        for query in [&effect.require, &effect.ongoing, &effect.remove_when].into_iter().flatten() {
-            tests(query, &mut self.found.actor_tests);
-        }
-        for query in [&effect.removes, &effect.immunity].into_iter().flatten() {
-            tests(query, &mut self.found.spec_tests);
-        }
-        let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
-        self.chain(effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow));
-    }
-
-    fn modifier(&mut self, modifier: &'a Modifier) {
-        self.formula(&modifier.magnitude);
-        modifier.source_tags.iter().for_each(|query| tests(query, &mut self.found.spec_tests));
-        modifier.target_tags.iter().for_each(|query| tests(query, &mut self.found.actor_tests));
+        let mut queries = Vec::new();
+        visit::fields(effect, &mut |part| match part {
+            Part::Query(QuerySubject::Actor | QuerySubject::EffectLabels, _) => queries.push(part),
+            _ => self.part(part),
+        });
+        queries.into_iter().for_each(|part| self.part(part));
     }
 
     fn ability(&mut self, ability: &'a Ability) {
-        for query in [&ability.require, &ability.cancel_when, &ability.on_tags].into_iter().flatten() {
-            tests(query, &mut self.found.actor_tests);
-        }
-        ability.condition.iter().for_each(|condition| self.formula(condition));
-        self.chain(ability.cost.iter().chain(&ability.cooldown).chain(&ability.on_end).chain(&ability.on_cancel));
-        self.found.listens.extend(ability.on_event.clone());
-        for (event, effects) in &ability.containers {
-            self.found.listens.push(event.clone());
-            self.chain(effects.iter());
-        }
-        self.script(&ability.script);
+        self.found.listens.extend(ability.on_event.iter().chain(ability.containers.iter().map(|it| &it.0)).cloned());
+        visit::fields(ability, &mut |part| self.part(part));
     }
 
-    fn chain(&mut self, effects: impl Iterator<Item = &'a Name>) {
-        self.found.applies.extend(effects.map(|effect| Application { effect: effect.clone(), passed: Vec::new() }));
+    fn part(&mut self, part: Part<'a>) {
+        match part {
+            Part::Formula(_, formula) => self.formula(formula),
+            Part::Script(_, script) => self.script(script),
+            Part::Query(QuerySubject::Actor | QuerySubject::TargetTags, query) => {
+                tests(query, &mut self.found.actor_tests)
+            }
+            Part::Query(QuerySubject::EffectLabels | QuerySubject::SourceTags, query) => {
+                tests(query, &mut self.found.spec_tests);
+            }
+            Part::Reference(DefinitionKind::Effect, effect) => {
+                self.found.applies.push(Application { effect: effect.clone(), passed: Vec::new() });
+            }
+            Part::Reference(DefinitionKind::Execution, used) => {
+                self.found.uses.push(used.clone());
+                let scripts = self.rules.executions.iter().filter(|(name, _)| name == used);
+                scripts.for_each(|(_, script)| self.script(script));
+            }
+            Part::Query(QuerySubject::AbilityTags, _) | Part::Reference(..) | Part::Tag(_) | Part::Wait(_) => {}
+        }
     }
 
     fn script(&mut self, script: &'a [Statement]) {

@@ -1,7 +1,7 @@
 //! The rules, with their parts found by name.
 
 use super::is_attribute;
-use gas_schema::visit::Part;
+use gas_schema::visit::actions;
 use gas_schema::{
     Ability, Action, Activation, Attribute, AttributeName, Curve, Effect, Formula, Lifetime, Name, Native, RuleSet,
     Tag, Term, Wait, visit,
@@ -123,17 +123,6 @@ pub(crate) fn has_lasting_modifiers(effect: &Effect) -> bool {
 /// ABIL-1
 pub(crate) fn is_passive(ability: &Ability) -> bool {
     ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
-}
-
-/// Every statement of the rules, those of native callbacks included.
-pub(crate) fn actions(rules: &RuleSet) -> Vec<&Action> {
-    let mut actions = Vec::new();
-    visit::parts(rules, &mut |part| {
-        if let Part::Script(_, script) = part {
-            actions.extend(visit::statements(script).map(|statement| &statement.action));
-        }
-    });
-    actions
 }
 
 /// The events that the host or a script can send. `None` stands for all that any ability waits for.

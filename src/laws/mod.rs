@@ -15,7 +15,7 @@ pub(crate) use {distance::*, leaks::*, refusal::asking, reversal::*, time::*};
 
 use crate::compare::DifferenceWriter;
 use crate::flaws::Fault;
-use crate::index::{ActorNames, RuleIndex, actions};
+use crate::index::{ActorNames, RuleIndex};
 use distance::ActorGroups;
 use gas_schema::{Action, Command, FindingKind, Global, Name, Outcome, State};
 use std::collections::BTreeSet;
@@ -52,7 +52,7 @@ pub(crate) struct LawInputs {
 impl LawInputs {
     pub fn of(rules: &RuleIndex) -> Self {
         let (mut applied, mut held) = (BTreeSet::new(), BTreeSet::new());
-        for action in actions(rules) {
+        for action in gas_schema::visit::actions(rules) {
             match action {
                 Action::Apply(effect, ..) | Action::Launch(effect, _) => applied.insert(effect.clone()),
                 Action::Hold(effect, ..) => held.insert(effect.clone()),

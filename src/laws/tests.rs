@@ -280,5 +280,9 @@ fn a_subject_with_no_trace_is_compared_with_a_reference_that_has_one() {
         engines.compare_untraced(&index, &names)
     };
     assert_eq!(compare(sound()), Ok(()));
-    assert!(compare(Faulty { run: |world, _| world.run(&command("spawn a")), ..sound() }).unwrap_err().starts_with("the states differ"));
+    assert!(
+        compare(Faulty { run: |world, _| world.run(&command("spawn a")), ..sound() })
+            .unwrap_err()
+            .starts_with("the states differ")
+    );
 }

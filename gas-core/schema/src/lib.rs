@@ -16,15 +16,17 @@
 //! # What is stable
 //!
 //! The types that mirror a file ([`RuleSet`], [`Scenario`] and their parts) and a run ([`State`], [`Entry`]) are
-//! open, so that when the format gains a field or a variant, an engine that ignores it does not compile. Your own code
-//! should treat them as growing: parse text, or end literals in `..Default::default()` and patterns in `..` or `_`.
-//! Code written so keeps working in every later release.
+//! open, and gain fields and variants as the format does. gas-core and the oracle take each rule type apart in full, so
+//! that neither compiles until it handles a new field. Your own code should treat them as growing: parse text, or end
+//! literals in `..Default::default()` and patterns in `..` or `_`. Code written so keeps working in every later release.
 //!
 //! Items that these pages hide are internal to gas-core, gas-oracle and gas-harness, and may change in any release.
 #![forbid(unsafe_code)]
 
 mod diagnostic;
 mod document;
+mod file;
+mod format;
 mod formula;
 mod json_schema;
 mod limits;
@@ -33,8 +35,8 @@ mod name;
 mod native;
 mod parse;
 mod print;
+mod redirects;
 mod rules;
-mod scope;
 mod script;
 mod source;
 mod state;
@@ -44,6 +46,7 @@ mod time;
 mod trace;
 mod unreal;
 mod validate;
+mod variables;
 #[doc(hidden)]
 pub mod visit;
 mod word;

@@ -21,7 +21,7 @@ pub(crate) use {ability::*, attribute::*, checks::StepChecks, code::*, compiled:
 
 use crate::RulesError;
 use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources};
-use std::fmt::{self, Write};
+use std::fmt::{self};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -109,13 +109,14 @@ impl Rules {
     /// A hash that is equal for rules with the same ids and behaviour. It cannot cover a native callback's Rust code.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.0.fingerprint.get_or_init(|| {
-            let source = self.source();
-            let mut text = RuleSet { invariants: Vec::new(), check: Default::default(), ..source.clone() }.to_string();
+            let mut text = String::new();
+            let mut add = |word: &str| text.extend([word, "\0"]);
+            self.source().content(&mut add);
             let (names, tags) = (&self.compiled().names, &self.compiled().tags.tags);
             let interned = [&names.callers.names, &names.montages.names, &names.notifications.names];
             let words =
                 interned.into_iter().flatten().map(|name| name.as_str()).chain(tags.iter().map(|tag| tag.folded()));
-            words.for_each(|word| writeln!(text, "{word}").unwrap_or(()));
+            words.for_each(add);
             crate::numbers::hash(text.as_bytes())
         })
     }

@@ -10,9 +10,9 @@ pub(super) fn inline(scenario: &mut Scenario, editor: &mut Editor) {
         return;
     }
     visit::parts_mut(&mut scenario.rules, &mut |part| match part {
-        PartMut::Formula(_, formula) => editor.inline_term(formula, &natives),
-        PartMut::Script(_, script) => editor.inline_script(script, &natives),
-        PartMut::Wait(_) | PartMut::Query(_) | PartMut::Tag(_) => {}
+        PartMut::Formula(formula) => editor.inline_term(formula, &natives),
+        PartMut::Script(script) => editor.inline_script(script, &natives),
+        _ => {}
     });
     for native in &mut scenario.rules.natives {
         editor.thin(&mut native.waits);

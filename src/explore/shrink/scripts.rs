@@ -7,11 +7,10 @@ use gas_schema::{Action, Formula, Name, Operation, Scenario, Script, Statement};
 pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
     let named = scenario.rules.formulas.clone();
     visit::parts_mut(&mut scenario.rules, &mut |part| match part {
-        PartMut::Formula(_, formula) => editor.formula(formula, &named),
-        PartMut::Script(_, script) => editor.script(script, &named),
-        PartMut::Wait(wait) => wait.formula_mut().into_iter().for_each(|formula| editor.formula(formula, &named)),
+        PartMut::Formula(formula) => editor.formula(formula, &named),
+        PartMut::Script(script) => editor.script(script, &named),
         PartMut::Query(query) => editor.query(query),
-        PartMut::Tag(_) => {}
+        _ => {}
     });
 }
 

@@ -1,8 +1,8 @@
 //! Turns values into plain data. What is wrong is noted and left out, so that one pass finds every error.
 
-use super::{Kind, Value, foreign};
+use super::{Value, ValueKind, unreal_keys};
 use crate::limits::MAX_SHOWN;
-use crate::parse::{Known, Parsed, Parser, finite};
+use crate::parse::{KnownNames, Parsed, Parser, finite};
 use crate::suggest::{shortened, spelled, unknown};
 use crate::validate::KeySpans;
 use crate::{AttributeName, Diagnostic, Formula, Name, Query, Script, Span, Tag, Term, Word};
@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 pub(crate) struct Reader<'a> {
-    known: &'a Known,
+    known: &'a KnownNames,
     errors: RefCell<Vec<Diagnostic>>,
     keys: RefCell<KeySpans>,
 }
@@ -21,7 +21,7 @@ pub(crate) trait Read<T>: Fn(&Reader, &Value) -> Option<T> {}
 impl<T, F: Fn(&Reader, &Value) -> Option<T>> Read<T> for F {}
 
 impl<'a> Reader<'a> {
-    pub fn new(known: &'a Known) -> Self {
+    pub fn new(known: &'a KnownNames) -> Self {
         Self { known, errors: RefCell::default(), keys: RefCell::default() }
     }
 
@@ -46,19 +46,23 @@ impl<'a> Reader<'a> {
     pub fn mismatch<T>(&self, value: &Value, expected: &str) -> Option<T> {
         let error = Diagnostic::error(value.span, format!("expected {expected}, found {}", value.description()));
         self.fail(match &value.kind {
-            Kind::Text(text, _) if expected == "a list" => error.with_help(format!("write [{:?}]", shortened(text))),
-            Kind::Text(text, _) if expected.contains("number") && text.trim().parse().is_ok_and(f32::is_finite) => {
+            ValueKind::Text(text, _) if expected == "a list" => {
+                error.with_help(format!("write [{:?}]", shortened(text)))
+            }
+            ValueKind::Text(text, _)
+                if expected.contains("number") && text.trim().parse().is_ok_and(f32::is_finite) =>
+            {
                 error.with_help("take the quotes off")
             }
-            Kind::Table(_) if expected == "a list" => error.with_help("put it in square brackets"),
-            Kind::List(_) if expected.starts_with("a query") => error.with_help("join tags with `&` or `|`"),
+            ValueKind::Table(_) if expected == "a list" => error.with_help("put it in square brackets"),
+            ValueKind::List(_) if expected.starts_with("a query") => error.with_help("join tags with `&` or `|`"),
             _ => error,
         })
     }
 
     fn parse<T>(&self, value: &Value, expected: &str, read: fn(&mut Parser) -> Parsed<T>) -> Option<T> {
         match &value.kind {
-            Kind::Text(text, origin) => self.keep(Parser::new(text, origin.clone(), self.known).whole(read)),
+            ValueKind::Text(text, origin) => self.keep(Parser::new(text, origin.clone(), self.known).whole(read)),
             _ => self.mismatch(value, expected),
         }
     }
@@ -77,7 +81,7 @@ impl<'a> Reader<'a> {
             let error = unknown("key", key.as_str(), key.span(), fields.asked.iter().copied());
             self.fail::<()>(match key.as_str() {
                 "include" | "format" => error.with_help("it goes at the top of the file, before any `[table]`"),
-                key => Diagnostic { help: foreign::translation(key, &fields.asked).or(error.help), ..error },
+                key => Diagnostic { help: unreal_keys::translation(key, &fields.asked).or(error.help), ..error },
             });
         }
         Some(result)
@@ -89,74 +93,39 @@ impl<'a> Reader<'a> {
 }
 
 /// The keys of one table.
-pub(crate) struct Fields<'a> {
-    reader: &'a Reader<'a>,
+pub struct Fields<'a> {
+    pub(crate) reader: &'a Reader<'a>,
     table: &'a Value,
     asked: Vec<&'static str>,
 }
 
-impl Fields<'_> {
-    pub fn get<T>(&mut self, key: &'static str, read: impl Read<T>) -> Option<T> {
+impl<'a> Fields<'a> {
+    /// The value of a key that the table may have.
+    pub(crate) fn value(&mut self, key: &'static str) -> Option<&'a Value> {
         self.asked.push(key);
-        read(self.reader, self.table.get(key)?)
+        self.table.get(key)
     }
 
-    pub fn or_default<T: Default>(&mut self, key: &'static str, read: impl Read<T>) -> T {
-        self.get(key, read).unwrap_or_default()
+    pub(crate) fn get<T>(&mut self, key: &'static str, read: impl Read<T>) -> Option<T> {
+        read(self.reader, self.value(key)?)
     }
 
-    pub fn required<T>(&mut self, key: &'static str, read: impl Read<T>) -> Option<T> {
+    pub fn require(&self, key: &str) {
         if self.table.get(key).is_none() {
             self.reader.fail::<()>(Diagnostic::error(self.table.span, format!("this needs the key `{key}`")));
         }
-        self.get(key, read)
-    }
-
-    pub fn list<T>(&mut self, key: &'static str, item: impl Read<T>) -> Vec<T> {
-        self.or_default(key, list(item))
-    }
-
-    /// A table with fixed keys, if it is there.
-    pub fn section(&mut self, key: &'static str, read: impl FnOnce(&mut Fields)) {
-        self.asked.push(key);
-        self.table.get(key).and_then(|table| self.reader.table(table, read));
-    }
-
-    /// Allows a key that is read elsewhere.
-    pub fn skip(&mut self, key: &'static str) {
-        self.asked.push(key);
-    }
-
-    /// A table of definitions by name, each a table with fixed keys. One that is wrong still defines its name.
-    pub fn definitions<T>(&mut self, key: &'static str, read: fn(Name, &mut Fields) -> T) -> Vec<T> {
-        let definition = |reader: &Reader, name: Name, value: &Value| {
-            reader.note_keys(&name, value);
-            let empty = Value { kind: Kind::Table(Vec::new()), span: value.span };
-            let attempt = |value| reader.table(value, |fields| read(name.clone(), fields));
-            attempt(value).or_else(|| attempt(&empty))
-        };
-        self.or_default(key, map(definition))
     }
 
     pub fn span_of(&self, key: &str) -> Option<Span> {
         self.table.entries().iter().find(|(name, _)| name.as_str() == key).map(|(name, _)| name.span())
     }
-
-    pub fn fail(&self, error: Diagnostic) {
-        self.reader.fail::<()>(error);
-    }
 }
 
 pub(crate) fn list<T>(item: impl Read<T>) -> impl Read<Vec<T>> {
     move |reader: &Reader, value: &Value| match &value.kind {
-        Kind::List(items) => Some(items.iter().filter_map(|value| item(reader, value)).collect()),
+        ValueKind::List(items) => Some(items.iter().filter_map(|value| item(reader, value)).collect()),
         _ => reader.mismatch(value, "a list"),
     }
-}
-
-/// A table whose keys are the user's.
-pub(crate) fn map<T>(entry: impl Fn(&Reader, Name, &Value) -> Option<T>) -> impl Read<Vec<T>> {
-    dotted_map(|_| false, entry)
 }
 
 /// A table whose keys have dots. With no quotes, TOML makes a table of each part, which `is_part` must tell.
@@ -184,24 +153,9 @@ pub(crate) fn dotted_map<T>(
     }
 }
 
-/// `"Name"`, or a table with the key `name` and whatever else `read` asks for.
-pub(crate) fn name_or_table<T>(key: &'static str, read: fn(Name, &mut Fields) -> T) -> impl Read<T> {
-    move |reader: &Reader, value: &Value| match value.kind {
-        Kind::Table(_) => reader.table(value, |fields| {
-            let found = fields.required(key, name);
-            let item = read(found.clone().unwrap_or_default(), fields);
-            found.map(|_| item)
-        })?,
-        _ => {
-            let name = name(reader, value)?;
-            reader.table(&Value { kind: Kind::Table(Vec::new()), span: value.span }, |fields| read(name, fields))
-        }
-    }
-}
-
 pub(crate) fn name(reader: &Reader, value: &Value) -> Option<Name> {
     match &value.kind {
-        Kind::Text(text, _) => Some(Name::at(text.trim(), value.span)),
+        ValueKind::Text(text, _) => Some(Name::at(text.trim(), value.span)),
         _ => reader.mismatch(value, "a string"),
     }
 }
@@ -227,14 +181,14 @@ pub(crate) fn word<W: Word>(reader: &Reader, value: &Value) -> Option<W> {
 
 pub(crate) fn boolean(reader: &Reader, value: &Value) -> Option<bool> {
     match value.kind {
-        Kind::Boolean(boolean) => Some(boolean),
+        ValueKind::Boolean(boolean) => Some(boolean),
         _ => reader.mismatch(value, "`true` or `false`"),
     }
 }
 
 pub(crate) fn number(reader: &Reader, value: &Value) -> Option<f32> {
     match &value.kind {
-        Kind::Number(text) => reader.keep(finite(text, value.span)),
+        ValueKind::Number(text) => reader.keep(finite(text, value.span)),
         _ => reader.mismatch(value, "a number"),
     }
 }
@@ -242,7 +196,7 @@ pub(crate) fn number(reader: &Reader, value: &Value) -> Option<f32> {
 pub(crate) fn whole<N: FromStr + Display + PartialOrd>(range: RangeInclusive<N>) -> impl Read<N> {
     move |reader: &Reader, value: &Value| {
         let expected = format!("a whole number from {} to {}", range.start(), range.end());
-        let Kind::Number(text) = &value.kind else { return reader.mismatch(value, &expected) };
+        let ValueKind::Number(text) = &value.kind else { return reader.mismatch(value, &expected) };
         let number = text.strip_suffix(".0").unwrap_or(text).parse().ok().filter(|number| range.contains(number));
         let error = || Diagnostic::error(value.span, format!("expected {expected}, found `{}`", shortened(text)));
         number.or_else(|| reader.fail(error()))
@@ -251,17 +205,26 @@ pub(crate) fn whole<N: FromStr + Display + PartialOrd>(range: RangeInclusive<N>)
 
 pub(crate) fn pair(reader: &Reader, value: &Value) -> Option<(f32, f32)> {
     match &value.kind {
-        Kind::List(items) if items.len() == 2 => number(reader, &items[0]).zip(number(reader, &items[1])),
-        Kind::List(items) => {
+        ValueKind::List(items) if items.len() == 2 => number(reader, &items[0]).zip(number(reader, &items[1])),
+        ValueKind::List(items) => {
             reader.fail(Diagnostic::error(value.span, format!("expected two numbers, found {}", items.len())))
         }
         _ => reader.mismatch(value, "a list of two numbers"),
     }
 }
 
+pub(crate) fn range(reader: &Reader, value: &Value) -> Option<(f32, f32)> {
+    let (low, high) = pair(reader, value)?;
+    if low <= high {
+        Some((low, high))
+    } else {
+        reader.fail(Diagnostic::error(value.span, "the lower number goes first"))
+    }
+}
+
 pub(crate) fn formula(reader: &Reader, value: &Value) -> Option<Formula> {
     match value.kind {
-        Kind::Number(_) => Some(Formula { term: Term::Number(number(reader, value)?), span: value.span }),
+        ValueKind::Number(_) => Some(Formula { term: Term::Number(number(reader, value)?), span: value.span }),
         _ => reader.parse(value, "a number, or a formula in a string", |parser| parser.formula()),
     }
 }

@@ -1,7 +1,7 @@
 //! A TOML document as an owned tree, in which every key and value knows where it was written.
 
 use crate::limits::MAX_SHOWN;
-use crate::parse::Origin;
+use crate::parse::TextOffsets;
 use crate::suggest::shortened;
 use crate::{Diagnostic, Name, Span};
 use std::ops::Range;
@@ -11,12 +11,12 @@ use toml::de::{DeTable, DeValue};
 pub(crate) const BACKSLASH: &str = "in double quotes, a backslash starts an escape; in a path, write `/`";
 
 pub(crate) struct Value {
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub span: Span,
 }
 
-pub(crate) enum Kind {
-    Text(String, Origin),
+pub(crate) enum ValueKind {
+    Text(String, TextOffsets),
     /// Decimal text, so that it is rounded only once.
     Number(String),
     Boolean(bool),
@@ -52,25 +52,25 @@ impl Value {
 
     /// A table's entries; none for anything else.
     pub fn entries(&self) -> &[(Name, Self)] {
-        if let Kind::Table(entries) = &self.kind { entries } else { &[] }
+        if let ValueKind::Table(entries) = &self.kind { entries } else { &[] }
     }
 
     pub fn is_table(&self) -> bool {
-        matches!(self.kind, Kind::Table(_))
+        matches!(self.kind, ValueKind::Table(_))
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Kind::Text(text, _) = &self.kind { Some(text) } else { None }
+        if let ValueKind::Text(text, _) = &self.kind { Some(text) } else { None }
     }
 
     pub fn description(&self) -> &'static str {
         match self.kind {
-            Kind::Text(..) => "a string",
-            Kind::Number(_) => "a number",
-            Kind::Boolean(_) => "a boolean",
-            Kind::Date => "a date",
-            Kind::List(_) => "a list",
-            Kind::Table(_) => "a table",
+            ValueKind::Text(..) => "a string",
+            ValueKind::Number(_) => "a number",
+            ValueKind::Boolean(_) => "a boolean",
+            ValueKind::Date => "a date",
+            ValueKind::List(_) => "a list",
+            ValueKind::Table(_) => "a table",
         }
     }
 }
@@ -102,41 +102,41 @@ fn syntax_error(message: &str, text: &str, bytes: Range<usize>, file: u32) -> Di
     }
 }
 
-fn table(table: &DeTable, text: &str, file: u32) -> Kind {
+fn table(table: &DeTable, text: &str, file: u32) -> ValueKind {
     let entry = |(key, value): (&Spanned<toml::de::DeString>, _)| {
         (Name::at(key.get_ref().trim(), Span::new(file, key.span())), owned(value, text, file))
     };
     let mut entries: Vec<(Name, Value)> = table.iter().map(entry).collect();
     entries.sort_by_key(|(key, _)| key.span().start);
-    Kind::Table(entries)
+    ValueKind::Table(entries)
 }
 
 fn owned(value: &Spanned<DeValue>, text: &str, file: u32) -> Value {
     let kind = match value.get_ref() {
         DeValue::String(string) => {
-            Kind::Text(string.to_string(), origin(&text[value.span()], string, file, value.span().start))
+            ValueKind::Text(string.to_string(), origin(&text[value.span()], string, file, value.span().start))
         }
-        DeValue::Integer(integer) if integer.radix() == 10 => Kind::Number(integer.as_str().to_owned()),
-        DeValue::Integer(integer) => Kind::Number(
+        DeValue::Integer(integer) if integer.radix() == 10 => ValueKind::Number(integer.as_str().to_owned()),
+        DeValue::Integer(integer) => ValueKind::Number(
             u128::from_str_radix(integer.as_str(), integer.radix())
                 .map_or_else(|_| integer.to_string(), |n| n.to_string()),
         ),
-        DeValue::Float(float) => Kind::Number(float.as_str().to_owned()),
-        DeValue::Boolean(boolean) => Kind::Boolean(*boolean),
-        DeValue::Datetime(_) => Kind::Date,
-        DeValue::Array(items) => Kind::List(items.iter().map(|item| owned(item, text, file)).collect()),
+        DeValue::Float(float) => ValueKind::Number(float.as_str().to_owned()),
+        DeValue::Boolean(boolean) => ValueKind::Boolean(*boolean),
+        DeValue::Datetime(_) => ValueKind::Date,
+        DeValue::Array(items) => ValueKind::List(items.iter().map(|item| owned(item, text, file)).collect()),
         DeValue::Table(entries) => table(entries, text, file),
     };
     Value { kind, span: Span::new(file, value.span()) }
 }
 
 /// Lines up a string's `decoded` text with the way that it is `written` at `start`, quotes and escapes included.
-fn origin(written: &str, decoded: &str, file: u32, start: usize) -> Origin {
+fn origin(written: &str, decoded: &str, file: u32, start: usize) -> TextOffsets {
     let opening = match ["\"\"\"", "'''"].iter().find_map(|quotes| written.strip_prefix(quotes)) {
         Some(body) => 3 + usize::from(body.starts_with('\n')),
         None => 1,
     };
-    let mut origin = Origin::at(file, start + opening);
+    let mut origin = TextOffsets::at(file, start + opening);
     if !written.starts_with('"') {
         return origin;
     }

@@ -1,48 +1,43 @@
-//! Bytes as people's editors save them, to text with `\n` line ends.
+//! Turns a file's bytes into text with `\n` line ends.
 
-/// What becomes of bytes that are not UTF-8.
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// What becomes of bytes that are no text in the file's encoding.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Strays {
+pub(super) enum InvalidBytes {
     Refuse,
     /// Unreal's files can have comments in any code page. A name with such a letter is refused later.
     Replace,
 }
 
 /// The text, or as much of it as could be read and what is wrong where that ends.
-pub(super) fn decode(bytes: &[u8], strays: Strays) -> Result<String, (String, &'static str)> {
-    let (text, problem) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            (String::new(), Some("this file is UTF-32; save it as UTF-8"))
-        }
+pub(super) fn decode(bytes: &[u8], invalid: InvalidBytes) -> Result<String, (String, &'static str)> {
+    let refuse = |problem| Err((String::new(), problem));
+    // The manual promises UTF-16 with no byte-order mark. Where there is a mark, it overrides this choice.
+    let encoding = match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return refuse("this file is UTF-32; save it as UTF-8"),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            (String::new(), Some("this is a workbook or an archive, not text; save the table as CSV"))
+            return refuse("this is a workbook or an archive, not text; save the table as CSV");
         }
         [0xc1, 0x83, 0x2a, 0x9e, ..] => {
-            (String::new(), Some("this is a binary Unreal asset; export it from the editor as CSV or JSON"))
+            return refuse("this is a binary Unreal asset; export it from the editor as CSV or JSON");
         }
-        [0x1f, 0x8b, ..] => (String::new(), Some("this file is compressed; unpack it first")),
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
-        _ if strays == Strays::Replace => (String::from_utf8_lossy(bytes).into_owned(), None),
-        _ => match bytes.utf8_chunks().next() {
-            Some(chunk) if !chunk.invalid().is_empty() => {
-                (chunk.valid().to_owned(), Some("this character is not in UTF-8 or UTF-16; save the file as UTF-8"))
-            }
-            chunk => (chunk.map_or("", |chunk| chunk.valid()).to_owned(), None),
-        },
+        [0x1f, 0x8b, ..] => return refuse("this file is compressed; unpack it first"),
+        [1..=0x7f, 0, _, 0, ..] => UTF_16LE,
+        [0, 1..=0x7f, 0, _, ..] => UTF_16BE,
+        _ => UTF_8,
     };
-    match (text.split_once('\0'), problem) {
-        (Some((before, _)), _) => Err((normalized(before), "this file is not text: it holds a zero byte")),
-        (None, Some(problem)) => Err((normalized(&text), problem)),
-        (None, None) => Ok(normalized(&text)),
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<&'static str>) {
-    let (pairs, odd) = bytes.as_chunks();
-    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
-    let is_whole = odd.is_empty() && text.encode_utf16().count() == pairs.len();
-    (text, (!is_whole).then_some("this UTF-16 text is cut short or damaged"))
+    let (text, encoding, is_damaged) = encoding.decode(bytes);
+    let is_refused = is_damaged && (invalid == InvalidBytes::Refuse || encoding != UTF_8);
+    let Some(end) = text.find(|c| c == '\0' || (is_refused && c == char::REPLACEMENT_CHARACTER)) else {
+        return Ok(normalized(&text));
+    };
+    let problem = match text[end..].starts_with('\0') {
+        true => "this file is not text: it holds a zero byte",
+        false if encoding == UTF_8 => "this character is not in UTF-8 or UTF-16; save the file as UTF-8",
+        false => "this UTF-16 text is cut short or damaged",
+    };
+    Err((normalized(&text[..end]), problem))
 }
 
 /// Without a byte-order mark, and with every line ending in `\n`.

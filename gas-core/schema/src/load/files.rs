@@ -1,43 +1,15 @@
 //! Reads files within the limits, and follows `include`.
 
-use super::decode::{Strays, decode, normalized};
+use super::decode::{InvalidBytes, decode, normalized};
 use crate::document::reader::{list, name};
 use crate::document::{BACKSLASH, Reader, Value};
+use crate::file::File;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_NESTING, MAX_TOTAL_BYTES};
-use crate::{Diagnostic, Name, Sources, Span};
+use crate::{Diagnostic, Sources, Span};
 use std::path::{Component, Path, PathBuf};
 use std::{collections::BTreeSet, io, sync::Arc};
 
 pub(super) type ReadFile<'a> = Box<dyn FnMut(&Path) -> io::Result<Vec<u8>> + 'a>;
-
-/// A file's text, and its number in the [`Sources`].
-#[derive(Clone)]
-pub(crate) struct File {
-    pub number: u32,
-    pub path: PathBuf,
-    pub text: Arc<str>,
-}
-
-impl File {
-    /// Where the rules end and where the steps start, if there is a line `---`.
-    pub fn separator(&self) -> Option<(usize, usize)> {
-        let mut start = 0;
-        self.text.split_inclusive('\n').find_map(|line| {
-            start += line.len();
-            (line.split('#').next()?.trim() == "---").then_some((start - line.len(), start))
-        })
-    }
-
-    pub fn has_extension(&self, wanted: &str) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-    }
-
-    /// A path that this file names.
-    pub fn beside(&self, path: &Name) -> PathBuf {
-        let path = self.path.parent().unwrap_or(Path::new("")).join(path.as_str().replace('\\', "/"));
-        path.components().filter(|part| *part != Component::CurDir).collect()
-    }
-}
 
 /// A rule file that is valid TOML.
 pub(super) struct Document {
@@ -88,7 +60,7 @@ impl<'a> Files<'a> {
         Some(self.add(path, normalized(text)))
     }
 
-    pub fn open(&mut self, path: &Path, asked_at: Span, strays: Strays) -> Option<File> {
+    pub fn open(&mut self, path: &Path, asked_at: Span, invalid: InvalidBytes) -> Option<File> {
         self.admit(path, 0, asked_at)?;
         let bytes = match (self.read)(path) {
             Ok(bytes) => bytes,
@@ -102,7 +74,7 @@ impl<'a> Files<'a> {
             }
         };
         self.admit(path, bytes.len(), asked_at)?;
-        match decode(&bytes, strays) {
+        match decode(&bytes, invalid) {
             Ok(text) => Some(self.add(path, text)),
             Err((before, problem)) => {
                 let file = self.add(path, format!("{before}\u{fffd}"));
@@ -140,7 +112,7 @@ impl<'a> Files<'a> {
             return self.fail(asked_at, format!("includes nest more than {MAX_NESTING} deep"));
         }
         if self.seen.insert(identity) {
-            let file = self.open(path, asked_at, Strays::Refuse)?;
+            let file = self.open(path, asked_at, InvalidBytes::Refuse)?;
             self.follow(file, chain);
         }
         Some(())

@@ -1,40 +1,74 @@
-//! `[import]`.
+//! Reads the files that `[import]` lists.
 
-use super::decode::Strays;
+use super::decode::InvalidBytes;
 use super::files::{Document, Files, identity};
-use crate::document::Reader;
-use crate::document::reader::{Fields, name, name_or_table, word};
-use crate::parse::Known;
-use crate::{ImportKind, Interpolation, Name, RuleSet, Word, unreal};
+use crate::document::{Reader, Value};
+use crate::format::collections::{List, Optional};
+use crate::format::scalars::{FreeName, word};
+use crate::format::tables::{NameOrTable, inline};
+use crate::format::{Format, table};
+use crate::parse::KnownNames;
+use crate::visit::Named;
+use crate::{ImportKind, Interpolation, Name, RuleSet, unreal};
 use std::collections::BTreeSet;
 
-/// How a file is read.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Reading {
-    kind: ImportKind,
-    interpolation: Interpolation,
-    /// Goes before the name of each curve, since the tables of a game often have the same rows.
-    prefix: Option<Name>,
+table! {
+    #[derive(Clone, Default, PartialEq)]
+    pub struct ImportLists {
+        /// Tag .ini files and tag tables.
+        pub tags: Vec<Name> => List(FreeName),
+        /// Curve tables.
+        pub curves: Vec<ImportedFile> => List(NameOrTable(inline())),
+        /// Attribute metadata tables, with rows named Set.Attribute.
+        pub defaults: Vec<Name> => List(FreeName),
+        /// Curve tables with rows named Group.Set.Attribute.
+        pub levels: Vec<Name> => List(FreeName),
+    }
+}
+
+table! {
+    #[derive(Clone, Default, PartialEq)]
+    pub struct ImportedFile {
+        /// The curve table.
+        pub name as "file": Name [Required] => FreeName,
+        /// What a curve gives between its keys.
+        pub interpolation: Interpolation => word(),
+        /// Names each curve Prefix.Row, for tables that have the same rows.
+        pub prefix: Option<Name> => Optional(FreeName),
+    }
+}
+crate::visit::named!(ImportedFile);
+
+pub(crate) fn import_schema() -> serde_json::Value {
+    inline::<ImportLists>().schema()
 }
 
 /// The content of every file that `documents` import, each once.
 pub(super) fn read(documents: &[Document], files: &mut Files) -> Vec<RuleSet> {
-    let (nothing, mut seen, mut imports) = (Known::default(), BTreeSet::new(), Vec::new());
+    let (nothing, mut seen, mut imports) = (KnownNames::default(), BTreeSet::new(), Vec::new());
     let reader = Reader::new(&nothing);
     for Document { file, root } in documents {
-        for (path, reading) in root.get("import").and_then(|table| reader.table(table, listed)).unwrap_or_default() {
-            let full = file.beside(&path);
-            if seen.insert((identity(&full), reading.clone()))
-                && let Some(file) = files.open(&full, path.span(), Strays::Replace)
-                && let Some(import) =
-                    unreal::read(&file, Some(reading.kind), reading.interpolation, &mut files.diagnostics)
+        for (kind, ImportedFile { name, interpolation, prefix }) in listed(&reader, root) {
+            let path = file.beside(&name);
+            if seen.insert((identity(&path), kind, interpolation, prefix.clone()))
+                && let Some(file) = files.open(&path, name.span(), InvalidBytes::Replace)
+                && let Some(import) = unreal::read(&file, Some(kind), interpolation, &mut files.diagnostics)
             {
-                imports.push(prefixed(import.rules, reading.prefix));
+                imports.push(prefixed(import.rules, prefix));
             }
         }
     }
     files.diagnostics.extend(reader.finish().0);
     imports
+}
+
+fn listed(reader: &Reader, root: &Value) -> impl Iterator<Item = (ImportKind, ImportedFile)> {
+    let lists: ImportLists = root.get("import").and_then(|table| inline().read(reader, table)).unwrap_or_default();
+    let plain = |kind, paths: Vec<Name>| paths.into_iter().map(move |it| (kind, ImportedFile::default().with_name(it)));
+    plain(ImportKind::Tags, lists.tags)
+        .chain(lists.curves.into_iter().map(|file| (ImportKind::Curves, file)))
+        .chain(plain(ImportKind::Defaults, lists.defaults))
+        .chain(plain(ImportKind::Levels, lists.levels))
 }
 
 fn prefixed(mut rules: RuleSet, prefix: Option<Name>) -> RuleSet {
@@ -44,21 +78,4 @@ fn prefixed(mut rules: RuleSet, prefix: Option<Name>) -> RuleSet {
         }
     }
     rules
-}
-
-fn listed(fields: &mut Fields) -> Vec<(Name, Reading)> {
-    let mut files = Vec::new();
-    for &kind in ImportKind::ALL {
-        if kind == ImportKind::Curves {
-            let table = name_or_table("file", |path, fields| {
-                let (interpolation, prefix) = (fields.or_default("interpolation", word), fields.get("prefix", name));
-                (path, Reading { kind: ImportKind::Curves, interpolation, prefix })
-            });
-            files.extend(fields.list(kind.word(), table));
-        } else {
-            let reading = Reading { kind, interpolation: Interpolation::Linear, prefix: None };
-            files.extend(fields.list(kind.word(), name).into_iter().map(|path| (path, reading.clone())));
-        }
-    }
-    files
 }

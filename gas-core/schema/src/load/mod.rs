@@ -3,17 +3,18 @@
 mod decode;
 mod files;
 mod imports;
-mod redirects;
 
-pub(crate) use files::File;
-pub(crate) use redirects::resolved as resolved_redirects;
+pub(crate) use imports::import_schema;
 
-use crate::document::{self, Reader};
-use crate::parse::{self, Known};
-use crate::validate::{self, Depth};
+use crate::document::{Reader, Value, ValueKind};
+use crate::file::File;
+use crate::format::{Format, tables::read_fields};
+use crate::parse::{self, KnownNames};
+use crate::redirects::Redirects;
+use crate::validate::{self, Thoroughness};
 use crate::{Diagnostic, LoadError, Name, Native, RuleSet, Scenario, Sources, Span};
-use crate::{Import, ImportKind, Interpolation, unreal};
-use decode::Strays;
+use crate::{Import, ImportKind, Interpolation, redirects, unreal};
+use decode::InvalidBytes;
 use files::{Document, Files, ReadFile};
 use std::{io, path::Path};
 
@@ -97,7 +98,7 @@ impl<'a> Loader<'a> {
         interpolation: Interpolation,
     ) -> Result<Loaded<Import>, LoadError> {
         let mut files = Files::new(self.read);
-        let file = files.open(path, Span::default(), Strays::Replace);
+        let file = files.open(path, Span::default(), InvalidBytes::Replace);
         match file.and_then(|file| unreal::read(&file, kind, interpolation, &mut files.diagnostics)) {
             Some(import) => conclude(import, files),
             None => Err(refusal(files)),
@@ -108,7 +109,7 @@ impl<'a> Loader<'a> {
         let mut files = Files::new(self.read);
         let root = match text {
             Some(text) => files.given(path, text),
-            None => files.open(path, Span::default(), Strays::Refuse),
+            None => files.open(path, Span::default(), InvalidBytes::Refuse),
         };
         let Some(root) = root else { return Err(refusal(files)) };
         if with_steps && root.separator().is_none() {
@@ -123,7 +124,7 @@ impl<'a> Loader<'a> {
 
         let mut imports = imports::read(&documents, &mut files);
         rules.redirects.extend(imports.iter_mut().flat_map(|import| import.redirects.drain(..)));
-        let known = survey(&documents, rules, &mut files.diagnostics);
+        let known = known_names(&documents, rules, &mut files.diagnostics);
         for import in &mut imports {
             rules.tags.extend(import.tags.drain(..).map(|tag| known.redirected(tag)));
             rules.curves.append(&mut import.curves);
@@ -131,7 +132,7 @@ impl<'a> Loader<'a> {
         // With a file missing, every name that it defines would be reported as unknown.
         let has_every_file = !files.diagnostics.iter().any(Diagnostic::is_error);
         let reader = Reader::new(&known);
-        documents.iter().for_each(|document| document::read_into(rules, &reader, &document.root));
+        documents.iter().for_each(|document| read_into(rules, &reader, &document.root));
         let (errors, keys) = reader.finish();
         files.diagnostics.extend(errors);
         if has_every_file {
@@ -142,25 +143,44 @@ impl<'a> Loader<'a> {
                 parse::steps(&root.text[start..], (root.number, start), &known, &mut files.diagnostics);
         }
         if self.validates && has_every_file {
-            let depth = if files.diagnostics.iter().any(Diagnostic::is_error) { Depth::Names } else { Depth::Full };
+            let depth = if files.diagnostics.iter().any(Diagnostic::is_error) {
+                Thoroughness::Names
+            } else {
+                Thoroughness::Full
+            };
             files.diagnostics.extend(validate::all(&scenario.rules, &scenario.lines, &keys, depth));
         }
         conclude(scenario, files)
     }
 }
 
+/// Adds what one file defines to `rules`. Its includes, imports and redirects have been read already.
+fn read_into(rules: &mut RuleSet, reader: &Reader, root: &Value) {
+    reader.table(root, |fields| {
+        fields.get("format", |reader: &Reader, value: &Value| match &value.kind {
+            ValueKind::Number(number) if number == "1" => Some(()),
+            ValueKind::Number(_) => reader.fail(Diagnostic::error(value.span, "this version reads only `format = 1`")),
+            _ => reader.mismatch(value, "a number"),
+        });
+        fields.value("include");
+        fields.value("import");
+        read_fields(rules, fields)
+    });
+}
+
 /// Finds what must be known before any formula is parsed, and puts the redirects in `rules`.
-fn survey(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Vec<Diagnostic>) -> Known {
-    let nothing = Known::default();
+fn known_names(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Vec<Diagnostic>) -> KnownNames {
+    let nothing = KnownNames::default();
     let reader = Reader::new(&nothing);
-    rules.redirects.extend(documents.iter().flat_map(|document| redirects::written(&reader, &document.root)));
+    let written = documents.iter().filter_map(|document| Redirects.read(&reader, document.root.get("redirects")?));
+    rules.redirects.extend(written.flatten());
     diagnostics.extend(reader.finish().0);
     rules.redirects = redirects::resolved(&rules.redirects, diagnostics);
     let names = |key| {
         let tables = documents.iter().filter_map(|document| document.root.get(key));
         tables.flat_map(|table| table.entries()).map(|(name, _)| Name::clone(name)).collect()
     };
-    Known {
+    KnownNames {
         effects: Some(names("effects")),
         abilities: names("abilities"),
         ability_sets: names("ability_sets"),

@@ -1,23 +1,23 @@
 //! The words, numbers and signs that formulas, scripts, queries and steps are made of.
 
-use super::Known;
+use super::KnownNames;
 use crate::limits::{MAX_NESTING, MAX_TERMS};
-use crate::scope::Scope;
 use crate::suggest::{shortened, spelled};
+use crate::variables::VisibleVariables;
 use crate::{AttributeName, Diagnostic, Name, Span, Tag, Word};
 
 pub(crate) type Parsed<T> = Result<T, Diagnostic>;
 
 /// Where a piece of text lies in its file.
 #[derive(Clone)]
-pub(crate) struct Origin {
+pub(crate) struct TextOffsets {
     pub file: u32,
     pub start: usize,
     /// For a string with escapes: from each of these bytes of the text on, how many more bytes the file has spent.
     pub shifts: Vec<(usize, usize)>,
 }
 
-impl Origin {
+impl TextOffsets {
     pub fn at(file: u32, start: usize) -> Self {
         Self { file, start, shifts: Vec::new() }
     }
@@ -31,15 +31,15 @@ impl Origin {
 /// A place in a piece of text. Every method first passes over spaces and comments.
 pub(crate) struct Parser<'a> {
     text: &'a str,
-    origin: Origin,
+    origin: TextOffsets,
     /// One past the last thing taken.
     pub(super) at: usize,
-    pub(super) known: &'a Known,
+    pub(super) known: &'a KnownNames,
     /// Whether a newline ends what is being read, as in a script outside parentheses.
     pub(super) by_line: bool,
     /// Whether actors' names stand where `source` and `target` would.
     pub(super) in_scenario: bool,
-    pub(super) variables: Scope,
+    pub(super) variables: VisibleVariables,
     /// The terms and tags so far in the formula or query being read.
     pub(super) terms: usize,
     pub(super) nesting: usize,
@@ -53,7 +53,7 @@ pub(crate) fn is_letter(c: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, origin: Origin, known: &'a Known) -> Self {
+    pub fn new(text: &'a str, origin: TextOffsets, known: &'a KnownNames) -> Self {
         Self {
             text,
             origin,
@@ -61,7 +61,7 @@ impl<'a> Parser<'a> {
             known,
             by_line: false,
             in_scenario: false,
-            variables: Scope::default(),
+            variables: VisibleVariables::default(),
             terms: 0,
             nesting: 0,
         }

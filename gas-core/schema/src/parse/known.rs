@@ -4,7 +4,7 @@ use crate::{Global, Name, RuleSet, Tag};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default)]
-pub(crate) struct Known {
+pub(crate) struct KnownNames {
     /// `None` where a fragment is parsed with no rules at hand.
     pub effects: Option<BTreeSet<Name>>,
     pub abilities: BTreeSet<Name>,
@@ -13,7 +13,7 @@ pub(crate) struct Known {
     pub redirects: BTreeMap<Tag, Tag>,
 }
 
-impl Known {
+impl KnownNames {
     pub fn of(rules: &RuleSet) -> Self {
         Self {
             effects: Some(rules.effects.iter().map(|effect| effect.name.clone()).collect()),

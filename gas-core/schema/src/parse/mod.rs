@@ -11,9 +11,9 @@ mod script;
 mod step;
 
 pub(crate) use call::{is_built_in, is_probe, wrong_arity};
-pub(crate) use cursor::{Origin, Parsed, Parser, finite, is_letter, too_deep};
+pub(crate) use cursor::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
 pub(crate) use formula::too_high;
-pub(crate) use known::Known;
+pub(crate) use known::KnownNames;
 pub use native::NativeBuilder;
 pub(crate) use options::OPTIONS_BESIDE_INPUTS;
 pub(crate) use script::{is_reserved, too_long};
@@ -26,10 +26,10 @@ use std::{path::Path, str::FromStr};
 fn fragment<T>(
     kind: &str,
     text: &str,
-    known: &Known,
+    known: &KnownNames,
     read: impl FnOnce(&mut Parser) -> Parsed<T>,
 ) -> Result<T, LoadError> {
-    Parser::new(text, Origin::at(0, 0), known).whole(read).map_err(|mut error| {
+    Parser::new(text, TextOffsets::at(0, 0), known).whole(read).map_err(|mut error| {
         let mut sources = Sources::default();
         error.span.file = sources.add(Path::new(&format!("<{kind}>")), text.into());
         LoadError::new(sources, vec![error])
@@ -38,7 +38,7 @@ fn fragment<T>(
 
 /// Parses a script by itself. A selector of one word with no dots is taken for an effect's name.
 pub fn parse_script(text: &str) -> Result<Script, LoadError> {
-    fragment("script", text, &Known::default(), |parser| parser.script())
+    fragment("script", text, &KnownNames::default(), |parser| parser.script())
 }
 
 impl Step {
@@ -46,7 +46,7 @@ impl Step {
     pub fn parse(text: &str, rules: &RuleSet, earlier: &[Line]) -> Result<Self, LoadError> {
         let mut specs = SpecLabels::default();
         earlier.iter().for_each(|line| specs.note(&line.step));
-        fragment("step", text, &Known::of(rules), |parser| parser.step(&specs))
+        fragment("step", text, &KnownNames::of(rules), |parser| parser.step(&specs))
     }
 }
 
@@ -57,7 +57,7 @@ macro_rules! from_str {
             type Err = LoadError;
 
             fn from_str(text: &str) -> Result<Self, LoadError> {
-                fragment($kind, text, &Known::default(), $read)
+                fragment($kind, text, &KnownNames::default(), $read)
             }
         }
     )+};

@@ -1,6 +1,6 @@
 //! Declaring a native callback from pieces of text.
 
-use super::{Known, Origin, Parsed, Parser};
+use super::{KnownNames, Parsed, Parser, TextOffsets};
 use crate::{ActionId, Acts, Diagnostic, Formula, LoadError, Name, Native, NativeBody, Next, ReadId, Reads, Script};
 use crate::{Sources, Template, Wait, WaitId};
 use std::{path::Path, sync::Arc};
@@ -76,9 +76,9 @@ impl NativeBuilder {
         read: fn(&mut Parser) -> Parsed<T>,
     ) -> Option<Template<T>> {
         let parameters: Vec<Name> = parameters.iter().map(|&name| name.into()).collect();
-        let known = Known::default();
+        let known = KnownNames::default();
         // File 0, since the rules that it joins have files of their own.
-        let mut parser = Parser::new(text, Origin::at(0, 0), &known);
+        let mut parser = Parser::new(text, TextOffsets::at(0, 0), &known);
         parameters.iter().for_each(|parameter| parser.variables.declare(parameter));
         match parser.whole(read) {
             Ok(body) => Some(Template { parameters, body }),

@@ -1,6 +1,6 @@
 //! The steps of a scenario.
 
-use super::{Known, Origin, Parsed, Parser};
+use super::{KnownNames, Parsed, Parser, TextOffsets};
 use crate::PlaceAction;
 use crate::limits::MAX_SHOWN;
 use crate::suggest::unknown;
@@ -63,12 +63,12 @@ impl SpecLabels {
 pub(crate) fn steps(
     text: &str,
     (file, mut start): (u32, usize),
-    known: &Known,
+    known: &KnownNames,
     errors: &mut Vec<Diagnostic>,
 ) -> (u64, Vec<Line>) {
     let (mut seed, mut lines, mut specs) = (None, Vec::new(), SpecLabels::default());
     for line in text.split('\n') {
-        let parser = Parser::new(line, Origin::at(file, start), known);
+        let parser = Parser::new(line, TextOffsets::at(file, start), known);
         start += line.len() + 1;
         let read = parser.whole(|parser| {
             let start = parser.start();

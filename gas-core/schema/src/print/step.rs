@@ -2,7 +2,7 @@
 
 use super::{Decimal, attribute, formula::actor, identifier, joined, name, tag, toml};
 use crate::PlaceAction;
-use crate::parse::{Known, OPTIONS_BESIDE_INPUTS, SpecLabels};
+use crate::parse::{KnownNames, OPTIONS_BESIDE_INPUTS, SpecLabels};
 use crate::{Command, Expectation, Global, Inputs, Line, Link, Micros, Name, Request, RequestKind, Scenario, Step};
 use std::fmt::{self, Display};
 
@@ -174,7 +174,7 @@ impl Display for Line {
 }
 
 /// The word that a command needs where its name alone would be read as something else.
-fn kind(command: &Command, known: &Known, specs: &SpecLabels) -> &'static str {
+fn kind(command: &Command, known: &KnownNames, specs: &SpecLabels) -> &'static str {
     match command {
         Command::Apply { effect, .. } if specs.contains(effect) => "effect ",
         Command::ApplySpec { spec, .. } if !specs.contains(spec) => "spec ",
@@ -190,11 +190,11 @@ fn kind(command: &Command, known: &Known, specs: &SpecLabels) -> &'static str {
 impl Scenario {
     /// Its text, with an `include` of these files in place of its rules.
     pub fn to_string_including(&self, paths: &[&str]) -> String {
-        format!("include = {}\n{}", toml::array(paths.iter().map(toml::string)), self.steps_text())
+        format!("include = {}\n{}", toml::Item::Row(paths.iter().map(toml::Item::string).collect()), self.steps_text())
     }
 
     fn steps_text(&self) -> String {
-        let (known, mut specs) = (Known::of(&self.rules), SpecLabels::default());
+        let (known, mut specs) = (KnownNames::of(&self.rules), SpecLabels::default());
         let mut text = if self.seed == 0 { "---\n".to_owned() } else { format!("---\nseed {}\n", self.seed) };
         for Line { step, .. } in &self.lines {
             text += &match step {

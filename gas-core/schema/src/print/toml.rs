@@ -1,13 +1,131 @@
-//! TOML, laid out as a person would write it.
+//! TOML as a tree, and its layout as a person would write it.
 
 use super::{Decimal, joined, print_script};
-use crate::{Formula, Statement, Term};
-use std::fmt::Display;
+use crate::{Formula, Script, Term};
+use std::fmt::{self, Display};
 
 const WIDTH: usize = 120;
 
-pub(super) fn string(text: impl Display) -> String {
-    format!("\"{}\"", escaped(&text.to_string()))
+/// A table's keys and values, in order.
+pub(crate) type Entries = Vec<(String, Item)>;
+
+/// A value of a rule file. It displays on one line, but for a script of several.
+#[derive(Clone)]
+pub enum Item {
+    /// What a file says by leaving the key out.
+    Absent,
+    /// A number or a boolean.
+    Plain(String),
+    String(String),
+    Script(String),
+    /// An array that has an item to a line when it is long.
+    List(Vec<Item>),
+    /// An array that stays on one line.
+    Row(Vec<Item>),
+    /// A table in braces.
+    Table(Entries),
+    /// A table under a header.
+    Section(Entries),
+}
+
+impl Item {
+    pub fn plain(value: impl Display) -> Self {
+        Self::Plain(value.to_string())
+    }
+
+    pub fn string(text: impl Display) -> Self {
+        Self::String(text.to_string())
+    }
+
+    pub fn number(number: &f32) -> Self {
+        Self::plain(Decimal(*number))
+    }
+
+    pub fn formula(formula: &Formula) -> Self {
+        if let Term::Number(value) = &formula.term { Self::number(value) } else { Self::string(formula) }
+    }
+
+    pub fn script(script: &Script) -> Self {
+        Self::Script(print_script(script))
+    }
+
+    /// The value of a table's only key if that is `key`, else the whole table.
+    pub fn or_just(self, key: &str) -> Self {
+        match self {
+            Self::Table(mut entries) if entries.len() == 1 && entries[0].0 == key => entries.remove(0).1,
+            other => other,
+        }
+    }
+
+    pub fn under_a_header(self) -> Self {
+        if let Self::Table(entries) = self { Self::Section(entries) } else { self }
+    }
+
+    pub fn fits_on_a_line(&self) -> bool {
+        let line = self.to_string();
+        line.len() <= WIDTH && !line.contains('\n')
+    }
+
+    /// A number, a boolean or a word, as JSON.
+    pub fn as_json(&self) -> Option<serde_json::Value> {
+        matches!(self, Self::Plain(_) | Self::String(_)).then(|| self.to_string().parse().ok())?
+    }
+
+    /// Gives `take` each key and value, with the shape of the tree and nothing of its layout.
+    pub fn content(&self, take: &mut dyn FnMut(&str)) {
+        match self {
+            Self::Absent => {}
+            Self::Plain(text) | Self::String(text) => take(text),
+            Self::Script(text) => text.lines().for_each(|line| take(line.trim())),
+            Self::List(items) | Self::Row(items) => items.iter().for_each(|item| item.content(take)),
+            Self::Table(entries) | Self::Section(entries) => entries.iter().for_each(|(key, item)| {
+                take(key);
+                item.content(take);
+            }),
+        }
+        take("");
+    }
+}
+
+impl Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Plain(text) => f.write_str(text),
+            Self::Script(text) if text.contains('\n') => {
+                write!(f, "\"\"\"\n{}\n\"\"\"", joined(text.lines().map(escaped), "\n"))
+            }
+            Self::String(text) | Self::Script(text) => write!(f, "\"{}\"", escaped(text)),
+            Self::List(items) | Self::Row(items) => write!(f, "[{}]", joined(items, ", ")),
+            Self::Table(entries) | Self::Section(entries) if entries.is_empty() => f.write_str("{}"),
+            Self::Table(entries) | Self::Section(entries) => {
+                write!(
+                    f,
+                    "{{ {} }}",
+                    joined(entries.iter().map(|(name, item)| format!("{} = {item}", key(name))), ", ")
+                )
+            }
+        }
+    }
+}
+
+/// The text of each section of the table at the dotted `path`: its own, and then those inside it.
+pub(super) fn sections(path: &str, entries: &Entries) -> Vec<String> {
+    let (mut lines, mut inner) = (String::new(), Vec::new());
+    for (name, item) in entries.iter().map(|(name, item)| (key(name), item)) {
+        match item {
+            Item::Section(entries) if path.is_empty() => inner.extend(sections(&name, entries)),
+            Item::Section(entries) => inner.extend(sections(&format!("{path}.{name}"), entries)),
+            Item::List(items) if format!("{name} = {item}").len() > WIDTH => {
+                lines += &format!("{name} = [\n    {},\n]\n", joined(items, ",\n    "));
+            }
+            _ => lines += &format!("{name} = {item}\n"),
+        }
+    }
+    if !lines.is_empty() || (inner.is_empty() && !path.is_empty()) {
+        inner.insert(0, if path.is_empty() { lines } else { format!("[{path}]\n{lines}") });
+    }
+    inner
 }
 
 fn escaped(text: &str) -> String {
@@ -19,132 +137,7 @@ fn escaped(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-pub(super) fn key(text: impl Display) -> String {
-    let text = text.to_string();
+fn key(text: &str) -> String {
     let is_bare = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-    if is_bare { text } else { string(text) }
-}
-
-pub(super) fn array(items: impl IntoIterator<Item = String>) -> String {
-    format!("[{}]", joined(items, ", "))
-}
-
-pub(super) fn strings<T: Display>(items: &[T]) -> String {
-    array(items.iter().map(string))
-}
-
-pub(super) fn numbers(numbers: impl IntoIterator<Item = f32>) -> String {
-    array(numbers.into_iter().map(number))
-}
-
-pub(super) fn number(number: f32) -> String {
-    Decimal(number).to_string()
-}
-
-pub(super) fn formula(formula: &Formula) -> String {
-    if let Term::Number(value) = formula.term { number(value) } else { string(formula) }
-}
-
-pub(super) fn script(script: &[Statement]) -> String {
-    match print_script(script) {
-        text if text.contains('\n') => format!("\"\"\"\n{}\n\"\"\"", joined(text.lines().map(escaped), "\n")),
-        text => string(text),
-    }
-}
-
-/// Keys and their values, both as TOML.
-#[derive(Default)]
-pub(super) struct Table(Vec<(String, String)>);
-
-impl<K: Display> FromIterator<(K, String)> for Table {
-    fn from_iter<I: IntoIterator<Item = (K, String)>>(entries: I) -> Self {
-        Self(entries.into_iter().map(|(name, value)| (key(name), value)).collect())
-    }
-}
-
-impl Table {
-    pub fn optional(mut self, name: &str, value: Option<String>) -> Self {
-        self.0.extend(value.map(|value| (name.to_owned(), value)));
-        self
-    }
-
-    pub fn with(self, name: &str, value: String) -> Self {
-        self.optional(name, Some(value))
-    }
-
-    pub fn text(self, name: &str, value: &Option<impl Display>) -> Self {
-        self.optional(name, value.as_ref().map(string))
-    }
-
-    pub fn formula(self, name: &str, value: &Option<Formula>) -> Self {
-        self.optional(name, value.as_ref().map(formula))
-    }
-
-    pub fn script(self, name: &str, value: &[Statement]) -> Self {
-        self.optional(name, (!value.is_empty()).then(|| script(value)))
-    }
-
-    /// A number or a boolean, unless it is the default.
-    pub fn plain<T: Display + PartialEq>(self, name: &str, value: T, default: T) -> Self {
-        self.optional(name, (value != default).then(|| value.to_string()))
-    }
-
-    /// A word, unless it is the default.
-    pub fn word<T: Display + PartialEq>(self, name: &str, value: T, default: T) -> Self {
-        self.optional(name, (value != default).then(|| string(value)))
-    }
-
-    /// An array, unless it is empty; an item to a line if it is long.
-    pub fn list(self, name: &str, items: impl IntoIterator<Item = String>) -> Self {
-        let items: Vec<String> = items.into_iter().collect();
-        match array(items.iter().cloned()) {
-            _ if items.is_empty() => self,
-            line if name.len() + 3 + line.len() <= WIDTH => self.with(name, line),
-            _ => self.with(name, format!("[\n    {},\n]", items.join(",\n    "))),
-        }
-    }
-
-    /// An array on one line, unless it is empty.
-    pub fn short_list(self, name: &str, items: impl IntoIterator<Item = String>) -> Self {
-        self.optional(name, Some(array(items)).filter(|line| line != "[]"))
-    }
-
-    pub fn strings(self, name: &str, items: &[impl Display]) -> Self {
-        self.list(name, items.iter().map(string))
-    }
-
-    pub fn table(self, name: &str, table: Self) -> Self {
-        self.optional(name, (!table.is_empty()).then(|| table.inline()))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The value of its only key if that is `name`, else the whole table.
-    pub fn or_just(&self, name: &str) -> String {
-        match self.0.as_slice() {
-            [(only, value)] if only == name => value.clone(),
-            _ => self.inline(),
-        }
-    }
-
-    pub fn inline(&self) -> String {
-        let entries = joined(self.0.iter().map(|(name, value)| format!("{name} = {value}")), ", ");
-        if self.is_empty() { "{}".to_owned() } else { format!("{{ {entries} }}") }
-    }
-
-    pub fn fits_inline(&self) -> bool {
-        let line = self.inline();
-        line.len() <= WIDTH && !line.contains('\n')
-    }
-
-    /// A key to a line.
-    pub fn lines(&self) -> String {
-        joined(self.0.iter().map(|(name, value)| format!("{name} = {value}\n")), "")
-    }
-
-    pub fn under(&self, header: &str) -> String {
-        format!("[{header}]\n{}", self.lines())
-    }
+    if is_bare { text.to_owned() } else { Item::string(text).to_string() }
 }

@@ -1,5 +1,8 @@
 //! Attribute sets and level tables.
 
+use crate::format::scalars::{Boolean, FormulaIn, Number, ScriptIn, word};
+use crate::format::{collections::Optional, table};
+use crate::visit::Place;
 use crate::{AttributeName, Formula, Name, Script, word::words};
 
 /// `[attributes.Set]`
@@ -11,37 +14,39 @@ pub struct AttributeSet {
     pub attributes: Vec<Attribute>,
 }
 
-/// One attribute. An empty script is an unfilled hook.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attribute {
-    /// Its name within the set.
-    pub name: Name,
-    /// The base that attaching stores.
-    pub base: f32,
-    /// Emptied after each execution (ATTR-7).
-    pub meta: bool,
-    /// Skipped by level tables after spawning (KIT-5).
-    pub initial_only: bool,
-    /// The lower bound of base and current value.
-    pub min: Option<Formula>,
-    /// The upper bound.
-    pub max: Option<Formula>,
-    /// Which override wins (AGG-3).
-    pub overrides: Overrides,
-    /// Which reductions count (AGG-5).
-    pub reductions: Reductions,
-    /// Replaces the aggregated value (ATTR-1).
-    pub pre_change: Option<Formula>,
-    /// Replaces a base being written (ATTR-4).
-    pub pre_base_change: Option<Formula>,
-    /// Zero vetoes an executed modifier (ATTR-5).
-    pub pre_execute: Option<Formula>,
-    /// Runs when the current value is reported (ATTR-3).
-    pub post_change: Script,
-    /// Runs after the base is written.
-    pub post_base_change: Script,
-    /// Runs after a modifier is executed.
-    pub post_execute: Script,
+table! {
+    /// One attribute. An empty script is an unfilled hook.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Attribute {
+        /// Its name within the set.
+        pub name: Name,
+        /// The base value that it starts with.
+        pub base: f32 => Number,
+        /// Whether it is a meta attribute, emptied after each `post_execute`.
+        pub meta: bool => Boolean,
+        /// Whether level tables skip it after spawning.
+        pub initial_only: bool => Boolean,
+        /// The lower bound of the base and the current value.
+        pub min: Option<Formula> => Optional(FormulaIn(Place::Bound)),
+        /// The upper bound of the base and the current value.
+        pub max: Option<Formula> => Optional(FormulaIn(Place::Bound)),
+        /// Which of several overrides wins.
+        pub overrides: Overrides => word(),
+        /// Whether all reductions count, or only the strongest.
+        pub reductions: Reductions => word(),
+        /// A formula of `value`, which replaces the aggregated value.
+        pub pre_change: Option<Formula> => Optional(FormulaIn(Place::PreChange)),
+        /// A formula of `value`, which replaces a base being written.
+        pub pre_base_change: Option<Formula> => Optional(FormulaIn(Place::PreBaseChange)),
+        /// A formula with the spec and `magnitude`. Zero vetoes the modifier.
+        pub pre_execute: Option<Formula> => Optional(FormulaIn(Place::PreExecute)),
+        /// A script with `old` and `new`, run when the current value changes.
+        pub post_change: Script => ScriptIn(Place::PostChange),
+        /// A script with `old` and `new`, run after the base is written.
+        pub post_base_change: Script => ScriptIn(Place::PostChange),
+        /// A script with the spec and `magnitude`, run after a modifier is executed.
+        pub post_execute: Script => ScriptIn(Place::PostExecute),
+    }
 }
 
 words! {

@@ -1,30 +1,36 @@
 //! What `gas check` may do, and what it can find.
 
+use crate::format::collections::{List, Map, Optional, TAGS, names};
+use crate::format::scalars::{AnAttribute, FreeName, Range, word};
+use crate::format::table;
+use crate::visit::DefinitionKind;
 use crate::{AttributeName, Name, Tag, word::words};
 
-/// `[check]`. `None` means the default of formats.md.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct CheckScope {
-    /// The archetypes that it may spawn.
-    pub actors: Option<Vec<Name>>,
-    /// The effects that it may apply.
-    pub effects: Option<Vec<Name>>,
-    /// The abilities that it may grant.
-    pub abilities: Option<Vec<Name>>,
-    /// The events that it may send.
-    pub events: Option<Vec<Tag>>,
-    /// The loose tags that it may add and remove.
-    pub tags: Option<Vec<Tag>>,
-    /// The extra tags that it may put on specs.
-    pub extra_tags: Option<Vec<Tag>>,
-    /// The attributes whose bases it may write.
-    pub set: Vec<AttributeName>,
-    /// The lowest and highest level.
-    pub levels: Option<(f32, f32)>,
-    /// The lowest and highest of each caller value.
-    pub callers: Vec<(Name, (f32, f32))>,
-    /// The findings that it ignores.
-    pub allow: Vec<FindingKind>,
+table! {
+    /// `[check]`. `None` means the default of formats.md.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct CheckScope {
+        /// The archetypes that it may spawn.
+        pub actors: Option<Vec<Name>> => Optional(names(DefinitionKind::Archetype)),
+        /// The effects that it may apply.
+        pub effects: Option<Vec<Name>> => Optional(names(DefinitionKind::Effect)),
+        /// The abilities that it may grant.
+        pub abilities: Option<Vec<Name>> => Optional(names(DefinitionKind::Ability)),
+        /// The events that it may send.
+        pub events: Option<Vec<Tag>> => Optional(TAGS),
+        /// The loose tags that it may add and remove.
+        pub tags: Option<Vec<Tag>> => Optional(TAGS),
+        /// The extra tags that it may put on specs.
+        pub extra_tags: Option<Vec<Tag>> => Optional(TAGS),
+        /// The attributes whose bases it may write.
+        pub set: Vec<AttributeName> => List(AnAttribute),
+        /// The lowest and highest level.
+        pub levels: Option<(f32, f32)> => Optional(Range),
+        /// The lowest and highest of each caller value.
+        pub callers: Vec<(Name, (f32, f32))> => Map::dotted(FreeName, Range),
+        /// The findings that it ignores.
+        pub allow: Vec<FindingKind> => List(word()),
+    }
 }
 
 words! {

@@ -1,54 +1,62 @@
 //! Effects, their modifiers and their stacking.
 
+use crate::format::collections::{EFFECTS, List, Optional, TAGS};
+use crate::format::effect::{ADuration, OwnModifier, PeriodKeys, ScopedModifier, StackLimit};
+use crate::format::scalars::{Boolean, FormulaIn, QueryOn, Reference, Whole, word};
+use crate::format::tables::{NameOrTable, inline};
+use crate::format::{Table, table};
+use crate::visit::{DefinitionKind, Place, QuerySubject::*};
 use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, word::words};
 
-/// `[effects.Name]`
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Effect {
-    /// Its name.
-    pub name: Name,
-    /// How long it lasts.
-    pub duration: Lifetime,
-    /// `period`, with the fields that need one.
-    pub period: Option<Period>,
-    /// What it does to attributes.
-    pub modifiers: Vec<Modifier>,
-    /// The scripts that it runs when it executes.
-    pub executions: Vec<ExecutionUse>,
-    /// What it is.
-    pub tags: Vec<Tag>,
-    /// What its target holds while it is on.
-    pub grants: Vec<Tag>,
-    /// What it shows (CUE-1).
-    pub cues: Vec<Tag>,
-    /// What the target must match at application.
-    pub require: Option<Query>,
-    /// What the target must match for it to be on.
-    pub ongoing: Option<Query>,
-    /// What removes it, and refuses it.
-    pub remove_when: Option<Query>,
-    /// The labels of effects that applying it removes.
-    pub removes: Option<Query>,
-    /// The labels of effects that it refuses while on.
-    pub immunity: Option<Query>,
-    /// The tags of abilities that it blocks while on.
-    pub blocks: Option<Query>,
-    /// Zero refuses it.
-    pub condition: Option<Formula>,
-    /// The chance that it applies.
-    pub chance: Option<Formula>,
-    /// Whether clients predict it.
-    pub net: Net,
-    /// Effects queued by applying it.
-    pub on_apply: Vec<Name>,
-    /// Effects queued when its time runs out.
-    pub on_expire: Vec<Name>,
-    /// Effects queued when it is removed otherwise.
-    pub on_remove: Vec<Name>,
-    /// Abilities granted while it is on.
-    pub abilities: Vec<AbilityGrant>,
-    /// How applications join.
-    pub stacking: Option<Stacking>,
+table! {
+    /// `[effects.Name]`
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Effect {
+        /// Its name.
+        pub name: Name,
+        /// Seconds, or "infinite". With none, the effect is instant.
+        pub duration: Lifetime => ADuration,
+        /// `period`, with the fields that need one.
+        pub period: Option<Period> [Flattened] => PeriodKeys,
+        /// What it is.
+        pub tags: Vec<Tag> => TAGS,
+        /// Tags that the target holds while it is on.
+        pub grants: Vec<Tag> => TAGS,
+        /// The cues that it fires.
+        pub cues: Vec<Tag> => TAGS,
+        /// A query that the target must match at application.
+        pub require: Option<Query> => Optional(QueryOn(Actor)),
+        /// A query that the target must match for it to be on.
+        pub ongoing: Option<Query> => Optional(QueryOn(Actor)),
+        /// A query on the target that removes it, and refuses it.
+        pub remove_when: Option<Query> => Optional(QueryOn(Actor)),
+        /// A query on the labels of effects that applying it removes.
+        pub removes: Option<Query> => Optional(QueryOn(EffectLabels)),
+        /// A query on the labels of effects that it refuses while on.
+        pub immunity: Option<Query> => Optional(QueryOn(EffectLabels)),
+        /// A query on the tags of abilities that it blocks while on.
+        pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
+        /// A formula that refuses it when zero.
+        pub condition: Option<Formula> => Optional(FormulaIn(Place::Application)),
+        /// The chance, from 0 to 1, that it applies.
+        pub chance: Option<Formula> => Optional(FormulaIn(Place::Application)),
+        /// Whether clients predict it.
+        pub net: Net => word(),
+        /// What it does to the target's attributes.
+        pub modifiers: Vec<Modifier> => List(OwnModifier),
+        /// The scripts that it runs each time that it executes.
+        pub executions: Vec<ExecutionUse> => List(NameOrTable(inline())),
+        /// Effects applied after it.
+        pub on_apply: Vec<Name> => EFFECTS,
+        /// Effects applied when its time runs out.
+        pub on_expire: Vec<Name> => EFFECTS,
+        /// Effects applied when it is removed otherwise.
+        pub on_remove: Vec<Name> => EFFECTS,
+        /// Abilities granted while it is on.
+        pub abilities: Vec<AbilityGrant> => List(NameOrTable(inline())),
+        /// How applications join. With none, each is an effect of its own.
+        pub stacking: Option<Stacking> => Optional(inline()),
+    }
 }
 
 /// An effect's `duration`.
@@ -63,15 +71,17 @@ pub enum Lifetime {
     Seconds(Formula),
 }
 
-/// How a lasting effect ticks.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Period {
-    /// `period`
-    pub seconds: Formula,
-    /// Whether it executes at once too (TICK-1).
-    pub execute_on_apply: bool,
-    /// What being switched on does (TICK-2).
-    pub on_resume: OnResume,
+table! {
+    /// How a lasting effect ticks.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Period {
+        /// The seconds between executions.
+        pub seconds as "period": Formula [Required] = Formula::from(1.0) => FormulaIn(Place::Application),
+        /// Whether a periodic effect also executes at once.
+        pub execute_on_apply: bool = true => Boolean,
+        /// What being switched on again does to the period.
+        pub on_resume: OnResume => word(),
+    }
 }
 
 words! {
@@ -88,32 +98,36 @@ words! {
     }
 }
 
-/// One change to one attribute.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Modifier {
-    /// What it changes.
-    pub attribute: AttributeName,
-    /// How.
-    pub operation: Operation,
-    /// By how much.
-    pub magnitude: Formula,
-    /// From 0 to 9 (AGG-2).
-    pub channel: u8,
-    /// What the source tags must match (AGG-6).
-    pub source_tags: Option<Query>,
-    /// What the target tags must match.
-    pub target_tags: Option<Query>,
+table! {
+    /// One change to one attribute.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Modifier {
+        /// What it changes.
+        pub attribute: AttributeName = AttributeName { set: None, name: Name::default() },
+        /// How it changes the attribute. A file gives this as the key of the magnitude.
+        pub operation: Operation = Operation::Add,
+        /// By how much it changes the attribute.
+        pub magnitude: Formula = Formula::from(0.0),
+        /// Channels run in order, from 0 to 9, each on the result of the one before.
+        pub channel: u8 => Whole(0..=9),
+        /// A query that the spec's source tags must match.
+        pub source_tags: Option<Query> => Optional(QueryOn(SourceTags)),
+        /// A query that the target's tags must match.
+        pub target_tags: Option<Query> => Optional(QueryOn(TargetTags)),
+    }
 }
 
-/// An entry of an effect's `executions`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ExecutionUse {
-    /// The script in `[executions]`.
-    pub name: Name,
-    /// Modifiers that only its reads see (SPEC-4).
-    pub scoped: Vec<(Side, Modifier)>,
-    /// Tags that join the source tags while it runs.
-    pub tags: Vec<Tag>,
+table! {
+    /// An entry of an effect's `executions`.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct ExecutionUse {
+        /// The script in `[executions]`.
+        pub name: Name [Required] => Reference(DefinitionKind::Execution),
+        /// Modifiers that only this execution's reads see.
+        pub scoped: Vec<(Side, Modifier)> => List(ScopedModifier),
+        /// Tags that join the source tags while it runs.
+        pub tags: Vec<Tag> => TAGS,
+    }
 }
 
 words! {
@@ -122,39 +136,32 @@ words! {
     Side { Source = "source", #[default] Target = "target" }
 }
 
-/// An effect's `stacking`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stacking {
-    /// Whether there is one stack on a target, or one for each source (STACK-1).
-    pub by: Side,
-    /// The most stacks, at least 1.
-    pub limit: Option<u16>,
-    /// What a restack does to the expiry (STACK-3).
-    pub duration: StackDuration,
-    /// What a restack does to the period.
-    pub period: StackPeriod,
-    /// What expiry does (STACK-5).
-    pub expiry: StackExpiry,
-    /// What an application at the limit does (STACK-4).
-    pub at_limit: AtLimit,
-    /// Effects queued by an application at the limit.
-    pub overflow: Vec<Name>,
-    /// Whether magnitudes grow with the count (STACK-2).
-    pub scale: bool,
+table! {
+    /// An effect's `stacking`.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Stacking {
+        /// Whether a target has one stack, or one for each source.
+        pub by: Side = Side::Target => word(),
+        /// The most stacks, at least 1.
+        pub limit: Option<u16> => StackLimit,
+        /// What another stack does to the expiry.
+        pub duration: StackDuration = StackDuration::Reset => word(),
+        /// What another stack does to the period.
+        pub period: StackPeriod = StackPeriod::Reset => word(),
+        /// What happens when the time runs out.
+        pub expiry: StackExpiry = StackExpiry::Clear => word(),
+        /// What an application at the limit does.
+        pub at_limit: AtLimit = AtLimit::Refresh => word(),
+        /// Effects applied by an application at the limit.
+        pub overflow: Vec<Name> => EFFECTS,
+        /// Whether magnitudes grow with the count.
+        pub scale: bool = true => Boolean,
+    }
 }
 
 impl Default for Stacking {
     fn default() -> Self {
-        Self {
-            by: Side::Target,
-            limit: None,
-            duration: StackDuration::Reset,
-            period: StackPeriod::Reset,
-            expiry: StackExpiry::Clear,
-            at_limit: AtLimit::Refresh,
-            overflow: Vec::new(),
-            scale: true,
-        }
+        Self::blank()
     }
 }
 

@@ -1,35 +1,56 @@
 //! Ability sets, archetypes, features and experiences.
 
+use crate::format::collections::{List, Map, Optional, TAGS, names};
+use crate::format::scalars::{AnAttribute, Level, Number, Reference, word};
+use crate::format::tables::{NameOrTable, inline};
+use crate::format::{Field, Table, table};
+use crate::visit::DefinitionKind;
 use crate::{AbilityGrant, AttributeName, Name, Tag, word::words};
 
-/// `[ability_sets.Name]`
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct AbilitySet {
-    /// Its name.
-    pub name: Name,
-    /// The attribute sets that it attaches.
-    pub attributes: Vec<Name>,
-    /// The effects that it applies, with their levels.
-    pub effects: Vec<(Name, f32)>,
-    /// The abilities that it grants.
-    pub abilities: Vec<AbilityGrant>,
+table! {
+    /// `[ability_sets.Name]`
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct AbilitySet {
+        /// Its name.
+        pub name: Name,
+        /// The attribute sets that it attaches.
+        pub attributes: Vec<Name> => names(DefinitionKind::AttributeSet),
+        /// The effects that it applies, with their levels.
+        pub effects: Vec<(Name, f32)> => List(NameOrTable(inline())),
+        /// The abilities that it grants.
+        pub abilities: Vec<AbilityGrant> => List(NameOrTable(inline())),
+    }
 }
 
-/// `[actors.Name]`
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Archetype {
-    /// Its name.
-    pub name: Name,
-    /// The attribute sets that it attaches.
-    pub attributes: Vec<Name>,
-    /// Its loose tags.
-    pub tags: Vec<Tag>,
-    /// The ability sets that it is given.
-    pub ability_sets: Vec<Name>,
-    /// The bases written at spawning, each attribute at most once.
-    pub values: Vec<(AttributeName, f32)>,
-    /// What clients that do not own it are told (NET-8).
-    pub replication: Replication,
+/// An entry of an ability set's `effects`.
+impl Table for (Name, f32) {
+    const FIELDS: &'static [&'static dyn Field<Self>] = table!(@list []
+        (0, "The effect.", "name", [Required] Reference(DefinitionKind::Effect))
+        (1, "Its level; 1 if left out.", "level", [] Level)
+    );
+
+    fn blank() -> Self {
+        (Name::default(), 1.0)
+    }
+}
+
+table! {
+    /// `[actors.Name]`
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Archetype {
+        /// Its name.
+        pub name: Name,
+        /// The attribute sets that it attaches.
+        pub attributes: Vec<Name> => names(DefinitionKind::AttributeSet),
+        /// Its loose tags.
+        pub tags: Vec<Tag> => TAGS,
+        /// The ability sets that it is given.
+        pub ability_sets: Vec<Name> => names(DefinitionKind::AbilitySet),
+        /// The bases written as it spawns, each attribute at most once.
+        pub values: Vec<(AttributeName, f32)> => Map::dotted(AnAttribute, Number),
+        /// What clients that do not own it are told.
+        pub replication: Replication => word(),
+    }
 }
 
 words! {
@@ -38,22 +59,27 @@ words! {
     Replication { #[default] Mixed = "mixed", Full = "full" }
 }
 
-/// `[features.Name]`
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Feature {
-    /// Its name.
-    pub name: Name,
-    /// For each archetype, at most once, the ability sets that it gives.
-    pub ability_sets: Vec<(Name, Vec<Name>)>,
+table! {
+    /// `[features.Name]`
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Feature {
+        /// Its name.
+        pub name: Name,
+        /// For each archetype, at most once, the ability sets that it gives.
+        pub ability_sets: Vec<(Name, Vec<Name>)> =>
+            Map::plain(Reference(DefinitionKind::Archetype), names(DefinitionKind::AbilitySet)),
+    }
 }
 
-/// `[experiences.Name]`
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Experience {
-    /// Its name.
-    pub name: Name,
-    /// The default archetype.
-    pub actor: Option<Name>,
-    /// The features that it activates.
-    pub features: Vec<Name>,
+table! {
+    /// `[experiences.Name]`
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Experience {
+        /// Its name.
+        pub name: Name,
+        /// The default archetype.
+        pub actor: Option<Name> => Optional(Reference(DefinitionKind::Archetype)),
+        /// The features that it activates.
+        pub features: Vec<Name> => names(DefinitionKind::Feature),
+    }
 }

@@ -12,90 +12,105 @@ pub use check::*;
 pub use effect::*;
 pub use kit::*;
 
+use crate::format::attribute::{ALevelGroup, AnAttributeSet};
+use crate::format::collections::{Definitions, List, Map, Row, TAGS, definitions};
+use crate::format::scalars::{Boolean, FormulaIn, FreeName, Point, ScriptIn, Whole, word};
+use crate::format::tables::{inline, section};
+use crate::format::{Table, table};
+use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
 use crate::{Formula, Name, Native, Script, Tag, word::words};
+use crate::{document::Value, redirects::Redirects, visit::Place};
 
-/// All the rules of a game, with includes and imports read in and redirected tags renamed. Not yet checked.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct RuleSet {
-    /// `tags`, and imported ones. While empty, use declares.
-    pub tags: Vec<Tag>,
-    /// `[redirects]`, and imported ones: old name, then new.
-    pub redirects: Vec<(Tag, Tag)>,
-    /// `[settings]`
-    pub settings: Settings,
-    /// `[formulas]`
-    pub formulas: Vec<(Name, Formula)>,
-    /// `[curves]`
-    pub curves: Vec<Curve>,
-    /// `[levels]`
-    pub levels: Vec<LevelGroup>,
-    /// `[attributes]`
-    pub attribute_sets: Vec<AttributeSet>,
-    /// `[executions]`
-    pub executions: Vec<(Name, Script)>,
-    /// `[effects]`
-    pub effects: Vec<Effect>,
-    /// `[abilities]`
-    pub abilities: Vec<Ability>,
-    /// `[ability_sets]`
-    pub ability_sets: Vec<AbilitySet>,
-    /// `[actors]`
-    pub archetypes: Vec<Archetype>,
-    /// `[features]`
-    pub features: Vec<Feature>,
-    /// `[experiences]`
-    pub experiences: Vec<Experience>,
-    /// `[invariants]`
-    pub invariants: Vec<(Name, Formula)>,
-    /// `[check]`
-    pub check: CheckScope,
-    /// The callbacks that `native(Name)` means. The host supplies them; no file holds them.
-    pub natives: Vec<Native>,
+table! {
+    /// All the rules of a game, with includes and imports read in and redirected tags renamed. Not yet checked.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct RuleSet {
+        /// The declared tags, with imported ones. Once any are declared, every other tag is an error.
+        pub tags: Vec<Tag> => TAGS,
+        /// Old names of tags, each with its new name.
+        pub redirects: Vec<(Tag, Tag)> => Redirects,
+        /// Limits, and what clients predict.
+        pub settings: Settings => section(),
+        /// Named formulas, used as `Name()`.
+        pub formulas: Vec<(Name, Formula)> => formulas(Place::Definition),
+        /// Curves, used as `curve(Name, x)`.
+        pub curves: Vec<Curve> => Definitions { format: inline(), is_part: holds_curves },
+        /// Attribute sets. An attribute is its base, or a table.
+        pub attribute_sets as "attributes": Vec<AttributeSet> => definitions(AnAttributeSet),
+        /// Level tables by group: `"Set.Name" = [level 1, level 2, ...]`.
+        pub levels: Vec<LevelGroup> => definitions(ALevelGroup),
+        /// Scripts that effects run, which change attributes with `output()`.
+        pub executions: Vec<(Name, Script)> => Map::defining(FreeName, ScriptIn(Place::Execution), || Some(Vec::new())),
+        /// Effects, by name.
+        pub effects: Vec<Effect> => definitions(section()),
+        /// Abilities, by name.
+        pub abilities: Vec<Ability> => definitions(section()),
+        /// What is given and taken back together.
+        pub ability_sets: Vec<AbilitySet> => definitions(section()),
+        /// Archetypes that actors are spawned from.
+        pub archetypes as "actors": Vec<Archetype> => definitions(section()),
+        /// Features, which give ability sets to archetypes while active.
+        pub features: Vec<Feature> => definitions(section()),
+        /// Game modes: a default archetype and features.
+        pub experiences: Vec<Experience> => definitions(section()),
+        /// Formulas that must be non-zero on every actor after every step.
+        pub invariants: Vec<(Name, Formula)> => formulas(Place::Invariant),
+        /// What `gas check` may do.
+        pub check: CheckScope => section(),
+        /// The callbacks that `native(Name)` means. The host supplies them; no file holds them.
+        pub natives: Vec<Native>,
+    }
 }
 
-/// `[settings]`
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Settings {
-    /// Each actor's budget for a step (STEP-3).
-    pub budget: u32,
-    /// The most effects on an actor (STEP-5).
-    pub max_effects: u32,
-    /// The most grants on an actor.
-    pub max_grants: u32,
-    /// The most running abilities on an actor.
-    pub max_running: u32,
-    /// The most launched specs of an actor.
-    pub max_launched: u32,
-    /// Whether a view simulates `full` actors (NET-7).
-    pub predict_targets: bool,
-    /// The events that a client may send (NET-10).
-    pub client_events: Vec<Tag>,
+const fn formulas(place: Place) -> Map<FreeName, FormulaIn> {
+    Map::defining(FreeName, FormulaIn(place), || Some(Formula::from(0.0)))
+}
+
+fn holds_curves(value: &Value) -> bool {
+    value.entries().iter().all(|(_, value)| value.is_table())
+}
+
+const PER_ACTOR: Whole<u32> = Whole(1..=MAX_OF_A_KIND as u32);
+
+table! {
+    /// `[settings]`
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Settings {
+        /// How much rules may do to one actor in one step.
+        pub budget: u32 = 1024 => Whole(1..=MAX_BUDGET),
+        /// The most effects on an actor.
+        pub max_effects: u32 = 256 => PER_ACTOR,
+        /// The most abilities granted to an actor.
+        pub max_grants: u32 = 256 => PER_ACTOR,
+        /// The most abilities running on an actor.
+        pub max_running: u32 = 64 => PER_ACTOR,
+        /// The most specs that an actor has in flight.
+        pub max_launched: u32 = 256 => PER_ACTOR,
+        /// Whether clients also simulate actors with full replication.
+        pub predict_targets: bool => Boolean,
+        /// The events that a client may send.
+        pub client_events: Vec<Tag> => TAGS,
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            budget: 1024,
-            max_effects: 256,
-            max_grants: 256,
-            max_running: 64,
-            max_launched: 256,
-            predict_targets: false,
-            client_events: Vec::new(),
-        }
+        Self::blank()
     }
 }
 
-/// A function given by points.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Curve {
-    /// Its name, which may have dots.
-    pub name: Name,
-    /// One or more `(x, y)`, with `x` strictly rising.
-    pub keys: Vec<(f32, f32)>,
-    /// What it gives from one key up to the next.
-    pub interpolation: Interpolation,
+table! {
+    /// A function given by points.
+    #[derive(Clone, Debug, Default, PartialEq)]
+    pub struct Curve {
+        /// Its name, which may have dots.
+        pub name: Name,
+        /// One or more points `[x, y]`, with `x` strictly rising.
+        pub keys: Vec<(f32, f32)> [Required] => Row(List(Point)),
+        /// What a curve gives between its keys.
+        pub interpolation: Interpolation => word(),
+    }
 }
 
 words! {

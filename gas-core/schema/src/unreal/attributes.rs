@@ -1,6 +1,6 @@
 //! Metadata tables and level tables, whose rows name attributes.
 
-use super::table::{Row, Table};
+use super::table::{DataTable, Row};
 use super::{curves::curves, numbers::Notation};
 use crate::suggest::{nearest, one_of, shortened};
 use crate::{
@@ -45,7 +45,7 @@ fn grouped<T>(items: impl IntoIterator<Item = (Name, T)>) -> impl Iterator<Item 
     groups.into_iter()
 }
 
-pub(super) fn defaults(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
+pub(super) fn defaults(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet {
     let numbers = table.rows.iter().flat_map(|row| ["BaseValue", "MinValue", "MaxValue"].map(|column| row.get(column)));
     let notation = Notation::of(numbers.flatten(), table.delimiter);
     let (mut attributes, mut bases) = (Vec::new(), BTreeMap::new());
@@ -73,7 +73,7 @@ pub(super) fn defaults(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
     RuleSet { attribute_sets, ..RuleSet::default() }
 }
 
-pub(super) fn levels(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
+pub(super) fn levels(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet {
     let (curves, mut rows) = (curves(table, Interpolation::Constant, found), Vec::new());
     for ([group, set, name], curve) in parts(&curves, |curve: &Curve| &curve.name, "Group.Set.Attribute", found) {
         if let Some((level, (key, _))) = (1u32..).zip(&curve.keys).find(|(level, (key, _))| *key != *level as f32) {
@@ -95,14 +95,14 @@ pub(super) fn levels(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
 }
 
 /// Finds the attribute that a row means. Unreal ignores case, and names a set by any part of its class's name.
-struct Finder {
+struct AttributeFinder {
     /// Each set's name, as written and in lower case, with the place of each attribute under both.
     sets: Vec<(Name, String, BTreeMap<String, usize>)>,
     /// The sets that each name in a row could mean.
     candidates: BTreeMap<Name, Vec<usize>>,
 }
 
-impl Finder {
+impl AttributeFinder {
     fn of(rules: &RuleSet) -> Self {
         let describe = |set: &AttributeSet| {
             let names = || set.attributes.iter().map(|attribute| attribute.name.as_str()).zip(0..);
@@ -164,7 +164,7 @@ impl Finder {
 
 /// Gives the attributes of `rules` the bases and level rows of `imports`.
 pub(crate) fn merge(rules: &mut RuleSet, imports: &[RuleSet], found: &mut Vec<Diagnostic>) {
-    let (mut finder, mut has_default) = (Finder::of(rules), BTreeSet::new());
+    let (mut finder, mut has_default) = (AttributeFinder::of(rules), BTreeSet::new());
     for set in imports.iter().flat_map(|import| &import.attribute_sets) {
         for Attribute { name, base, .. } in &set.attributes {
             let Some(place) = finder.find(&Name::at(set.name.as_str(), name.span()), name, found) else { continue };

@@ -2,9 +2,9 @@
 
 use super::ImportKind;
 use super::numbers::is_numeric;
-use super::table::{Layout, Row, Table, is_heading};
+use super::table::{DataTable, Layout, Row, is_heading};
+use crate::file::File;
 use crate::limits::MAX_CELLS;
-use crate::load::File;
 use crate::suggest::shortened;
 use crate::{Diagnostic, Name, Span};
 
@@ -39,7 +39,11 @@ impl Line {
     }
 }
 
-pub(super) fn table(file: &File, wanted: Option<ImportKind>, found: &mut Vec<Diagnostic>) -> Result<Table, Diagnostic> {
+pub(super) fn table(
+    file: &File,
+    wanted: Option<ImportKind>,
+    found: &mut Vec<Diagnostic>,
+) -> Result<DataTable, Diagnostic> {
     if file.text.matches([',', ';', '\t', '|', '\n']).count() > MAX_CELLS {
         return Err(Diagnostic::error(
             Span::new(file.number, 0..0),
@@ -77,7 +81,7 @@ pub(super) fn table(file: &File, wanted: Option<ImportKind>, found: &mut Vec<Dia
     }
     let rows =
         body.iter().filter(|line| line.cells != header.cells).filter_map(|line| row(header, line, layout, found));
-    Ok(Table { layout, rows: rows.collect(), delimiter })
+    Ok(DataTable { layout, rows: rows.collect(), delimiter })
 }
 
 fn split(file: &File, delimiter: u8) -> Vec<Line> {

@@ -1,12 +1,12 @@
 //! Curve tables.
 
 use super::numbers::{Notation, is_numeric};
-use super::table::{Row, Table, is_heading};
+use super::table::{DataTable, Row, is_heading};
 use crate::suggest::shortened;
 use crate::{Curve, Decimal, Diagnostic, Interpolation, Name};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn curves(table: &Table, interpolation: Interpolation, found: &mut Vec<Diagnostic>) -> Vec<Curve> {
+pub(super) fn curves(table: &DataTable, interpolation: Interpolation, found: &mut Vec<Diagnostic>) -> Vec<Curve> {
     let cells = table.rows.iter().flat_map(|row| &row.cells).flat_map(|(key, value)| [key, value]);
     let notation = Notation::of(cells, table.delimiter);
     let (mut curves, mut places, mut reported) = (Vec::<Curve>::new(), BTreeMap::new(), BTreeSet::new());

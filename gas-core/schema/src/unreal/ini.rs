@@ -1,7 +1,8 @@
 //! `DefaultGameplayTags.ini` and its kin.
 
 use super::tags::{checked, distinct};
-use crate::load::{File, resolved_redirects};
+use crate::file::File;
+use crate::redirects;
 use crate::suggest::shortened;
 use crate::{Diagnostic, Name, RuleSet, Span, Tag};
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,13 +37,13 @@ pub(super) fn tags(file: &File, found: &mut Vec<Diagnostic>) -> RuleSet {
     let stays = |(place, tag): &(usize, Tag)| ini.removed.get(tag).is_none_or(|before| place >= before);
     let tags = distinct(ini.tags.into_iter().enumerate().filter(stays).map(|(_, tag)| tag).collect());
     let (mut redirects, mut errors) = (first_of_each(ini.redirects, ini.found), Vec::new());
-    resolved_redirects(&redirects, &mut errors);
+    redirects::resolved(&redirects, &mut errors);
     if !errors.is_empty() {
         // Renaming a tag and then renaming it back leaves a cycle, which ends at the name that is listed.
         let listed: BTreeSet<&Tag> = tags.iter().collect();
         redirects.retain(|(old, _)| !listed.contains(old));
     }
-    RuleSet { tags, redirects: resolved_redirects(&redirects, ini.found), ..RuleSet::default() }
+    RuleSet { tags, redirects: redirects::resolved(&redirects, ini.found), ..RuleSet::default() }
 }
 
 /// Renaming a tag, using its name again and renaming that too leaves two redirects from one name.

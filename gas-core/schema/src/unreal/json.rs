@@ -1,7 +1,7 @@
 //! A table as a JSON array of objects.
 
-use super::table::{Layout, Row, Table, is_heading};
-use crate::load::File;
+use super::table::{DataTable, Layout, Row, is_heading};
+use crate::file::File;
 use crate::{Diagnostic, Name, Span};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
@@ -38,7 +38,7 @@ impl<'a> Visitor<'a> for Members<'a> {
     }
 }
 
-pub(super) fn table(file: &File) -> Result<Table, Diagnostic> {
+pub(super) fn table(file: &File) -> Result<DataTable, Diagnostic> {
     let (text, start) = (without_last_commas(&file.text), Span::new(file.number, 0..0));
     if text.trim_start().starts_with('{') {
         return Err(Diagnostic::error(start, "a table in JSON is a list of rows, and this is an object")
@@ -70,7 +70,7 @@ pub(super) fn table(file: &File) -> Result<Table, Diagnostic> {
         return Err(Diagnostic::error(start, "this table has no rows"));
     }
     let layout = Layout::named_by(rows.iter().flat_map(|row| &row.cells).map(|(heading, _)| heading));
-    Ok(Table { layout: layout.unwrap_or(Layout::Curves), rows, delimiter: b',' })
+    Ok(DataTable { layout: layout.unwrap_or(Layout::Curves), rows, delimiter: b',' })
 }
 
 /// Unreal reads a comma before `]` or `}`, so such files exist. Each becomes a space, which keeps every offset.

@@ -11,11 +11,11 @@ mod tags;
 
 pub(crate) use attributes::merge;
 
-use crate::load::File;
+use crate::file::File;
 use crate::validate::name_flaw;
 use crate::word::words;
 use crate::{Diagnostic, Interpolation, RuleSet, Span};
-use table::{Layout, Table};
+use table::{DataTable, Layout};
 
 words! {
     /// What one of Unreal's files holds, which is also its list in `[import]`.
@@ -72,7 +72,7 @@ fn try_read(
     } else {
         Some(csv::table(file, wanted, found)?)
     };
-    let layout = table.as_ref().map_or(Layout::Tags, |table: &Table| table.layout);
+    let layout = table.as_ref().map_or(Layout::Tags, |table: &DataTable| table.layout);
     let kind = wanted.unwrap_or(layout.usual_kind());
     if Layout::of(kind) != layout {
         let error = Diagnostic::error(

@@ -3,7 +3,7 @@
 use super::ImportKind;
 use crate::{Name, Span};
 
-pub(super) struct Table {
+pub(super) struct DataTable {
     pub layout: Layout,
     pub rows: Vec<Row>,
     /// What parts the cells of a CSV file, which is a hint at how its numbers are written.

@@ -1,12 +1,12 @@
 //! Tag tables, and the list that a file's tags are gathered in.
 
-use super::table::Table;
+use super::table::DataTable;
 use crate::suggest::shortened;
 use crate::validate::tag_flaw;
 use crate::{Diagnostic, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
 
-pub(super) fn from_table(table: &Table, found: &mut Vec<Diagnostic>) -> RuleSet {
+pub(super) fn from_table(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet {
     let mut tags = Vec::new();
     for row in &table.rows {
         match row.get("Tag") {

@@ -1,24 +1,24 @@
 //! `[formulas]` and native callbacks: each is checked once, and summarized for the places that use it.
 
-use super::Checker;
-use super::formula::Summary;
-use super::index::Kind;
+use super::Validator;
+use super::formula::FormulaSummary;
 use super::needs::{Need, Site};
 use crate::limits::MAX_SHOWN;
 use crate::parse::is_built_in;
+use crate::visit::DefinitionKind;
 use crate::visit::{self, Place};
 use crate::{Formula, Name, Native, NativeBody, Template, Term};
 use std::collections::BTreeSet;
 
 /// A named formula or a native callback, by its place in its list.
-pub(super) type Definition = (Kind, usize);
+pub(super) type Definition = (DefinitionKind, usize);
 
-impl<'a> Checker<'a> {
+impl<'a> Validator<'a> {
     /// Summarizes every definition after those that it uses, with a stack of its own so that no chain is too long.
     pub fn summarize_definitions(&mut self) {
-        let formulas = (0..self.rules.formulas.len()).map(|place| (Kind::Formula, place));
+        let formulas = (0..self.rules.formulas.len()).map(|place| (DefinitionKind::Formula, place));
         let (mut entered, mut cycles) = (BTreeSet::new(), 0);
-        for root in formulas.chain((0..self.rules.natives.len()).map(|place| (Kind::Native, place))) {
+        for root in formulas.chain((0..self.rules.natives.len()).map(|place| (DefinitionKind::Native, place))) {
             let mut path: Vec<_> = entered.insert(root).then(|| (root, self.uses(root))).into_iter().collect();
             while let Some((definition, uses)) = path.last_mut() {
                 match uses.pop() {
@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
     }
 
     fn name_of(&self, (kind, place): Definition) -> &'a Name {
-        if kind == Kind::Formula { &self.rules.formulas[place].0 } else { &self.rules.natives[place].name }
+        if kind == DefinitionKind::Formula { &self.rules.formulas[place].0 } else { &self.rules.natives[place].name }
     }
 
     fn cycle(&mut self, cycle: &[Definition]) {
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
 
     /// Every term that is written in a definition.
     pub fn terms_of(&self, (kind, place): Definition) -> Vec<&'a Formula> {
-        if kind == Kind::Formula {
+        if kind == DefinitionKind::Formula {
             return visit::terms(&self.rules.formulas[place].1).collect();
         }
         let native = &self.rules.natives[place];
@@ -62,8 +62,8 @@ impl<'a> Checker<'a> {
 
     pub fn definition_used_by(&self, term: &Term) -> Option<Definition> {
         let (kind, name) = match term {
-            Term::Named(name) => (Kind::Formula, name),
-            Term::Native(name) => (Kind::Native, name),
+            Term::Named(name) => (DefinitionKind::Formula, name),
+            Term::Native(name) => (DefinitionKind::Native, name),
             _ => return None,
         };
         Some((kind, self.index.place(kind, name)?))
@@ -74,10 +74,10 @@ impl<'a> Checker<'a> {
         uses.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    fn summarize(&mut self, definition @ (kind, place): Definition) -> Summary {
+    fn summarize(&mut self, definition @ (kind, place): Definition) -> FormulaSummary {
         let (rules, name) = (self.rules, self.name_of(definition));
         self.owner = Some((kind, name));
-        if kind == Kind::Native {
+        if kind == DefinitionKind::Native {
             return self.native(&rules.natives[place]);
         }
         if is_built_in(name.as_str()) {
@@ -86,26 +86,30 @@ impl<'a> Checker<'a> {
         self.formula(&rules.formulas[place].1, Site::of(Place::Definition))
     }
 
-    fn native(&mut self, native: &Native) -> Summary {
+    fn native(&mut self, native: &Native) -> FormulaSummary {
         let site = Site::of(Place::Definition).narrowed("what a native callback declares", &[Need::Native, Need::Wait]);
-        let (span, mut summary) = (native.name.span(), Summary::default());
+        let (span, mut summary) = (native.name.span(), FormulaSummary::default());
         if matches!(native.body, NativeBody::Formula(_)) && !(native.actions.is_empty() && native.waits.is_empty()) {
             self.error(span, "a native formula can declare only reads");
         }
         self.at_most(native.reads.len() + native.actions.len() + native.waits.len(), "declaration", Some(span));
         for read in &native.reads {
-            summary.join(self.template(read, |checker| checker.formula(&read.body, site)));
+            summary.join(self.template(read, |validator| validator.formula(&read.body, site)));
         }
         for action in &native.actions {
-            summary.join(self.template(action, |checker| checker.script(&action.body, site)));
+            summary.join(self.template(action, |validator| validator.script(&action.body, site)));
         }
         for waits in &native.waits {
-            summary.join(self.template(waits, |checker| checker.waits(&waits.body, site, span)));
+            summary.join(self.template(waits, |validator| validator.waits(&waits.body, site, span)));
         }
         summary
     }
 
-    fn template<T>(&mut self, template: &Template<T>, check: impl FnOnce(&mut Self) -> Summary) -> Summary {
+    fn template<T>(
+        &mut self,
+        template: &Template<T>,
+        check: impl FnOnce(&mut Self) -> FormulaSummary,
+    ) -> FormulaSummary {
         self.distinct("the parameter", "given", template.parameters.iter().map(|name| (name, name.span())));
         template.parameters.iter().for_each(|parameter| self.declare(parameter));
         let summary = check(self);

@@ -1,27 +1,18 @@
 //! Effects and abilities.
 
-use super::Checker;
-use super::index::Kind;
+use super::Validator;
 use super::needs::{Need, Site};
+use crate::visit::DefinitionKind;
 use crate::visit::Place;
-use crate::{Ability, AbilityGrant, Diagnostic, Effect, Lifetime, Modifier, Name, Query, Span, Term};
+use crate::{Ability, AbilityGrant, Diagnostic, Effect, Formula, Lifetime, Modifier, Name, Span, Term};
 
-impl Checker<'_> {
+impl Validator<'_> {
     pub fn effect(&mut self, effect: &Effect, is_cost: bool) {
-        let at_application = Site::of(Place::Application);
-        if let Lifetime::Seconds(seconds) = &effect.duration {
-            self.in_duration = true;
-            self.formula(seconds, at_application);
-            self.in_duration = false;
-            if matches!(seconds.term, Term::Number(number) if number <= 0.0) {
-                let message = "with a `duration` of 0 or less, this effect is always refused as `no-duration`";
-                let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
-                self.warn(seconds.span, message, help);
-            }
-        }
-        let period = effect.period.iter().map(|period| &period.seconds);
-        for formula in period.chain(&effect.condition).chain(&effect.chance) {
-            self.formula(formula, at_application);
+        self.fields(effect);
+        if let Lifetime::Seconds(Formula { term: Term::Number(..=0.0), span }) = effect.duration {
+            let message = "with a `duration` of 0 or less, this effect is always refused as `no-duration`";
+            let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
+            self.warn(span, message, help);
         }
         // A field that did not parse could have been the period.
         let place =
@@ -35,19 +26,9 @@ impl Checker<'_> {
                 self.warn_if_scaled_twice(effect, modifier.operation, modifier.magnitude.span);
             }
         }
-        for execution in &effect.executions {
-            self.name(Kind::Execution, &execution.name);
-            for (_, modifier) in &execution.scoped {
-                self.modifier(modifier, Site::of(Place::Modifier));
-            }
+        for (_, modifier) in effect.executions.iter().flat_map(|execution| &execution.scoped) {
+            self.modifier(modifier, Site::of(Place::Modifier));
         }
-        let on_target = [&effect.require, &effect.ongoing, &effect.remove_when];
-        self.queries(on_target.into_iter().chain([&effect.removes, &effect.immunity, &effect.blocks]));
-        let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
-        self.names(
-            Kind::Effect,
-            effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow),
-        );
         self.grants(&effect.abilities);
         if effect.stacking.as_ref().is_some_and(|stacking| stacking.limit == Some(0)) {
             self.error(effect.name.span(), "a stack's `limit` is from 1 to 65535");
@@ -57,16 +38,10 @@ impl Checker<'_> {
         }
     }
 
-    fn queries<'q>(&mut self, queries: impl IntoIterator<Item = &'q Option<Query>>) {
-        for query in queries.into_iter().flatten() {
-            self.query(query);
-        }
-    }
-
     /// Says whether its magnitude reads `stacks`.
     fn modifier(&mut self, modifier: &Modifier, site: Site) -> bool {
         self.attribute(&modifier.attribute);
-        self.queries([&modifier.source_tags, &modifier.target_tags]);
+
         if modifier.channel > 9 {
             self.error(modifier.attribute.name.span(), "a `channel` is from 0 to 9");
         }
@@ -75,10 +50,7 @@ impl Checker<'_> {
 
     pub fn grants(&mut self, grants: &[AbilityGrant]) {
         self.at_most(grants.len(), "grant", grants.last().map(|grant| grant.name.span()));
-        for grant in grants {
-            self.name(Kind::Ability, &grant.name);
-            self.number(grant.level, grant.name.span());
-        }
+        grants.iter().for_each(|grant| self.number(grant.level, grant.name.span()));
     }
 
     fn key_span(&self, owner: &Name, key: &str) -> Span {
@@ -119,12 +91,7 @@ impl Checker<'_> {
     }
 
     pub fn ability(&mut self, ability: &Ability) {
-        self.queries([&ability.require, &ability.cancel_when, &ability.on_tags, &ability.cancels, &ability.blocks]);
-        if let Some(condition) = &ability.condition {
-            self.formula(condition, Site::of(Place::Condition));
-        }
-        let contained = ability.containers.iter().flat_map(|(_, effects)| effects);
-        self.names(Kind::Effect, ability.cost.iter().chain(&ability.on_end).chain(&ability.on_cancel).chain(contained));
+        self.fields(ability);
         let errors = self.found.len();
         let commits = self.script(&ability.script, Site::of(Place::Ability)).needs.has(Need::Commit);
         if let Some(cost) = ability.cost.as_ref().filter(|_| !commits && self.is_full() && self.found.len() == errors) {
@@ -132,7 +99,7 @@ impl Checker<'_> {
             self.report(error.with_help("add `commit` to its script"));
         }
         if let Some(cooldown) = &ability.cooldown
-            && let Some(place) = self.name(Kind::Effect, cooldown)
+            && let Some(place) = self.index.place(DefinitionKind::Effect, cooldown)
             && self.rules.effects[place].grants.is_empty()
             && self.is_full()
         {

@@ -1,23 +1,23 @@
 //! Formulas and queries: their names, their places and their size.
 
-use super::Checker;
-use super::index::Kind;
+use super::Validator;
 use super::needs::{Need, Needs, Site};
 use crate::limits::{MAX_HEIGHT, MAX_NESTING, MAX_TERMS, MAX_TOTAL_TERMS};
 use crate::parse::{too_deep, too_high, wrong_arity};
+use crate::visit::DefinitionKind;
 use crate::{Diagnostic, Formula, Given, Name, NativeBody, Operator, Probe, Query, Selector, Span, Term, Who};
 use crate::{Word, visit};
 
 /// What a formula or script needs and how large it is, with `[formulas]` and native callbacks expanded.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Summary {
+pub(super) struct FormulaSummary {
     pub needs: Needs,
     pub terms: usize,
     pub height: usize,
     pub nesting: usize,
 }
 
-impl Summary {
+impl FormulaSummary {
     pub fn join(&mut self, other: Self) {
         self.needs = self.needs.union(other.needs);
         self.terms = self.terms.saturating_add(other.terms);
@@ -26,16 +26,16 @@ impl Summary {
     }
 }
 
-impl Checker<'_> {
+impl Validator<'_> {
     /// Checks that `site` allows `need`. `through` is the definition that brings it in, if any.
-    pub fn need(&mut self, need: Need, site: Site, span: Span, through: Option<&Name>) -> Summary {
+    pub fn need(&mut self, need: Need, site: Site, span: Span, through: Option<&Name>) -> FormulaSummary {
         if !site.allows.has(need) {
             let through = through.map(|name| format!(", and `{name}` uses it")).unwrap_or_default();
             let message = format!("{need} is not allowed in {}{through}", site.description);
             self.report(Diagnostic::error(span, message).with_help(need.help()));
-            return Summary::default();
+            return FormulaSummary::default();
         }
-        Summary { needs: Needs::default().with(&[need]), ..Summary::default() }
+        FormulaSummary { needs: Needs::default().with(&[need]), ..FormulaSummary::default() }
     }
 
     pub fn number(&mut self, number: f32, span: Span) {
@@ -54,7 +54,7 @@ impl Checker<'_> {
     }
 
     /// A whole formula. One that is too large is reported here, and counts as empty for whatever uses it.
-    pub fn formula(&mut self, formula: &Formula, site: Site) -> Summary {
+    pub fn formula(&mut self, formula: &Formula, site: Site) -> FormulaSummary {
         let summary = self.term(formula, site, 0);
         let error = if summary.nesting > MAX_NESTING {
             too_deep(formula.span).with_help("each use of a named formula counts as parentheses around it")
@@ -67,11 +67,11 @@ impl Checker<'_> {
             return summary;
         };
         self.report(error);
-        Summary::default()
+        FormulaSummary::default()
     }
 
-    fn term(&mut self, formula: &Formula, site: Site, depth: usize) -> Summary {
-        let (term, mut summary) = (&formula.term, Summary::default());
+    fn term(&mut self, formula: &Formula, site: Site, depth: usize) -> FormulaSummary {
+        let (term, mut summary) = (&formula.term, FormulaSummary::default());
         if depth <= MAX_HEIGHT {
             summary = self.own_parts(term, formula.span, site);
             let site = if matches!(term, Term::Before(_)) { site.narrowed("`before`", &[Need::Before]) } else { site };
@@ -86,12 +86,12 @@ impl Checker<'_> {
             && !matches!(term, Term::Same(..) | Term::Different(..))
             && !matches!(term, Term::Read(read) if !read.base && !read.snapshot);
         let nesting = summary.nesting.max(usize::from(is_call));
-        Summary { terms: summary.terms.saturating_add(1), height: summary.height + 1, nesting, ..summary }
+        FormulaSummary { terms: summary.terms.saturating_add(1), height: summary.height + 1, nesting, ..summary }
     }
 
     /// All of a term but the formulas inside it.
-    fn own_parts(&mut self, term: &Term, span: Span, site: Site) -> Summary {
-        let (mut needs, mut summary) = (Vec::new(), Summary::default());
+    fn own_parts(&mut self, term: &Term, span: Span, site: Site) -> FormulaSummary {
+        let (mut needs, mut summary) = (Vec::new(), FormulaSummary::default());
         match term {
             Term::Number(number) => self.number(*number, span),
             Term::Variable(name) if !self.variables.contains(name) => {
@@ -115,8 +115,8 @@ impl Checker<'_> {
             }
             Term::Call(crate::Function::Random, _) => needs.push(Need::Random),
             Term::Caller(..) => needs.push(Need::Caller),
-            Term::Curve(curve, _) => self.names(Kind::Curve, [curve]),
-            Term::Named(name) => summary = self.used(Kind::Formula, name, site),
+            Term::Curve(curve, _) => self.names(DefinitionKind::Curve, [curve]),
+            Term::Named(name) => summary = self.used(DefinitionKind::Formula, name, site),
             Term::Native(name) => {
                 needs.push(Need::Native);
                 summary = self.native_use(name, site, false);
@@ -158,7 +158,7 @@ impl Checker<'_> {
             Probe::Now => {}
             Probe::Running(actor, ability) | Probe::Granted(actor, ability) => {
                 self.actor(actor);
-                self.name(Kind::Ability, ability);
+                self.name(DefinitionKind::Ability, ability);
             }
             Probe::Playing(actor, name) | Probe::Notified(actor, name) => {
                 self.actor(actor);
@@ -170,19 +170,19 @@ impl Checker<'_> {
     }
 
     /// The use of a named formula or a native callback, which is judged as if written here.
-    fn used(&mut self, kind: Kind, name: &Name, site: Site) -> Summary {
+    fn used(&mut self, kind: DefinitionKind, name: &Name, site: Site) -> FormulaSummary {
         let found = self.name(kind, name).and_then(|place| self.summaries.get(&(kind, place)).copied());
         let definition = found.unwrap_or_default();
-        let mut summary = Summary { needs: Needs::default(), nesting: definition.nesting + 1, ..definition };
+        let mut summary = FormulaSummary { needs: Needs::default(), nesting: definition.nesting + 1, ..definition };
         definition.needs.each().for_each(|need| summary.join(self.need(need, site, name.span(), Some(name))));
         summary
     }
 
-    pub fn native_use(&mut self, name: &Name, site: Site, is_statement: bool) -> Summary {
+    pub fn native_use(&mut self, name: &Name, site: Site, is_statement: bool) -> FormulaSummary {
         if !site.allows.has(Need::Native) {
-            return Summary::default();
+            return FormulaSummary::default();
         }
-        let body = self.index.place(Kind::Native, name).map(|place| &self.rules.natives[place].body);
+        let body = self.index.place(DefinitionKind::Native, name).map(|place| &self.rules.natives[place].body);
         match body {
             Some(NativeBody::Formula(_)) if is_statement => {
                 self.error(name.span(), format!("the native callback `{name}` is a formula, and stands as a term"));
@@ -190,9 +190,9 @@ impl Checker<'_> {
             Some(NativeBody::Script(_)) if !is_statement => {
                 self.error(name.span(), format!("the native callback `{name}` is a script, and stands as a statement"));
             }
-            _ => return self.used(Kind::Native, name, site),
+            _ => return self.used(DefinitionKind::Native, name, site),
         }
-        Summary::default()
+        FormulaSummary::default()
     }
 
     /// Checks a query's shape, and gives how many tags it has. Tags are checked all together, elsewhere.
@@ -222,7 +222,7 @@ impl Checker<'_> {
 
     pub fn selector(&mut self, selector: &Selector) -> usize {
         match selector {
-            Selector::Effect(effect) => usize::from(self.name(Kind::Effect, effect).is_some()),
+            Selector::Effect(effect) => usize::from(self.name(DefinitionKind::Effect, effect).is_some()),
             Selector::Labels(query) => {
                 if let Query::Tag(tag) = query {
                     self.lone_selectors.push(tag.clone());

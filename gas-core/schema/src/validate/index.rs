@@ -1,57 +1,28 @@
 //! Every name that the rules define, and the checks that a use names one of them.
 
-use super::Checker;
+use super::Validator;
 use crate::limits::{MAX_NAME_BYTES, MAX_NESTING, MAX_OF_A_KIND, MAX_SHOWN};
 use crate::suggest::{one_of, shortened, unknown};
-use crate::word::words;
+use crate::visit::DefinitionKind;
 use crate::{AttributeName, Diagnostic, Name, RuleSet, Span, Tag, Word};
 use std::collections::{BTreeMap, BTreeSet};
 
-words! {
-    /// A kind of thing that rules define by name.
-    Kind {
-        Formula = "formula", Native = "native callback", Curve = "curve", Group = "level group", Set = "attribute set",
-        Execution = "execution", Effect = "effect", Ability = "ability", AbilitySet = "ability set",
-        Archetype = "archetype", Feature = "feature", Experience = "experience", Invariant = "invariant",
-    }
-}
-
-impl Kind {
-    pub fn names(self, rules: &RuleSet) -> Vec<&Name> {
-        match self {
-            Self::Formula => rules.formulas.iter().map(|(name, _)| name).collect(),
-            Self::Native => rules.natives.iter().map(|it| &it.name).collect(),
-            Self::Curve => rules.curves.iter().map(|it| &it.name).collect(),
-            Self::Group => rules.levels.iter().map(|it| &it.name).collect(),
-            Self::Set => rules.attribute_sets.iter().map(|it| &it.name).collect(),
-            Self::Execution => rules.executions.iter().map(|(name, _)| name).collect(),
-            Self::Effect => rules.effects.iter().map(|it| &it.name).collect(),
-            Self::Ability => rules.abilities.iter().map(|it| &it.name).collect(),
-            Self::AbilitySet => rules.ability_sets.iter().map(|it| &it.name).collect(),
-            Self::Archetype => rules.archetypes.iter().map(|it| &it.name).collect(),
-            Self::Feature => rules.features.iter().map(|it| &it.name).collect(),
-            Self::Experience => rules.experiences.iter().map(|it| &it.name).collect(),
-            Self::Invariant => rules.invariants.iter().map(|(name, _)| name).collect(),
-        }
-    }
-}
-
 /// An attribute's set and name.
-pub(super) type Resolved<'a> = (&'a Name, &'a Name);
+pub(super) type SetAndName<'a> = (&'a Name, &'a Name);
 
-pub(super) struct Index<'a> {
+pub(super) struct DefinedNames<'a> {
     /// The place of each definition in its list; the first, if there are two.
-    places: BTreeMap<(Kind, &'a str), usize>,
+    places: BTreeMap<(DefinitionKind, &'a str), usize>,
     /// For each attribute's name, the sets that have it.
-    attributes: BTreeMap<&'a str, Vec<Resolved<'a>>>,
+    attributes: BTreeMap<&'a str, Vec<SetAndName<'a>>>,
     /// The declared tags and their parents.
     declared: BTreeSet<Tag>,
 }
 
-impl<'a> Index<'a> {
+impl<'a> DefinedNames<'a> {
     pub fn of(rules: &'a RuleSet) -> Self {
         let mut places = BTreeMap::new();
-        for &kind in Kind::ALL {
+        for &kind in DefinitionKind::ALL {
             for (place, name) in kind.names(rules).into_iter().enumerate() {
                 places.entry((kind, name.as_str())).or_insert(place);
             }
@@ -69,11 +40,11 @@ impl<'a> Index<'a> {
         Self { places, attributes, declared: with_parents(&rules.tags) }
     }
 
-    pub fn place(&self, kind: Kind, name: &Name) -> Option<usize> {
+    pub fn place(&self, kind: DefinitionKind, name: &Name) -> Option<usize> {
         self.places.get(&(kind, name.as_str())).copied()
     }
 
-    fn candidates(&self, attribute: &AttributeName) -> &[Resolved<'a>] {
+    fn candidates(&self, attribute: &AttributeName) -> &[SetAndName<'a>] {
         let sets = self.attributes.get(attribute.name.as_str()).map_or(&[][..], Vec::as_slice);
         match &attribute.set {
             Some(set) => sets.binary_search_by_key(&set, |(set, _)| set).map_or(&[], |place| &sets[place..=place]),
@@ -81,7 +52,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    pub fn attribute(&self, attribute: &AttributeName) -> Option<Resolved<'a>> {
+    pub fn attribute(&self, attribute: &AttributeName) -> Option<SetAndName<'a>> {
         if let [only] = self.candidates(attribute) { Some(*only) } else { None }
     }
 }
@@ -124,7 +95,7 @@ pub(crate) fn tag_flaw(text: &str) -> Option<String> {
     })
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Validator<'a> {
     /// Past the diagnostics that are shown, looking for near matches is not worth its time.
     pub fn suggests(&self) -> bool {
         self.found.len() < MAX_SHOWN
@@ -132,13 +103,15 @@ impl<'a> Checker<'a> {
 
     /// Checks that each definition has a good name of its own.
     pub fn definitions(&mut self) {
-        for &kind in Kind::ALL {
+        for &kind in DefinitionKind::ALL {
             let names = kind.names(self.rules);
             self.at_most(names.len(), kind.word(), names.last().map(|name| name.span()));
             self.distinct(kind.word(), "defined", names.iter().map(|name| (*name, name.span())));
             for name in names {
                 match kind {
-                    Kind::Curve | Kind::Invariant | Kind::Group => self.free_name(name),
+                    DefinitionKind::Curve | DefinitionKind::Invariant | DefinitionKind::LevelGroup => {
+                        self.free_name(name)
+                    }
                     _ => self.plain_name(name),
                 }
             }
@@ -180,15 +153,15 @@ impl<'a> Checker<'a> {
     }
 
     /// The place of the definition that `name` means.
-    pub fn name(&mut self, kind: Kind, name: &Name) -> Option<usize> {
+    pub fn name(&mut self, kind: DefinitionKind, name: &Name) -> Option<usize> {
         let place = self.index.place(kind, name);
         if place.is_none() {
             let names = if self.suggests() { kind.names(self.rules) } else { Vec::new() };
             let error = unknown(kind.word(), name.as_str(), name.span(), names.into_iter().map(Name::as_str));
-            let other = Kind::ALL.iter().find(|&&other| self.index.place(other, name).is_some());
+            let other = DefinitionKind::ALL.iter().find(|&&other| self.index.place(other, name).is_some());
             self.report(match other {
                 Some(other) => error.with_help(format!("the only `{name}` is the {other}")),
-                None if kind == Kind::Native && error.help.is_none() => {
+                None if kind == DefinitionKind::Native && error.help.is_none() => {
                     error.with_help("the program that loads the rules supplies these")
                 }
                 None => error,
@@ -197,20 +170,20 @@ impl<'a> Checker<'a> {
         place
     }
 
-    pub fn names<'n>(&mut self, kind: Kind, names: impl IntoIterator<Item = &'n Name>) {
+    pub fn names<'n>(&mut self, kind: DefinitionKind, names: impl IntoIterator<Item = &'n Name>) {
         for name in names {
             self.name(kind, name);
         }
     }
 
     /// The attribute that is meant. A bare word could also be a slip for one of `others`.
-    pub fn attribute_among(&mut self, attribute: &AttributeName, others: &[&str]) -> Option<Resolved<'a>> {
+    pub fn attribute_among(&mut self, attribute: &AttributeName, others: &[&str]) -> Option<SetAndName<'a>> {
         let (name, span) = (&attribute.name, attribute.name.span());
-        let full = |(set, name): &Resolved| format!("{set}.{name}");
+        let full = |(set, name): &SetAndName| format!("{set}.{name}");
         let error = match (self.index.candidates(attribute), &attribute.set) {
             ([only], _) => return Some(*only),
             ([], Some(set)) => {
-                let set = &self.rules.attribute_sets[self.name(Kind::Set, set)?];
+                let set = &self.rules.attribute_sets[self.name(DefinitionKind::AttributeSet, set)?];
                 let known = if self.suggests() { set.attributes.as_slice() } else { &[] };
                 let error = unknown("attribute", name.as_str(), span, known.iter().map(|it| it.name.as_str()));
                 Diagnostic { message: format!("{} in the set `{}`", error.message, set.name), ..error }
@@ -218,7 +191,7 @@ impl<'a> Checker<'a> {
             ([], None) => {
                 let known = self.index.attributes.keys().chain(others).copied();
                 let error = unknown("attribute", name.as_str(), span, known.take_while(|_| self.suggests()));
-                match self.index.place(Kind::Formula, name) {
+                match self.index.place(DefinitionKind::Formula, name) {
                     Some(_) => error.with_help(format!("a named formula is used as `{name}()`")),
                     None => error,
                 }
@@ -230,7 +203,7 @@ impl<'a> Checker<'a> {
         None
     }
 
-    pub fn attribute(&mut self, attribute: &AttributeName) -> Option<Resolved<'a>> {
+    pub fn attribute(&mut self, attribute: &AttributeName) -> Option<SetAndName<'a>> {
         self.attribute_among(attribute, &[])
     }
 

@@ -8,52 +8,53 @@ mod near;
 mod needs;
 mod rules;
 mod script;
-mod slips;
 mod steps;
+mod typos;
 mod warnings;
 
 pub(crate) use index::{name_flaw, tag_flaw};
 
-use crate::scope::Scope;
+use crate::variables::VisibleVariables;
+use crate::visit::DefinitionKind;
 use crate::{Diagnostic, Line, Name, RuleSet, Span, Tag, Vocabulary, vocabulary};
 use definitions::Definition;
-use formula::Summary;
-use index::{Index, Kind};
-use slips::Suspects;
+use formula::FormulaSummary;
+use index::DefinedNames;
 use std::collections::BTreeMap;
-use steps::Cast;
+use steps::ScenarioNames;
+use typos::TagsToCheck;
 
 /// The errors and warnings of `rules`, all but the cycles of ATTR-2, which an engine finds.
 ///
 /// With no error, every name means one thing, every term and statement is allowed where it stands, and the rules are
 /// within the limits of the manual.
 pub fn validate_rules(rules: &RuleSet) -> Vec<Diagnostic> {
-    all(rules, &[], &KeySpans::default(), Depth::Full)
+    all(rules, &[], &KeySpans::default(), Thoroughness::Full)
 }
 
 /// The errors and warnings of `lines`, played on `rules`. Those of the rules themselves are left out.
 pub fn validate_steps(rules: &RuleSet, lines: &[Line]) -> Vec<Diagnostic> {
     let keys = KeySpans::default();
-    let mut checker = Checker::new(rules, &keys, Depth::Full);
-    checker.found.clear();
-    checker.lone_selectors.clear();
-    checker.steps(lines, &rules.vocabulary(), Suspects::Steps);
-    checker.found
+    let mut validator = Validator::new(rules, &keys, Thoroughness::Full);
+    validator.found.clear();
+    validator.lone_selectors.clear();
+    validator.steps(lines, &rules.vocabulary(), TagsToCheck::Steps);
+    validator.found
 }
 
-pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, depth: Depth) -> Vec<Diagnostic> {
-    let (mut checker, used) = (Checker::new(rules, keys, depth), rules.vocabulary());
-    checker.rule_set();
-    checker.words(&used, &Vocabulary::default());
-    checker.warn_of_rules();
-    checker.warn_of_callers();
-    checker.steps(lines, &used, Suspects::RulesAndSteps);
-    checker.found
+pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, depth: Thoroughness) -> Vec<Diagnostic> {
+    let (mut validator, used) = (Validator::new(rules, keys, depth), rules.vocabulary());
+    validator.rule_set();
+    validator.words(&used, &Vocabulary::default());
+    validator.warn_of_rules();
+    validator.warn_of_callers();
+    validator.steps(lines, &used, TagsToCheck::RulesAndSteps);
+    validator.found
 }
 
 /// How much to check.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Depth {
+pub(crate) enum Thoroughness {
     /// Part of the input did not parse, so nothing is reported for being absent.
     Names,
     Full,
@@ -74,61 +75,61 @@ impl KeySpans {
     }
 }
 
-struct Checker<'a> {
+struct Validator<'a> {
     rules: &'a RuleSet,
     keys: &'a KeySpans,
-    depth: Depth,
-    index: Index<'a>,
-    summaries: BTreeMap<Definition, Summary>,
+    depth: Thoroughness,
+    index: DefinedNames<'a>,
+    summaries: BTreeMap<Definition, FormulaSummary>,
     found: Vec<Diagnostic>,
     /// The terms so far, expanded.
     terms: usize,
     /// The selectors so far that are one tag.
     lone_selectors: Vec<Tag>,
-    cast: Cast,
+    scenario_names: ScenarioNames,
 
     // Where the check is.
-    owner: Option<(Kind, &'a Name)>,
+    owner: Option<(DefinitionKind, &'a Name)>,
     line_span: Span,
     in_duration: bool,
-    variables: Scope,
+    variables: VisibleVariables,
 }
 
-impl<'a> Checker<'a> {
-    fn new(rules: &'a RuleSet, keys: &'a KeySpans, depth: Depth) -> Self {
-        let mut checker = Self {
+impl<'a> Validator<'a> {
+    fn new(rules: &'a RuleSet, keys: &'a KeySpans, depth: Thoroughness) -> Self {
+        let mut validator = Self {
             rules,
             keys,
             depth,
-            index: Index::of(rules),
+            index: DefinedNames::of(rules),
             summaries: BTreeMap::new(),
             found: Vec::new(),
             terms: 0,
             lone_selectors: Vec::new(),
-            cast: Cast::default(),
+            scenario_names: ScenarioNames::default(),
             owner: None,
             line_span: Span::default(),
             in_duration: false,
-            variables: Scope::default(),
+            variables: VisibleVariables::default(),
         };
-        checker.summarize_definitions();
-        checker
+        validator.summarize_definitions();
+        validator
     }
 
-    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary, suspects: Suspects) {
-        self.cast.callers = in_rules.callers.iter().cloned().collect();
+    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary, suspects: TagsToCheck) {
+        self.scenario_names.callers = in_rules.callers.iter().cloned().collect();
         self.lines(lines);
         let in_steps = vocabulary(lines);
         self.words(&in_steps, in_rules);
         self.warn_of_tags(&in_rules.tags, &in_steps.tags, suspects);
         if !self.lone_selectors.is_empty() {
-            let extra_tags = std::mem::take(&mut self.cast.extra_tags);
+            let extra_tags = std::mem::take(&mut self.scenario_names.extra_tags);
             self.warn_of_selectors(&extra_tags);
         }
     }
 
     fn is_full(&self) -> bool {
-        self.depth == Depth::Full
+        self.depth == Thoroughness::Full
     }
 
     /// What was built in Rust has no line to show, so its message names the definition.

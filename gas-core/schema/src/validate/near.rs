@@ -29,7 +29,7 @@ impl<'a> NearMisses<'a> {
         let place = self.0.partition_point(|(other, _)| *other < spelling);
         let window = &self.0[place.saturating_sub(WINDOW)..self.0.len().min(place + WINDOW)];
         let mut near: Vec<_> =
-            window.iter().filter_map(|(other, text)| Some((spelling.slips(other)?, *text))).collect();
+            window.iter().filter_map(|(other, text)| Some((spelling.typos(other)?, *text))).collect();
         near.sort();
         near.into_iter().map(|(_, text)| text).filter(|text| *text != name).collect()
     }
@@ -44,7 +44,7 @@ impl Spelling {
     }
 
     /// How many edits apart they are, if a slip is likely. It seldom is in the first letter: `Dash` and `Bash`.
-    fn slips(&self, other: &Self) -> Option<usize> {
+    fn typos(&self, other: &Self) -> Option<usize> {
         let (a, b) = (&self.letters, &other.letters);
         let is_series = self.stem == other.stem && a != b;
         if a.first() != b.first() || is_series || self.parents != other.parents {

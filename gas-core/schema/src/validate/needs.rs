@@ -102,7 +102,7 @@ impl Site {
             Place::PreExecute => ("`pre_execute`", once.with(&spec).with(&[Magnitude])),
             Place::PostChange => ("`post_change` or `post_base_change`", once.with(&[Old, New, Write])),
             Place::PostExecute => ("`post_execute`", once.with(&spec).with(&[Magnitude, Write])),
-            Place::Application => {
+            Place::Duration | Place::Application => {
                 ("an effect's `duration`, `period`, `condition` or `chance`", once.with(&spec).with(&[Snapshot]))
             }
             Place::LastingModifier => ("a lasting modifier", anywhere.with(&spec).with(&[Snapshot, Stacks])),

@@ -1,20 +1,39 @@
 //! A whole rule set, part by part.
 
-use super::Checker;
-use super::index::{Kind, with_parents};
+use super::Validator;
+use super::index::with_parents;
 use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
-use crate::visit::{self, Part, Place};
+use crate::visit::DefinitionKind;
+use crate::visit::{self, Named, Part, Place, Table};
 use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
 use std::collections::BTreeSet;
 
-impl<'a> Checker<'a> {
-    fn each<T>(&mut self, kind: Kind, items: &'a [T], name: fn(&T) -> &Name, check: impl Fn(&mut Self, &'a T)) {
+impl<'a> Validator<'a> {
+    fn each<T: Named>(&mut self, kind: DefinitionKind, items: &'a [T], check: impl Fn(&mut Self, &'a T)) {
         for item in items {
-            self.owner = Some((kind, name(item)));
+            self.owner = Some((kind, item.name()));
             check(self, item);
         }
         self.owner = None;
+    }
+
+    /// Checks the formulas, scripts, queries and names in a table's fields.
+    pub fn fields(&mut self, table: &impl Table) {
+        visit::fields(table, &mut |part| match part {
+            // What these may do depends on the rest of their effect or ability, whose check takes them.
+            Part::Formula(Place::Modifier, _) | Part::Script(Place::Ability, _) => {}
+            Part::Formula(place, formula) => {
+                self.in_duration = place == Place::Duration;
+                self.formula(formula, Site::of(place));
+                self.in_duration = false;
+            }
+            Part::Script(place, script) => _ = self.script(script, Site::of(place)),
+            Part::Query(_, query) => _ = self.query(query),
+            Part::Reference(kind, name) => _ = self.name(kind, name),
+            // Tags are checked with the vocabulary, which has those inside formulas too.
+            Part::Tag(_) | Part::Wait(_) => {}
+        });
     }
 
     /// Everything but `[formulas]` and native callbacks, which come first.
@@ -23,39 +42,23 @@ impl<'a> Checker<'a> {
         self.owner = None;
         self.definitions();
         self.settings();
-        self.each(Kind::Curve, &rules.curves, |it| &it.name, Self::curve);
-        self.each(Kind::Set, &rules.attribute_sets, |it| &it.name, Self::attribute_set);
-        self.each(
-            Kind::Group,
-            &rules.levels,
-            |it| &it.name,
-            |checker, group| checker.table(&group.rows, Vec::as_slice),
-        );
-        self.each(
-            Kind::Execution,
-            &rules.executions,
-            |it| &it.0,
-            |checker, (_, script)| {
-                checker.script(script, Site::of(Place::Execution));
-            },
-        );
+        self.each(DefinitionKind::Curve, &rules.curves, Self::curve);
+        self.each(DefinitionKind::AttributeSet, &rules.attribute_sets, Self::attribute_set);
+        self.each(DefinitionKind::LevelGroup, &rules.levels, |validator, group| {
+            validator.table(&group.rows, Vec::as_slice)
+        });
+        self.each(DefinitionKind::Execution, &rules.executions, |validator, (_, script)| {
+            validator.script(script, Site::of(Place::Execution));
+        });
         let costs: BTreeSet<&Name> = rules.abilities.iter().filter_map(|ability| ability.cost.as_ref()).collect();
-        self.each(
-            Kind::Effect,
-            &rules.effects,
-            |it| &it.name,
-            |checker, it| checker.effect(it, costs.contains(&it.name)),
-        );
-        self.each(Kind::Ability, &rules.abilities, |it| &it.name, Self::ability);
+        self.each(DefinitionKind::Effect, &rules.effects, |validator, it| {
+            validator.effect(it, costs.contains(&it.name))
+        });
+        self.each(DefinitionKind::Ability, &rules.abilities, Self::ability);
         self.kits();
-        self.each(
-            Kind::Invariant,
-            &rules.invariants,
-            |it| &it.0,
-            |checker, (_, formula)| {
-                checker.formula(formula, Site::of(Place::Invariant));
-            },
-        );
+        self.each(DefinitionKind::Invariant, &rules.invariants, |validator, (_, formula)| {
+            validator.formula(formula, Site::of(Place::Invariant));
+        });
         self.check_scope();
         self.totals();
         for (old, new) in &rules.redirects {
@@ -102,20 +105,7 @@ impl<'a> Checker<'a> {
     fn attribute_fields(&mut self, attribute: &Attribute) {
         self.plain_name(&attribute.name);
         self.number(attribute.base, attribute.name.span());
-        for (formula, place) in [
-            (&attribute.min, Place::Bound),
-            (&attribute.max, Place::Bound),
-            (&attribute.pre_change, Place::PreChange),
-            (&attribute.pre_base_change, Place::PreBaseChange),
-            (&attribute.pre_execute, Place::PreExecute),
-        ] {
-            if let Some(formula) = formula {
-                self.formula(formula, Site::of(place));
-            }
-        }
-        self.script(&attribute.post_change, Site::of(Place::PostChange));
-        self.script(&attribute.post_base_change, Site::of(Place::PostChange));
-        self.script(&attribute.post_execute, Site::of(Place::PostExecute));
+        self.fields(attribute);
     }
 
     /// Numbers by attribute.
@@ -134,54 +124,26 @@ impl<'a> Checker<'a> {
 
     fn kits(&mut self) {
         let rules = self.rules;
-        self.each(
-            Kind::AbilitySet,
-            &rules.ability_sets,
-            |it| &it.name,
-            |checker, set| {
-                checker.names(Kind::Set, &set.attributes);
-                checker.names(Kind::Effect, set.effects.iter().map(|(effect, _)| effect));
-                set.effects.iter().for_each(|(effect, level)| checker.number(*level, effect.span()));
-                checker.grants(&set.abilities);
-            },
-        );
-        self.each(
-            Kind::Archetype,
-            &rules.archetypes,
-            |it| &it.name,
-            |checker, archetype| {
-                checker.names(Kind::Set, &archetype.attributes);
-                checker.names(Kind::AbilitySet, &archetype.ability_sets);
-                checker.table(&archetype.values, std::slice::from_ref);
-            },
-        );
-        self.each(
-            Kind::Feature,
-            &rules.features,
-            |it| &it.name,
-            |checker, feature| {
-                let archetypes = feature.ability_sets.iter().map(|(archetype, _)| archetype);
-                checker.distinct("archetype", "given", archetypes.clone().map(|name| (name, name.span())));
-                checker.names(Kind::Archetype, archetypes);
-                checker.names(Kind::AbilitySet, feature.ability_sets.iter().flat_map(|(_, sets)| sets));
-            },
-        );
-        self.each(
-            Kind::Experience,
-            &rules.experiences,
-            |it| &it.name,
-            |checker, experience| {
-                checker.names(Kind::Archetype, &experience.actor);
-                checker.names(Kind::Feature, &experience.features);
-            },
-        );
+        self.each(DefinitionKind::AbilitySet, &rules.ability_sets, |validator, set| {
+            validator.fields(set);
+            set.effects.iter().for_each(|(effect, level)| validator.number(*level, effect.span()));
+            validator.grants(&set.abilities);
+        });
+        self.each(DefinitionKind::Archetype, &rules.archetypes, |validator, archetype| {
+            validator.fields(archetype);
+            validator.table(&archetype.values, std::slice::from_ref);
+        });
+        self.each(DefinitionKind::Feature, &rules.features, |validator, feature| {
+            let archetypes = feature.ability_sets.iter().map(|(archetype, _)| archetype);
+            validator.distinct("archetype", "given", archetypes.map(|name| (name, name.span())));
+            validator.fields(feature);
+        });
+        self.each(DefinitionKind::Experience, &rules.experiences, Self::fields);
     }
 
     fn check_scope(&mut self) {
         let check = &self.rules.check;
-        self.names(Kind::Archetype, check.actors.iter().flatten());
-        self.names(Kind::Effect, check.effects.iter().flatten());
-        self.names(Kind::Ability, check.abilities.iter().flatten());
+        self.fields(check);
         for attribute in &check.set {
             self.attribute(attribute);
         }
@@ -198,19 +160,8 @@ impl<'a> Checker<'a> {
     fn totals(&mut self) {
         let attributes = self.rules.attribute_sets.iter().flat_map(|set| &set.attributes);
         self.at_most(attributes.clone().count(), "attribute", attributes.last().map(|it| it.name.span()));
-        let names: BTreeSet<&Name> = self.statements().into_iter().filter_map(announced).collect();
+        let names: BTreeSet<&Name> = visit::actions(self.rules).into_iter().filter_map(announced).collect();
         self.at_most(names.len(), "notification or montage", names.last().map(|name| name.span()));
-    }
-
-    /// Every statement of the rules.
-    pub fn statements(&self) -> Vec<&'a Action> {
-        let mut actions = Vec::new();
-        visit::parts(self.rules, &mut |part| {
-            if let Part::Script(_, script) = part {
-                actions.extend(visit::statements(script).map(|statement| &statement.action));
-            }
-        });
-        actions
     }
 
     /// Checks the tags and caller values in `used`, which with `beside` must not be too many.

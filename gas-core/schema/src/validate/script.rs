@@ -1,24 +1,24 @@
 //! Scripts.
 
-use super::Checker;
-use super::formula::Summary;
-use super::index::Kind;
+use super::Validator;
+use super::formula::FormulaSummary;
 use super::needs::{Need, Site};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
 use crate::parse::{is_letter, is_reserved, too_deep, too_long};
+use crate::visit::DefinitionKind;
 use crate::{Action, Argument, Diagnostic, Name, Span, Statement, Wait, visit};
 
-impl Checker<'_> {
-    pub fn script(&mut self, script: &[Statement], site: Site) -> Summary {
+impl Validator<'_> {
+    pub fn script(&mut self, script: &[Statement], site: Site) -> FormulaSummary {
         if let Some(extra) = visit::statements(script).nth(MAX_TERMS) {
             self.report(too_long(extra.span));
-            return Summary::default();
+            return FormulaSummary::default();
         }
         self.block(script, site, 0)
     }
 
-    fn block(&mut self, script: &[Statement], site: Site, depth: usize) -> Summary {
-        let (mut summary, in_scope) = (Summary::default(), self.variables.names().len());
+    fn block(&mut self, script: &[Statement], site: Site, depth: usize) -> FormulaSummary {
+        let (mut summary, in_scope) = (FormulaSummary::default(), self.variables.names().len());
         for statement in script {
             summary.join(self.statement(statement, site));
             for block in statement.blocks() {
@@ -47,9 +47,9 @@ impl Checker<'_> {
     }
 
     /// All of a statement but its blocks.
-    fn statement(&mut self, statement: &Statement, site: Site) -> Summary {
+    fn statement(&mut self, statement: &Statement, site: Site) -> FormulaSummary {
         let (action, span) = (&statement.action, statement.span);
-        let mut summary = Summary { terms: 1, ..Summary::default() };
+        let mut summary = FormulaSummary { terms: 1, ..FormulaSummary::default() };
         for need in self.references(action, span) {
             summary.join(self.need(need, site, span, None));
         }
@@ -94,14 +94,14 @@ impl Checker<'_> {
                 needs.push(if matches!(action, Action::Output(..)) { Need::Output } else { Need::Write });
             }
             Action::Apply(effect, ..) | Action::Hold(effect, ..) | Action::Launch(effect, _) => {
-                self.name(Kind::Effect, effect);
+                self.name(DefinitionKind::Effect, effect);
             }
             Action::Remove(selector, _, counts) => {
                 self.selector(selector);
                 self.distinct("the argument", "given", counts.iter().map(|(count, _)| (*count, span)));
             }
             Action::Shift(selector, ..) => drop(self.selector(selector)),
-            Action::Activate(ability) => self.names(Kind::Ability, [ability]),
+            Action::Activate(ability) => self.names(DefinitionKind::Ability, [ability]),
             Action::Notify(name, _) | Action::Play(name, _) => self.free_name(name),
             _ => {}
         }
@@ -125,12 +125,12 @@ impl Checker<'_> {
         needs
     }
 
-    pub fn waits(&mut self, waits: &[Wait], site: Site, span: Span) -> Summary {
+    pub fn waits(&mut self, waits: &[Wait], site: Site, span: Span) -> FormulaSummary {
         if !(1..=MAX_NESTING).contains(&waits.len()) {
             self.error(span, format!("`wait_any` takes from 1 to {MAX_NESTING} waits"));
         }
         let watched = site.narrowed("a wait until something", &[Need::Random, Need::Effects, Need::Elapsed]);
-        let mut summary = Summary::default();
+        let mut summary = FormulaSummary::default();
         for wait in waits {
             match wait {
                 Wait::Time(seconds) => summary.join(self.formula(seconds, site)),

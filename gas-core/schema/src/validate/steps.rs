@@ -1,9 +1,10 @@
 //! A scenario's steps.
 
-use super::Checker;
-use super::index::Kind;
+use super::Validator;
 use super::needs::Site;
 use crate::suggest::{nearest, unknown};
+use crate::visit;
+use crate::visit::DefinitionKind;
 use crate::word::words;
 use crate::{Action, Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
 use crate::{PlaceAction, Span, Step, Tag, Word};
@@ -19,7 +20,7 @@ words! {
 
 /// What the lines so far have made.
 #[derive(Default)]
-pub(super) struct Cast {
+pub(super) struct ScenarioNames {
     made: BTreeSet<(Made, Name)>,
     on_client: bool,
     /// The caller values that the rules mention.
@@ -29,16 +30,16 @@ pub(super) struct Cast {
     pub extra_tags: Vec<Tag>,
 }
 
-impl Checker<'_> {
+impl Validator<'_> {
     pub fn lines(&mut self, lines: &[Line]) {
         self.owner = None;
         self.terms = 0;
-        for action in self.statements().into_iter().filter(|_| !lines.is_empty()) {
+        for action in visit::actions(self.rules).into_iter().filter(|_| !lines.is_empty()) {
             if let Action::Notify(name, _) | Action::Play(name, _) = action {
-                self.cast.announced.insert(name.clone());
+                self.scenario_names.announced.insert(name.clone());
             }
         }
-        self.cast.announced.insert("Ready".into());
+        self.scenario_names.announced.insert("Ready".into());
         for line in lines {
             self.line_span = line.span;
             self.step(&line.step, line.span);
@@ -49,16 +50,16 @@ impl Checker<'_> {
     fn make<'n>(&mut self, kind: Made, names: impl IntoIterator<Item = &'n Name>) {
         for name in names {
             self.free_name(name);
-            self.cast.made.insert((kind, name.clone()));
+            self.scenario_names.made.insert((kind, name.clone()));
         }
     }
 
     fn unmade(&self, kind: Made, name: &Name) -> Option<Diagnostic> {
         // The line that makes it may be one that did not parse.
-        if self.cast.made.contains(&(kind, name.clone())) || !self.is_full() {
+        if self.scenario_names.made.contains(&(kind, name.clone())) || !self.is_full() {
             return None;
         }
-        let made = self.cast.made.iter().take_while(|_| self.suggests()).filter(|(made, _)| *made == kind);
+        let made = self.scenario_names.made.iter().take_while(|_| self.suggests()).filter(|(made, _)| *made == kind);
         let mut error = unknown(kind.word(), name.as_str(), name.span(), made.map(|(_, name)| name.as_str()));
         error.help.get_or_insert_with(|| "no earlier line makes it".to_owned());
         Some(error)
@@ -75,7 +76,7 @@ impl Checker<'_> {
     /// A label that names nothing is refused when it is played, which a scenario may mean to show.
     fn label(&mut self, kind: Made, label: &Name) {
         if let Some(error) = self.unmade(kind, label) {
-            let is_effect = kind == Made::Effect && self.index.place(Kind::Effect, label).is_some();
+            let is_effect = kind == Made::Effect && self.index.place(DefinitionKind::Effect, label).is_some();
             let help =
                 if is_effect { Some(format!("to remove by name: `remove {label} from ACTOR`")) } else { error.help };
             self.warn(error.span, error.message, help.unwrap_or_default());
@@ -83,7 +84,7 @@ impl Checker<'_> {
     }
 
     pub fn client_probe(&mut self, probe: &Probe, span: Span) {
-        if !self.cast.on_client {
+        if !self.scenario_names.on_client {
             let error = Diagnostic::error(span, format!("`{probe}` is asked of a client"));
             self.report(error.with_help("write `on CLIENT: expect ...`"));
         } else if let Probe::Rejected(label) = probe {
@@ -92,8 +93,8 @@ impl Checker<'_> {
     }
 
     /// Warns of a name that is nearly one of `known`.
-    fn slip(&mut self, name: &Name, verb: &str, known: fn(&Cast) -> &BTreeSet<Name>) {
-        let known = known(&self.cast);
+    fn slip(&mut self, name: &Name, verb: &str, known: fn(&ScenarioNames) -> &BTreeSet<Name>) {
+        let known = known(&self.scenario_names);
         if !known.contains(name)
             && self.suggests()
             && let Some(near) = nearest(name.as_str(), known.iter().map(Name::as_str))
@@ -104,11 +105,11 @@ impl Checker<'_> {
     }
 
     pub fn announcement(&mut self, name: &Name) {
-        self.slip(name, "plays or notifies", |cast| &cast.announced);
+        self.slip(name, "plays or notifies", |scenario_names| &scenario_names.announced);
     }
 
     fn step(&mut self, step: &Step, span: Span) {
-        self.cast.on_client = matches!(step, Step::Expect(Some(_), _));
+        self.scenario_names.on_client = matches!(step, Step::Expect(Some(_), _));
         if let Step::Leave(client) | Step::Request(client, ..) | Step::Expect(Some(client), _) = step {
             self.made(Made::Client, client);
         }
@@ -150,9 +151,9 @@ impl Checker<'_> {
     fn inputs(&mut self, inputs: &Inputs) {
         self.distinct("caller value", "given", inputs.callers.iter().map(|(name, _)| (name, name.span())));
         for (name, _) in &inputs.callers {
-            if !self.cast.callers.contains(name) && self.suggests() {
+            if !self.scenario_names.callers.contains(name) && self.suggests() {
                 let options = ["level", "stacks", "target", "magnitude", "causer"];
-                let known = self.cast.callers.iter().map(Name::as_str).chain(options);
+                let known = self.scenario_names.callers.iter().map(Name::as_str).chain(options);
                 let help = match nearest(name.as_str(), known) {
                     Some(near) if near == name.as_str() => format!("this step has no option `{near}`"),
                     Some(near) => format!("did you mean `{near}`?"),
@@ -161,13 +162,13 @@ impl Checker<'_> {
                 self.warn(name.span(), format!("no rule reads the caller value `{name}`"), help);
             }
         }
-        self.cast.extra_tags.extend(inputs.tags.iter().cloned());
+        self.scenario_names.extra_tags.extend(inputs.tags.iter().cloned());
     }
 
     fn request(&mut self, request: &Request<Name>) {
         self.actor(&request.actor);
         if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
-            self.name(Kind::Ability, ability);
+            self.name(DefinitionKind::Ability, ability);
         }
         if let RequestKind::Activate { targets, inputs, .. } | RequestKind::Event { targets, inputs, .. } =
             &request.kind
@@ -178,7 +179,7 @@ impl Checker<'_> {
     }
 
     /// An actor, and a definition that the command names.
-    fn actor_and(&mut self, actor: &Name, kind: Kind, name: &Name) {
+    fn actor_and(&mut self, actor: &Name, kind: DefinitionKind, name: &Name) {
         self.actor(actor);
         self.name(kind, name);
     }
@@ -186,23 +187,25 @@ impl Checker<'_> {
     fn command(&mut self, command: &Command) {
         match command {
             Command::Spawn { actor, archetype, .. } => {
-                self.names(Kind::Archetype, archetype);
+                self.names(DefinitionKind::Archetype, archetype);
                 self.make(Made::Actor, [actor]);
             }
             Command::Despawn { actor } | Command::Level { actor, .. } | Command::Tag { actor, .. } => self.actor(actor),
-            Command::Attach { actor, set } | Command::Detach { actor, set } => self.actor_and(actor, Kind::Set, set),
+            Command::Attach { actor, set } | Command::Detach { actor, set } => {
+                self.actor_and(actor, DefinitionKind::AttributeSet, set)
+            }
             Command::Set { actor, attribute, .. } => {
                 self.actor(actor);
                 self.attribute(attribute);
             }
             Command::Spec { label, effect, source, inputs, .. } => {
-                self.actor_and(source, Kind::Effect, effect);
+                self.actor_and(source, DefinitionKind::Effect, effect);
                 self.inputs(inputs);
                 self.make(Made::Spec, [label]);
             }
             Command::DropSpec { label } => self.label(Made::Spec, label),
             Command::Apply { effect, target, source, inputs, label, .. } => {
-                self.actor_and(target, Kind::Effect, effect);
+                self.actor_and(target, DefinitionKind::Effect, effect);
                 source.iter().for_each(|source| self.actor(source));
                 self.inputs(inputs);
                 self.make(Made::Effect, label);
@@ -218,20 +221,20 @@ impl Checker<'_> {
                 self.actor(actor);
             }
             Command::Grant { actor, ability, label, .. } => {
-                self.actor_and(actor, Kind::Ability, ability);
+                self.actor_and(actor, DefinitionKind::Ability, ability);
                 self.make(Made::Gift, label);
             }
             Command::Give { actor, set, label, .. } => {
-                self.actor_and(actor, Kind::AbilitySet, set);
+                self.actor_and(actor, DefinitionKind::AbilitySet, set);
                 self.make(Made::Gift, label);
             }
             Command::Take { label } => self.label(Made::Gift, label),
             Command::Request(request) => self.request(request),
             Command::Land { actor, effect, target } => {
-                self.actor_and(actor, Kind::Effect, effect);
+                self.actor_and(actor, DefinitionKind::Effect, effect);
                 self.actor(target);
             }
-            Command::Drop { actor, effect } => self.actor_and(actor, Kind::Effect, effect),
+            Command::Drop { actor, effect } => self.actor_and(actor, DefinitionKind::Effect, effect),
             Command::At { actor, action, .. } => {
                 self.actor(actor);
                 if let PlaceAction::Land { target } = action {
@@ -239,17 +242,19 @@ impl Checker<'_> {
                 }
             }
             Command::Global(_, Global::Effect(effect)) => self.global(effect),
-            Command::Global(_, Global::Ability(ability)) => self.names(Kind::Ability, [ability]),
-            Command::Global(_, Global::AbilitySet(set)) => self.names(Kind::AbilitySet, [set]),
-            Command::Experience(experience) => self.names(Kind::Experience, [experience]),
-            Command::Feature(_, feature) => self.names(Kind::Feature, [feature]),
+            Command::Global(_, Global::Ability(ability)) => self.names(DefinitionKind::Ability, [ability]),
+            Command::Global(_, Global::AbilitySet(set)) => self.names(DefinitionKind::AbilitySet, [set]),
+            Command::Experience(experience) => self.names(DefinitionKind::Experience, [experience]),
+            Command::Feature(_, feature) => self.names(DefinitionKind::Feature, [feature]),
         }
     }
 
     /// A global that names nothing is parsed as an effect, but could be a slip for any of the three kinds.
     fn global(&mut self, name: &Name) {
-        if self.index.place(Kind::Effect, name).is_none() {
-            let kinds = [Kind::Effect, Kind::Ability, Kind::AbilitySet].into_iter().filter(|_| self.suggests());
+        if self.index.place(DefinitionKind::Effect, name).is_none() {
+            let kinds = [DefinitionKind::Effect, DefinitionKind::Ability, DefinitionKind::AbilitySet]
+                .into_iter()
+                .filter(|_| self.suggests());
             let known = kinds.flat_map(|kind| kind.names(self.rules)).map(Name::as_str);
             self.report(unknown("effect, ability or ability set", name.as_str(), name.span(), known));
         }

@@ -1,13 +1,14 @@
 //! What is legal, but almost surely a mistake.
 
-use super::Checker;
+use super::Validator;
 use super::effects::lasts_without_period;
-use super::index::{Kind, Resolved, with_parents};
+use super::index::{SetAndName, with_parents};
 use crate::suggest::nearest;
+use crate::visit::DefinitionKind;
 use crate::{Action, Argument, Effect, Formula, Function, Given, Operation, Operator, Span, Tag, Term, visit};
 use std::collections::BTreeSet;
 
-impl<'a> Checker<'a> {
+impl<'a> Validator<'a> {
     pub fn warn_of_rules(&mut self) {
         let rules = self.rules;
         for attribute in rules.attribute_sets.iter().flat_map(|set| &set.attributes) {
@@ -19,7 +20,7 @@ impl<'a> Checker<'a> {
         }
         let (read, mut scaled) = (self.read_by_executions(), BTreeSet::new());
         for effect in &rules.effects {
-            self.owner = Some((Kind::Effect, &effect.name));
+            self.owner = Some((DefinitionKind::Effect, &effect.name));
             for modifier in effect.modifiers.iter().filter(|_| lasts_without_period(effect)) {
                 let is_conditional = modifier.source_tags.is_some() || modifier.target_tags.is_some();
                 if is_conditional && self.index.attribute(&modifier.attribute).is_some_and(|it| !read.contains(&it)) {
@@ -31,7 +32,8 @@ impl<'a> Checker<'a> {
                 }
             }
             for execution in effect.executions.iter().filter(|_| scales(effect)) {
-                if let Some(place) = self.index.place(Kind::Execution, &execution.name).filter(|&it| scaled.insert(it))
+                if let Some(place) =
+                    self.index.place(DefinitionKind::Execution, &execution.name).filter(|&it| scaled.insert(it))
                 {
                     self.warn_of_outputs(effect, place);
                 }
@@ -59,16 +61,16 @@ impl<'a> Checker<'a> {
     }
 
     /// The attributes whose reads are contextual (SPEC-4), and those that `absorb` goes through.
-    fn read_by_executions(&self) -> BTreeSet<Resolved<'a>> {
+    fn read_by_executions(&self) -> BTreeSet<SetAndName<'a>> {
         let scripts = || self.rules.executions.iter().map(|(_, script)| script);
         let mut terms: Vec<&Formula> = scripts().flat_map(|script| visit::script_terms(script)).collect();
         let (mut read, mut entered) = (BTreeSet::new(), BTreeSet::new());
         for statement in scripts().flat_map(|script| visit::statements(script)) {
             if let Action::Native(name) = &statement.action
-                && let Some(place) = self.index.place(Kind::Native, name)
-                && entered.insert((Kind::Native, place))
+                && let Some(place) = self.index.place(DefinitionKind::Native, name)
+                && entered.insert((DefinitionKind::Native, place))
             {
-                terms.extend(self.terms_of((Kind::Native, place)));
+                terms.extend(self.terms_of((DefinitionKind::Native, place)));
             }
         }
         while let Some(Formula { term, .. }) = terms.pop() {
@@ -78,7 +80,7 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        for action in self.statements() {
+        for action in visit::actions(self.rules) {
             if let Action::Absorb(_, attribute, _) = action {
                 read.extend(self.index.attribute(attribute));
             }
@@ -90,7 +92,7 @@ impl<'a> Checker<'a> {
     pub fn warn_of_selectors(&mut self, step_tags: &[Tag]) {
         let rules = self.rules;
         let selectors = std::mem::take(&mut self.lone_selectors);
-        let in_scripts = self.statements().into_iter().flat_map(|action| match action {
+        let in_scripts = visit::actions(self.rules).into_iter().flat_map(|action| match action {
             Action::Apply(_, _, list) | Action::Hold(_, _, list) | Action::Launch(_, list) => list.as_slice(),
             _ => &[],
         });

@@ -1,9 +1,13 @@
 //! Walks over formulas, scripts, rules and steps, in the order written. None expands `[formulas]` or native callbacks.
 
 mod children;
+mod definitions;
 mod parts;
 
-pub use parts::{Part, PartMut, Place, parts, parts_mut};
+pub use crate::format::{Field, Table, tables::fields};
+pub(crate) use definitions::named;
+pub use definitions::{DefinitionKind, Named};
+pub use parts::{Part, PartMut, Place, QuerySubject, actions, parts, parts_mut};
 
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};
 use crate::{Line, RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};
@@ -133,8 +137,9 @@ impl RuleSet {
                 found.wait(wait);
                 wait.formula().into_iter().for_each(|formula| found.formula(formula));
             }
-            Part::Query(query) => found.tags.extend(query_tags(query).cloned()),
+            Part::Query(_, query) => found.tags.extend(query_tags(query).cloned()),
             Part::Tag(tag) => found.tags.push(tag.clone()),
+            Part::Reference(..) => {}
         });
         found.callers.extend(self.check.callers.iter().map(|(name, _)| name.clone()));
         found

@@ -1,16 +1,37 @@
-//! Old names of tags.
+//! Reads `[redirects]`, the old names of tags, and follows their chains.
 
 use crate::document::reader::{dotted_map, name};
 use crate::document::{Reader, Value};
+use crate::format::Format;
 use crate::limits::MAX_NESTING;
+use crate::print::Item;
 use crate::{Diagnostic, Name, Tag};
 use std::collections::BTreeMap;
 
-/// The `[redirects]` of one file.
-pub(super) fn written(reader: &Reader, root: &Value) -> Vec<(Tag, Tag)> {
-    let entry =
-        |reader: &Reader, old: Name, new: &Value| Some((reader.tag_of(&old), reader.tag_of(&name(reader, new)?)));
-    root.get("redirects").and_then(|value| dotted_map(Value::is_table, entry)(reader, value)).unwrap_or_default()
+/// The format of `[redirects]`.
+pub(crate) struct Redirects;
+
+impl Format for Redirects {
+    type Value = Vec<(Tag, Tag)>;
+
+    fn read(&self, reader: &Reader, value: &Value) -> Option<Self::Value> {
+        let entry =
+            |reader: &Reader, old: Name, new: &Value| Some((reader.tag_of(&old), reader.tag_of(&name(reader, new)?)));
+        dotted_map(Value::is_table, entry)(reader, value)
+    }
+
+    /// The loader has read them before the rest, since they rename the tags of every other field.
+    fn read_into(&self, _: &mut Self::Value, _: &Reader, _: &Value) -> Option<()> {
+        Some(())
+    }
+
+    fn print(&self, redirects: &Self::Value) -> Item {
+        Item::Table(redirects.iter().map(|(old, new)| (old.to_string(), Item::string(new))).collect())
+    }
+
+    fn schema(&self) -> serde_json::Value {
+        serde_json::json!({ "type": "object", "additionalProperties": { "type": "string" } })
+    }
 }
 
 /// Each old tag once, with the end of its chain.

@@ -4,13 +4,13 @@ use crate::Name;
 use std::collections::BTreeSet;
 
 #[derive(Default)]
-pub(crate) struct Scope {
+pub(crate) struct VisibleVariables {
     /// In the order declared, without those that hide an earlier one.
     order: Vec<Name>,
     names: BTreeSet<Name>,
 }
 
-impl Scope {
+impl VisibleVariables {
     pub fn declare(&mut self, name: &Name) {
         if self.names.insert(name.clone()) {
             self.order.push(name.clone());

@@ -1,6 +1,6 @@
 //! Misspelled tags and caller values. Use declares them, so they are no errors.
 
-use super::Checker;
+use super::Validator;
 use super::index::with_parents;
 use super::near::NearMisses;
 use crate::visit::{self, Part};
@@ -9,15 +9,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Whose tags are warned of.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Suspects {
+pub(super) enum TagsToCheck {
     RulesAndSteps,
     Steps,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Validator<'a> {
     /// Warns of a tag that is mentioned once, and is nearly another tag of the rules.
-    pub fn warn_of_tags(&mut self, in_rules: &[Tag], in_steps: &[Tag], suspects: Suspects) {
-        let first_suspect = if suspects == Suspects::Steps { in_rules.len() } else { 0 };
+    pub fn warn_of_tags(&mut self, in_rules: &[Tag], in_steps: &[Tag], suspects: TagsToCheck) {
+        let first_suspect = if suspects == TagsToCheck::Steps { in_rules.len() } else { 0 };
         let mentions = || in_rules.iter().chain(in_steps).enumerate();
         if !self.rules.tags.is_empty() || mentions().nth(first_suspect).is_none() || self.has_errors() {
             return;
@@ -50,7 +50,7 @@ impl<'a> Checker<'a> {
         let rules = self.rules;
         let of_effects = rules.effects.iter().flat_map(|it| it.tags.iter().chain(&it.grants).chain(&it.cues));
         let of_abilities = rules.abilities.iter().flat_map(|it| it.tags.iter().chain(&it.grants));
-        let sent = self.statements().into_iter().filter_map(|action| match action {
+        let sent = visit::actions(self.rules).into_iter().filter_map(|action| match action {
             Action::Event(tag, ..) | Action::Cue(tag) => Some(tag),
             _ => None,
         });
@@ -70,7 +70,7 @@ impl<'a> Checker<'a> {
                     _ => None,
                 }));
             }),
-            Part::Query(_) | Part::Tag(_) => {}
+            Part::Query(..) | Part::Tag(_) | Part::Reference(..) => {}
         });
         if passed.is_empty() || self.has_errors() {
             return;
