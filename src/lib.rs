@@ -42,7 +42,7 @@ pub mod report;
 #[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
-pub use insta;
+pub use {insta, wording::table};
 
 mod compare;
 mod index;

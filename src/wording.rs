@@ -133,3 +133,17 @@ fn unless(key: &str, value: f32, usual: f32) -> String {
 fn time_left(left: Option<Micros>) -> String {
     left.map_or(String::new(), |left| format!(", {left} s left"))
 }
+
+/// The text with `#` before each line, and no character that a comment cannot hold.
+pub(crate) fn comment(text: impl fmt::Display) -> String {
+    let line = |line: &str| format!("# {}", line.replace(char::is_control, " ")).trim_end().to_owned() + "\n";
+    text.to_string().lines().map(line).collect()
+}
+
+/// Rows of text, with their columns lined up.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [_; N] = std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
+    let cell = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
+    rows.iter().map(|row| row.iter().zip(widths).map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
+}

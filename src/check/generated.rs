@@ -31,10 +31,10 @@ impl Driver for GeneratedSearch<'_> {
     }
 }
 
-pub(super) fn check(check: &Check, focus: Focus, plan: &SearchPlan, results: SearchResults<'_>) -> Report {
+pub(super) fn check(check: &Check, focus: Focus, results: SearchResults<'_>) -> Report {
     let mut search = GeneratedSearch(results);
     let play = |number| {
-        let case = generate::case_with(&generate::bytes(check.seed, number), focus, &check.options, check.steps);
+        let case = generate::case_with(&generate::bytes(check.plan.seed, number), focus, &check.options, check.plan.steps);
         let findings = case.findings();
         let mut result = CaseResult::new(number, &case.scenario.lines, case.played);
         // Generated rules are full of design flaws, so only the engine's own count.
@@ -42,6 +42,6 @@ pub(super) fn check(check: &Check, focus: Focus, plan: &SearchPlan, results: Sea
         let scenario = (!result.findings.is_empty()).then_some(case.scenario);
         (result, scenario)
     };
-    plan.run(&mut search, || play);
-    search.0.finish(plan, &check.options, RulesOrigin::Generated, None)
+    check.plan.run(&mut search, || play);
+    search.0.finish(check, RulesOrigin::Generated, None)
 }

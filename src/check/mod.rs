@@ -30,7 +30,7 @@ mod save;
 mod shorten;
 mod user_rules;
 
-pub use crate::explore::search::{Shard, ShardError};
+pub use crate::explore::search::{SearchPlan, Shard, ShardError};
 pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
 pub(crate) use report::counted;
@@ -39,14 +39,13 @@ pub(crate) use save::{FindingsFolder, steps_text};
 pub(crate) use shorten::rename_in_order;
 
 use crate::explore::generate::{self, Focus};
-use crate::explore::search::SearchPlan;
+
 use crate::run::{Laws, Options, PlayError};
 use gas_schema::RuleSet;
 use std::sync::atomic::AtomicBool;
 use std::{sync::Arc, time::Duration};
 
-const DEFAULT_CASES: u64 = 2000;
-const DEFAULT_STEPS: usize = 64;
+
 
 #[derive(Clone, Debug)]
 enum Subject {
@@ -59,12 +58,12 @@ enum Subject {
 #[must_use = "nothing is played until `run`"]
 pub struct Check {
     subject: Subject,
-    seed: u64,
-    cases: Option<u64>,
-    steps: usize,
-    fail_fast: bool,
-    options: Options,
-    plan: SearchPlan,
+    /// Which cases it plays.
+pub plan: SearchPlan,
+/// How each case is played: its engines, its limit, and invariants written in Rust.
+pub options: Options,
+/// Whether it stops after the first case that finds something.
+pub fail_fast: bool,
 }
 
 impl Check {
@@ -79,57 +78,17 @@ impl Check {
     }
 
     fn of(subject: Subject, options: Options) -> Self {
-        let plan = SearchPlan::new(DEFAULT_CASES);
-        Self { subject, seed: 0, cases: None, steps: DEFAULT_STEPS, fail_fast: false, options, plan }
+        Self { subject, plan: SearchPlan::default(), options, fail_fast: false }
     }
 
-    /// Where all its choices come from; 0 unless told.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// How many cases the whole run has, over all shards; 2,000 unless told this or a [`time`](Self::time).
+    /// The same search with this many cases.
     pub fn cases(self, cases: u64) -> Self {
-        Self { cases: Some(cases), ..self }
+        self.with(|check| check.plan.cases = Some(cases))
     }
 
-    /// Starts no case after this long. Shrinking comes on top.
-    pub fn time(mut self, time: Duration) -> Self {
-        self.plan.time = Some(time);
-        self
-    }
-
-    /// The most steps in a case; 64 unless told.
-    pub fn steps(self, steps: usize) -> Self {
-        Self { steps, ..self }
-    }
-
-    /// How many threads play; one for each core unless told.
-    pub fn jobs(mut self, jobs: usize) -> Self {
-        self.plan.jobs = jobs;
-        self
-    }
-
-    /// Plays only this part of the run.
-    pub fn shard(mut self, shard: Shard) -> Self {
-        self.plan.shard = shard;
-        self
-    }
-
-    /// Whether to stop after the first case that finds something.
-    pub fn fail_fast(self, fail_fast: bool) -> Self {
-        Self { fail_fast, ..self }
-    }
-
-    /// Changes how each case is played: its engines, its limit, or invariants written in Rust.
-    pub fn options(mut self, change: impl FnOnce(&mut Options)) -> Self {
-        change(&mut self.options);
-        self
-    }
-
-    /// Ends the search once `stop` is set. What it has found by then is still shrunk and reported.
-    pub fn stop_when(mut self, stop: Arc<AtomicBool>) -> Self {
-        self.plan.stop = stop;
+    /// The same search, changed.
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
         self
     }
 
@@ -140,12 +99,11 @@ impl Check {
 
     /// As [`run`](Self::run), telling `watch` after each case.
     pub fn run_with(&self, mut watch: impl FnMut(&Progress)) -> Result<Report, PlayError> {
-        let unless_told = if self.plan.time.is_some() { u64::MAX } else { DEFAULT_CASES };
-        let plan = SearchPlan { cases: self.cases.unwrap_or(unless_told), ..self.plan.clone() };
-        let results = results::SearchResults::new(&plan, self.fail_fast, &mut watch);
+        
+        let results = results::SearchResults::new(&self.plan, self.fail_fast, &mut watch);
         match &self.subject {
-            Subject::Own(rules) => user_rules::check(self, rules, &plan, results),
-            Subject::Generated(focus) => Ok(generated::check(self, *focus, &plan, results)),
+            Subject::Own(rules) => user_rules::check(self, rules, results),
+            Subject::Generated(focus) => Ok(generated::check(self, *focus, results)),
         }
     }
 }

@@ -35,7 +35,7 @@ impl NetSummary {
         self.cases += more.cases;
         self.undoing_cases += more.undoing_cases;
         self.prophecy_cases += more.prophecy_cases;
-        self.counts += more.counts;
+        self.counts += &more.counts;
     }
 
     /// Most corrected first. Only causes in the rules count, since the rest come from the search's own meddling.

@@ -37,10 +37,6 @@ pub struct Found {
 }
 
 impl Found {
-    /// The scenario's number of steps, without `seed` and `expect` lines.
-    pub fn length(&self) -> usize {
-        self.scenario.lines.iter().filter(|line| line.step.counts_toward_length()).count()
-    }
 
     /// The steps, after the rules if those were generated.
     pub(super) fn text(&self) -> String {
@@ -112,7 +108,7 @@ impl Report {
                 "rule": found.finding.rule,
                 "detail": found.finding.detail,
                 "place": found.place(sources),
-                "length": found.length(),
+                "length": found.scenario.length(),
                 "steps": super::steps_text(&found.scenario).lines().collect::<Vec<_>>(),
                 "file": saved.get(place).map(|path| path.to_string_lossy()),
                 "first_case": found.first_case,

@@ -1,5 +1,6 @@
 //! What a search has played and found so far, and the shrinking of it.
 
+use crate::check::Check;
 use super::shorten::{RulesOrigin, shorten};
 use super::{Found, NetSummary, Progress, Report, Unreached};
 use crate::explore::search::{SearchPlan, map_in_parallel};
@@ -39,12 +40,12 @@ pub(super) struct CaseResult {
 impl CaseResult {
     pub fn new(case: u64, lines: &[Line], played: Result<Playthrough, PlayError>) -> Self {
         let has_clients = lines.iter().any(|line| matches!(line.step, Step::Client(..)));
-        let (findings, steps, net) = match played {
-            Ok(played) => (played.findings, played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
-            Err(PlayError::Disputed(finding)) => (vec![*finding], 0, None),
-            Err(PlayError::StepLimit { findings, limit, .. }) => (findings, limit, None),
-            Err(_) => (Vec::new(), 0, None),
-        };
+        let findings = crate::run::findings(&played).to_vec();
+let (steps, net) = match played {
+Ok(played) => (played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
+Err(PlayError::StepLimit { limit, .. }) => (limit, None),
+Err(_) => (0, None),
+};
         Self { case, findings, steps, net: net.unwrap_or_default() }
     }
 }
@@ -60,16 +61,10 @@ pub(super) struct SearchResults<'a> {
 
 impl<'a> SearchResults<'a> {
     pub fn new(plan: &SearchPlan, fail_fast: bool, watch: &'a mut dyn FnMut(&Progress)) -> Self {
-        let planned = (plan.cases < u64::MAX).then(|| plan.shard.share(plan.cases));
+        let planned = (plan.most_cases() < u64::MAX).then(|| plan.shard.share(plan.most_cases()));
         let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
-        Self {
-            progress,
-            net: NetSummary::default(),
-            occurrences: Vec::new(),
-            started: Instant::now(),
-            fail_fast,
-            watch,
-        }
+        let (net, occurrences) = Default::default();
+Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
     }
 
     /// `scenario` gives the case cut to a number of lines.
@@ -101,11 +96,8 @@ impl<'a> SearchResults<'a> {
 
     pub fn finish(
         self,
-        plan: &SearchPlan,
-        options: &Options,
-        origin: RulesOrigin<'_>,
-        unreached: Option<Unreached>,
-    ) -> Report {
+        check: &Check, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
+let Check { plan, options, .. } = check;
         let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
         // Someone who pressed Ctrl-C is waiting.
         let tries = if interrupted { 1 } else { WITNESSES };
@@ -122,7 +114,7 @@ impl<'a> SearchResults<'a> {
             Found { finding, scenario, first_case, cases, has_generated_rules }
         });
         shrunk.sort_by_cached_key(|found| {
-            (found.finding.kind, found.finding.rule.clone(), found.length(), found.text().len(), found.text())
+            (found.finding.kind, found.finding.rule.clone(), found.scenario.length(), found.text().len(), found.text())
         });
         shrunk.dedup_by(|later, kept| later.finding.same_as(&kept.finding));
         let Progress { cases, steps, .. } = self.progress;

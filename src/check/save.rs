@@ -1,6 +1,7 @@
 //! Findings as files.
 
 use super::Report;
+use crate::wording::comment;
 use crate::run::write_whole;
 use gas_schema::Scenario;
 use std::path::{Component, Path, PathBuf};
@@ -75,9 +76,6 @@ fn fingerprint(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x100_0193))
 }
 
-fn comment(text: &str) -> String {
-    text.lines().map(|line| format!("# {}", line.replace(char::is_control, " ")).trim_end().to_owned() + "\n").collect()
-}
 
 /// How a file in `directory` names `rules`, if it can: a pipe has no path, and a scenario cannot be included.
 fn include_path(directory: &Path, rules: &Path) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use crate::explore::choose::NAMES;
 use crate::explore::shrink::names::{NameKind, StepNames};
-use crate::explore::shrink::{Reach, Shrunk, findings, shrink_finding, shrink_while};
+use crate::explore::shrink::{Reach, Shrunk, shrink_finding, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
 use crate::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Line, Name, RuleSet, Scenario};
@@ -35,7 +35,7 @@ pub(super) fn shorten(
     let mut options = options.clone();
     options.laws = if options.laws == Laws::Off { Laws::Off } else { Laws::Dense };
     let raised = |case: &Scenario, options: &Options| {
-        findings(play(case, options)).into_iter().find(|each| each.same_as(finding))
+        finding.raised_in(&play(case, options))
     };
     let RulesOrigin::Own { probed } = origin else {
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
@@ -76,7 +76,7 @@ fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> 
     let tries = Cell::new(0);
     let luck = |seed: u64, lines: &[Line]| {
         tries.set(tries.get() + 1);
-        let found = findings(prepared.play(seed, lines)).into_iter().find(|each| each.same_as(finding))?;
+        let found = finding.raised_in(&prepared.play(seed, lines))?;
         Some((seed, found.line + 1))
     };
     let mut best = case.seed;

@@ -1,9 +1,9 @@
 //! The search on a game's own rules, where cases build on earlier ones.
 
 use super::results::{CaseResult, SearchResults};
-use super::{Check, DEFAULT_STEPS, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
+use super::{Check, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
-use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, SearchPlan, ValueBands};
+use crate::explore::search::{CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, SearchPlan, ValueBands};
 use crate::random::mix;
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use gas_schema::{FindingKind, Happening, Line, Name, Outcome, RuleSet, Scenario, State, Step};
@@ -71,13 +71,10 @@ impl Playable for CoveredPlayer<'_> {
         played
     }
 
-    fn state(&self) -> &State {
-        self.player.state()
-    }
+    fn player(&self) -> &Player {
+&self.player
+}
 
-    fn view(&self, client: &Name) -> Option<&State> {
-        self.player.view(client)
-    }
 }
 
 /// All that one thread needs to play cases.
@@ -92,7 +89,7 @@ struct Worker {
 impl Worker {
     fn new(check: &Check, rules: &RuleSet) -> Result<Self, PlayError> {
         let clients = if check.options.engines == Engines::Oracle { Clients::Never } else { Clients::Sometimes };
-        let chooser = Chooser::new(rules, Mode { clients, steps: check.steps, ..Mode::default() });
+        let chooser = Chooser::new(rules, Mode { clients, steps: check.plan.steps, ..Mode::default() });
         let probed = ProbedRules::new(rules).rules;
         let prepared =
             |laws| PreparedRules::new(&probed, &chooser.vocabulary(), &Options { laws, ..check.options.clone() });
@@ -147,7 +144,6 @@ fn unshared(rules: &RuleSet) -> Option<RuleSet> {
 pub(super) fn check<'a>(
     check: &Check,
     rules: &'a RuleSet,
-    plan: &SearchPlan,
     mut results: SearchResults<'a>,
 ) -> Result<Report, PlayError> {
     // The chooser and the probes take the rules to be valid.
@@ -156,19 +152,19 @@ pub(super) fn check<'a>(
         Err(disputed @ PlayError::Disputed(_)) => {
             let scenario = |_| Scenario { rules: rules.clone(), ..Scenario::default() };
             let _ = results.add(CaseResult::new(0, &[], Err(disputed)), scenario);
-            return Ok(results.finish(plan, &check.options, RulesOrigin::Own { probed: rules }, None));
+            return Ok(results.finish(check, RulesOrigin::Own { probed: rules }, None));
         }
         Err(refused) => return Err(refused),
     }
     let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
-    let (corpus, reached) = (Corpus::new(check.seed, check.steps), Reached::default());
-    let mut search = UserRulesSearch { rules, steps: check.steps as u64, has_runaway: false, results, corpus, reached };
-    plan.run(&mut search, || {
-        let user_rules = (plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
+    let (corpus, reached) = (Corpus::new(check.plan.seed, check.plan.steps), Reached::default());
+    let mut search = UserRulesSearch { rules, steps: check.plan.steps as u64, has_runaway: false, results, corpus, reached };
+    check.plan.run(&mut search, || {
+        let user_rules = (check.plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
         let worker = user_rules.unwrap_or_else(|| shared.clone());
-        move |job| worker.play(check.seed, bands, job)
+        move |job| worker.play(check.plan.seed, bands, job)
     });
     let probed = ProbedRules::new(rules);
     let unreached = search.reached.rest(rules, probed.branches);
-    Ok(search.results.finish(plan, &check.options, RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
+    Ok(search.results.finish(check, RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
 }

@@ -4,16 +4,7 @@ use gas_schema::{ActorState, Carried, Entry, Happening, Outcome, SpecState, Stat
 
 /// Whether two states are the same to the bit. `==` alone takes -0 for 0.
 pub(crate) fn same_state(a: &State, b: &State) -> bool {
-    a.now == b.now
-        && a.experience == b.experience
-        && a.features == b.features
-        && a.globals == b.globals
-        && a.actors.len() == b.actors.len()
-        && a.actors.iter().zip(&b.actors).all(|(a, b)| same_actor(a, b))
-}
-
-fn same_actor(a: &ActorState, b: &ActorState) -> bool {
-    a == b && negative_zeros(a) == negative_zeros(b)
+    a == b && a.actors.iter().zip(&b.actors).all(|(a, b)| negative_zeros(a) == negative_zeros(b))
 }
 
 /// The places, among the actor's numbers, of those that are -0. Empty, and so free, unless NUM-2 is broken.

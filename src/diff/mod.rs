@@ -5,7 +5,7 @@
 //!
 //! let old = "[effects.Haste]\nduration = 3".parse()?;
 //! let new = "[effects.Haste]\nduration = 4".parse()?;
-//! let report = Diff::new(&old, &new).run()?;
+//! let report = Diff::new(&old, &new, Default::default()).run()?;
 //! assert_eq!(report.differences[0].changes, ["effects.Haste.duration"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -28,8 +28,7 @@ use search::DiffSearcher;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-const DEFAULT_CASES: u64 = 2000;
-const DEFAULT_STEPS: usize = 64;
+
 
 /// A comparison of two sets of rules. Its result depends on the seed and the number of cases, and never on the threads.
 #[derive(Clone, Debug)]
@@ -37,44 +36,13 @@ const DEFAULT_STEPS: usize = 64;
 pub struct Diff {
     old: RuleSet,
     new: RuleSet,
-    seed: u64,
-    steps: usize,
     plan: SearchPlan,
 }
 
 impl Diff {
-    /// Compares `old` with `new`.
-    pub fn new(old: &RuleSet, new: &RuleSet) -> Self {
-        let (old, new) = (changes::plain(old), changes::plain(new));
-        Self { old, new, seed: 0, steps: DEFAULT_STEPS, plan: SearchPlan::new(DEFAULT_CASES) }
-    }
-
-    /// Where all its choices come from; 0 unless told.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// The most cases in one search, of which a change gets up to four; 2,000 unless told.
-    pub fn cases(mut self, cases: u64) -> Self {
-        self.plan.cases = cases;
-        self
-    }
-
-    /// The most steps in a case; 64 unless told.
-    pub fn steps(self, steps: usize) -> Self {
-        Self { steps, ..self }
-    }
-
-    /// How many threads play; one for each core unless told.
-    pub fn jobs(mut self, jobs: usize) -> Self {
-        self.plan.jobs = jobs;
-        self
-    }
-
-    /// Ends the search once `stop` is set. What it has found by then is still shrunk and reported.
-    pub fn stop_when(mut self, stop: Arc<AtomicBool>) -> Self {
-        self.plan.stop = stop;
-        self
+    /// Compares `old` with `new`. `plan` is that of one search, of which a change gets up to four.
+    pub fn new(old: &RuleSet, new: &RuleSet, plan: SearchPlan) -> Self {
+        Self { old: changes::plain(old), new: changes::plain(new), plan }
     }
 
     /// Searches for a scenario for each changed field. It fails only if either set of rules is refused.

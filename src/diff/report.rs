@@ -35,10 +35,6 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// The scenario's number of steps, without `seed` and `expect` lines.
-    pub fn length(&self) -> usize {
-        self.scenario.lines.iter().filter(|line| line.step.counts_toward_length()).count()
-    }
 
     fn title(&self) -> String {
         if self.changes.is_empty() { "an order, or several changes together".into() } else { self.changes.join(", ") }
@@ -49,15 +45,8 @@ impl Difference {
     }
 
     fn table(&self) -> String {
-        let rows = self.rows.iter().map(|row| [row.what.as_str(), &row.old, &row.new]);
-        let rows: Vec<_> = [["", "old", "new"]].into_iter().chain(rows).collect();
-        let [first, second] =
-            [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-        let pad = |text: &str, width: usize| text.to_owned() + &" ".repeat(width - text.chars().count());
-        rows.iter()
-            .map(|[what, old, new]| [&pad(what, first), "  ", &pad(old, second), "  ", new, "\n"].concat())
-            .collect()
-    }
+        let rows = self.rows.iter().map(|row| [&row.what, &row.old, &row.new].map(String::clone));
+crate::table([["", "old", "new"].map(String::from)].into_iter().chain(rows)) }
 }
 
 impl fmt::Display for Difference {
@@ -127,7 +116,7 @@ impl Report {
             let rows = difference.rows.iter().map(|row| json!({ "what": row.what, "old": row.old, "new": row.new }));
             json!({
                 "changes": difference.changes,
-                "length": difference.length(),
+                "length": difference.scenario.length(),
                 "steps": difference.steps(),
                 "rows": rows.collect::<Value>(),
                 "file": saved.get(place).map(|path| path.to_string_lossy()),

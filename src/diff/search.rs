@@ -1,5 +1,6 @@
 //! The search for a short scenario that shows one difference.
 
+use crate::run::Player;
 use super::old_and_new::{DiffCase, DiffTarget, OldAndNew, RuleVersions};
 use super::{Diff, Difference, changes::Change, facts::RESULT};
 use crate::check::{rename_in_order, steps_text};
@@ -58,7 +59,7 @@ impl<'a> DiffSearcher<'a> {
             // A chooser takes its rules to be valid.
             PreparedRules::new(rules, &vocabulary, &options())?;
             for scope in [StepScope::Everything, StepScope::Host] {
-                let mode = Mode { scope, clients, steps: diff.steps, ..Mode::default() };
+                let mode = Mode { scope, clients, steps: diff.plan.steps, ..Mode::default() };
                 let chooser = Chooser::new(rules, mode);
                 for words in [chooser.vocabulary(), rules.vocabulary()] {
                     vocabulary.tags.extend(words.tags);
@@ -133,9 +134,9 @@ impl<'a> DiffSearcher<'a> {
         subject: Option<&Name>,
         is_shown: bool,
     ) -> WitnessSearch {
-        let (seed, whole) = (self.diff.seed, &self.whole);
+        let (seed, whole) = (self.diff.plan.seed, &self.whole);
         let mut search = WitnessSearch {
-            corpus: Corpus::new(seed, self.diff.steps),
+            corpus: Corpus::new(seed, self.diff.plan.steps),
             witnesses: Vec::new(),
             cases: 0,
             is_shown,
@@ -252,11 +253,8 @@ impl Playable for ComparedPlayers<'_> {
         Played { refused: refusal.is_some(), ends_case: self.case.is_over() }
     }
 
-    fn state(&self) -> &State {
-        self.case.players.side(self.is_old).0.state()
-    }
+    fn player(&self) -> &Player {
+self.case.players.side(self.is_old).0
+}
 
-    fn view(&self, client: &Name) -> Option<&State> {
-        self.case.players.side(self.is_old).0.view(client)
-    }
 }

@@ -1,6 +1,7 @@
 //! Damage to a save or a message that its checksum does not give away, and what the two targets that do it share.
 
-use super::failure::{Failure, comment, with_natives_noted};
+use super::failure::{Failure, with_natives_noted};
+use crate::wording::comment;
 use crate::engines::{CoreEngine, Engine, Tracing, compile_rules, seal};
 use crate::explore::generate::{self, Focus};
 use crate::explore::shrink::{Reach, shrink_while};

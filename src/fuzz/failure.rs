@@ -1,5 +1,6 @@
 //! What a target found, and how it tells.
 
+use crate::wording::comment;
 use crate::explore::generate;
 use crate::explore::shrink::{Reach, shrink_finding};
 use crate::flaws::Finding;
@@ -95,11 +96,6 @@ impl fmt::Debug for Failure {
 
 impl std::error::Error for Failure {}
 
-/// The text with `#` before each line, and no character that a comment cannot hold.
-pub(super) fn comment(text: impl fmt::Display) -> String {
-    let tidy = |line: &str| line.replace(char::is_control, " ");
-    text.to_string().lines().map(|line| format!("# {}\n", tidy(line))).collect()
-}
 
 pub(super) fn with_natives_noted(scenario: &Scenario) -> String {
     let note = "It needs a native callback, which no file can hold, so `gas run` cannot replay it.";

@@ -1,6 +1,7 @@
 //! The `parse` target: any bytes are refused with a diagnostic that renders, or load, print, load again and play.
 
-use super::failure::{Failure, comment};
+use super::failure::{Failure};
+use crate::wording::comment;
 use crate::explore::generate;
 use crate::explore::shrink::{self, Reach, shrink_while};
 use crate::flaws::Fault;
@@ -34,7 +35,7 @@ pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
     // A runaway under the usual limits takes the oracle seconds.
     let settings = &mut scenario.rules.settings;
     (settings.budget, settings.max_effects) = (settings.budget.min(32), settings.max_effects.min(16));
-    let findings = shrink::findings(run::play(&scenario, &generate::options()));
+    let findings = crate::run::findings(&run::play(&scenario, &generate::options())).to_vec();
     findings.first().map_or(Ok(()), |finding| Err(Failure::of_finding(&scenario, finding)))
 }
 

@@ -19,10 +19,9 @@ pub(crate) struct UserRulesTarget {
 
 impl UserRulesTarget {
     /// The rules must be valid.
-    pub fn new(rules: RuleSet, options: &Options, steps: Option<usize>) -> Result<Self, PlayError> {
+    pub fn new(rules: RuleSet, options: &Options, steps: usize) -> Result<Self, PlayError> {
         let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(MOST_STEPS), ..options.clone() };
-        let mode = Mode { clients: Clients::Sometimes, ..Mode::default() };
-        let chooser = Chooser::new(&rules, Mode { steps: steps.unwrap_or(mode.steps), ..mode });
+        let chooser = Chooser::new(&rules, Mode { clients: Clients::Sometimes, steps, ..Mode::default() });
         let prepared = PreparedRules::new(&rules, &chooser.vocabulary(), &options)?;
         Ok(Self { rules, options, chooser, prepared })
     }
@@ -32,7 +31,7 @@ impl UserRulesTarget {
         let seed = bytes.arbitrary::<u8>().unwrap_or(0).into();
         let mut player = self.prepared.player(seed);
         let lines = self.chooser.play(&mut bytes, &mut player);
-        let findings = shrink::findings(player.finish());
+        let findings = crate::run::findings(&player.finish()).to_vec();
         let Some(finding) = findings.iter().find(|it| !self.rules.check.allow.contains(&it.kind)) else {
             return Ok(());
         };

@@ -60,28 +60,15 @@ pub(crate) struct RuleMentions {
 
 impl RuleMentions {
     pub fn of(rules: &RuleIndex) -> Self {
-        let attributes = || rules.attribute_sets.iter().flat_map(|set| &set.attributes);
-        Self {
-            effects: rules
-                .effects
-                .iter()
-                .map(|effect| MentionCollector::over(rules, |walk| walk.effect(effect)))
-                .collect(),
-            abilities: rules
-                .abilities
-                .iter()
-                .map(|ability| MentionCollector::over(rules, |walk| walk.ability(ability)))
-                .collect(),
-            attributes: MentionCollector::over(rules, |walk| {
-                attributes().for_each(|attribute| walk.attribute(attribute))
-            }),
-            invariants: rules
-                .invariants
-                .iter()
-                .map(|(_, holds)| MentionCollector::over(rules, |walk| walk.formula(holds)))
-                .collect(),
-        }
-    }
+        fn each<'a, T>(rules: &'a RuleIndex, items: &'a [T], walk: fn(&mut MentionCollector<'a>, &'a T)) -> Vec<Mentions> {
+items.iter().map(|item| MentionCollector::over(rules, |collector| walk(collector, item))).collect()
+}
+Self {
+effects: each(rules, &rules.effects, MentionCollector::effect),
+abilities: each(rules, &rules.abilities, MentionCollector::ability),
+attributes: MentionCollector::over(rules, |all| rules.attributes().for_each(|it| all.attribute(it))),
+invariants: each(rules, &rules.invariants, |collector, (_, holds)| collector.formula(holds)),
+} }
 
     pub fn all(&self) -> impl Iterator<Item = &Mentions> {
         self.effects.iter().chain(&self.abilities).chain([&self.attributes]).chain(&self.invariants)
@@ -147,80 +134,28 @@ impl<'a> MentionCollector<'a> {
     }
 
     fn script(&mut self, script: &'a [Statement]) {
-        script.iter().for_each(|statement| self.action(&statement.action));
-    }
-
-    fn action(&mut self, action: &'a Action) {
-        match action {
-            Action::Let(_, value)
-            | Action::Assign(_, _, value)
-            | Action::Absorb(_, _, value)
-            | Action::Notify(_, value) => self.formula(value),
-            Action::Output(attribute, _, value) => {
-                self.found.writes.push(attribute.clone());
-                self.formula(value);
-            }
-            Action::Play(montage, seconds) => {
-                self.found.montages.push(montage.clone());
-                self.formula(seconds);
-            }
-            Action::If(condition, then, otherwise) => {
-                self.formula(condition);
-                self.script(then);
-                self.script(otherwise);
-            }
-            Action::Repeat(count, body) => {
-                self.formula(count);
-                self.script(body);
-            }
-            Action::Apply(effect, _, arguments)
-            | Action::Hold(effect, _, arguments)
-            | Action::Launch(effect, arguments) => {
-                let passed = self.arguments(arguments);
-                self.found.applies.push(Application { effect: effect.clone(), passed });
-            }
-            Action::Remove(selector, _, counts) => {
-                self.selector(selector);
-                counts.iter().for_each(|(_, count)| self.formula(count));
-            }
-            Action::Shift(selector, _, seconds) => {
-                self.selector(selector);
-                self.formula(seconds);
-            }
-            Action::Event(tag, _, magnitude, arguments) => {
-                self.found.sends.push(tag.clone());
-                magnitude.iter().for_each(|magnitude| self.formula(magnitude));
-                self.arguments(arguments);
-            }
-            Action::Wait(_, waits) => self.waits(waits),
-            Action::Native(name) => self.native(name),
-            Action::Stop | Action::Cue(_) | Action::Commit | Action::Activate(_) => {}
-        }
-    }
-
-    fn arguments(&mut self, arguments: &'a [Argument]) -> Vec<Name> {
-        let mut passed = Vec::new();
-        for argument in arguments {
-            match argument {
-                Argument::Level(level) => self.formula(level),
-                Argument::Caller(name, value) => {
-                    passed.push(name.clone());
-                    self.formula(value);
+        for statement in visit::statements(script) {
+            match &statement.action {
+                Action::Output(attribute, ..) => self.found.writes.push(attribute.clone()),
+                Action::Play(montage, _) => self.found.montages.push(montage.clone()),
+                Action::Apply(effect, ..) | Action::Hold(effect, ..) | Action::Launch(effect, _) => {
+                    let caller = |it: &Argument| if let Argument::Caller(name, _) = it { Some(name.clone()) } else { None };
+                    let passed = statement.arguments().iter().filter_map(caller).collect();
+                    self.found.applies.push(Application { effect: effect.clone(), passed });
                 }
-                Argument::Tag(_) => {}
+                Action::Remove(selector, ..) | Action::Shift(selector, ..) => self.selector(selector),
+                Action::Event(tag, ..) => self.found.sends.push(tag.clone()),
+                Action::Wait(_, waits) => self.waits(waits),
+                Action::Native(name) => self.native(name),
+                _ => {}
             }
+            statement.formulas().into_iter().for_each(|formula| self.formula(formula));
         }
-        passed
     }
 
     fn waits(&mut self, waits: &'a [Wait]) {
-        for wait in waits {
-            match wait {
-                Wait::Time(formula) | Wait::Until(formula) => self.formula(formula),
-                Wait::Event(tag) => self.found.listens.push(tag.clone()),
-                Wait::Montage | Wait::Press | Wait::Release => {}
-            }
-        }
+        let events = waits.iter().filter_map(|wait| if let Wait::Event(tag) = wait { Some(tag) } else { None });
+        self.found.listens.extend(events.cloned());
     }
 
     fn selector(&mut self, selector: &Selector) {
@@ -235,7 +170,10 @@ impl<'a> MentionCollector<'a> {
             self.followed_natives.push(name);
             native.reads.iter().for_each(|read| self.formula(&read.body));
             native.actions.iter().for_each(|action| self.script(&action.body));
-            native.waits.iter().for_each(|waits| self.waits(&waits.body));
+            for waits in &native.waits {
+self.waits(&waits.body);
+waits.body.iter().filter_map(Wait::formula).for_each(|formula| self.formula(formula));
+}
         }
     }
 
@@ -243,24 +181,14 @@ impl<'a> MentionCollector<'a> {
         match &formula.term {
             Term::Number(number) => self.found.numbers.push(*number),
             Term::Read(read) => self.found.reads.push(read.attribute.clone()),
-            Term::Negate(inner) | Term::Not(inner) | Term::Before(inner) => self.formula(inner),
-            Term::Curve(name, x) => {
+            
+            Term::Curve(name, _) => {
                 self.found.uses.push(name.clone());
-                self.found
-                    .numbers
-                    .extend(self.rules.curve(name).into_iter().flat_map(|curve| &curve.keys).map(|&(x, _)| x));
-                self.formula(x);
-            }
-            Term::Binary(_, left, right) => {
-                self.formula(left);
-                self.formula(right);
-            }
-            Term::Call(_, arguments) => arguments.iter().for_each(|argument| self.formula(argument)),
-            Term::Caller(name, default) => {
-                self.found.callers.push((name.clone(), default.is_some()));
-                default.iter().for_each(|default| self.formula(default));
-            }
-            Term::Named(name) => {
+                let keys = self.rules.curve(name).into_iter().flat_map(|curve| &curve.keys);
+self.found.numbers.extend(keys.map(|&(x, _)| x));
+}
+Term::Caller(name, default) => self.found.callers.push((name.clone(), default.is_some())),
+Term::Named(name) => {
                 self.found.uses.push(name.clone());
                 if let Some(body) = self.rules.formula(name).filter(|_| !self.followed_formulas.contains(&name)) {
                     self.followed_formulas.push(name);
@@ -272,8 +200,9 @@ impl<'a> MentionCollector<'a> {
             Term::SpecHas(query) => tests(query, &mut self.found.spec_tests),
             Term::Count(_, tag) => self.found.actor_tests.push(TagTest { tag: tag.clone(), exact: false }),
             Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),
-            Term::Variable(_) | Term::Given(_) | Term::Same(..) | Term::Different(..) | Term::Probe(_) => {}
-        }
+            _ => {}
+}
+formula.children().into_iter().for_each(|child| self.formula(child));
     }
 }
 

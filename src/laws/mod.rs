@@ -17,6 +17,7 @@ use crate::compare::DifferenceWriter;
 use crate::flaws::Fault;
 use crate::index::{ActorNames, RuleIndex};
 use distance::ActorGroups;
+use gas_schema::visit::{self, DefinitionKind, Part};
 use gas_schema::{Action, Command, FindingKind, Global, Name, Outcome, State};
 use std::collections::BTreeSet;
 
@@ -52,25 +53,19 @@ pub(crate) struct LawInputs {
 impl LawInputs {
     pub fn of(rules: &RuleIndex) -> Self {
         let (mut applied, mut held) = (BTreeSet::new(), BTreeSet::new());
-        for action in gas_schema::visit::actions(rules) {
+        for action in visit::actions(rules) {
             match action {
                 Action::Apply(effect, ..) | Action::Launch(effect, _) => applied.insert(effect.clone()),
                 Action::Hold(effect, ..) => held.insert(effect.clone()),
                 _ => false,
             };
         }
-        for effect in &rules.effects {
-            let overflow = effect.stacking.iter().flat_map(|stacking| &stacking.overflow);
-            applied.extend(
-                effect.on_apply.iter().chain(&effect.on_expire).chain(&effect.on_remove).chain(overflow).cloned(),
-            );
-        }
-        for ability in &rules.abilities {
-            let contained = ability.containers.iter().flat_map(|(_, effects)| effects);
-            let paid = ability.cost.iter().chain(&ability.cooldown);
-            applied.extend(paid.chain(&ability.on_end).chain(&ability.on_cancel).chain(contained).cloned());
-        }
-        let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
+        let mut note = |part: Part| {
+if let Part::Reference(DefinitionKind::Effect, effect) = part { applied.insert(effect.clone()); }
+};
+rules.effects.iter().for_each(|effect| visit::fields(effect, &mut note));
+rules.abilities.iter().for_each(|ability| visit::fields(ability, &mut note));
+let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
         let only_held = held.difference(&applied).filter(|name| !given(name)).cloned().collect();
         let callers: BTreeSet<_> = rules.vocabulary().callers.into_iter().collect();
         Self { applied, held, only_held, callers: callers.into_iter().map(|name| (name, 3.0)).collect() }

@@ -41,7 +41,7 @@ pub use player::{LineRecord, Player};
 pub use playthrough::Playthrough;
 pub use prepared::PreparedRules;
 pub use refusals::Refused;
-pub(crate) use {files::files_under, observer::*};
+pub(crate) use {files::files_under, observer::*, playthrough::findings};
 
 use gas_schema::Scenario;
 

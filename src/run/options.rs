@@ -32,7 +32,6 @@ pub enum Laws {
 
 /// How a case is played. The default is what `gas run` does.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// Which engines play.
     pub engines: Engines,

@@ -1,6 +1,6 @@
 //! What a whole case came to.
 
-use super::{NetCounts, Unmet};
+use super::{NetCounts, PlayError, Unmet};
 use crate::flaws::Finding;
 use gas_schema::Name;
 
@@ -28,5 +28,21 @@ impl Playthrough {
     /// Whether every expectation holds, and no finding fails the run.
     pub fn passes(&self) -> bool {
         self.unmet.is_empty() && !self.findings.iter().any(Finding::fails_run)
+    }
+}
+
+/// Every finding of a case, however it ended.
+pub(crate) fn findings(played: &Result<Playthrough, PlayError>) -> &[Finding] {
+    match played {
+        Ok(Playthrough { findings, .. }) | Err(PlayError::StepLimit { findings, .. }) => findings,
+        Err(PlayError::Disputed(finding)) => std::slice::from_ref(finding),
+        Err(_) => &[],
+    }
+}
+
+impl Finding {
+    /// The finding of the same kind and rule that a case raised.
+    pub(crate) fn raised_in(&self, played: &Result<Playthrough, PlayError>) -> Option<Self> {
+        findings(played).iter().find(|raised| raised.same_as(self)).cloned()
     }
 }

@@ -21,7 +21,7 @@ pub use crate::explore::generate::{Case, Focus, strategy::cases as generated_cas
 pub use crate::flaws::{Actor, Finding};
 pub use gas_schema::FindingKind;
 
-use crate::check::Check;
+use crate::check::{Check, SearchPlan};
 use crate::explore::generate::strategy;
 use crate::flaws::Invariant;
 use crate::fuzz::UserRulesTarget;
@@ -43,9 +43,7 @@ use std::{fmt::Display, path::Path};
 pub struct Suite {
     natives: Vec<Native>,
     options: Options,
-    seed: u64,
-    cases: Option<u64>,
-    steps: Option<usize>,
+    plan: SearchPlan,
 }
 
 impl Suite {
@@ -69,17 +67,17 @@ impl Suite {
 
     /// Where the choices of [`assert_rules`](Self::assert_rules) come from; 0 unless told.
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self { plan: SearchPlan { seed, ..self.plan }, ..self }
     }
 
     /// How many cases [`assert_rules`](Self::assert_rules) plays; 2,000 unless told.
     pub fn cases(self, cases: u64) -> Self {
-        Self { cases: Some(cases), ..self }
+        Self { plan: SearchPlan { cases: Some(cases), ..self.plan }, ..self }
     }
 
     /// The most steps that a random case chooses; 64 unless told.
     pub fn steps(self, steps: usize) -> Self {
-        Self { steps: Some(steps), ..self }
+        Self { plan: SearchPlan { steps, ..self.plan }, ..self }
     }
 
     /// The most steps in any scenario, timers included, as `--max-steps`; 1,000,000 unless told.
@@ -95,18 +93,11 @@ impl Suite {
     /// If it finds anything, with the shortest steps for each finding.
     #[track_caller]
     pub fn assert_rules(&self, rules: impl AsRef<Path>) {
-        assert!(self.cases != Some(0) && self.steps != Some(0), "a search of no cases, or no steps, cannot fail");
+        assert!(self.plan.cases != Some(0) && self.plan.steps != 0, "a search of no cases, or no steps, cannot fail");
         let loaded = self.rules(rules.as_ref());
-        let mut check = Check::new(&loaded.value).seed(self.seed).options(|options| {
-            *options = Options { laws: options.laws, ..self.options.clone() };
-        });
-        if let Some(cases) = self.cases {
-            check = check.cases(cases);
-        }
-        if let Some(steps) = self.steps {
-            check = check.steps(steps);
-        }
-        let report = or_fail(check.run());
+        let mut check = Check::new(&loaded.value);
+(check.plan, check.options) = (self.plan.clone(), Options { laws: check.options.laws, ..self.options.clone() });
+let report = or_fail(check.run());
         let text = report.to_text(loaded.sources(), &[]);
         assert!(report.holds(), "{} has a flaw\n\n{text}", rules.as_ref().display());
         println!("{text}");
@@ -126,7 +117,7 @@ impl Suite {
     /// ```
     #[track_caller]
     pub fn strategy<P: AsRef<Path>>(&self, rules: P) -> impl Strategy<Value = Case> + use<P> {
-        strategy::cases_with(&self.rules(rules.as_ref()).value, &self.options, self.steps)
+        strategy::cases_with(&self.rules(rules.as_ref()).value, &self.options, self.plan.steps)
     }
 
     /// What a fuzz target does with its bytes: they choose steps on a rule file. See [`fuzz_rules!`](crate::fuzz_rules).
@@ -134,7 +125,7 @@ impl Suite {
     /// The function panics with the shrunk scenario if the steps find anything.
     #[track_caller]
     pub fn fuzzer<P: AsRef<Path>>(&self, rules: P) -> impl Fn(&[u8]) + Send + Sync + use<P> {
-        let target = or_fail(UserRulesTarget::new(self.rules(rules.as_ref()).value, &self.options, self.steps));
+        let target = or_fail(UserRulesTarget::new(self.rules(rules.as_ref()).value, &self.options, self.plan.steps));
         move |bytes: &[u8]| target.try_input(bytes).unwrap_or_else(|failure| failure.raise(bytes))
     }
 

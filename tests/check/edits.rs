@@ -15,11 +15,11 @@ fn each_is_shown_in_8_steps(game: &str, edits: &[(&str, &str, &str)]) {
         assert!(text.contains(from), "{from}");
         let report = Diff::new(&old, &text.replacen(from, to, 1).parse().unwrap()).run().unwrap();
         let [difference] = &report.differences[..] else { panic!("{key}: {report}") };
-        assert!(difference.changes == [*key] && difference.length() <= 8, "{key}: {report}");
+        assert!(difference.changes == [*key] && difference.scenario.length() <= 8, "{key}: {report}");
 
         let passes = |scenario: &Scenario| play(scenario, &Options::default()).unwrap().unmet.is_empty();
         assert!(passes(&Scenario { rules: old.clone(), ..difference.scenario.clone() }), "{key}: {report}");
-        let expects = difference.scenario.lines.len() > difference.length();
+        let expects = difference.scenario.lines.len() > difference.scenario.length();
         assert_eq!(passes(&difference.scenario), !expects, "{key}: {report}");
     }
 }

@@ -59,6 +59,6 @@ fn steps_that_only_use_up_draws_are_shrunk_away() {
     "#;
     for seed in 0..4 {
         let report = Check::new(&rules.parse().unwrap()).seed(seed).fail_fast(true).run().unwrap();
-        assert_eq!(report.findings[0].length(), 3, "{report}");
+        assert_eq!(report.findings[0].scenario.length(), 3, "{report}");
     }
 }

@@ -42,7 +42,7 @@ fn a_search_that_is_stopped_keeps_what_it_found() {
     let check = Check::new(&rules_at("examples/overheal/rules.toml")).cases(u64::MAX).stop_when(Arc::clone(&stop));
     let report = check.run_with(|progress| stop.store(progress.findings > 0, Ordering::Relaxed)).unwrap();
     assert!(report.interrupted);
-    assert_eq!(report.findings[0].length(), 2);
+    assert_eq!(report.findings[0].scenario.length(), 2);
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn an_invariant_in_rust_is_checked_and_shrunk() {
     let rich = Invariant::new("mana_lasts", |actor| actor.current("Mana") > 10.0);
     let check = Check::new(&rules_at("examples/arpg/rules.toml")).options(|options| options.invariants.push(rich));
     let report = check.cases(200).run().unwrap();
-    assert_eq!((report.findings[0].finding.rule.as_str(), report.findings[0].length()), ("mana_lasts", 4), "{report}");
+    assert_eq!((report.findings[0].finding.rule.as_str(), report.findings[0].scenario.length()), ("mana_lasts", 4), "{report}");
 }
 
 #[test]

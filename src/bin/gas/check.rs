@@ -1,9 +1,9 @@
 //! `gas check`
 
 use crate::output::{Failure, JunitCase, Output, Verdict, junit};
-use crate::search::{parse_time, progress_bar, stop_on_interrupt};
+use crate::search::{parse_time, progress_bar, SearchArgs};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gas_harness::check::{Check, Report, Shard};
+use gas_harness::check::{Check, Report, SearchPlan, Shard};
 use gas_harness::explore::generate::Focus;
 use gas_harness::run::{Engines, load_rules, write_whole};
 use gas_schema::Sources;
@@ -15,24 +15,14 @@ use std::time::{Duration, Instant};
 pub struct Args {
     /// Your rule file. With none, each case has generated rules, and it is the engine that is checked
     rules: Option<PathBuf>,
-    /// Where every choice comes from
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// How many cases to play, over all shards [default: 2000, or no limit with --time]
-    #[arg(long, value_name = "N")]
-    cases: Option<NonZeroU64>,
+    #[command(flatten)]
+    search: SearchArgs,
     /// How long to search, such as 90s or 10m
     #[arg(long, value_parser = parse_time)]
     time: Option<Duration>,
-    /// The most steps in a case
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    steps: u32,
     /// End a case, with no finding, after this many steps, timers included [default: 1000000; 400 on generated rules]
     #[arg(long, value_name = "N")]
     max_steps: Option<NonZeroU64>,
-    /// How many threads play; the result does not depend on it [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
     /// Play only part I of N of the cases
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -45,9 +35,6 @@ pub struct Args {
     /// What generated rules dwell on [default: everything]
     #[arg(long, conflicts_with = "rules", value_parser = focus_parser())]
     focus: Option<Focus>,
-    /// Where findings are saved
-    #[arg(long, value_name = "DIR", default_value = "gas-findings")]
-    out: PathBuf,
     /// Also write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -60,9 +47,7 @@ fn focus_parser() -> impl TypedValueParser<Value = Focus> {
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let loaded = args.rules.as_deref().map(load_rules).transpose()?;
-    if args.out.exists() && !args.out.is_dir() {
-        return Err(Failure::new(format!("--out {} is not a directory", args.out.display())));
-    }
+    
     let no_sources = Sources::default();
     let (check, files, sources) = match &loaded {
         Some(loaded) => {
@@ -78,7 +63,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     }
     let report = search(&args, check)?;
     // The report is printed even if it cannot be saved, since it may have taken all night.
-    let saved = report.save(&args.out, files);
+    let saved = report.save(&args.search.out, files);
     let paths = saved.as_deref().unwrap_or_default();
     if output.json {
         output.print_json(&report.to_json(sources, paths));
@@ -92,22 +77,11 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     Ok(if report.holds() { Verdict::Holds } else { Verdict::Fails })
 }
 
-fn search(args: &Args, check: Check) -> Result<Report, Failure> {
-    let mut check = check.seed(args.seed).steps(args.steps as usize).shard(args.shard.unwrap_or_default());
-    check = check.fail_fast(args.fail_fast).stop_when(stop_on_interrupt()).options(|options| {
-        options.engines = args.engine;
-        options.max_steps = args.max_steps.map_or(options.max_steps, NonZeroU64::get);
-    });
-    if let Some(cases) = args.cases {
-        check = check.cases(cases.get());
-    }
-    if let Some(time) = args.time {
-        check = check.time(time);
-    }
-    if let Some(jobs) = args.jobs {
-        check = check.jobs(jobs.get());
-    }
-    let (bar, started) = (progress_bar(), Instant::now());
+fn search(args: &Args, mut check: Check) -> Result<Report, Failure> {
+check.plan = SearchPlan { time: args.time, shard: args.shard.unwrap_or_default(), ..args.search.plan()? };
+(check.fail_fast, check.options.engines) = (args.fail_fast, args.engine);
+check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
+let (bar, started) = (progress_bar(), Instant::now());
     let report = check.run_with(|progress| {
         if bar.is_hidden() {
             return;

@@ -1,9 +1,9 @@
 //! `gas diff`
 
 use crate::output::{Failure, Output, Verdict};
-use crate::search::{progress_bar, stop_on_interrupt};
+use crate::search::{progress_bar, SearchArgs};
 use gas_harness::diff::{Diff, Figures, Measure};
-use gas_harness::run::{PlayError, find_scenarios, load_rules};
+use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
 use gas_schema::{Decimal, Loader, MAX_FILE_BYTES, Step};
 use serde_json::{Value, json};
 use std::fs::File;
@@ -23,35 +23,16 @@ pub struct Args {
     /// From how many seeds each scenario is run
     #[arg(long, value_name = "N", default_value = "1", requires = "scenarios")]
     seeds: NonZeroU64,
-    /// Where every choice comes from
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// The most cases in one search, of which a change gets up to four
-    #[arg(long, value_name = "N", default_value = "2000")]
-    cases: NonZeroU64,
-    /// The most steps in a case
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    steps: u32,
-    /// How many threads play; the result does not depend on it [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// Where the scenarios that it finds are saved
-    #[arg(long, value_name = "DIR", default_value = "gas-findings")]
-    out: PathBuf,
+    #[command(flatten)]
+    search: SearchArgs,
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let (old, new) = (load_rules(&args.old)?, load_rules(&args.new)?);
-    if args.out.exists() && !args.out.is_dir() {
-        return Err(Failure::new(format!("--out {} is not a directory", args.out.display())));
-    }
+    
     output.note(new.warnings());
-    let mut diff = Diff::new(&old.value, &new.value).seed(args.seed).cases(args.cases.get());
-    diff = diff.steps(args.steps as usize).stop_when(stop_on_interrupt());
-    if let Some(jobs) = args.jobs {
-        diff = diff.jobs(jobs.get());
-    }
-    let measures = measures(&args, &diff)?;
+    let diff = Diff::new(&old.value, &new.value, args.search.plan()?);
+let measures = measures(&args, &diff)?;
     let bar = progress_bar();
     let report = diff.run_with(|done, changes| {
         bar.set_length(changes as u64);
@@ -59,7 +40,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     });
     bar.finish_and_clear();
     let report = report.map_err(Failure::new)?;
-    let saved = report.save(&args.out, old.files(), new.files());
+    let saved = report.save(&args.search.out, old.files(), new.files());
     let paths = saved.as_deref().unwrap_or_default();
     let holds = report.holds() && measures.iter().all(|(_, measure)| measure.old == measure.new);
     if output.json {
@@ -75,17 +56,12 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     Ok(if holds { Verdict::Holds } else { Verdict::Fails })
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure> {
     let mut all = Vec::new();
     for path in find_scenarios(args.scenarios.as_slice())? {
         // Its steps are judged on the two sets of rules, and not on its own.
-        let loaded = Loader::new(read).unchecked().scenario(&path).map_err(|error| unplayable(&path, error))?;
+        let loaded = Loader::new(read_file).unchecked().scenario(&path).map_err(|error| unplayable(&path, error))?;
         if !loaded.value.lines.iter().any(|line| matches!(line.step, Step::Measure(..))) {
             continue;
         }
@@ -129,14 +105,6 @@ fn table(directory: &Path, measures: &[(PathBuf, Measure)]) -> String {
         };
         [path.display().to_string(), name.to_string(), side(*old), side(*new), change]
     });
-    let rows: Vec<_> =
-        [["scenario", "measure", "old", "new", "change"].map(String::from)].into_iter().chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths = [0, 1, 2, 3, 4].map(width);
-    let line = |row: &[String; 5]| {
-        let cells =
-            row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    "\n".to_owned() + &rows.iter().map(line).collect::<String>()
+    let heading = ["scenario", "measure", "old", "new", "change"].map(String::from);
+format!("\n{}", gas_harness::table([heading].into_iter().chain(rows)))
 }

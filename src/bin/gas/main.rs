@@ -6,6 +6,7 @@ mod fuzz;
 mod import;
 mod init;
 mod output;
+mod play;
 mod report;
 mod run;
 mod schema;

@@ -11,20 +11,15 @@ pub struct Args {
     /// Where to write the page
     #[arg(long, short, value_name = "FILE.html")]
     out: PathBuf,
-    /// Which implementations of the rules play
-    #[arg(long, value_enum, default_value_t)]
-    engine: Engines,
-    /// Stop a scenario that passes this many steps, timers included
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_steps)]
-    max_steps: u64,
+    #[command(flatten)]
+    play: crate::play::PlayArgs,
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let scenario = load_scenario(&args.scenario)?;
     output.note(scenario.warnings());
-    let mut options = Options::default();
-    (options.engines, options.max_steps) = (args.engine, args.max_steps);
-    let report = gas_harness::report::draw(&scenario, &options)?;
+    
+    let report = gas_harness::report::draw(&scenario, &args.play.options())?;
     write_whole(&args.out, report.html.as_bytes(), scenario.files())?;
 
     let passes = report.playthrough.passes();

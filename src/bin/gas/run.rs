@@ -14,12 +14,8 @@ pub struct Args {
     /// Print each line with everything that it did
     #[arg(long)]
     trace: bool,
-    /// Which implementations of the rules play
-    #[arg(long, value_enum, default_value_t)]
-    engine: Engines,
-    /// Stop a scenario that passes this many steps, timers included
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_steps)]
-    max_steps: u64,
+    #[command(flatten)]
+    play: crate::play::PlayArgs,
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -39,8 +35,7 @@ enum Status {
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
-    let mut options = Options::default();
-    (options.engines, options.trace, options.max_steps) = (args.engine, args.trace, args.max_steps);
+    let options = Options { trace: args.trace, ..args.play.options() };
     let mut inputs = find_scenarios(&args.paths)?;
     let (mut warned, mut statuses, mut cases, mut objects) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
     for path in inputs.clone() {

@@ -1,5 +1,9 @@
 //! What the commands that search have in common: times, Ctrl-C and the progress bar.
 
+use crate::output::Failure;
+use gas_harness::check::SearchPlan;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +13,37 @@ use std::time::{Duration, Instant};
 const INTERRUPTED: i32 = 130;
 /// `timeout` and other wrappers pass one interrupt on twice, within this time.
 const ECHO: Duration = Duration::from_millis(250);
+
+/// The flags of a search through random cases.
+#[derive(clap::Args)]
+pub struct SearchArgs {
+    /// Where every choice comes from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many cases one search plays, over all shards [default: 2000, or no limit with --time]
+    #[arg(long, value_name = "N")]
+    cases: Option<NonZeroU64>,
+    /// The most steps in a case
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    steps: u32,
+    /// How many threads play; the result does not depend on it [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Where the scenarios that it finds are saved
+    #[arg(long, value_name = "DIR", default_value = "gas-findings")]
+    pub out: PathBuf,
+}
+
+impl SearchArgs {
+    pub fn plan(&self) -> Result<SearchPlan, Failure> {
+        if self.out.exists() && !self.out.is_dir() {
+            return Err(Failure::new(format!("--out {} is not a directory", self.out.display())));
+        }
+        let (usual, cases) = (SearchPlan::default(), self.cases.map(u64::from));
+        let jobs = self.jobs.map_or(usual.jobs, usize::from);
+        Ok(SearchPlan { seed: self.seed, cases, steps: self.steps as usize, jobs, stop: stop_on_interrupt(), ..usual })
+    }
+}
 
 /// `90s`, `10m`, `1h30m`, or a number of seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {

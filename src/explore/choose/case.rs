@@ -88,7 +88,7 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
         if self.chooser.mode.scope != StepScope::Host {
             let specs = self.history.specs.iter().filter(|spec| !spec.dropped);
             commands.extend(specs.map(|spec| Command::DropSpec { label: spec.label.clone() }));
-            for launcher in &self.player.state().actors {
+            for launcher in &self.player.player().state().actors {
                 let Some(actor) = self.history.name_of(launcher.number) else { continue };
                 let launched = launcher.launched.iter().take(8);
                 commands.extend(launched.map(|s| Command::Drop { actor: actor.clone(), effect: s.effect.clone() }));
@@ -112,19 +112,13 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
         if !self.is_over {
             let played = self.player.play(&step);
             self.is_over = played.ends_case;
-            self.history.note(step, played.refused, self.player.state().now);
+            self.history.note(step, played.refused, self.player.player().state().now);
         }
     }
 
     fn picker(&mut self) -> StepPicker<'_, '_, 'bytes> {
         let Self { chooser, style, history, .. } = self;
-        StepPicker {
-            chooser,
-            style,
-            history,
-            player: &*self.player,
-            state: self.player.state(),
-            random: StepChoices(self.bytes),
-        }
+        let player = self.player.player();
+StepPicker { chooser, style, history, player, state: player.state(), random: StepChoices(self.bytes) }
     }
 }

@@ -12,7 +12,7 @@ mod history;
 mod limits;
 mod numbers;
 mod picker;
-mod playable;
+
 mod related;
 mod requests;
 mod style;
@@ -21,6 +21,7 @@ mod time;
 pub(crate) use actors::NAMES;
 
 use crate::index::{RuleIndex, RuleMentions};
+use crate::run::Player;
 use allowed::AllowedNames;
 use arbitrary::Unstructured;
 use callers::CallerNeeds;
@@ -99,11 +100,19 @@ pub trait Playable {
     /// Plays one line.
     fn play(&mut self, step: &Step) -> Played;
 
-    /// The server's state after the last line.
-    fn state(&self) -> &State;
+    /// The player whose state the next step is chosen on.
+    fn player(&self) -> &Player;
+}
 
-    /// What a client sees, unless it has left or never joined.
-    fn view(&self, client: &Name) -> Option<&State>;
+impl Playable for Player {
+    fn play(&mut self, step: &Step) -> Played {
+        let refused = self.step(step).refusal.is_some();
+        Played { refused, ends_case: self.is_over() }
+    }
+
+    fn player(&self) -> &Player {
+        self
+    }
 }
 
 /// Chooses steps for one set of valid rules.

@@ -15,7 +15,7 @@ pub(super) struct StepPicker<'a, 'random, 'bytes> {
     pub chooser: &'a Chooser,
     pub style: &'a CaseStyle,
     pub history: &'a HostHistory,
-    pub player: &'a dyn Playable,
+    pub player: &'a crate::run::Player,
     /// The server's.
     pub state: &'a State,
     pub random: StepChoices<'random, 'bytes>,

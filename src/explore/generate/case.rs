@@ -83,11 +83,7 @@ impl Case {
 
     /// What it found, however it ended, in the order raised. On generated rules only an engine's faults count.
     pub fn findings(&self) -> Vec<Finding> {
-        let all = match &self.played {
-            Ok(Playthrough { findings, .. }) | Err(PlayError::StepLimit { findings, .. }) => findings,
-            Err(PlayError::Disputed(finding)) => std::slice::from_ref(&**finding),
-            Err(_) => &[],
-        };
+        let all = crate::run::findings(&self.played);
         all.iter().filter(|finding| self.focus == Focus::Everything || is_engine_fault(finding)).cloned().collect()
     }
 

@@ -225,11 +225,8 @@ impl Playable for CoveragePlayer<'_> {
         Played { refused: refusal.is_some(), ends_case: self.player.is_over() }
     }
 
-    fn state(&self) -> &State {
-        self.player.state()
-    }
+    fn player(&self) -> &Player {
+&self.player
+}
 
-    fn view(&self, client: &Name) -> Option<&State> {
-        self.player.view(client)
-    }
 }

@@ -86,19 +86,8 @@ impl Focus {
 
     /// The focus of one case.
     fn narrow(self, bytes: &mut Unstructured) -> Self {
-        use Focus::{Abilities, Aggregator, BaseAndCurrent, Effects, Prediction, Stacking};
-        let mix = [
-            Effects,
-            Effects,
-            Effects,
-            Aggregator,
-            Stacking,
-            BaseAndCurrent,
-            Abilities,
-            Abilities,
-            Abilities,
-            Prediction,
-        ];
+        use Focus::{Abilities, Aggregator, BaseAndCurrent as Base, Effects, Prediction, Stacking};
+let mix = [Effects, Effects, Effects, Aggregator, Stacking, Base, Abilities, Abilities, Abilities, Prediction];
         match self {
             Self::Everything => byte_choices::RuleChoices::new(bytes).pick(&mix),
             narrow => narrow,

@@ -21,18 +21,18 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 /// Generated rules with steps, played on both engines.
 pub fn cases(focus: Focus) -> impl Strategy<Value = Case> {
-    Cases { rules: None, focus, options: super::options(), steps: None }
+    Cases { rules: None, focus, options: super::options(), steps: STEPS }
 }
 
 /// Steps on your own valid rules, as `gas check` would choose them, played on both engines.
 pub fn cases_for(rules: &RuleSet) -> impl Strategy<Value = Case> + use<> {
-    cases_with(rules, &Options::default(), None)
+    cases_with(rules, &Options::default(), Mode::default().steps)
 }
 
 pub(crate) fn cases_with(
     rules: &RuleSet,
     options: &Options,
-    steps: Option<usize>,
+    steps: usize,
 ) -> impl Strategy<Value = Case> + use<> {
     let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(10_000), ..options.clone() };
     Cases { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
@@ -59,8 +59,8 @@ struct Cases {
     rules: Option<RuleSet>,
     focus: Focus,
     options: Options,
-    /// The most steps on a game's own rules, unless it is the usual number.
-    steps: Option<usize>,
+    /// The most steps on a game's own rules.
+    steps: usize,
 }
 
 impl Strategy for Cases {
@@ -71,8 +71,7 @@ impl Strategy for Cases {
         let bytes = super::bytes(runner.rng().next_u64(), 0);
         let (case, reach) = match self.rules.clone() {
             Some(rules) => {
-                let mode = Mode { clients: Clients::Sometimes, ..Mode::default() };
-                let mode = Mode { steps: self.steps.unwrap_or(mode.steps), ..mode };
+                let mode = Mode { clients: Clients::Sometimes, steps: self.steps, ..Mode::default() };
                 (Case::choose_steps(rules, &bytes, self.focus, mode, &self.options), Reach::Steps)
             }
             None => (super::case(&bytes, self.focus), Reach::StepsAndRules),

@@ -9,7 +9,8 @@ mod threads;
 pub(crate) use corpus::{CasePrefix, Corpus, PlayedCase};
 pub(crate) use coverage::{CaseCoverage, ValueBands, applied_effects};
 pub use shard::{Shard, ShardError};
-pub(crate) use threads::{Driver, SearchPlan, map_in_parallel};
+pub use threads::SearchPlan;
+pub(crate) use threads::{DEFAULT_STEPS, Driver, map_in_parallel};
 
 use super::choose::{Chooser, Playable};
 use super::generate;

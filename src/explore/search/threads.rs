@@ -11,19 +11,37 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{cell::LazyCell, ops::ControlFlow, thread};
 
+const DEFAULT_CASES: u64 = 2000;
+pub(crate) const DEFAULT_STEPS: usize = 64;
 /// More than a main thread has, so that rules which play there play here.
 const STACK_BYTES: usize = 16 << 20;
 /// Beyond this, threads would have no case to take.
 const MOST_JOBS: usize = 1024;
 
-/// Which cases to play, and on how many threads.
+/// Which cases a search plays, and on how many threads. Its result never depends on the threads.
 #[derive(Clone, Debug)]
-pub(crate) struct SearchPlan {
-    pub cases: u64,
+pub struct SearchPlan {
+    /// Where all its choices come from.
+    pub seed: u64,
+    /// How many cases it has, over all shards. With none it has 2,000, or as many as its `time` allows.
+    pub cases: Option<u64>,
+    /// The most steps in a case.
+    pub steps: usize,
+    /// No case starts after this long.
     pub time: Option<Duration>,
+    /// How many threads play.
     pub jobs: usize,
+    /// The part of the cases that it plays.
     pub shard: Shard,
+    /// The search ends once this is set. What it has found by then is still shrunk and reported.
     pub stop: Arc<AtomicBool>,
+}
+
+impl Default for SearchPlan {
+    fn default() -> Self {
+        let (jobs, (seed, cases, time, shard, stop)) = (thread::available_parallelism(), Default::default());
+        Self { seed, cases, steps: DEFAULT_STEPS, time, jobs: jobs.map_or(1, usize::from), shard, stop }
+    }
 }
 
 /// The side of a search that stays on one thread.
@@ -40,19 +58,18 @@ pub(crate) trait Driver {
 }
 
 impl SearchPlan {
-    pub fn new(cases: u64) -> Self {
-        let jobs = thread::available_parallelism().map_or(1, usize::from);
-        Self { cases, time: None, jobs, shard: Shard::default(), stop: Arc::default() }
+    pub(crate) fn most_cases(&self) -> u64 {
+        self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES })
     }
 
-    pub fn is_stopped(&self) -> bool {
+    pub(crate) fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
     }
 
     /// `make_worker` gives each thread its worker.
-    pub fn run<D: Driver, W: Fn(D::Job) -> D::Done>(&self, driver: &mut D, make_worker: impl Fn() -> W + Sync) {
+    pub(crate) fn run<D: Driver, W: Fn(D::Job) -> D::Done>(&self, driver: &mut D, make_worker: impl Fn() -> W + Sync) {
         let started = Instant::now();
-        let mut cases = self.shard.cases(self.cases);
+        let mut cases = self.shard.cases(self.most_cases());
         with_pool(self.jobs, make_worker, |pool| {
             while !self.is_stopped() && self.time.is_none_or(|time| started.elapsed() < time) {
                 let room = driver.window(pool.taken).saturating_sub(pool.given - pool.taken);

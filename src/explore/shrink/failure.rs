@@ -20,13 +20,13 @@ pub fn shrink_finding(scenario: &Scenario, finding: &Finding, options: &Options,
     let player = CandidatePlayer::new(scenario, options, reach);
     let mut last = finding.clone();
     let scenario = shrink_while(scenario, reach, |candidate| {
-        let found = findings(player.play(candidate)).into_iter().find(|each| each.same_as(finding))?;
+        let found = finding.raised_in(&player.play(candidate))?;
         let enough = found.line + 1;
         last = found;
         Some(enough)
     });
     // A law that is tried at the end of a case may need the lines after the one that it names.
-    let finding = findings(player.play(&scenario)).into_iter().find(|each| each.same_as(finding)).unwrap_or(last);
+    let finding = finding.raised_in(&player.play(&scenario)).unwrap_or(last);
     Shrunk { scenario, finding }
 }
 
@@ -75,14 +75,6 @@ fn shrink_unmet(scenario: &Scenario, unmet: &Unmet, findings: &[Finding], option
     })
 }
 
-/// Every finding of a case, however it ended.
-pub(crate) fn findings(played: Result<Playthrough, PlayError>) -> Vec<Finding> {
-    match played {
-        Ok(Playthrough { findings, .. }) | Err(PlayError::StepLimit { findings, .. }) => findings,
-        Err(PlayError::Disputed(finding)) => vec![*finding],
-        Err(_) => Vec::new(),
-    }
-}
 
 /// Plays candidates.
 struct CandidatePlayer {

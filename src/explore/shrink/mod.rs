@@ -16,7 +16,7 @@ mod scripts;
 mod shrinker;
 mod steps;
 
-pub(crate) use failure::findings;
+
 pub use failure::{Shrunk, shrink_failure, shrink_finding};
 
 use gas_schema::Scenario;

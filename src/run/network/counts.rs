@@ -65,8 +65,3 @@ impl AddAssign<&Self> for NetCounts {
     }
 }
 
-impl AddAssign for NetCounts {
-    fn add_assign(&mut self, other: Self) {
-        *self += &other;
-    }
-}

@@ -151,6 +151,12 @@ impl Scenario {
     pub fn vocabulary(&self) -> Vocabulary {
         vocabulary(&self.lines)
     }
+
+    /// How many steps it has, without `seed` and `expect` lines.
+    #[doc(hidden)]
+    pub fn length(&self) -> usize {
+        self.lines.iter().filter(|line| line.step.counts_toward_length()).count()
+    }
 }
 
 /// The tags and caller values that these steps use.

@@ -82,7 +82,6 @@ fn crate_name(directory: &Path) -> String {
 /// Played now, so that the snapshot cannot fall behind the way that traces are printed.
 fn trace() -> Result<String, Failure> {
     let loaded = Loader::new(|_| Ok(RULES.into())).scenario_from(Path::new("scenarios/fireball.gas"), SCENARIO)?;
-    let mut options = Options::default();
-    options.trace = true;
+    let options = Options { trace: true, ..Options::default() };
     Ok(play(&loaded.value, &options).map_err(Failure::new)?.trace)
 }
