@@ -1,4 +1,4 @@
-//! The test suite, with a module a topic.
+//! The integration test suite, with one module for each topic.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test's helpers may panic")]
 

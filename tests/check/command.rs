@@ -1,4 +1,4 @@
-//! `gas check` as a user runs it.
+//! Tests the output, saved findings and exit statuses of `gas check`.
 
 use super::{WorkDirectory, project_file};
 use std::fs;

@@ -1,4 +1,4 @@
-//! What `gas diff` counts as a difference, and the command as a user runs it.
+//! Tests what `gas diff` counts as a difference, and the command's output.
 
 use super::{WorkDirectory, project_file};
 use gas_harness::diff::{Diff, Report};

@@ -1,4 +1,4 @@
-//! One-field edits to the example games, each of which changes behaviour.
+//! Tests that `gas diff` shows each one-field edit to an example game in at most 8 steps.
 
 use super::project_file;
 use gas_harness::diff::Diff;

@@ -1,4 +1,4 @@
-//! Rule files with a known flaw, which their first line names.
+//! Tests that `gas check` finds the flaw that the first line of each flawed rule file names.
 
 use super::{WorkDirectory, project_file};
 use gas_harness::check::Check;
@@ -18,7 +18,7 @@ fn flawed(directory: &str) -> Vec<(PathBuf, String)> {
 #[test]
 fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
     for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
-        // A short run is the beginning of a default one.
+        // A default run starts with these same 150 cases, so it finds the flaw too.
         for seed in ["0", "1"].into_iter().take(if path.starts_with(project_file("tests/cases")) { 2 } else { 1 }) {
             let directory = WorkDirectory::new();
             let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150", "--json"];

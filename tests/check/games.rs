@@ -1,4 +1,4 @@
-//! The example games.
+//! Tests that `gas check` reaches every rule of the example games and finds no flaw.
 
 use super::rules_at;
 use gas_harness::check::Check;

@@ -1,4 +1,4 @@
-//! `gas check` and `gas diff`.
+//! Tests `gas check` and `gas diff`, and holds their shared test functions.
 
 mod command;
 mod diff;

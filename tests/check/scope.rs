@@ -1,4 +1,4 @@
-//! What a search may do, what it reaches, and what its result depends on.
+//! Tests what a `gas check` search may do, what it reaches, and what its result depends on.
 
 use super::rules_at;
 use gas_harness::check::{Check, Report, Shard};

@@ -1,3 +1,5 @@
+//! Tests the commands of `World`, the events and refusals that they give, and the loading of rules.
+
 use super::*;
 use gas_core::{GameplayEvent, Global, Grant, Listen, Native, Refusal, Spawn, Subject, Token, WarningKind};
 

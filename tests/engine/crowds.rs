@@ -1,4 +1,4 @@
-//! More actors and more periodic effects than a generated case has, where timers are found by other means.
+//! Tests tick order with far more actors and effects than generated cases have, since timer lookup then differs.
 
 use super::*;
 

@@ -1,4 +1,4 @@
-//! gas-core's API as a game uses it, for what no scenario can say.
+//! Tests the parts of gas-core's API that a scenario cannot reach.
 
 mod commands;
 mod crowds;

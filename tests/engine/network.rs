@@ -1,3 +1,5 @@
+//! Tests the messages between `Client` and `Server`: prediction, rejection, limits and damaged input.
+
 use super::*;
 use gas_core::{AbilityId, Client, ClientId, DecodeError, Refusal, Request, Server};
 use gas_harness::engines::seal;

@@ -1,3 +1,5 @@
+//! Tests the read-only queries of `World`: abilities, effects, actors and explanations.
+
 use super::*;
 use gas_core::{Refusal, Token};
 

@@ -1,3 +1,5 @@
+//! Tests that a recorded world prints a scenario that replays to the same state.
+
 use super::*;
 use gas_core::{Listen, RecordingError};
 use gas_harness::engines::{CoreEngine, Engine, compile_rules};

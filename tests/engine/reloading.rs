@@ -1,4 +1,4 @@
-//! Edits to one effect while it is on an actor.
+//! Tests reloading rules in which an effect has changed while it is on an actor.
 
 use super::*;
 use gas_core::{CueKind, EffectHandle, Reloaded};

@@ -1,3 +1,5 @@
+//! Tests saving, restoring and reloading a world, with changed rules and with damaged saves.
+
 use super::*;
 use gas_core::{DecodeError, Global, Grant, Token};
 use gas_harness::engines::seal;
@@ -34,7 +36,7 @@ fn edited(edits: &[(&str, &str)]) -> Rules {
     Rules::parse(&edits.iter().fold(DUEL.into(), edit)).unwrap()
 }
 
-/// Plays on, and gives all that can be seen, whatever the order of the rules.
+/// Plays on, and returns the visible state, sorted so that the order of the rules does not matter.
 fn outcome(mut world: World, ana: Actor, bo: Actor) -> String {
     world.advance(seconds(1.0));
     let (fireball, _) = world.launched(ana).next().unwrap();

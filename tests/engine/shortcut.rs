@@ -1,5 +1,5 @@
-//! Plain effects take shortcuts. The oracle sees neither an event's cause nor a `non-finite` warning, so they are
-//! compared here with those of the long way, which a recorded world takes for commands and a traced one for ticks.
+//! Compares the fast path for plain effects with the general path, which recorded worlds use for commands and
+//! traced worlds for ticks. The oracle cannot check this: it sees no event causes and no `non-finite` warnings.
 
 use super::*;
 use gas_core::{EffectHandle, Listen};
@@ -25,7 +25,7 @@ const RULES: &str = r#"
     Swell = { duration = 1, period = 0.3, modifiers = [{ attribute = "Armor", add = 2e38 }] }
 "#;
 
-/// What the world gave and told, as far as `kept`, one line to a step.
+/// Plays random commands. Each step gives one line: its result, its events up to level `kept`, and the checksum.
 fn play(mut world: World, listen: Listen, kept: Listen) -> Vec<String> {
     let (rules, mut dice) = (world.rules().clone(), ChaCha8Rng::seed_from_u64(1));
     let mut below = |count: usize| dice.next_u32() as usize % count;

@@ -1,4 +1,4 @@
-//! The fuzz targets, on their kept corpus and on seeded bytes.
+//! Runs the fuzz targets on their committed corpus and on seeded bytes.
 
 use gas_harness::explore::generate;
 use gas_harness::fuzz::Target;

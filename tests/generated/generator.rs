@@ -1,17 +1,16 @@
-//! The generator is measured: what its cases reach, and how much of them is wasted.
+//! Measures which semantic rules the generated cases reach, and how many of their steps do nothing.
 
 use gas_harness::explore::generate::{self, Focus};
 use gas_harness::run::PlayError;
 use std::collections::BTreeMap;
 
-/// The rules of the semantics that leave no mark of their own, since every case that does anything relies on them,
-/// or since a law and not a trace shows them.
+/// These rules are not counted, because every case relies on them or because only a law shows them, not a trace.
 const UNCOUNTED: &[&str] = &[
     "NUM-1", "NUM-3", "NUM-5", "TIME-1", "TAG-1", "SPEC-2", "FX-2", "STEP-2", "NET-5", "NET-7", "NET-8", "NET-11",
     "TRACE-1", "TRACE-2", "TRACE-3",
 ];
 
-/// Run with `--nocapture` for the table.
+/// Run this test with `--nocapture` to see the count for each rule.
 #[test]
 fn cases_reach_every_rule_and_few_steps_do_nothing() {
     let ids =

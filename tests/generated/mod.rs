@@ -1,4 +1,4 @@
-//! Generated cases on both engines, the shrinker, and what fuzzing has kept.
+//! Tests generated cases on both engines, the shrinker, and the inputs saved from fuzzing.
 
 mod corpus;
 mod generator;

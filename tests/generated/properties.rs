@@ -1,4 +1,4 @@
-//! Seeded properties. `GAS_CASES` and `GAS_SEED` run more cases, or others.
+//! Runs seeded property tests on both engines. `GAS_CASES` sets the number of cases, and `GAS_SEED` the seed.
 
 use super::search::{Failure, case_count, has_no_fault, search};
 use gas_harness::explore::generate::{Case, Focus, strategy};

@@ -1,4 +1,4 @@
-//! Each file in `tests/regressions` once showed a fault.
+//! Replays the scenarios in `tests/regressions`, each of which once showed a bug.
 
 use gas_harness::run::{Options, find_scenarios, load_scenario, play};
 use std::path::Path;

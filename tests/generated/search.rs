@@ -1,4 +1,4 @@
-//! How a property is searched. The seeded bugs in `tests/seeded_bugs/` are hunted by this same code.
+//! Searches generated cases for one that fails a property. `tests/seeded_bugs/` uses this same code.
 
 use gas_harness::explore::generate::{Case, Focus};
 use gas_harness::run::PlayError;
@@ -6,7 +6,6 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestError, TestRunner};
 use std::cell::Cell;
 
-/// A case that failed.
 pub struct Failure {
     /// How many cases it took to find.
     pub cases: u32,
@@ -18,7 +17,7 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-/// `GAS_CASES` runs more.
+/// The number of cases to try, which `GAS_CASES` overrides.
 pub fn case_count() -> u32 {
     setting("GAS_CASES", 2000) as u32
 }
@@ -47,7 +46,7 @@ pub fn search(
     }
 }
 
-/// The rules are accepted unless they are loose, the engines agree after every step, no law is broken, and nothing panics.
+/// Checks that the rules load (unless loose), the engines agree at each step, every law holds and nothing panics.
 pub fn has_no_fault(case: &Case) -> Result<(), String> {
     match (case.findings().first(), &case.played) {
         (Some(finding), _) => Err(finding.to_string()),

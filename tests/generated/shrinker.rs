@@ -1,4 +1,4 @@
-//! The shrinker, and `gas shrink`.
+//! Tests the shrinker and `gas shrink`.
 
 use gas_harness::explore::generate::{self, Focus, strategy};
 use gas_harness::explore::shrink::{Reach, shrink_failure, shrink_while};
@@ -52,7 +52,7 @@ fn shrunk(steps: &str) -> Vec<String> {
     shrunk.lines.iter().map(ToString::to_string).collect()
 }
 
-/// Four actors who trade blows, of which `blows` in 16 are hits.
+/// Generates steps for four actors. About `blows` in every 16 steps apply `Hit`.
 fn recording(steps: usize, blows: u8) -> String {
     let bytes: Vec<u8> = (0..8).flat_map(|part| generate::bytes(7, part)).collect();
     let line = |dice: &[u8]| {
@@ -99,7 +99,7 @@ fn an_expectation_that_fails_with_no_steps_keeps_its_actual_value() {
     assert_eq!(lines, ["spawn a", "apply Hit to a Power=9", "expect a.Health == 992"]);
 }
 
-/// The first line whose trace has such an entry stands in for a fault of the engine.
+/// Finds the first line whose trace has a sought entry. The tests treat that entry as an engine bug to shrink.
 fn first_line_with(scenario: &Scenario, is_sought: fn(&Happening) -> bool) -> Option<usize> {
     let mut options = generate::options();
     (options.engines, options.laws) = (Engines::Oracle, Laws::Off);

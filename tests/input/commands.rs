@@ -1,4 +1,4 @@
-//! `gas import`, `gas schema` and `gas completions`.
+//! Tests `gas import`, `gas schema` and `gas completions`.
 
 use super::fixture;
 use gas_schema::RuleSet;

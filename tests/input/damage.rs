@@ -1,4 +1,4 @@
-//! Files with slips in them: each is refused with a place, or loads and prints back.
+//! Tests randomly corrupted files: each is refused with a location, or loads and prints back to the same data.
 
 use super::{cases, fixture, import, scenario};
 use gas_harness::explore::generate;

@@ -1,4 +1,4 @@
-//! What a user reads when a file is wrong. Each file in `wrong/` has a snapshot in `snapshots/diagnostics`.
+//! Compares the diagnostics of each file in `wrong/` with its snapshot in `snapshots/diagnostics`.
 
 use gas_schema::{Interpolation, LoadError, Loaded, Loader};
 use std::{fs, io, path::Path};
@@ -16,7 +16,7 @@ fn diagnostics() {
     settings.set_omit_expression(true);
     for entry in fs::read_dir(&folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        // Each system words its own errors differently.
+        // The I/O error is replaced, because its text differs between operating systems.
         let loader = Loader::new(|path| fs::read(folder.join(path)).map_err(|_| io::Error::other("no such file")));
         let text = match name.rsplit('.').next().unwrap() {
             "toml" => told(loader.rules(Path::new(&name))),

@@ -1,4 +1,4 @@
-//! The JSON Schema agrees with the parser.
+//! Tests that the JSON Schema for editors agrees with the parser.
 
 use super::{cases, rules};
 use serde_json::Value;
@@ -29,7 +29,7 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-/// Draft 7, as far as the schema uses it.
+/// Validates `value` against the subset of JSON Schema draft 7 that our schema uses.
 fn fits(value: &Value, schema: &Value) -> bool {
     let is = |kind: &Value| match kind.as_str().unwrap() {
         "object" => value.is_object(),
@@ -84,7 +84,7 @@ fn what_the_parser_refuses_does_not_fit() {
     }
 }
 
-/// Each table with fixed keys, with the TOML that puts `@` in its place.
+/// Collects the schema of each table with fixed keys, with a TOML template in which `@` marks that table.
 fn tables<'a>(schema: &'a Value, around: &str, found: &mut Vec<(String, &'a Value)>) {
     if let Some(properties) = schema["properties"].as_object() {
         found.push((around.to_owned(), schema));

@@ -1,4 +1,4 @@
-//! Rule files and scenarios on their way in: encodings and `include`.
+//! Tests file encodings and `include`.
 
 use super::{assert_refused, encodings, loader, scenario, utf16};
 use std::path::Path;

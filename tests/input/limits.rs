@@ -1,4 +1,4 @@
-//! Each limit of the manual: at it the input loads, and past it the refusal names it.
+//! Tests each documented limit: input at the limit loads, and input past it gets an error that names the limit.
 
 use super::{assert_refused, import, loader, rules};
 use gas_schema::{Loader, MAX_FILE_BYTES, RuleSet};

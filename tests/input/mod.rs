@@ -1,4 +1,4 @@
-//! Reading files, good and bad.
+//! Tests the loading of valid and invalid files, and holds the shared test functions.
 
 mod commands;
 mod damage;
@@ -70,7 +70,7 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
 
-/// The same text as editors and shells save it.
+/// Returns `text` in the encodings, line endings and padding that editors and shells produce.
 fn encodings(text: &str) -> Vec<Vec<u8>> {
     let (marked, windows) = (format!("\u{feff}{text}"), text.replace('\n', "\r\n"));
     vec![

@@ -1,4 +1,4 @@
-//! Declaring native callbacks, and validating rules that were built in Rust.
+//! Tests the declaration of native callbacks, and the validation of rules that were built in Rust.
 
 use super::assert_refused;
 use gas_schema::{Action, Formula, Function, LoadError, Loaded, Loader, Native, NativeBuilder, Next, Query, RuleSet};

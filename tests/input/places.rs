@@ -1,10 +1,10 @@
-//! Where each term and statement may stand.
+//! Tests which terms and statements each place in the rules allows.
 
 use super::{rules, scenario};
 
 const BASE: &str = "attributes.S.X = 0\neffects.E = {}\nabilities.A = {}\n";
 
-/// Each place by a letter, with `@` where the text goes.
+/// Each entry is a letter that identifies a place, and a rule in which `@` marks that place.
 const FORMULA_PLACES: [(char, &str); 15] = [
     ('b', "attributes.S.Y.max = '@'"),
     ('c', "attributes.S.Y.pre_change = '@'"),

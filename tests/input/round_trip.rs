@@ -1,4 +1,4 @@
-//! What is printed parses back to the same data.
+//! Tests that printed rules and scenarios parse back to the same data.
 
 use arbitrary::Unstructured;
 use gas_harness::explore::generate::{self, Focus};

@@ -1,4 +1,4 @@
-//! Tables as people save them: the same result as the clean file, or a message that names the cause.
+//! Tests that untidy spreadsheet exports load like the clean file, or get a message that names the cause.
 
 use super::{assert_refused, encodings, fixture, import};
 use std::fs;

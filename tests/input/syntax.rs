@@ -1,4 +1,4 @@
-//! What text means, and how it is printed.
+//! Tests how formulas, scripts, queries and steps are parsed and printed.
 
 use super::{assert_refused, rules, scenario};
 use gas_schema::{Command, Decimal, Formula, Global, Micros, Query, Scenario, Selector, Step, Term};
@@ -42,7 +42,7 @@ fn formulas_print_as_they_are_best_written() {
 
 #[test]
 fn numbers_are_rounded_once_and_print_back_to_the_same_bits() {
-    // Halfway between two values of `f32`, but for a last digit that `f64` loses.
+    // X is just above halfway between two `f32` values. Parsing it as `f64` first would round it down.
     let loaded = rules("[attributes.S]\nX = 1.00000005960464477539062500001\nY = 0x10").unwrap().value;
     let bases: Vec<f32> = loaded.attribute_sets[0].attributes.iter().map(|it| it.base).collect();
     assert_eq!(bases, [1.0 + f32::EPSILON, 16.0]);

@@ -1,4 +1,4 @@
-//! A new user's mistakes, and what they are told.
+//! Tests the warnings and advice for typos and for habits from Unreal.
 
 use super::{assert_refused, import, rules, scenario};
 use gas_harness::run::{find_scenarios, load_scenario};

@@ -1,4 +1,4 @@
-//! Unreal's files, alone and through `[import]`.
+//! Tests the import of Unreal's files, alone and through `[import]`.
 
 use super::{assert_refused, fixture, import, loader};
 use gas_schema::{ImportKind, LoadError, Loaded, Loader, RuleSet, Scenario};

@@ -1,4 +1,4 @@
-//! `console` blocks: commands, and what they print.
+//! Runs the commands in the manual's `console` blocks, and compares their output.
 
 use std::{env, path::Path, process::Command};
 
@@ -15,7 +15,7 @@ pub fn run(command: &str, folder: &Path) -> (i32, String) {
 pub fn session(text: &str, folder: &Path) -> Result<(), String> {
     let rest = text.strip_prefix("$ ").ok_or("a console block starts with `$ `")?;
     let exchanges: Vec<_> = rest.split("\n$ ").map(|it| it.split_once('\n').unwrap_or((it, ""))).collect();
-    // What builds or fuzzes would make the tests run for hours.
+    // Commands that build or fuzz are refused, because the tests would run for hours.
     let is_slow = |command: &str| ["cargo ", "gas fuzz", "--time"].iter().any(|it| command.contains(it));
     if let Some((command, _)) = exchanges.iter().find(|(command, _)| is_slow(command)) {
         return Err(format!("`{command}` is too slow to test; fence it as `sh`"));

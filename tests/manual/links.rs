@@ -1,4 +1,4 @@
-//! Relative links lead to files and headings that exist.
+//! Tests that the manual's relative links lead to files and headings that exist.
 
 use super::{Page, root};
 

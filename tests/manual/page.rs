@@ -1,4 +1,4 @@
-//! A page of the manual, as its code blocks, links and anchors.
+//! Parses a page of the manual into its code blocks, links and anchors.
 
 use super::root;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
@@ -75,7 +75,7 @@ impl Page {
     }
 }
 
-/// As GitHub makes it.
+/// Turns a heading into its anchor, as GitHub does.
 fn anchor(heading: &str) -> String {
     heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
 }

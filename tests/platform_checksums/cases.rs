@@ -13,7 +13,7 @@ fn main() -> io::Result<()> {
     fs::create_dir_all(&folder)?;
     let cases =
         (0..).zip(FOCUSES.iter().cycle()).map(|(number, &focus)| generate::case(&generate::bytes(0, number), focus));
-    // A native callback has no text.
+    // Cases with native callbacks are skipped, because a callback cannot be written to a file.
     let mut texts = cases.filter(|case| case.scenario.rules.natives.is_empty()).map(|case| case.scenario.to_string());
     (0..BATCHES).try_for_each(|batch| {
         fs::write(folder.join(format!("{batch:02}.txt")), texts.by_ref().take(BATCH).collect::<Vec<_>>().join("\u{c}"))

@@ -1,4 +1,4 @@
-//! What `gas report` writes, says and refuses.
+//! Tests the files, messages and exit statuses of `gas report`.
 
 use super::data_of;
 use serde_json::{Value, json};

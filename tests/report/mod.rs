@@ -1,4 +1,4 @@
-//! `gas report`, and the example programs. `.ci/report` tests the page in a browser.
+//! Tests `gas report` and the example programs. `.ci/report` tests the page in a browser.
 
 mod command;
 mod programs;

@@ -1,11 +1,11 @@
-//! The programs in examples/. Those that are packages of their own have their tests with them.
+//! Runs the programs in examples/. Examples that are separate packages have their own tests.
 
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-/// Cargo tells a test where binaries are, but not examples, and builds those only when it runs every test.
+/// Builds an example and returns its path. Cargo gives tests no such path, and a filtered run builds no examples.
 fn example(name: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--message-format=json-render-diagnostics", "--example", name]);
@@ -15,7 +15,7 @@ fn example(name: &str) -> PathBuf {
     messages.filter_map(|message| Some(message.unwrap()["executable"].as_str()?.into())).last().unwrap()
 }
 
-/// Stopped when it is dropped, so that a failing test leaves none running.
+/// A child process and its output. Dropping it kills the process, so that a failing test leaves none running.
 struct Process(Child, BufReader<ChildStdout>);
 
 impl Process {
@@ -25,7 +25,7 @@ impl Process {
         Self(child, output)
     }
 
-    /// The rest of what it prints. Each program gives up by itself, so this cannot hang.
+    /// Returns the remaining output. Each program has its own timeout, so this cannot hang.
     fn finish(mut self) -> String {
         let mut printed = String::new();
         self.1.read_to_string(&mut printed).unwrap();
@@ -69,7 +69,7 @@ fn two_clients_predict_over_udp_and_undo_what_the_server_vetoes() {
 
     for (name, client) in clients {
         let printed = client.finish().replace(&format!("{name}: "), "");
-        // How far ahead its clock is depends on the machine. Nothing else does.
+        // Text after a comma is cut, because it holds the client's clock lead, which depends on the machine.
         let lines: Vec<_> = printed.lines().map(|line| line.split(',').next().unwrap().trim()).collect();
         let expected = [
             "request 1 is a Bolt at Dummy",

@@ -1,4 +1,4 @@
-//! The data in a page is what happened.
+//! Tests that the timeline data in a report page matches what the scenario did.
 
 use super::data_of;
 use gas_harness::report::draw;
@@ -57,7 +57,7 @@ fn the_server_and_a_client_are_each_drawn_as_they_saw_it() {
     assert_eq!(timeline.bars(SERVER, "Blink"), ["0.3..0.75 x1"]);
     assert_eq!(timeline.bars(SERVER, "Poison"), ["0..0 x1", "0..0.7 x2", "0.7..1.6 x3", "1.6..2.5 x2", "2.5.. x1"]);
 
-    // Its first Blink ends between two updates. The update that tells of the silence undoes the second.
+    // The client's first Blink ends between two updates. The update that reports the silence undoes the second.
     assert_eq!(timeline.bars(client, "Blink"), ["0..0.45 x1", "1.32..1.6 x1"]);
     assert_eq!(timeline.curve(client, "Stats.Mana"), "0:100/100 0:75/75 1.32:50/50 1.6:75/75");
     let requests = timeline.list("requests").iter();

@@ -1,4 +1,4 @@
-//! Rules that each engine must refuse by itself.
+//! Tests that the engine and the oracle each refuse invalid rules on their own.
 
 use gas_core::Rules;
 use gas_oracle::Oracle;

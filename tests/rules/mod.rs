@@ -1,5 +1,5 @@
-//! Each rule of `docs/semantics.md` has a scenario in this folder that is named after it, or a test that is, for
-//! what a scenario cannot say. Their expectations are worked out from the rule, not recorded from an engine.
+//! Checks that each rule of `docs/semantics.md` has a scenario or a test in this folder that is named after it, and
+//! plays the scenarios. Their expectations are worked out from the rule, not recorded from an engine.
 
 mod loading;
 mod natives;

@@ -1,4 +1,4 @@
-//! NUM-5: native callbacks, which no file can hold.
+//! Tests native callbacks (NUM-5) from Rust, because a scenario file cannot define one.
 
 use gas_core::Rules;
 use gas_harness::run::{Options, play};

@@ -1,4 +1,4 @@
-//! TRACE-1 and TRACE-3, which a scenario's `expect` lines cannot see. Both engines play, and are compared.
+//! Tests trace entries (TRACE-1) and states (TRACE-3) on both engines, because `expect` lines cannot see them.
 
 use gas_harness::run::{Options, Player, PreparedRules};
 use gas_schema::{ActorNumber, Micros, Presence, Refusal, Scenario, WaitState};

@@ -1,4 +1,4 @@
-//! `gas run`, as a person or a program sees it.
+//! Tests the text, JSON and JUnit output and the exit statuses of `gas run`.
 
 use super::{folder, gas};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Each built-in finding, on the rules that are known to have it.
+//! Tests each built-in finding on rules that are known to have it.
 
 use super::played;
 use gas_harness::run::{Options, Playthrough, load_rules, play};

@@ -1,4 +1,4 @@
-//! Playing scenarios: the cases, their traces, `gas run` and `gas fuzz`.
+//! Tests the playing of scenarios: the cases, their traces, `gas run` and `gas fuzz`.
 
 mod command;
 mod findings;

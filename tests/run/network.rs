@@ -1,4 +1,4 @@
-//! Clients on a seeded network (NET-11).
+//! Tests scenarios with clients on a simulated, seeded network (NET-11).
 
 use super::{assert_passes, played};
 use gas_harness::run::{Cause, Options, find_scenarios, load_scenario, play};

@@ -1,4 +1,4 @@
-//! `gas fuzz`, with shell scripts in place of Cargo and of the targets that it would build.
+//! Tests `gas fuzz`, with shell scripts in place of Cargo and of the targets that it would build.
 #![cfg(unix)]
 
 use super::folder;
@@ -18,7 +18,7 @@ case "$1" in
 esac
 "#;
 
-/// Shrinks and merges as a target does. What follows it is how this one fuzzes.
+/// The start of a mock fuzz target, which handles shrinking and merging. `package` appends the fuzzing behavior.
 const TARGET: &str = r#"#!/bin/sh
 name=${0##*/}
 needed=aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa spare=bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb
@@ -39,7 +39,7 @@ fn package(targets: &[(&str, &str)]) -> TempDir {
     let root = package.path();
     let script = |path: String, text: &str| {
         fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
-        // A file that this process had open for writing could still be open in a child that another test is starting.
+        // `sh` writes the script: another test's child could inherit our open file, and running it would then fail.
         let mut write = Command::new("sh");
         assert!(
             write.args(["-c", r#"printf %s "$1" > "$0""#, &path, text]).current_dir(root).status().unwrap().success()

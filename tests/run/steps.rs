@@ -1,4 +1,4 @@
-//! The steps that only a scenario has: `expect`, `until`, `measure` and `explain`.
+//! Tests the steps that only a scenario has: `expect`, `until`, `measure` and `explain`.
 
 use super::{assert_passes, played, played_with};
 use gas_harness::run::{Engines, Options, PlayError, play};

@@ -1,4 +1,4 @@
-//! The cases and the examples, and their hook traces in `snapshots/`.
+//! Plays the cases and the examples, and compares their traces with those in `snapshots/`.
 
 use gas_harness::{assert_traces, testing::Suite};
 use std::{collections::BTreeSet, fs};

@@ -1,10 +1,10 @@
-//! The seeded bugs, and how they get into a copy of the engine.
+//! Reads the seeded bugs from `bugs.toml`, and inserts them into a copy of the engine's source.
 
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// Names the bug that a seeded engine has. With none it behaves as the real one.
+/// The environment variable that selects the active bug. Without it, the seeded engine behaves as the real one.
 pub const SWITCH: &str = "GAS_BUG";
 
 #[derive(Deserialize)]
@@ -26,7 +26,7 @@ struct Edit {
     wrong: String,
 }
 
-/// By name, in the order written.
+/// Returns each bug with its name, in the order of `bugs.toml`.
 pub fn bugs() -> Vec<(String, Bug)> {
     let table: BTreeMap<toml::Spanned<String>, Bug> = toml::from_str(include_str!("bugs.toml")).unwrap();
     let mut bugs: Vec<_> = table.into_iter().collect();
@@ -50,8 +50,7 @@ impl Edit {
     }
 }
 
-/// The engine's files that change, by their paths in `source`. Every bug is in them, each behind [`SWITCH`], so that one
-/// build serves for all.
+/// Returns the edited files by path in `source`. Each bug is behind [`SWITCH`], so that one build holds them all.
 pub fn seeded_files(source: &Path) -> Result<BTreeMap<PathBuf, String>, String> {
     let read = |file: &Path| std::fs::read_to_string(source.join(file)).map_err(|error| error.to_string());
     let mut insertions: BTreeMap<PathBuf, Vec<(usize, isize, String)>> = BTreeMap::new();

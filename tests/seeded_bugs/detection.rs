@@ -1,4 +1,4 @@
-//! One search for the bug that this process's engine has.
+//! Runs one search for the seeded bug that is active in this process.
 
 #[path = "../generated/search.rs"]
 mod search;
@@ -8,7 +8,7 @@ use search::{has_no_fault, search};
 use serde::{Deserialize, Serialize};
 use std::{process, thread, time::Duration};
 
-/// A bug can make the engine loop for ever, and fill the memory. No other hunt comes near this.
+/// A bug can make the engine loop forever and fill the memory. A normal search takes far less time than this.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// proptest's own shrinking tries a case for each byte and line, and gains little after this many.
@@ -16,9 +16,9 @@ const BASELINE_SHRINK_TRIES: u32 = 1024;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Generation {
-    /// As `cargo test` does.
+    /// The generator and shrinker that `cargo test` uses.
     Harness,
-    /// Every feature in every case, blind steps, and proptest's own shrinking.
+    /// The baseline: every feature in every case, steps chosen without regard to state, and proptest's own shrinking.
     Uniform,
 }
 
@@ -53,7 +53,7 @@ impl BugSearch {
     }
 }
 
-/// Dropping lines blindly can leave a case that cannot be played, which is not the bug.
+/// Only a finding counts as a failure, because proptest's shrinking can leave a case that cannot be played.
 fn has_no_finding(case: &Case) -> Result<(), String> {
     case.findings().first().map_or(Ok(()), |finding| Err(finding.to_string()))
 }

@@ -1,5 +1,5 @@
-//! Measures the harness: `cargo run --example seeded-bugs [NAME...]` seeds each bug into a copy of the engine, hunts it with
-//! generated cases alone, and prints a table. It fails if a bug is not found.
+//! Measures the harness: `cargo run --example seeded-bugs [NAME...]` seeds each bug into a copy of the engine,
+//! searches for it with generated cases alone, and prints a table. It fails if a bug is not found.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a tool for this repository alone")]
 
 mod catalog;

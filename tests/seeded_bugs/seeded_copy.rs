@@ -1,4 +1,4 @@
-//! A copy of the workspace with the seeded engine, built under `target/bugs`.
+//! Builds a copy of the workspace with the seeded engine under `target/bugs`, and runs searches in it.
 
 use crate::catalog::{SWITCH, seeded_files};
 use crate::detection::{BugSearch, Detection};
@@ -21,13 +21,13 @@ impl SeededCopy {
         let seeded = seeded.into_iter().map(|(file, text)| (engine.join(file), text)).collect();
         COPIED.iter().try_for_each(|name| copy(&root.join(name), &folder.join(name), &seeded))?;
         let mut cargo = Command::new(env!("CARGO"));
-        // The measure is of the harness, so the engine's own assertions must not find a bug first.
+        // Debug assertions are off, so that the harness finds each bug and the engine's own checks do not.
         cargo.env("CARGO_PROFILE_DEV_DEBUG_ASSERTIONS", "false").env("CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "true");
         cargo.args(["build", "--quiet", "--example", "seeded-bugs", "--target-dir", "target"]).current_dir(&folder);
         if cargo.status()?.success() { Ok(Self { folder }) } else { Err(io::Error::other("the copy does not build")) }
     }
 
-    /// Runs a hunt in a process whose engine has `bug`.
+    /// Runs a search in a process whose engine has `bug`.
     pub fn search(&self, bug: &str, search: &BugSearch) -> io::Result<Option<Detection>> {
         let program = self.folder.join(format!("target/debug/examples/seeded-bugs{}", env::consts::EXE_SUFFIX));
         let output = Command::new(program).arg(serde_json::to_string(search)?).env(SWITCH, bug).output()?;
@@ -37,7 +37,7 @@ impl SeededCopy {
     }
 }
 
-/// Leaves a file that is the same alone, so that cargo need not build it again.
+/// Copies a tree with the seeded files swapped in. Unchanged files are not written, so Cargo does not rebuild them.
 fn copy(from: &Path, to: &Path, seeded: &BTreeMap<PathBuf, String>) -> io::Result<()> {
     if from.is_dir() {
         let names = fs::read_dir(from)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;

@@ -1,4 +1,4 @@
-//! `gas init`. Building the crate takes minutes, so only an ignored test does that.
+//! Tests `gas init`. Building the generated crate takes minutes, so only an ignored test does that.
 
 use crate::run::{folder, gas, outcome};
 use gas_harness::testing::Suite;

@@ -1,4 +1,4 @@
-//! What a game's own crate calls, and the crate that `gas init` writes.
+//! Tests the `testing` API that a game's crate calls, and the crate that `gas init` writes.
 
 mod init;
 mod recording;

@@ -1,4 +1,4 @@
-//! From a playtest to a test: a host records its commands, and `gas` replays and shrinks them.
+//! Tests that `gas` replays and shrinks the commands that a host recorded in a playtest.
 
 use crate::run::{folder, gas};
 use gas_core::{Activation, Rules, World};
@@ -6,7 +6,7 @@ use gas_harness::explore::generate;
 use serde_json::Value;
 use std::time::Duration;
 
-/// Two slows at once walk an actor backwards, and only the boss has the second.
+/// Frost and Web together make `Speed` negative, and only the boss can apply Web.
 const RULES: &str = r#"
 [attributes.Vitals]
 Health = { base = 500, min = 0, max = 500 }

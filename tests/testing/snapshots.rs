@@ -1,4 +1,4 @@
-//! `assert_traces!` fails on a snapshot that is changed, missing or unreferenced.
+//! Tests that `assert_traces!` fails on a snapshot that is changed, missing or unreferenced.
 
 use crate::run::{folder, outcome};
 use gas_harness::testing::Suite;

@@ -1,4 +1,4 @@
-//! Each of the one-line tests passes on sound rules, and fails on flawed ones with a few steps that show why.
+//! Tests that each `Suite` assertion passes on sound rules, and fails on flawed ones with a short scenario.
 
 use super::failure_of;
 use crate::run::{folder, gas, outcome};
@@ -26,7 +26,7 @@ fn game() -> TempDir {
     folder(&[("rules.toml", RULES), ("frost.gas", SCENARIO)])
 }
 
-/// It has a flaw if two stacks take more than 600.
+/// Builds a suite whose invariant breaks if `slow` is above 300, because two stacks then exceed the speed of 600.
 fn suite(slow: f32) -> Suite {
     let native = Native::builder("Slow").formula(move |_| slow).unwrap();
     Suite::new().native(native).invariant("never_backwards", |actor| actor.current("Speed") >= 0.0).cases(100)

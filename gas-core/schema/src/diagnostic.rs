@@ -1,4 +1,4 @@
-//! Places in files, and what is wrong there.
+//! Defines spans, which are byte ranges in source files, and the errors and warnings that point at them.
 
 use std::{fmt, ops::Range};
 
@@ -68,7 +68,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
-    /// Adds how to mend it.
+    /// Adds advice on how to fix the problem.
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
@@ -79,7 +79,7 @@ impl Diagnostic {
     }
 }
 
-/// The cause and the help, without the place: [`Sources::render`](crate::Sources::render) shows that.
+/// Prints the message and the help. [`Sources::render`](crate::Sources::render) also shows the source line.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;

@@ -1,4 +1,4 @@
-//! The text of one input file.
+//! Holds one input file's text, finds its `---` line, and resolves the paths that it names.
 
 use crate::Name;
 use std::path::{Component, Path, PathBuf};
@@ -26,7 +26,7 @@ impl File {
         self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
     }
 
-    /// A path that this file names.
+    /// Resolves `path` relative to this file's directory.
     pub fn beside(&self, path: &Name) -> PathBuf {
         let path = self.path.parent().unwrap_or(Path::new("")).join(path.as_str().replace('\\', "/"));
         path.components().filter(|part| *part != Component::CurDir).collect()

@@ -5,24 +5,24 @@ use crate::{AttributeName, CueKind, Name, Span, Tag, word::words};
 /// A test on a set of tags.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Query {
-    /// `A.B`: it or a child is held.
+    /// `A.B` matches if the tag or one of its children is held.
     Tag(Tag),
-    /// `=A.B`: it is held itself.
+    /// `=A.B` matches only if this exact tag is held.
     Exact(Tag),
     /// `!q`
     Not(Box<Query>),
-    /// `a & b & c`, of two or more.
+    /// `a & b & c`, with two or more operands.
     All(Vec<Query>),
-    /// `a | b | c`, of two or more.
+    /// `a | b | c`, with two or more operands.
     Any(Vec<Query>),
 }
 
 /// Chooses among an actor's effects.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Selector {
-    /// Those of this definition.
+    /// The effects with this name.
     Effect(Name),
-    /// Those whose labels match (SPEC-2).
+    /// The effects whose labels match the query (SPEC-2).
     Labels(Query),
 }
 
@@ -40,13 +40,13 @@ pub enum Who {
 /// A read of an attribute.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Read {
-    /// Whose; `None` for a bare name.
+    /// The actor whose attribute is read; `None` for a bare name.
     pub who: Option<Who>,
-    /// Which.
+    /// The attribute that is read.
     pub attribute: AttributeName,
-    /// Inside `base(...)`.
+    /// Whether the read is inside `base(...)`.
     pub base: bool,
-    /// Inside `snapshot(...)`.
+    /// Whether the read is inside `snapshot(...)`.
     pub snapshot: bool,
 }
 
@@ -79,7 +79,7 @@ impl Function {
 }
 
 words! {
-    /// A value that the place of a formula supplies.
+    /// A built-in variable, whose value comes from the hook, effect or ability that holds the formula.
     Given {
         Level = "level", Stacks = "stacks", Magnitude = "magnitude", Elapsed = "elapsed", Value = "value",
         Old = "old", New = "new",
@@ -114,7 +114,7 @@ pub enum Term {
     Number(f32),
     /// A `let` variable in scope, or a parameter of a native callback's template.
     Variable(Name),
-    /// `level`, `old` and their kin.
+    /// A built-in variable, such as `level` or `old`.
     Given(Given),
     /// An attribute.
     Read(Read),
@@ -122,9 +122,9 @@ pub enum Term {
     Negate(Box<Formula>),
     /// `not a`
     Not(Box<Formula>),
-    /// `a + b` and its kin.
+    /// A binary operation, such as `a + b`.
     Binary(Operator, Box<Formula>, Box<Formula>),
-    /// `min(a, b)` and its kin.
+    /// A call of a built-in function, such as `min(a, b)`.
     Call(Function, Vec<Formula>),
     /// `caller(Name)` or `caller(Name, default)`. The default is computed only if the value is absent.
     Caller(Name, Option<Box<Formula>>),
@@ -154,7 +154,7 @@ pub enum Term {
     Probe(Probe),
 }
 
-/// What only a scenario can ask. The first name is the actor's.
+/// A term that only a scenario's steps may use. `A` is the name of an actor.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
     /// `now()`

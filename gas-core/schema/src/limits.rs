@@ -1,4 +1,4 @@
-//! How large an input may be. Each limit is far above real use, and keeps loading quick and its stack small.
+//! Limits the size of inputs. Each limit is far above real use, and keeps loading quick and its stack small.
 
 /// The most bytes in one file. A reader need not read more than one byte past it.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -9,7 +9,7 @@ pub(crate) const MAX_NESTING: usize = 64;
 pub(crate) const MAX_TOTAL_BYTES: usize = 64 << 20;
 /// The most files in one load.
 pub(crate) const MAX_FILES: usize = 4096;
-/// The most operators above any one term. A long sum is high without nesting.
+/// The greatest height of a formula's syntax tree. A long sum makes a tall tree even without parentheses.
 pub(crate) const MAX_HEIGHT: usize = 512;
 /// The most terms in one formula with `[formulas]` expanded, tags in one query, or statements in one script.
 pub(crate) const MAX_TERMS: usize = 10_000;

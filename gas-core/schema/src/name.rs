@@ -31,7 +31,7 @@ impl Name {
 /// A dotted tag. It prints as written, and compares without case (TAG-1). Cheap to clone.
 #[derive(Clone)]
 pub struct Tag {
-    /// As written, and then in lower case. One string takes one count of references.
+    /// The tag as written, followed by its lower-case form. Sharing one `Arc` makes a clone cheaper.
     text: Arc<str>,
     written: usize,
     span: Span,
@@ -40,7 +40,7 @@ pub struct Tag {
 impl Tag {
     /// A tag that was written at `span`.
     pub fn at(text: &str, span: Span) -> Self {
-        // Letter by letter, since a whole-string fold of a final sigma depends on what follows it.
+        // Each letter is folded alone, because `str::to_lowercase` folds a sigma by the letters around it.
         let mut both = String::with_capacity(2 * text.len());
         both.push_str(text);
         both.extend(text.chars().flat_map(char::to_lowercase));
@@ -66,7 +66,7 @@ impl Tag {
     }
 }
 
-/// Most names that differ do so in their length or their last byte, which takes no call to find.
+/// Compares the length and the last byte first, because most names differ there and that avoids a `memcmp` call.
 #[inline]
 fn same_text(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.as_bytes().last() == b.as_bytes().last() && a == b
@@ -155,7 +155,7 @@ impl fmt::Display for AttributeName {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorNumber(pub u64);
 
-/// One of the host's own things, such as a weapon or a hit result. The rules carry it and never look inside.
+/// An opaque ID for a host object, such as a weapon or a hit result. The rules only pass it along.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Token(pub u64);
 
@@ -167,10 +167,10 @@ impl Token {
     }
 }
 
-/// What a spec or event hands unchanged to hooks, notifications and cues (SPEC-1).
+/// The causer and hit data that a spec or event passes unchanged to hooks, notifications and cues (SPEC-1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Context {
-    /// What did it, such as a weapon.
+    /// The object that caused the spec or event, such as a weapon.
     pub causer: Option<Token>,
     /// The host's hit data.
     pub hit: Option<Token>,

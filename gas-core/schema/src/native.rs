@@ -1,4 +1,4 @@
-//! Rust in place of a formula or script (NUM-5).
+//! Defines native callbacks, which are Rust closures that replace a formula or a script (NUM-5).
 
 use crate::{Formula, Name, Script, Wait};
 use std::{fmt, sync::Arc};
@@ -21,33 +21,33 @@ pub struct Native {
     /// What it may wait for, each as the list of a `wait_any`.
     #[doc(hidden)]
     pub waits: Vec<Template<Vec<Wait>>>,
-    /// The Rust.
+    /// The Rust closure.
     #[doc(hidden)]
     pub body: NativeBody,
 }
 
-/// A piece of a script whose parameters are its only variables.
+/// A formula, script or list of waits that a callback declares. Its parameters are its only variables.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Template<T> {
     /// The variables that arguments are bound to, in order.
     pub parameters: Vec<Name>,
-    /// The piece.
+    /// The formula, script or list of waits.
     pub body: T,
 }
 
-/// A formula that a callback has declared, by its place among them.
+/// The index of a formula that a callback has declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ReadId(#[doc(hidden)] pub usize);
 
-/// A script that a callback has declared, by its place among them.
+/// The index of a script that a callback has declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ActionId(#[doc(hidden)] pub usize);
 
-/// A wait that a callback has declared, by its place among them.
+/// The index of a wait that a callback has declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WaitId(#[doc(hidden)] pub usize);
 
-/// What a native formula is handed.
+/// The interface through which a native formula computes its declared reads.
 pub trait Reads {
     /// Computes a declared read with these arguments. One that the callback did not declare gives 0.
     fn read_with(&mut self, read: ReadId, arguments: &[f32]) -> f32;
@@ -58,7 +58,7 @@ pub trait Reads {
     }
 }
 
-/// What a native script is handed.
+/// The interface through which a native script runs its declared actions and keeps state between waits.
 pub trait Acts: Reads {
     /// Runs a declared action with these arguments, and says whether the script goes on.
     /// One that the callback did not declare does nothing.
@@ -67,7 +67,7 @@ pub trait Acts: Reads {
     /// The numbers that last from one wait to the next. They start at 0.
     fn memory(&mut self) -> &mut [f32; NATIVE_MEMORY];
 
-    /// The wait that is over, with the place that `wait_any` would give; `None` on the first call.
+    /// The wait that just ended, with the index that `wait_any` would return; `None` on the first call.
     fn woken(&self) -> Option<(WaitId, usize)>;
 }
 
@@ -81,18 +81,18 @@ pub enum Next {
     Wait(WaitId, f32),
 }
 
-/// The Rust of a native formula.
+/// The closure of a native formula.
 pub type NativeFormula = Arc<dyn Fn(&mut dyn Reads) -> f32 + Send + Sync>;
 
-/// The Rust of a native script.
+/// The closure of a native script.
 pub type NativeScript = Arc<dyn Fn(&mut dyn Acts) -> Next + Send + Sync>;
 
-/// The Rust of a native callback. It must be a pure function of what it is handed.
+/// The closure of a native callback. It must be a pure function of its argument.
 #[derive(Clone)]
 pub enum NativeBody {
-    /// Stands as a term.
+    /// A callback that is used as a term in a formula.
     Formula(NativeFormula),
-    /// Stands as a statement.
+    /// A callback that is used as a statement in a script.
     Script(NativeScript),
 }
 

@@ -20,7 +20,7 @@ impl Format for Redirects {
         dotted_map(Value::is_table, entry)(reader, value)
     }
 
-    /// The loader has read them before the rest, since they rename the tags of every other field.
+    /// Does nothing: the loader reads redirects first, because they rename the tags of every other field.
     fn read_into(&self, _: &mut Self::Value, _: &Reader, _: &Value) -> Option<()> {
         Some(())
     }
@@ -34,7 +34,7 @@ impl Format for Redirects {
     }
 }
 
-/// Each old tag once, with the end of its chain.
+/// Pairs each old tag with its final name, and reports conflicts and cycles.
 pub(crate) fn resolved(redirects: &[(Tag, Tag)], errors: &mut Vec<Diagnostic>) -> Vec<(Tag, Tag)> {
     let (mut next, mut order) = (BTreeMap::new(), Vec::new());
     // Unreal's editor writes a redirect for a change of case, which here changes nothing.

@@ -64,7 +64,7 @@ pub enum Action {
     Launch(Name, Vec<Argument>),
     /// `play(Montage, seconds)`
     Play(Name, Formula),
-    /// `let x = wait_any(...)`, of one or more. `wait(F)` and its kin are one wait with no variable.
+    /// `let x = wait_any(...)`, with one or more waits. `wait(F)` and the other `wait_*` have one and no variable.
     Wait(Option<Name>, Vec<Wait>),
     /// `native(Name)`
     Native(Name),

@@ -1,4 +1,4 @@
-//! The files that were read, and diagnostics drawn on them.
+//! Keeps the files that were read, and renders diagnostics with their source lines.
 
 use crate::limits::MAX_SHOWN;
 use crate::{Diagnostic, Span};
@@ -101,7 +101,7 @@ impl Sources {
             let snippet = Snippet::source(line).line_start(number).path(file.path.to_string_lossy());
             group = group.element(snippet.annotation(mark));
         }
-        // A title's control characters are made harmless as it is drawn, and a message's are not.
+        // The renderer replaces control characters in a title but not in a help message, so that is done here.
         let help = diagnostic.help.as_ref().map(|help| help.replace(char::is_control, "\u{fffd}"));
         group.elements(help.map(|help| Level::HELP.message(help)))
     }

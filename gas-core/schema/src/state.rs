@@ -1,4 +1,4 @@
-//! All that can be seen of a world between steps (TRACE-3).
+//! Defines the observable state of a world between steps (TRACE-3).
 
 use crate::{ActorNumber, AttributeName, Context, Global, Micros, Name, Tag, Token};
 
@@ -35,7 +35,7 @@ pub enum Presence {
 pub struct ActorState {
     /// Its spawn number.
     pub number: ActorNumber,
-    /// How it takes part.
+    /// Whether it is simulated, frozen or despawned.
     pub presence: Presence,
     /// What it was spawned as.
     pub archetype: Option<Name>,
@@ -66,15 +66,15 @@ pub struct ActorState {
 /// One attribute of one actor.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AttributeState {
-    /// Which, with its set.
+    /// The attribute's name, with its set.
     pub name: AttributeName,
     /// The stored value.
     pub base: f32,
-    /// The value of ATTR-1.
+    /// The current value, after modifiers, `pre_change` and the bounds (ATTR-1).
     pub current: f32,
     /// The lower bound, if the rules give one.
     pub min: Option<f32>,
-    /// The upper bound, likewise.
+    /// The upper bound, if the rules give one.
     pub max: Option<f32>,
     /// How many lasting modifiers it has (AGG-1), conditional ones included.
     pub modifiers: u32,
@@ -83,7 +83,7 @@ pub struct AttributeState {
 /// The count of exactly one tag (TAG-2).
 #[derive(Clone, Debug, PartialEq)]
 pub struct TagState {
-    /// Which.
+    /// The tag.
     pub tag: Tag,
     /// Its loose count.
     pub loose: u32,
@@ -102,7 +102,7 @@ pub struct Carried {
     pub context: Context,
 }
 
-/// A spec (SPEC-1).
+/// An effect that is ready to apply, with its source, level and carried values (SPEC-1).
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpecState {
     /// Its definition.
@@ -111,7 +111,7 @@ pub struct SpecState {
     pub source: ActorNumber,
     /// Its level.
     pub level: f32,
-    /// What else it carries.
+    /// Its caller values, extra tags and context.
     pub carried: Carried,
 }
 
@@ -122,7 +122,7 @@ pub struct EffectState {
     pub spec: SpecState,
     /// The stack count.
     pub count: u16,
-    /// On or off (FX-4).
+    /// Whether the effect is switched on (FX-4).
     pub on: bool,
     /// When it expires, unless infinite.
     pub expiry: Option<Micros>,
@@ -132,14 +132,14 @@ pub struct EffectState {
     pub duration: Option<Micros>,
     /// The period last computed, if periodic.
     pub period: Option<Micros>,
-    /// The place and `spent` of each modifier whose `spent` is above 0, by place (ATTR-8).
+    /// The index of each modifier that `absorb` has drawn on, with the amount spent, by index (ATTR-8).
     pub spent: Vec<(usize, f32)>,
 }
 
 /// A granted ability (ABIL-1).
 #[derive(Clone, Debug, PartialEq)]
 pub struct GrantState {
-    /// Which.
+    /// The ability's name.
     pub ability: Name,
     /// Its level.
     pub level: f32,
@@ -147,14 +147,14 @@ pub struct GrantState {
     pub input: Option<Tag>,
     /// Its source object.
     pub source: Option<Token>,
-    /// The last noted answer of `on_tags`.
+    /// Whether the owner matched `on_tags` when that was last checked.
     pub noted: bool,
 }
 
 /// A running ability.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RunState {
-    /// Which.
+    /// The ability's name.
     pub ability: Name,
     /// The place of its grant in [`ActorState::grants`].
     pub grant: usize,
@@ -164,11 +164,11 @@ pub struct RunState {
     pub targets: Vec<ActorNumber>,
     /// Its magnitude.
     pub magnitude: f32,
-    /// What else it carries, with the grant's source object as the default causer.
+    /// Its caller values, extra tags and context. The grant's source object is the default causer.
     pub carried: Carried,
     /// What it waits for, in listed order.
     pub waits: Vec<WaitState>,
-    /// The stacks that it holds of effects that are still there to see, in the order taken.
+    /// The target and effect of each stack that it holds, in the order taken, if that effect is still visible.
     pub holds: Vec<(ActorNumber, Name)>,
 }
 
@@ -177,7 +177,7 @@ pub struct RunState {
 pub enum WaitState {
     /// The end of its montage.
     Montage,
-    /// This instant.
+    /// The time at which the wait ends.
     Time(Micros),
     /// An event that matches.
     Event(Tag),
@@ -185,7 +185,7 @@ pub enum WaitState {
     Press,
     /// The release of its input.
     Release,
-    /// A formula.
+    /// A formula becoming true.
     Until,
 }
 

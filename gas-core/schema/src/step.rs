@@ -10,7 +10,7 @@ pub struct Scenario {
     pub rules: RuleSet,
     /// `seed N`
     pub seed: u64,
-    /// The other lines.
+    /// The steps, without the `seed` line.
     pub lines: Vec<Line>,
 }
 
@@ -88,8 +88,8 @@ pub struct Link {
 
 /// A command from the host.
 ///
-/// An actor's name means the last actor spawned under it; a name never spawned is as a forgotten actor, and is left
-/// out of a list of targets. Labels of specs, of effects, and of grants and gifts are three separate tables.
+/// An actor's name means the last actor spawned under it. An unknown name acts as a forgotten actor, and is left
+/// out of a list of targets. Labels have three namespaces: specs, effects, and the results of `grant` and `give`.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each variant's line shows its fields")]
 pub enum Command {
@@ -113,7 +113,7 @@ pub enum Command {
     DropSpec { label: Name },
     /// `apply Effect to A [from B] ... [as L]`. L is bound only if an effect was added or restacked.
     Apply { effect: Name, target: Name, source: Option<Name>, level: f32, inputs: Inputs, label: Option<Name> },
-    /// `apply L to A [as L2]`. Refused as `no-effect` if L names no spec, before `no-actor`.
+    /// `apply L to A [as L2]`. Refused as `no-effect` if L names no spec, which is checked before `no-actor`.
     ApplySpec { spec: Name, target: Name, label: Option<Name> },
     /// `remove L [stacks=N]`
     Remove { label: Name, stacks: Option<u32> },
@@ -161,7 +161,7 @@ words! {
     Sign { Plus = "+", Minus = "-" }
 }
 
-/// What goes to every actor (KIT-2).
+/// An effect, ability or ability set that every actor is given (KIT-2).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Global {
     /// An effect, at level 1.
@@ -238,6 +238,6 @@ impl<A> Request<A> {
 pub struct Vocabulary {
     /// Tags, in any order and with repeats.
     pub tags: Vec<Tag>,
-    /// The names of caller values, likewise.
+    /// The names of caller values, in any order and with repeats.
     pub callers: Vec<Name>,
 }

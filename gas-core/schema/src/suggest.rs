@@ -1,9 +1,9 @@
-//! Errors for unknown words, with the nearest known one.
+//! Builds errors for unknown words, and suggests the nearest known word.
 
 use crate::limits::MAX_NAME_BYTES;
 use crate::{Diagnostic, Span, Word};
 
-/// The candidate that `word` is most likely a slip for; the first on a tie.
+/// The candidate that `word` is most likely a misspelling of; the first on a tie.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if word.len() > MAX_NAME_BYTES / 8 {
         return None;
@@ -22,7 +22,7 @@ pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a s
     near.min_by_key(|(distance, _)| *distance).map(|(_, candidate)| candidate)
 }
 
-/// "unknown effect `Brun`", with the nearest candidate, or all of them if they are few.
+/// Builds an error such as "unknown effect `Brun`". Its help names the nearest candidate, or all if they are few.
 pub(crate) fn unknown<'a>(
     kind: &str,
     word: &str,
@@ -38,7 +38,7 @@ pub(crate) fn unknown<'a>(
     }
 }
 
-/// The variant that `word` spells.
+/// Parses `word` as a variant of `W`, or returns an error with a suggestion.
 pub(crate) fn spelled<W: Word>(kind: &str, word: &str, span: Span) -> Result<W, Diagnostic> {
     W::from_word(word).ok_or_else(|| unknown(kind, word, span, spellings::<W>()))
 }
@@ -47,7 +47,7 @@ pub(crate) fn spellings<W: Word>() -> impl Iterator<Item = &'static str> + Clone
     W::ALL.iter().map(|variant| variant.word())
 }
 
-/// "`a`, `b` or `c`"
+/// Joins words as "`a`, `b` or `c`".
 pub(crate) fn one_of(words: &[impl AsRef<str>]) -> String {
     let quoted: Vec<String> = words.iter().map(|word| format!("`{}`", word.as_ref())).collect();
     match quoted.split_last() {

@@ -1,4 +1,4 @@
-//! Time as files write it.
+//! Defines `Micros`, the exact time that scenarios, traces and states use.
 
 use std::fmt;
 

@@ -1,4 +1,4 @@
-//! What a step did (TRACE-1).
+//! Defines the trace of a step: its entries, refusals and warnings (TRACE-1).
 
 use crate::{ActorNumber, AttributeName, Context, Micros, Name, Operation, Tag, word::words};
 
@@ -57,7 +57,7 @@ pub struct Outcome {
 /// One line of a trace.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
-    /// How many entries that open are still open.
+    /// The nesting depth: how many earlier entries enclose this one.
     pub depth: u16,
     /// The actor that it happens to.
     pub actor: ActorNumber,

@@ -1,11 +1,11 @@
-//! The variables that a place in a script can see.
+//! Tracks the variables that are in scope at a point in a script.
 
 use crate::Name;
 use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub(crate) struct VisibleVariables {
-    /// In the order declared, without those that hide an earlier one.
+    /// The names in order of declaration. A name that shadows an earlier one is not listed again.
     order: Vec<Name>,
     names: BTreeSet<Name>,
 }

@@ -1,4 +1,4 @@
-//! Turns values into plain data. What is wrong is noted and left out, so that one pass finds every error.
+//! Turns TOML values into plain data. A bad value is reported and skipped, so that one pass finds every error.
 
 use super::{Value, ValueKind, unreal_keys};
 use crate::limits::MAX_SHOWN;
@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
         result.map_or_else(|error| self.fail(error), Some)
     }
 
-    /// Remembers where the keys of `owner`'s table are, since plain data does not.
+    /// Records the spans of the keys in `owner`'s table, because the plain data does not keep them.
     pub fn note_keys(&self, owner: &Name, table: &Value) {
         table.entries().iter().for_each(|(key, _)| self.keys.borrow_mut().insert(owner, key));
     }
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The keys of one table.
+/// A table that is being read, with the keys asked for so far.
 pub struct Fields<'a> {
     pub(crate) reader: &'a Reader<'a>,
     table: &'a Value,
@@ -100,7 +100,7 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// The value of a key that the table may have.
+    /// Marks `key` as allowed, and returns its value if the table has it.
     pub(crate) fn value(&mut self, key: &'static str) -> Option<&'a Value> {
         self.asked.push(key);
         self.table.get(key)
@@ -128,7 +128,7 @@ pub(crate) fn list<T>(item: impl Read<T>) -> impl Read<Vec<T>> {
     }
 }
 
-/// A table whose keys have dots. With no quotes, TOML makes a table of each part, which `is_part` must tell.
+/// Reads a table with dotted keys. TOML nests a table for each unquoted part, and `is_part` detects those tables.
 pub(crate) fn dotted_map<T>(
     is_part: fn(&Value) -> bool,
     entry: impl Fn(&Reader, Name, &Value) -> Option<T>,

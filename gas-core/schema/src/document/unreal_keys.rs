@@ -1,6 +1,6 @@
-//! Unreal's names for the fields that hold tags, which a user may write out of habit.
+//! Suggests the right key when a user writes Unreal's name for a field that holds tags.
 
-/// The names in lower case with no `_`, our key, and an example of its value.
+/// Each row holds Unreal's names (in lower case, with no `_`), our key, and an example value.
 const FIELDS: [(&[&str], &str, &str); 14] = [
     (&["abilitytags", "assettags", "gameplayeffectassettags"], "tags", r#"["Some.Tag"]"#),
     (&["activationownedtags", "grantedtags", "ownedtags"], "grants", r#"["Some.Tag"]"#),

@@ -17,7 +17,7 @@ pub(crate) struct Value {
 
 pub(crate) enum ValueKind {
     Text(String, TextOffsets),
-    /// Decimal text, so that it is rounded only once.
+    /// The number stays decimal text, so that it is rounded only once.
     Number(String),
     Boolean(bool),
     Date,
@@ -45,12 +45,10 @@ impl Value {
         Err(found)
     }
 
-    /// The value of a table's key.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|(name, _)| name.as_str() == key).map(|(_, value)| value)
     }
 
-    /// A table's entries; none for anything else.
     pub fn entries(&self) -> &[(Name, Self)] {
         if let ValueKind::Table(entries) = &self.kind { entries } else { &[] }
     }
@@ -130,7 +128,7 @@ fn owned(value: &Spanned<DeValue>, text: &str, file: u32) -> Value {
     Value { kind, span: Span::new(file, value.span()) }
 }
 
-/// Lines up a string's `decoded` text with the way that it is `written` at `start`, quotes and escapes included.
+/// Maps offsets in a string's `decoded` text to file offsets. `written` is the quoted source, which begins at `start`.
 fn origin(written: &str, decoded: &str, file: u32, start: usize) -> TextOffsets {
     let opening = match ["\"\"\"", "'''"].iter().find_map(|quotes| written.strip_prefix(quotes)) {
         Some(body) => 3 + usize::from(body.starts_with('\n')),

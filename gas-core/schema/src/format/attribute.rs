@@ -10,7 +10,7 @@ use crate::visit::{Part, PartMut};
 use crate::{Attribute, AttributeSet, LevelGroup};
 use serde_json::{Value as Json, json};
 
-/// An attribute: its base alone, or a table.
+/// The format of an attribute, which is written as its base value alone or as a table.
 struct BaseOrTable;
 
 impl Format for BaseOrTable {
@@ -55,7 +55,7 @@ impl Format for AnAttributeSet {
         Some(AttributeSet { attributes: ATTRIBUTES.read(reader, value)?, ..AttributeSet::default() })
     }
 
-    /// From the first long attribute on, each has a section of its own, since their order matters.
+    /// Attributes must keep their order, so once one is too long for a line, it and all later ones become sections.
     fn print(&self, set: &AttributeSet) -> Item {
         let mut are_short = true;
         let entry = |attribute: &Attribute| {

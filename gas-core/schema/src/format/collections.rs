@@ -1,4 +1,4 @@
-//! The formats of optional values, lists, and tables whose keys are the user's.
+//! The formats of optional values, lists, and tables whose keys the user chooses.
 
 use super::Format;
 use super::scalars::{ATag, AnAttribute, FreeName, Reference};
@@ -50,7 +50,7 @@ impl<F: Format> Format for Optional<F> {
     }
 }
 
-/// Offers to drop each item. A lone item goes when its field is reset.
+/// Offers the shrinker the removal of each item. A single item is skipped, because resetting its field removes it.
 fn offer_removals<T>(items: &mut Vec<T>, visit: &mut dyn FnMut(PartMut)) {
     for place in 0..items.len() {
         if items.len() > place.max(1) {
@@ -142,11 +142,11 @@ impl KeyFormat for AnAttribute {
     }
 }
 
-/// A table whose keys are the user's.
+/// The format of a table whose keys the user chooses.
 pub(crate) struct Map<K, F: Format> {
     keys: K,
     values: F,
-    /// TOML makes a table of each part of a dotted key with no quotes. This tells those from values.
+    /// Tells a value from a nested table that TOML made for one part of an unquoted dotted key.
     is_part: fn(&Value) -> bool,
     /// Stands in for a value that is wrong, so that the uses of its key are not errors too.
     placeholder: fn() -> Option<F::Value>,
@@ -201,10 +201,10 @@ impl<K: KeyFormat, F: Format> Format for Map<K, F> {
     }
 }
 
-/// A table of definitions, each under its name. One that is wrong still defines its name.
+/// The format of a table of named definitions. An invalid one still defines its name, so its uses are not errors.
 pub(crate) struct Definitions<F> {
     pub format: F,
-    /// As in [`Map`].
+    /// Tells a definition from a nested table that TOML made for one part of an unquoted dotted key.
     pub is_part: fn(&Value) -> bool,
 }
 

@@ -12,7 +12,7 @@ use crate::visit::{Part, PartMut, Place};
 use crate::{Diagnostic, Lifetime, Modifier, Name, Operation, Period, Side, Word};
 use serde_json::{Value as Json, json};
 
-/// Seconds, or `"infinite"`.
+/// The format of `duration`: a formula for the seconds, or `"infinite"`.
 pub(crate) struct ADuration;
 
 impl Format for ADuration {
@@ -57,7 +57,7 @@ impl Format for ADuration {
     }
 }
 
-/// The key `period`, and the keys beside it that need one.
+/// The format of `period` and of the effect's other keys that are valid only with a period.
 pub(crate) struct PeriodKeys;
 
 const PERIOD: Optional<TableOf<Period>> = Optional(inline());
@@ -99,7 +99,7 @@ impl Format for PeriodKeys {
     }
 }
 
-/// A modifier of an effect's target.
+/// The format of an entry in `modifiers`, which can change only the effect's target.
 pub(crate) struct OwnModifier;
 
 impl Format for OwnModifier {
@@ -137,7 +137,7 @@ impl Format for OwnModifier {
     }
 }
 
-/// A modifier whose attribute may start with `source.` or `target.`.
+/// The format of a `scoped` modifier, whose attribute may start with `source.` or `target.`.
 pub(crate) struct ScopedModifier;
 
 impl Format for ScopedModifier {
@@ -206,7 +206,7 @@ fn modifier_schema(attribute: &str) -> Json {
     schema
 }
 
-/// A count, or `"none"`.
+/// The format of a stack's `limit`: a count, or `"none"`.
 pub(crate) struct StackLimit;
 
 const STACK_COUNT: Optional<Whole<u16>> = Optional(Whole(1..=u16::MAX));

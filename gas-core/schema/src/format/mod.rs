@@ -1,4 +1,4 @@
-//! How the fields of the rules are declared, once each.
+//! Defines the `table!` macro and the traits with which each field of the rules is declared once.
 //!
 //! `table!` gives each field a [`Format`]. Reading, printing, the JSON Schema, visiting, shrinking and diffing all
 //! follow from that.
@@ -14,7 +14,7 @@ use crate::print::Item;
 use crate::visit::{Part, PartMut};
 use serde_json::Value as Json;
 
-/// How values of one kind stand in a rule file.
+/// Describes how one kind of value is read from a rule file, printed, given a JSON Schema and visited.
 pub(crate) trait Format {
     type Value: Clone + PartialEq;
 
@@ -29,7 +29,7 @@ pub(crate) trait Format {
 
     fn visit_mut(&self, _: &mut Self::Value, _: &mut dyn FnMut(PartMut)) {}
 
-    /// Reads over what an earlier file gave: a value replaces it, and a list adds to it.
+    /// Merges a value into what earlier files gave: a single value replaces the old one, and a list extends it.
     fn read_into(&self, into: &mut Self::Value, reader: &Reader, value: &Value) -> Option<()> {
         self.read(reader, value).map(|read| *into = read)
     }
@@ -69,7 +69,7 @@ pub trait Field<T> {
     fn visit_mut(&self, table: &mut T, visit: &mut dyn FnMut(PartMut));
 }
 
-/// How a field appears in its table.
+/// A field's key in a rule file, its description for editors, and whether it is required.
 #[derive(Clone, Copy)]
 pub struct Key {
     pub name: &'static str,
@@ -82,11 +82,11 @@ pub enum Presence {
     /// A file may leave the key out, and the printer does when it has its default.
     Optional,
     Required,
-    /// The value is a table whose keys stand among those of the table that holds it.
+    /// The value is a table whose keys are written directly in the parent table.
     Flattened,
 }
 
-/// A field as `table!` declares it.
+/// The key, format and accessors that `table!` generates for one field.
 pub(crate) struct Declaration<T, F: Format> {
     pub key: Key,
     pub format: F,

@@ -51,7 +51,7 @@ pub(crate) struct Reference(pub DefinitionKind);
 scalar!(self: Reference => Name, { "type": "string" }, read: reader::name, print: Item::string,
     visit: |name| Part::Reference(self.0, name));
 
-/// An effect's name, where a user may well write the amount itself. It holds what such an effect needs.
+/// The name of an effect, where users often write a number instead. The text is advice on what that effect needs.
 pub(crate) struct EffectWith(pub &'static str);
 scalar!(self: EffectWith => Name, { "type": "string" }, read: |reader, value| self.read_name(reader, value),
     print: Item::string, visit: |name| Part::Reference(DefinitionKind::Effect, name));
@@ -86,7 +86,7 @@ pub(crate) struct Number;
 scalar!(self: Number => f32, { "type": "number" }, read: reader::number, print: Item::number,
     visit_mut: PartMut::Number);
 
-/// A number that is simplest at 1.
+/// A level, which the shrinker moves toward 1 instead of 0.
 pub(crate) struct Level;
 scalar!(self: Level => f32, { "type": "number" }, read: reader::number, print: Item::number, visit_mut: PartMut::Level);
 
@@ -95,13 +95,13 @@ scalar!(self: Whole<N> [N: Copy + FromStr + Display + PartialOrd + Into<u32>] =>
     { "type": "integer", "minimum": (*self.0.start()).into(), "maximum": (*self.0.end()).into() },
     read: reader::whole(self.0.clone()), print: Item::plain);
 
-/// `[x, y]`
+/// The format of a curve's point, `[x, y]`.
 pub(crate) struct Point;
 scalar!(self: Point => (f32, f32), { "type": "array", "items": Number.schema(), "minItems": 2, "maxItems": 2 },
     read: reader::pair, print: |&(x, y): &_| Item::Row(vec![Item::number(&x), Item::number(&y)]),
     visit_mut: PartMut::Point);
 
-/// `[lowest, highest]`
+/// The format of a range, `[lowest, highest]`.
 pub(crate) struct Range;
 scalar!(self: Range => (f32, f32), (Point.schema()), read: reader::range, print: |range| Point.print(range));
 

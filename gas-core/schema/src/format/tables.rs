@@ -143,7 +143,7 @@ impl<T: Table + Named> Format for NameOrTable<T> {
         json!({ "anyOf": [{ "type": "string" }, self.0.schema()] })
     }
 
-    /// The name comes last, as the other fields are the arguments of what it names.
+    /// Visits the name last, because the other fields are arguments to the definition that it names.
     fn visit<'a>(&self, table: &'a T, visit: &mut dyn FnMut(Part<'a>)) {
         T::FIELDS[1..].iter().chain(&T::FIELDS[..1]).for_each(|field| field.visit(table, visit));
     }

@@ -2,15 +2,15 @@
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-/// What becomes of bytes that are no text in the file's encoding.
+/// How to treat bytes that are invalid in the file's encoding.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum InvalidBytes {
     Refuse,
-    /// Unreal's files can have comments in any code page. A name with such a letter is refused later.
+    /// Replaces them, because Unreal's files can have comments in any code page. A damaged name is refused later.
     Replace,
 }
 
-/// The text, or as much of it as could be read and what is wrong where that ends.
+/// Decodes a file. An error holds the text before the first bad character, and the message.
 pub(super) fn decode(bytes: &[u8], invalid: InvalidBytes) -> Result<String, (String, &'static str)> {
     let refuse = |problem| Err((String::new(), problem));
     // The manual promises UTF-16 with no byte-order mark. Where there is a mark, it overrides this choice.
@@ -40,7 +40,7 @@ pub(super) fn decode(bytes: &[u8], invalid: InvalidBytes) -> Result<String, (Str
     Err((normalized(&text[..end]), problem))
 }
 
-/// Without a byte-order mark, and with every line ending in `\n`.
+/// Removes the byte-order mark, and turns every line ending into `\n`.
 pub(super) fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -21,7 +21,7 @@ pub(super) struct Files<'a> {
     read: ReadFile<'a>,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
-    /// Each after those that it includes.
+    /// The parsed files, each listed after the files that it includes.
     pub documents: Vec<Document>,
     seen: BTreeSet<PathBuf>,
     bytes: usize,
@@ -66,7 +66,7 @@ impl<'a> Files<'a> {
             Ok(bytes) => bytes,
             Err(cause) => {
                 let path = path.to_string_lossy();
-                // The `\t` of "Data\tags.csv" is valid TOML.
+                // TOML reads the `\t` of "Data\tags.csv" as a tab, so a control character suggests a backslash.
                 let help = (asked_at.file != 0 && path.contains(char::is_control)).then(|| BACKSLASH.to_owned());
                 let error = Diagnostic::error(asked_at, format!("cannot read {path}: {cause}"));
                 self.diagnostics.push(Diagnostic { help, ..error });

@@ -1,4 +1,4 @@
-//! From files to checked rules and scenarios.
+//! Loads rule files and scenarios, with their includes and imports, and validates them.
 
 mod decode;
 mod files;
@@ -35,7 +35,7 @@ pub struct Loader<'a> {
     validates: bool,
 }
 
-/// What was read, and what it was read from.
+/// A loaded value, with its source files and its warnings.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded<T> {
@@ -43,7 +43,7 @@ pub struct Loaded<T> {
     pub value: T,
     /// The files that its spans point into.
     pub sources: Sources,
-    /// What is legal, but almost surely a mistake.
+    /// Warnings about input that is legal, but almost surely a mistake.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Loader<'a> {
         self
     }
 
-    /// Only parses, and leaves [`validate_rules`](crate::validate_rules) and its kin to the caller.
+    /// Skips validation. The caller can run [`validate_rules`](crate::validate_rules) and `validate_steps` later.
     pub fn unchecked(self) -> Self {
         Self { validates: false, ..self }
     }
@@ -211,7 +211,7 @@ fn conclude<T>(value: T, mut files: Files) -> Result<Loaded<T>, LoadError> {
     Ok(Loaded { value, sources: files.sources, warnings: files.diagnostics })
 }
 
-/// Warnings are left out, since an error can cause false ones.
+/// Builds the load's error. It leaves warnings out, because an error can cause false ones.
 fn refusal(mut files: Files) -> LoadError {
     files.diagnostics.retain(Diagnostic::is_error);
     files.diagnostics.sort_by_key(|error| (error.span.file, error.span.start));

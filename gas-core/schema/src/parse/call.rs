@@ -1,16 +1,16 @@
-//! The terms of a formula that are written as calls.
+//! Parses the terms of a formula that are written as calls, such as `min(a, b)` and `has(target, Tag)`.
 
 use super::{Parsed, Parser};
 use crate::suggest::{spellings, unknown};
 use crate::{Diagnostic, Function, Name, Probe, Read, Term, Word};
 
-/// The calls of rules that are no [`Function`].
+/// The built-in calls that rules may use besides those of [`Function`].
 const CALLS: [&str; 10] =
     ["base", "snapshot", "caller", "curve", "native", "has", "count", "stacks", "remaining", "before"];
 const PROBES: [&str; 9] =
     ["now", "running", "granted", "playing", "notified", "cues", "pending", "rejected", "corrections"];
 
-/// Whether `name(...)` is the language's own in rules.
+/// Whether `name(...)` is a built-in call that rules may use.
 pub(crate) fn is_built_in(name: &str) -> bool {
     CALLS.contains(&name) || Function::from_word(name).is_some()
 }
@@ -20,7 +20,7 @@ pub(crate) fn is_probe(name: &str) -> bool {
 }
 
 impl Parser<'_> {
-    /// What stands between the parentheses of `name(...)`.
+    /// Parses the arguments of `name(...)`, and returns the whole term.
     pub(super) fn call(&mut self, name: Name) -> Parsed<Term> {
         if let Some(function) = Function::from_word(name.as_str()) {
             return self.function(function, &name);
@@ -66,7 +66,7 @@ impl Parser<'_> {
         Ok(Term::Call(function, arguments))
     }
 
-    /// An attribute, or the `other` of `base` and `snapshot` around one.
+    /// Parses the argument of `base` or `snapshot`: an attribute, which may be wrapped in the `other` of the two.
     fn wrapped_read(&mut self, other: &str) -> Parsed<Read> {
         if !self.sees(|parser| parser.eat_word(other) && parser.eat("(")) {
             return self.read();

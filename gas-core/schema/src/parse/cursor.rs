@@ -1,4 +1,4 @@
-//! The words, numbers and signs that formulas, scripts, queries and steps are made of.
+//! Defines `Parser`, and reads the words, numbers and signs of formulas, scripts, queries and steps.
 
 use super::KnownNames;
 use crate::limits::{MAX_NESTING, MAX_TERMS};
@@ -8,12 +8,12 @@ use crate::{AttributeName, Diagnostic, Name, Span, Tag, Word};
 
 pub(crate) type Parsed<T> = Result<T, Diagnostic>;
 
-/// Where a piece of text lies in its file.
+/// Maps offsets in a piece of text to offsets in its file.
 #[derive(Clone)]
 pub(crate) struct TextOffsets {
     pub file: u32,
     pub start: usize,
-    /// For a string with escapes: from each of these bytes of the text on, how many more bytes the file has spent.
+    /// Each pair is an offset in the decoded text, and the extra bytes that escapes take in the file before it.
     pub shifts: Vec<(usize, usize)>,
 }
 
@@ -28,11 +28,11 @@ impl TextOffsets {
     }
 }
 
-/// A place in a piece of text. Every method first passes over spaces and comments.
+/// A text and the position reached in it. Every method first skips spaces and comments.
 pub(crate) struct Parser<'a> {
     text: &'a str,
     origin: TextOffsets,
-    /// One past the last thing taken.
+    /// The offset just after the last token that was consumed.
     pub(super) at: usize,
     pub(super) known: &'a KnownNames,
     /// Whether a newline ends what is being read, as in a script outside parentheses.
@@ -45,7 +45,7 @@ pub(crate) struct Parser<'a> {
     pub(super) nesting: usize,
 }
 
-/// Letters of any script with their marks, digits and `_`. Signs that only look like ASCII's are left out.
+/// Whether `c` can be part of a name: a letter of any alphabet, an accent, a digit or `_`, but no Unicode punctuation.
 pub(crate) fn is_letter(c: char) -> bool {
     let is_sign = matches!(c, '\0'..='\u{bf}' | '×' | '÷' | '\u{2000}'..='\u{2bff}' | '\u{3000}'..='\u{303f}')
         || matches!(c, '\u{fe10}'..='\u{ffff}');
@@ -88,7 +88,7 @@ impl<'a> Parser<'a> {
         self.skip(!self.by_line)
     }
 
-    /// Where the next thing starts.
+    /// The offset at which the next token starts.
     pub(super) fn start(&self) -> usize {
         self.text.len() - self.rest().len()
     }
@@ -103,12 +103,12 @@ impl<'a> Parser<'a> {
         &self.text[start..self.at]
     }
 
-    /// From `start` to the last thing taken.
+    /// The span from `start` to the end of the last consumed token.
     pub(super) fn since(&self, start: usize) -> Span {
         Span::new(self.origin.file, self.origin.byte(start)..self.origin.byte(self.at.max(start)))
     }
 
-    /// Whether `test` succeeds from here. Takes nothing.
+    /// Looks ahead: returns whether `test` succeeds from here, and consumes nothing.
     pub(super) fn sees(&mut self, test: impl FnOnce(&mut Self) -> bool) -> bool {
         let at = self.at;
         let seen = test(self);
@@ -179,7 +179,6 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Reads one level deeper.
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
             return Err(too_deep(self.next_thing().0));
@@ -214,12 +213,12 @@ impl<'a> Parser<'a> {
         self.sees(|parser| parser.eat(",") && !parser.eat(")")) && self.eat(",")
     }
 
-    /// A comma, and then an argument.
+    /// Parses a comma and then an argument.
     pub(super) fn then<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.eat(",") { read(self) } else { Err(self.expected("`,` and another argument")) }
     }
 
-    /// Text in single quotes, in which a quote is written twice.
+    /// Parses text in single quotes, in which a quote is written twice.
     fn quoted(&mut self) -> Parsed<Name> {
         let (rest, start) = (self.rest(), self.start());
         let mut end = 0;
@@ -250,12 +249,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A name where `-` could be a minus.
+    /// Parses a name without hyphens or dots, for places where `-` could be a minus.
     pub(super) fn identifier(&mut self, what: &str) -> Parsed<Name> {
         self.joined(what, &[])
     }
 
-    /// A name where no arithmetic can stand, so that it may have hyphens and dots.
+    /// Parses a name that may have hyphens and dots, for places where no arithmetic is allowed.
     pub(super) fn name(&mut self, what: &str) -> Parsed<Name> {
         self.joined(what, &['.', '-'])
     }
@@ -265,7 +264,7 @@ impl<'a> Parser<'a> {
         Ok(self.known.redirected(Tag::at(name.as_str(), name.span())))
     }
 
-    /// `Name` or `Set.Name`
+    /// Parses `Name` or `Set.Name`.
     pub(super) fn attribute(&mut self) -> Parsed<AttributeName> {
         let first = self.identifier("an attribute")?;
         if self.eat(".") {
@@ -285,7 +284,7 @@ impl<'a> Parser<'a> {
         rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit())
     }
 
-    /// All that could belong to a number with no sign, without its `_` separators.
+    /// Consumes the text of an unsigned number, and returns it without its `_` separators.
     pub(super) fn digits(&mut self, what: &str) -> Parsed<String> {
         if !self.at_digits() {
             return Err(self.expected(what));

@@ -1,4 +1,4 @@
-//! Formulas: their operators and plain terms.
+//! Parses the operators of formulas, and the terms that are not calls.
 
 use super::{Parsed, Parser};
 use crate::limits::MAX_HEIGHT;
@@ -60,7 +60,7 @@ impl Parser<'_> {
         Ok(Formula { term, span: self.since(start) })
     }
 
-    /// A term that starts with a name. In quotes, the name is never one of the language's own.
+    /// Parses a term that starts with a name. A quoted name is never a keyword or a built-in.
     fn named_term(&mut self) -> Parsed<Term> {
         let (at, quoted) = (self.at, self.at_quote());
         let name = self.identifier("a name")?;
@@ -90,7 +90,7 @@ impl Parser<'_> {
         matches!(self.word(), "source" | "target")
     }
 
-    /// `source == target`, or in a scenario `a != b`.
+    /// Parses a comparison of actors, such as `source == target` or, in a scenario, `a != b`.
     fn comparison_of_actors(&mut self) -> Parsed<Option<Term>> {
         let compares_two_names = |parser: &mut Self| {
             let is_name = |parser: &mut Self| !parser.at_digits() && parser.identifier("").is_ok();
@@ -127,7 +127,7 @@ impl Parser<'_> {
     pub(super) fn read(&mut self) -> Parsed<Read> {
         let plain = |who, attribute| Read { who, attribute, base: false, snapshot: false };
         let who = if self.in_scenario {
-            // `big-orc.Health` can only be an actor's name, since a bare name is no term here.
+            // In `big-orc.Health` the hyphen is part of the actor's name, because a step cannot read a bare `big`.
             let name = self.joined("an actor", &['-'])?;
             if !self.rest().starts_with('.') {
                 return Ok(plain(None, AttributeName { set: None, name }));

@@ -1,4 +1,4 @@
-//! What parsing must know of the rules: some words mean one thing or another by what is defined.
+//! Holds the names that the rules define, because the meaning of some words depends on them.
 
 use crate::{Global, Name, RuleSet, Tag};
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,7 +9,7 @@ pub(crate) struct KnownNames {
     pub effects: Option<BTreeSet<Name>>,
     pub abilities: BTreeSet<Name>,
     pub ability_sets: BTreeSet<Name>,
-    /// From each old tag to the end of its chain.
+    /// Maps each old tag to its final name, after all redirects.
     pub redirects: BTreeMap<Tag, Tag>,
 }
 

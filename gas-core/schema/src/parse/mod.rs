@@ -70,7 +70,7 @@ from_str! {
     Selector: "selector", |parser| parser.selector();
     /// Exact decimal seconds.
     Micros: "seconds", |parser| parser.seconds();
-    /// A word that could be an effect's name is taken for one; [`Step::parse`] knows better.
+    /// A word that could be an effect's name is taken for one. [`Step::parse`] looks it up in the rules instead.
     Step: "step", |parser| parser.step(&SpecLabels::default());
 }
 

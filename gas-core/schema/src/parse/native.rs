@@ -1,11 +1,11 @@
-//! Declaring a native callback from pieces of text.
+//! Builds a native callback, and parses the formulas, scripts and waits that it declares.
 
 use super::{KnownNames, Parsed, Parser, TextOffsets};
 use crate::{ActionId, Acts, Diagnostic, Formula, LoadError, Name, Native, NativeBody, Next, ReadId, Reads, Script};
 use crate::{Sources, Template, Wait, WaitId};
 use std::{path::Path, sync::Arc};
 
-/// Declares what a [`Native`] may read, do and wait for, and then takes its Rust (NUM-5).
+/// Declares what a [`Native`] may read, do and wait for, and then takes its closure (NUM-5).
 ///
 /// ```
 /// use gas_schema::Native;
@@ -77,7 +77,7 @@ impl NativeBuilder {
     ) -> Option<Template<T>> {
         let parameters: Vec<Name> = parameters.iter().map(|&name| name.into()).collect();
         let known = KnownNames::default();
-        // File 0, since the rules that it joins have files of their own.
+        // Spans get file 0 (no file), so that they never point into the files of the rules.
         let mut parser = Parser::new(text, TextOffsets::at(0, 0), &known);
         parameters.iter().for_each(|parameter| parser.variables.declare(parameter));
         match parser.whole(read) {

@@ -1,11 +1,11 @@
-//! The numbers and optional parts of a step: `level=2`, `from B`, `+Tag`, `as L`.
+//! Parses the numbers and optional parts of a step, such as `level=2`, `from B`, `+Tag` and `as L`.
 
 use super::{Parsed, Parser};
 use crate::suggest::{shortened, unknown};
 use crate::{Diagnostic, Inputs, Link, Micros, Name, Tag};
 use std::{collections::BTreeSet, str::FromStr};
 
-/// The options that are not caller values on some step that takes those.
+/// The option names of steps that also take caller values. A caller value with such a name is printed in quotes.
 pub(crate) const OPTIONS_BESIDE_INPUTS: [&str; 8] =
     ["level", "stacks", "target", "magnitude", "causer", "hit", "from", "as"];
 
@@ -25,7 +25,7 @@ pub(super) struct Options {
 }
 
 impl Parser<'_> {
-    /// The rest of a line, in any order. A step that allows `causer` takes all of [`Inputs`].
+    /// Parses the options up to the end of the line. A step that allows `causer` takes all of [`Inputs`].
     pub(super) fn options(&mut self, allowed: &[&str]) -> Parsed<Options> {
         let takes_inputs = allowed.contains(&"causer");
         let (mut options, mut seen) = (Options::default(), BTreeSet::new());
@@ -105,7 +105,7 @@ impl Parser<'_> {
     }
 }
 
-/// What `100ms` or `2s` means.
+/// Converts a time with a unit, such as `100ms` or `2s`, so that an error can show what to write.
 fn with_unit(text: &str) -> Option<Micros> {
     match text.strip_suffix("ms") {
         Some(number) => exact_micros(&format!("{number}e-3")).ok(),

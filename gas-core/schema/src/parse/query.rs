@@ -1,4 +1,4 @@
-//! Queries and selectors.
+//! Parses tag queries and effect selectors.
 
 use super::{Parsed, Parser};
 use crate::{Query, Selector};
@@ -16,7 +16,7 @@ impl Parser<'_> {
     ) -> Parsed<Query> {
         let mut operands = vec![read(self)?];
         while self.eat(sign) {
-            // `&&` and `||` can mean nothing else.
+            // `&&` and `||` are accepted too, because they can only mean `&` and `|`.
             self.eat(sign);
             self.count_term()?;
             operands.push(read(self)?);

@@ -1,4 +1,4 @@
-//! Scripts.
+//! Parses the statements and blocks of scripts.
 
 use super::cursor::too_deep;
 use super::{Parsed, Parser};
@@ -35,7 +35,7 @@ const STATEMENTS: [&str; 25] = [
 ];
 const WAITS: [&str; 6] = ["montage", "time", "event", "press", "release", "until"];
 
-/// Words that a formula could not tell from a variable.
+/// Whether `word` is a keyword of formulas, and so cannot name a variable.
 pub(crate) fn is_reserved(word: &str) -> bool {
     matches!(word, "and" | "or" | "not" | "source" | "target")
 }
@@ -119,7 +119,7 @@ impl Parser<'_> {
     }
 
     fn assign(&mut self) -> Parsed<Action> {
-        // `target` is the owner in a hook.
+        // A hook may write only its owner, which is `target`, so `source.X = ...` is refused.
         if self.sees(|parser| parser.eat_word("source") && parser.eat(".")) {
             return Err(self.unexpected().with_help("a hook writes only its owner: apply an effect to `source`"));
         }
@@ -156,7 +156,7 @@ impl Parser<'_> {
         Ok(Action::Absorb(variable, self.attribute()?, self.then(Self::formula)?))
     }
 
-    /// A statement with no block, after its first word.
+    /// Parses the rest of a statement that has no block and starts with `word`.
     fn simple(&mut self, word: &Name) -> Parsed<Action> {
         let wait = |wait| Action::Wait(None, vec![wait]);
         let action = match word.as_str() {
@@ -180,7 +180,7 @@ impl Parser<'_> {
         if self.rest().starts_with('(') { self.enclosed(|_| Ok(())) } else { Ok(()) }
     }
 
-    /// What stands between the parentheses of a statement.
+    /// Parses the arguments of the statement `word(...)`.
     fn called(&mut self, word: &str) -> Parsed<Action> {
         Ok(match word {
             "absorb" => self.absorb(None)?,
@@ -250,7 +250,7 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
-    /// The list of a `wait_any`.
+    /// Parses the arguments of `wait_any`.
     pub(super) fn waits(&mut self) -> Parsed<Vec<Wait>> {
         let mut waits = Vec::new();
         while waits.is_empty() || self.another() {

@@ -1,4 +1,4 @@
-//! The steps of a scenario.
+//! Parses the steps of a scenario.
 
 use super::{KnownNames, Parsed, Parser, TextOffsets};
 use crate::PlaceAction;
@@ -43,7 +43,7 @@ const OTHER_STEPS: [&str; 29] = [
 const INPUT_HAS_NO_TARGETS: &str = "an input has no targets; write `activate ACTOR ABILITY target=...`, \
     or let the ability wait for an `event` that carries them";
 
-/// The labels that `spec` lines have bound so far, which `apply` takes before an effect's name.
+/// The labels that `spec` lines have bound so far. In `apply`, a label wins over an effect of the same name.
 #[derive(Default)]
 pub(crate) struct SpecLabels(BTreeSet<Name>);
 

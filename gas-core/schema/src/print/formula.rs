@@ -1,4 +1,4 @@
-//! Formulas, queries and selectors, with no more parentheses than they need.
+//! Prints formulas, queries and selectors, with no more parentheses than they need.
 
 use super::{Decimal, attribute, identifier, joined, name, quoted, tag};
 use crate::parse::{is_built_in, is_probe};
@@ -80,7 +80,7 @@ impl Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Effect(effect) => f.write_str(&name(effect)),
-            // Bare, it could be an effect's name.
+            // Without parentheses, a tag with no dot could be read as an effect's name.
             Self::Labels(query @ Query::Tag(tag)) if !tag.as_str().contains('.') => write!(f, "({query})"),
             Self::Labels(query) => query.fmt(f),
         }

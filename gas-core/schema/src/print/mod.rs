@@ -1,4 +1,4 @@
-//! Printers. What they print parses back to equal data, with defaults left out.
+//! Prints rules and steps as text that parses back to equal data. Default values are left out.
 
 mod formula;
 mod rules;
@@ -32,14 +32,14 @@ fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
-/// `text`, in quotes unless it is letters and `joiners` and none of `keywords`.
+/// Quotes `text`, unless it has only letters and `joiners` and its first word is none of `keywords`.
 fn bare(text: &str, joiners: &[char], keywords: &[&str]) -> String {
     let is_plain = text.starts_with(is_letter) && text.chars().all(|c| is_letter(c) || joiners.contains(&c));
     let first_word = text.split(joiners).next().unwrap_or(text);
     if is_plain && !keywords.contains(&first_word) { text.to_owned() } else { quoted(text) }
 }
 
-/// A name where no arithmetic can stand.
+/// Prints a name for a place that allows no arithmetic, so dots and hyphens need no quotes.
 fn name(name: &Name) -> String {
     bare(name.as_str(), &['.', '-'], &["to"])
 }
@@ -48,7 +48,7 @@ fn tag(tag: &Tag) -> String {
     bare(tag.as_str(), &['.', '-'], &["not"])
 }
 
-/// A name where a number or one of `keywords` could stand.
+/// Prints a name, in quotes if it could be read as a number, as arithmetic or as one of `keywords`.
 fn identifier(name: &Name, keywords: &[&str]) -> String {
     let text = name.as_str();
     if text.starts_with(|c: char| c.is_ascii_digit()) { quoted(text) } else { bare(text, &[], keywords) }

@@ -14,7 +14,7 @@ impl Display for RuleSet {
 }
 
 impl RuleSet {
-    /// Gives `take` every key and value that can change how a world behaves, however a file would lay them out.
+    /// Calls `take` with every key and value that affects a world's behavior, independent of the file's layout.
     #[doc(hidden)]
     pub fn content(&self, take: &mut dyn FnMut(&str)) {
         let behavior = Self { invariants: Vec::new(), check: Default::default(), ..self.clone() };

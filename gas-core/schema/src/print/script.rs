@@ -1,4 +1,4 @@
-//! Scripts: on one line if short, else a statement to a line.
+//! Prints a script on one line if it is short, and otherwise with one statement on each line.
 
 use super::{attribute, identifier, joined, name, tag};
 use crate::{Action, Argument, Name, Statement, Term, Wait, Who};
@@ -18,7 +18,7 @@ fn lines(script: &[Statement], indent: &str) -> String {
     joined(script.iter().map(|statement| format!("{indent}{}\n", written(&statement.action, &block))), "")
 }
 
-/// On one line.
+/// Prints the statement on one line.
 impl Display for Statement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let block = |block: &[Self]| match block {
@@ -29,7 +29,7 @@ impl Display for Statement {
     }
 }
 
-/// As an item of `wait_any`.
+/// Prints the wait as an argument of `wait_any`.
 impl Display for Wait {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,4 +1,4 @@
-//! Steps and scenarios.
+//! Prints steps and scenarios.
 
 use super::{Decimal, attribute, formula::actor, identifier, joined, name, tag, toml};
 use crate::PlaceAction;
@@ -6,7 +6,6 @@ use crate::parse::{KnownNames, OPTIONS_BESIDE_INPUTS, SpecLabels};
 use crate::{Command, Expectation, Global, Inputs, Line, Link, Micros, Name, Request, RequestKind, Scenario, Step};
 use std::fmt::{self, Display};
 
-/// `prefix` and the value, if there is one.
 fn optional(prefix: &str, value: Option<impl Display>) -> String {
     value.map(|value| format!("{prefix}{value}")).unwrap_or_default()
 }
@@ -62,7 +61,7 @@ impl Global {
     }
 }
 
-/// `kind` is empty, or the word that says what an `apply` or a `global` names, and a space.
+/// Prints a command. `kind` is empty, or a word such as `"effect "` that says what an `apply` or a `global` names.
 fn command(command: &Command, times: Option<u32>, kind: &str) -> String {
     let times = optional(" stacks=", times);
     match command {
@@ -128,7 +127,7 @@ impl Display for Command {
     }
 }
 
-/// What follows the word `expect`.
+/// Prints the text that follows the word `expect`.
 impl Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -188,7 +187,7 @@ fn kind(command: &Command, known: &KnownNames, specs: &SpecLabels) -> &'static s
 }
 
 impl Scenario {
-    /// Its text, with an `include` of these files in place of its rules.
+    /// Prints the scenario with an `include` of `paths` in place of its rules.
     pub fn to_string_including(&self, paths: &[&str]) -> String {
         format!("include = {}\n{}", toml::Item::Row(paths.iter().map(toml::Item::string).collect()), self.steps_text())
     }

@@ -1,4 +1,4 @@
-//! TOML as a tree, and its layout as a person would write it.
+//! Holds TOML output as a tree, and lays it out as a person would write it.
 
 use super::{Decimal, joined, print_script};
 use crate::{Formula, Script, Term};
@@ -9,16 +9,16 @@ const WIDTH: usize = 120;
 /// A table's keys and values, in order.
 pub(crate) type Entries = Vec<(String, Item)>;
 
-/// A value of a rule file. It displays on one line, but for a script of several.
+/// A value in a rule file. It displays on one line, unless it holds a script of several lines.
 #[derive(Clone)]
 pub enum Item {
-    /// What a file says by leaving the key out.
+    /// No value: the key is left out.
     Absent,
     /// A number or a boolean.
     Plain(String),
     String(String),
     Script(String),
-    /// An array that has an item to a line when it is long.
+    /// An array that is printed with one item on each line when it is long.
     List(Vec<Item>),
     /// An array that stays on one line.
     Row(Vec<Item>),
@@ -71,7 +71,7 @@ impl Item {
         matches!(self, Self::Plain(_) | Self::String(_)).then(|| self.to_string().parse().ok())?
     }
 
-    /// Gives `take` each key and value, with the shape of the tree and nothing of its layout.
+    /// Calls `take` with each key and value, and with `""` after each node, so the shape counts but not the layout.
     pub fn content(&self, take: &mut dyn FnMut(&str)) {
         match self {
             Self::Absent => {}

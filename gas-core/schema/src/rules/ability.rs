@@ -7,30 +7,30 @@ use crate::visit::{DefinitionKind, Place, QuerySubject::*};
 use crate::{Formula, Name, Net, Query, Script, Tag, word::words};
 
 table! {
-    /// `[abilities.Name]`
+    /// An ability's tags, requirements, cost and script, from `[abilities.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Ability {
         /// Its name.
         pub name: Name,
-        /// What it is.
+        /// Tags that describe the ability, which `cancels` and `blocks` match.
         pub tags: Vec<Tag> => TAGS,
         /// Tags that the owner holds while it runs.
         pub grants: Vec<Tag> => TAGS,
         /// A query that the owner must match to activate it.
         pub require: Option<Query> => Optional(QueryOn(Actor)),
-        /// A query on the owner that cancels it, and refuses it.
+        /// While the owner matches this query, the ability is cancelled and cannot be activated.
         pub cancel_when: Option<Query> => Optional(QueryOn(Actor)),
-        /// A query on the owner that activates it on becoming true.
+        /// The ability activates when the owner starts to match this query.
         pub on_tags: Option<Query> => Optional(QueryOn(Actor)),
-        /// A query on the tags of abilities that activating it cancels.
+        /// Activating this ability cancels the abilities whose tags match this query.
         pub cancels: Option<Query> => Optional(QueryOn(AbilityTags)),
-        /// A query on the tags of abilities that it blocks while it runs.
+        /// While this ability runs, it blocks the abilities whose tags match this query.
         pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
-        /// A formula that refuses it when zero.
+        /// Activation is refused when this formula is zero.
         pub condition: Option<Formula> => Optional(FormulaIn(Place::Condition)),
         /// The effect that `commit` pays with.
         pub cost: Option<Name> => Optional(EffectWith("a modifier that adds a negative amount")),
-        /// The effect that `commit` applies, and whose granted tags refuse it.
+        /// The effect that `commit` applies. Activation is refused while the owner holds a tag that it grants.
         pub cooldown: Option<Name> => Optional(EffectWith("a `duration` and a tag in `grants`")),
         /// Effects applied to the owner when it ends normally.
         pub on_end: Vec<Name> => EFFECTS,
@@ -42,13 +42,13 @@ table! {
         pub containers: Vec<(Tag, Vec<Name>)> => Map::dotted(ATag, EFFECTS),
         /// What starts it: a press, a held input, or being granted.
         pub activation: Activation => word(),
-        /// What activating it while it runs does.
+        /// What happens when the ability is activated while it is already running.
         pub instances: Instances => word(),
         /// How it excludes other abilities.
         pub group: Group => word(),
         /// Whether clients predict it.
         pub net: Net => word(),
-        /// What it does.
+        /// The script that runs when the ability is activated.
         pub script: Script => ScriptIn(Place::Ability),
     }
 }
@@ -79,7 +79,7 @@ table! {
         pub name: Name [Required] => Reference(DefinitionKind::Ability),
         /// Its level; 1 if left out.
         pub level: f32 = 1.0 => Level,
-        /// The tag of the input that presses it.
+        /// The input tag that the ability is bound to.
         pub input: Option<Tag> => Optional(ATag),
     }
 }

@@ -5,7 +5,7 @@ use crate::format::{collections::Optional, table};
 use crate::visit::Place;
 use crate::{AttributeName, Formula, Name, Script, word::words};
 
-/// `[attributes.Set]`
+/// A named group of attributes, from `[attributes.Set]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AttributeSet {
     /// Its name.
@@ -15,7 +15,7 @@ pub struct AttributeSet {
 }
 
 table! {
-    /// One attribute. An empty script is an unfilled hook.
+    /// One attribute's starting value, bounds and hooks. An empty script means that the hook is not set.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Attribute {
         /// Its name within the set.
@@ -61,11 +61,11 @@ words! {
     Reductions { #[default] All = "all", Strongest = "strongest" }
 }
 
-/// `[levels.Group]`
+/// A level table, which holds attribute values for each level, from `[levels.Group]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LevelGroup {
     /// Its name.
     pub name: Name,
-    /// For each attribute, at most once, one or more values from level 1 up.
+    /// One row for each listed attribute, with one or more values from level 1 up.
     pub rows: Vec<(AttributeName, Vec<f32>)>,
 }

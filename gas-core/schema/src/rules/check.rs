@@ -1,4 +1,4 @@
-//! What `gas check` may do, and what it can find.
+//! Defines the `[check]` table, which limits what `gas check` tries, and the kinds of finding.
 
 use crate::format::collections::{List, Map, Optional, TAGS, names};
 use crate::format::scalars::{AnAttribute, FreeName, Range, word};
@@ -7,7 +7,7 @@ use crate::visit::DefinitionKind;
 use crate::{AttributeName, Name, Tag, word::words};
 
 table! {
-    /// `[check]`. `None` means the default of formats.md.
+    /// The actions that `gas check` may try, from `[check]`. `None` means the default in docs/formats.md.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct CheckScope {
         /// The archetypes that it may spawn.

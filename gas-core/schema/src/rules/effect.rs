@@ -9,16 +9,16 @@ use crate::visit::{DefinitionKind, Place, QuerySubject::*};
 use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, word::words};
 
 table! {
-    /// `[effects.Name]`
+    /// An effect's duration, tags, requirements and modifiers, from `[effects.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Effect {
         /// Its name.
         pub name: Name,
         /// Seconds, or "infinite". With none, the effect is instant.
         pub duration: Lifetime => ADuration,
-        /// `period`, with the fields that need one.
+        /// The `period`, and the keys that are valid only with one.
         pub period: Option<Period> [Flattened] => PeriodKeys,
-        /// What it is.
+        /// Tags that describe the effect, which `removes`, `immunity` and selectors match.
         pub tags: Vec<Tag> => TAGS,
         /// Tags that the target holds while it is on.
         pub grants: Vec<Tag> => TAGS,
@@ -28,15 +28,15 @@ table! {
         pub require: Option<Query> => Optional(QueryOn(Actor)),
         /// A query that the target must match for it to be on.
         pub ongoing: Option<Query> => Optional(QueryOn(Actor)),
-        /// A query on the target that removes it, and refuses it.
+        /// While the target matches this query, the effect is removed and cannot be applied.
         pub remove_when: Option<Query> => Optional(QueryOn(Actor)),
-        /// A query on the labels of effects that applying it removes.
+        /// Applying this effect removes the effects whose labels match this query.
         pub removes: Option<Query> => Optional(QueryOn(EffectLabels)),
-        /// A query on the labels of effects that it refuses while on.
+        /// While this effect is on, effects whose labels match this query are refused.
         pub immunity: Option<Query> => Optional(QueryOn(EffectLabels)),
-        /// A query on the tags of abilities that it blocks while on.
+        /// While this effect is on, it blocks the abilities whose tags match this query.
         pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
-        /// A formula that refuses it when zero.
+        /// The application is refused when this formula is zero.
         pub condition: Option<Formula> => Optional(FormulaIn(Place::Application)),
         /// The chance, from 0 to 1, that it applies.
         pub chance: Option<Formula> => Optional(FormulaIn(Place::Application)),
@@ -54,7 +54,7 @@ table! {
         pub on_remove: Vec<Name> => EFFECTS,
         /// Abilities granted while it is on.
         pub abilities: Vec<AbilityGrant> => List(NameOrTable(inline())),
-        /// How applications join. With none, each is an effect of its own.
+        /// How repeated applications stack. If left out, each application is a separate effect.
         pub stacking: Option<Stacking> => Optional(inline()),
     }
 }
@@ -131,13 +131,13 @@ table! {
 }
 
 words! {
-    /// One end of a spec.
+    /// The source or the target of a spec.
     #[derive(Default)]
     Side { Source = "source", #[default] Target = "target" }
 }
 
 table! {
-    /// An effect's `stacking`.
+    /// The rules by which repeated applications of an effect stack.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Stacking {
         /// Whether a target has one stack, or one for each source.

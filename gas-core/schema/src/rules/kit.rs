@@ -8,7 +8,7 @@ use crate::visit::DefinitionKind;
 use crate::{AbilityGrant, AttributeName, Name, Tag, word::words};
 
 table! {
-    /// `[ability_sets.Name]`
+    /// The attribute sets, effects and abilities that are given together, from `[ability_sets.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct AbilitySet {
         /// Its name.
@@ -35,7 +35,7 @@ impl Table for (Name, f32) {
 }
 
 table! {
-    /// `[actors.Name]`
+    /// The attributes, tags and ability sets that an actor spawns with, from `[actors.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Archetype {
         /// Its name.
@@ -60,7 +60,7 @@ words! {
 }
 
 table! {
-    /// `[features.Name]`
+    /// The ability sets that archetypes get while a feature is active, from `[features.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Feature {
         /// Its name.
@@ -72,7 +72,7 @@ table! {
 }
 
 table! {
-    /// `[experiences.Name]`
+    /// A game mode's default archetype and features, from `[experiences.Name]`.
     #[derive(Clone, Debug, Default, PartialEq)]
     pub struct Experience {
         /// Its name.

@@ -45,7 +45,7 @@ table! {
         pub effects: Vec<Effect> => definitions(section()),
         /// Abilities, by name.
         pub abilities: Vec<Ability> => definitions(section()),
-        /// What is given and taken back together.
+        /// Ability sets: attribute sets, effects and abilities that are given and taken back together.
         pub ability_sets: Vec<AbilitySet> => definitions(section()),
         /// Archetypes that actors are spawned from.
         pub archetypes as "actors": Vec<Archetype> => definitions(section()),
@@ -73,7 +73,7 @@ fn holds_curves(value: &Value) -> bool {
 const PER_ACTOR: Whole<u32> = Whole(1..=MAX_OF_A_KIND as u32);
 
 table! {
-    /// `[settings]`
+    /// The limits for each actor and the network options, from `[settings]`.
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct Settings {

@@ -1,4 +1,4 @@
-//! Metadata tables and level tables, whose rows name attributes.
+//! Imports attribute metadata tables and level tables, and merges them into the rules.
 
 use super::table::{DataTable, Row};
 use super::{curves::curves, numbers::Notation};
@@ -8,7 +8,7 @@ use crate::{
 };
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The `N` parts of a row's name. A row with any other number is left out, and if all are, the table is refused.
+/// Splits each row's name into `N` parts at its dots. Other rows are skipped, and it is an error if all are.
 fn parts<'a, T, const N: usize>(
     rows: &'a [T],
     name: fn(&T) -> &Name,
@@ -32,7 +32,7 @@ fn parts<'a, T, const N: usize>(
     good
 }
 
-/// Items under their keys, with the keys in the order first met.
+/// Groups items by key, with the keys in order of first appearance.
 fn grouped<T>(items: impl IntoIterator<Item = (Name, T)>) -> impl Iterator<Item = (Name, Vec<T>)> {
     let (mut groups, mut places) = (Vec::<(Name, Vec<T>)>::new(), BTreeMap::new());
     for (key, item) in items {
@@ -96,7 +96,7 @@ pub(super) fn levels(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet 
 
 /// Finds the attribute that a row means. Unreal ignores case, and names a set by any part of its class's name.
 struct AttributeFinder {
-    /// Each set's name, as written and in lower case, with the place of each attribute under both.
+    /// Each set's name as written and in lower case, and its attributes' indexes under both spellings.
     sets: Vec<(Name, String, BTreeMap<String, usize>)>,
     /// The sets that each name in a row could mean.
     candidates: BTreeMap<Name, Vec<usize>>,
@@ -128,7 +128,7 @@ impl AttributeFinder {
         self.candidates.entry(set.clone()).or_insert_with(search).clone()
     }
 
-    /// The places of the set and of the attribute in it.
+    /// Returns the index of the set and the index of the attribute in it.
     fn find(&mut self, set: &Name, name: &Name, found: &mut Vec<Diagnostic>) -> Option<(usize, usize)> {
         let candidates = self.candidates(set);
         let within = |&place: &usize| {

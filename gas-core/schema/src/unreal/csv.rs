@@ -1,4 +1,4 @@
-//! CSV as Unreal and spreadsheets save it: finds the delimiter and the header row.
+//! Reads CSV as Unreal and spreadsheets save it, and detects the delimiter and the header row.
 
 use super::ImportKind;
 use super::numbers::is_numeric;
@@ -33,7 +33,7 @@ impl Line {
         self.cells[1..].iter().any(|cell| is_numeric(cell.as_str()))
     }
 
-    /// What it would be the header of.
+    /// The table's layout, if this line were its header.
     fn layout(&self) -> Option<Layout> {
         if self.has_numbers() { Some(Layout::Curves) } else { Layout::named_by(self.cells.iter()) }
     }
@@ -50,7 +50,7 @@ pub(super) fn table(
             format!("this table has more than {MAX_CELLS} cells"),
         ));
     }
-    // Commas come last, since they are also decimal marks.
+    // The comma is tried last as a delimiter, because it is also a decimal mark.
     let fits = |lines: &[Line]| {
         let body = header(lines).map_or(&[][..], |(place, _)| &lines[place..]);
         body.first().is_some_and(|header| header.cells.len() > 1)
@@ -88,7 +88,7 @@ fn split(file: &File, delimiter: u8) -> Vec<Line> {
     let mut options = csv::ReaderBuilder::new();
     let mut reader = options.delimiter(delimiter).has_headers(false).flexible(true).from_reader(file.text.as_bytes());
     let (mut record, mut lines, mut end) = (csv::StringRecord::new(), Vec::new(), 0);
-    // It cannot fail: the text is UTF-8 in memory, and rows may be of any length.
+    // Reading cannot fail: the text is UTF-8 in memory, and rows may be of any length.
     while reader.read_record(&mut record).unwrap_or(false) {
         let from = std::mem::replace(&mut end, reader.position().byte() as usize);
         let written = file.text.get(from..end).unwrap_or("").trim_start_matches('\n');
@@ -121,7 +121,7 @@ fn locate(record: &csv::StringRecord, written: &str, file: u32, start: usize) ->
             }
         }
         let span = Span::new(file, start + at.min(written.len())..start + (at + length).min(written.len()));
-        // After a space, the reader takes quotes for text.
+        // The CSV reader keeps quotes that follow a space, so they are stripped here.
         let text = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
         let unquoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
         line.cells.push(Name::at(unquoted.map_or(text, str::trim), span));
@@ -132,11 +132,11 @@ fn locate(record: &csv::StringRecord, written: &str, file: u32, start: usize) ->
     line
 }
 
-/// The place of the header, below any titles.
+/// Finds the index and layout of the header row, below any title rows.
 fn header(lines: &[Line]) -> Option<(usize, Layout)> {
     let named = lines.iter().enumerate().find_map(|(place, line)| Some((place, line.layout()?)))?;
     let (place, Layout::Curves) = named else { return Some(named) };
-    // A title can hold one number, such as a year, and then a surer header follows it.
+    // A title with one number, such as a year, looks like a header, so a clearer header below it wins.
     let titles =
         lines[place..].iter().take_while(|line| line.filled() <= 2 && !(line.has_corner() && line.layout().is_some()));
     let below = place + titles.count();
@@ -144,7 +144,7 @@ fn header(lines: &[Line]) -> Option<(usize, Layout)> {
         Some((line, layout)) if below > place && (layout != Layout::Curves || line.cells[0].as_str() == "---") => {
             Some((below, layout))
         }
-        // A title as wide as the table is a header whose keys are not numbers.
+        // A row above that is at least as wide is the real header, with keys that are not numbers.
         _ if place > 0 && !lines[place].has_corner() && lines[place - 1].cells.len() >= lines[place].cells.len() => {
             Some((place - 1, Layout::Curves))
         }
@@ -159,7 +159,7 @@ fn no_header(span: Span, wanted: Option<Layout>) -> Diagnostic {
     Diagnostic::error(span, "this table has no header row").with_help(headers.join("; "))
 }
 
-/// A curve table's first cell can be any word, so a missing header shows only in what the row holds.
+/// Checks a curve table's header. Its first cell can be any word, so only its content shows that it is a data row.
 fn check_keys(
     header: &Line,
     body: &[Line],

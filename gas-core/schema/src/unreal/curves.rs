@@ -1,4 +1,4 @@
-//! Curve tables.
+//! Imports the rows of a curve table as curves.
 
 use super::numbers::{Notation, is_numeric};
 use super::table::{DataTable, Row, is_heading};
@@ -13,7 +13,7 @@ pub(super) fn curves(table: &DataTable, interpolation: Interpolation, found: &mu
     for row in &table.rows {
         let name = &row.name;
         match keys(row, &notation, found) {
-            // A bad heading is met again in every row.
+            // A bad heading fails in every row, so it is reported only once.
             Err(error) => found.extend(reported.insert(error.span.start).then_some(error)),
             Ok(keys) if keys.is_empty() => {
                 let message = format!("the row `{}` has no values, and is left out", shortened(name.as_str()));

@@ -1,4 +1,4 @@
-//! `DefaultGameplayTags.ini` and its kin.
+//! Imports tags and redirects from `DefaultGameplayTags.ini` and other tag .ini files.
 
 use super::tags::{checked, distinct};
 use crate::file::File;
@@ -46,7 +46,7 @@ pub(super) fn tags(file: &File, found: &mut Vec<Diagnostic>) -> RuleSet {
     RuleSet { tags, redirects: redirects::resolved(&redirects, ini.found), ..RuleSet::default() }
 }
 
-/// Renaming a tag, using its name again and renaming that too leaves two redirects from one name.
+/// Keeps the first redirect from each name. Unreal leaves two when a tag's name is reused and renamed again.
 fn first_of_each(mut redirects: Vec<(Tag, Tag)>, found: &mut Vec<Diagnostic>) -> Vec<(Tag, Tag)> {
     let mut firsts = BTreeMap::new();
     redirects.retain(|(old, new)| old != new);
@@ -117,7 +117,7 @@ impl Ini<'_> {
             self.removed.clear();
             return self.tags.clear();
         }
-        // Old versions list bare tags.
+        // Old versions of Unreal list bare tags, without `(Tag=...)`.
         let tag = if value.contains(['(', '=']) {
             self.tag(value, "Tag")
         } else {

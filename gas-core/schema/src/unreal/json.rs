@@ -1,4 +1,4 @@
-//! A table as a JSON array of objects.
+//! Reads a table that Unreal exported as a JSON array of objects.
 
 use super::table::{DataTable, Layout, Row, is_heading};
 use crate::file::File;
@@ -73,7 +73,7 @@ pub(super) fn table(file: &File) -> Result<DataTable, Diagnostic> {
     Ok(DataTable { layout: layout.unwrap_or(Layout::Curves), rows, delimiter: b',' })
 }
 
-/// Unreal reads a comma before `]` or `}`, so such files exist. Each becomes a space, which keeps every offset.
+/// Replaces each comma before `]` or `}` with a space, which keeps the offsets. Unreal accepts such commas.
 fn without_last_commas(text: &str) -> String {
     let (mut in_string, mut escaped) = (false, false);
     let keep = |(at, c): (usize, char)| {

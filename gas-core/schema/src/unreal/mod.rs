@@ -1,4 +1,4 @@
-//! Unreal's own files: tag lists, curve tables, attribute metadata tables and level tables.
+//! Imports Unreal's tag lists, curve tables, attribute metadata tables and level tables.
 
 mod attributes;
 mod csv;
@@ -23,7 +23,7 @@ words! {
     ImportKind { Tags = "tags", Curves = "curves", Defaults = "defaults", Levels = "levels" }
 }
 
-/// One of Unreal's files, as the rules that mean the same.
+/// One of Unreal's files, converted to rules.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Import {

@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them, with either decimal mark and with thousands set apart.
+//! Parses numbers as spreadsheets write them, with a decimal point or comma and with thousands separators.
 
 use crate::parse::finite;
 use crate::suggest::shortened;
@@ -6,20 +6,20 @@ use crate::{Diagnostic, Name};
 
 const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
-/// Whether a cell is made as a number is, whichever way its marks are read.
+/// Whether a cell looks like a number, whichever decimal mark it uses.
 pub(super) fn is_numeric(text: &str) -> bool {
     let bare: String = plain(text).chars().filter(|c| !matches!(c, '.' | ',') && !GROUPERS.contains(c)).collect();
     bare.contains(|c: char| c.is_ascii_digit()) && bare.parse::<f64>().is_ok()
 }
 
-/// With an ASCII minus, and without the `f` of a C++ literal.
+/// Replaces a Unicode minus with `-`, and removes the `f` suffix of a C++ literal.
 fn plain(text: &str) -> String {
     let suffixed =
         text.strip_suffix(['f', 'F']).filter(|rest| rest.ends_with(|c: char| c.is_ascii_digit() || c == '.'));
     suffixed.unwrap_or(text).replace('−', "-")
 }
 
-/// Whether `whole` is digits in threes, parted by `grouper`.
+/// Whether `whole` is groups of three digits, separated by `grouper`.
 fn is_grouped(whole: &str, grouper: char) -> bool {
     let mut groups = whole.trim_start_matches(['+', '-']).split(grouper);
     let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
@@ -29,7 +29,7 @@ fn is_grouped(whole: &str, grouper: char) -> bool {
     first && whole.contains(grouper) && groups.all(|group| group.len() == 3 && is_digits(group))
 }
 
-/// The decimal mark that a number shows beyond doubt. `1.234` shows none.
+/// The decimal mark of a number, if it is unambiguous. In `1.234` the point could separate thousands.
 fn shown_mark(text: &str) -> Option<char> {
     let mark = text.chars().rfind(|c| matches!(c, '.' | ','))?;
     (text.matches(mark).count() == 1 && !is_grouped(text, mark)).then_some(mark)
@@ -39,7 +39,7 @@ fn shown_mark(text: &str) -> Option<char> {
 pub(super) struct Notation {
     /// The decimal mark, if any number shows it.
     shown: Option<char>,
-    /// The one that goes with its delimiter.
+    /// The decimal mark that the delimiter implies: a comma for `;`, otherwise a point.
     usual: char,
 }
 
@@ -62,7 +62,7 @@ impl Notation {
         }
         let mark = self.shown.unwrap_or(self.usual);
         let other = if mark == '.' { ',' } else { '.' };
-        // A comma between commas is no sign that every point in the table sets thousands apart.
+        // One decimal comma in a table that should use points does not prove that `1.234` means 1234.
         let is_doubtful = self.shown.is_none() || (self.usual == '.' && mark == ',');
         if is_doubtful && text.matches(other).count() == 1 && is_grouped(&text, other) {
             let (decimal, thousands) = (text.replace(other, &mark.to_string()), text.replace(other, ""));

@@ -6,7 +6,7 @@ use crate::{Name, Span};
 pub(super) struct DataTable {
     pub layout: Layout,
     pub rows: Vec<Row>,
-    /// What parts the cells of a CSV file, which is a hint at how its numbers are written.
+    /// The CSV delimiter, which hints at the decimal mark.
     pub delimiter: u8,
 }
 
@@ -48,7 +48,7 @@ impl Layout {
         }
     }
 
-    /// The layout that has a column of its own among these headings.
+    /// Detects a metadata table by its `BaseValue` column, and a tag table by its `Tag` column.
     pub fn named_by<'a>(headings: impl Iterator<Item = &'a Name> + Clone) -> Option<Self> {
         let has = |column| headings.clone().any(|heading| is_heading(heading, column));
         [("BaseValue", Self::Metadata), ("Tag", Self::Tags)].into_iter().find(|(column, _)| has(column)).map(|it| it.1)

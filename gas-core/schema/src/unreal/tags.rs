@@ -1,4 +1,4 @@
-//! Tag tables, and the list that a file's tags are gathered in.
+//! Imports tag tables, checks imported tags, and removes duplicates.
 
 use super::table::DataTable;
 use crate::suggest::shortened;
@@ -17,7 +17,7 @@ pub(super) fn from_table(table: &DataTable, found: &mut Vec<Diagnostic>) -> Rule
     RuleSet { tags: distinct(tags), ..RuleSet::default() }
 }
 
-/// The tag that `written` is, unless it is `None`, which is how Unreal writes an empty one, or cannot be a tag.
+/// Converts a cell to a tag. An invalid tag is reported, and Unreal's empty tag, `None`, is skipped.
 pub(super) fn checked(written: &Name, found: &mut Vec<Diagnostic>) -> Option<Tag> {
     let (text, span) = (written.as_str(), written.span());
     if text.is_empty() || text == "None" {

@@ -1,4 +1,4 @@
-//! `[formulas]` and native callbacks: each is checked once, and summarized for the places that use it.
+//! Checks each named formula and native callback once, and summarizes it for the places that use it.
 
 use super::Validator;
 use super::formula::FormulaSummary;
@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 pub(super) type Definition = (DefinitionKind, usize);
 
 impl<'a> Validator<'a> {
-    /// Summarizes every definition after those that it uses, with a stack of its own so that no chain is too long.
+    /// Summarizes each definition after those that it uses. An explicit stack keeps long chains off the call stack.
     pub fn summarize_definitions(&mut self) {
         let formulas = (0..self.rules.formulas.len()).map(|place| (DefinitionKind::Formula, place));
         let (mut entered, mut cycles) = (BTreeSet::new(), 0);

@@ -1,4 +1,4 @@
-//! Effects and abilities.
+//! Checks effects and abilities, and reports fields that could never take effect.
 
 use super::Validator;
 use super::needs::{Need, Site};
@@ -14,7 +14,7 @@ impl Validator<'_> {
             let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
             self.warn(span, message, help);
         }
-        // A field that did not parse could have been the period.
+        // After a parse error the period may be missing by mistake, so the stricter place is not used.
         let place =
             if lasts_without_period(effect) && self.is_full() { Place::LastingModifier } else { Place::Modifier };
         let priced = |site: Site| match is_cost && site.allows.has(Need::Random) {
@@ -38,7 +38,7 @@ impl Validator<'_> {
         }
     }
 
-    /// Says whether its magnitude reads `stacks`.
+    /// Checks a modifier, and returns whether its magnitude reads `stacks`.
     fn modifier(&mut self, modifier: &Modifier, site: Site) -> bool {
         self.attribute(&modifier.attribute);
 

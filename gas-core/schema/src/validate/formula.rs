@@ -1,4 +1,4 @@
-//! Formulas and queries: their names, their places and their size.
+//! Checks the names and the size of formulas and queries, and that each term is allowed where it is used.
 
 use super::Validator;
 use super::needs::{Need, Needs, Site};
@@ -53,7 +53,7 @@ impl Validator<'_> {
         }
     }
 
-    /// A whole formula. One that is too large is reported here, and counts as empty for whatever uses it.
+    /// Checks a whole formula. One that is too large is reported here, and counts as empty for whatever uses it.
     pub fn formula(&mut self, formula: &Formula, site: Site) -> FormulaSummary {
         let summary = self.term(formula, site, 0);
         let error = if summary.nesting > MAX_NESTING {
@@ -89,7 +89,7 @@ impl Validator<'_> {
         FormulaSummary { terms: summary.terms.saturating_add(1), height: summary.height + 1, nesting, ..summary }
     }
 
-    /// All of a term but the formulas inside it.
+    /// Checks a term, but not the formulas inside it.
     fn own_parts(&mut self, term: &Term, span: Span, site: Site) -> FormulaSummary {
         let (mut needs, mut summary) = (Vec::new(), FormulaSummary::default());
         match term {
@@ -169,7 +169,7 @@ impl Validator<'_> {
         }
     }
 
-    /// The use of a named formula or a native callback, which is judged as if written here.
+    /// Checks a use of a named formula or a native callback as if its body were written here.
     fn used(&mut self, kind: DefinitionKind, name: &Name, site: Site) -> FormulaSummary {
         let found = self.name(kind, name).and_then(|place| self.summaries.get(&(kind, place)).copied());
         let definition = found.unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Every name that the rules define, and the checks that a use names one of them.
+//! Indexes the names that the rules define, and checks that each use refers to one of them.
 
 use super::Validator;
 use crate::limits::{MAX_NAME_BYTES, MAX_NESTING, MAX_OF_A_KIND, MAX_SHOWN};
@@ -96,12 +96,12 @@ pub(crate) fn tag_flaw(text: &str) -> Option<String> {
 }
 
 impl<'a> Validator<'a> {
-    /// Past the diagnostics that are shown, looking for near matches is not worth its time.
+    /// Whether to look for a suggestion. Only `MAX_SHOWN` diagnostics are shown, so later ones need none.
     pub fn suggests(&self) -> bool {
         self.found.len() < MAX_SHOWN
     }
 
-    /// Checks that each definition has a good name of its own.
+    /// Checks that each definition has a valid and unique name.
     pub fn definitions(&mut self) {
         for &kind in DefinitionKind::ALL {
             let names = kind.names(self.rules);
@@ -138,7 +138,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// A name that needs no definition, such as an actor's or a montage's.
+    /// Checks a name that needs no definition, such as an actor's or a montage's.
     pub fn free_name(&mut self, name: &Name) {
         if let Some(flaw) = name_flaw(name.as_str()) {
             self.error(name.span(), format!("the name `{}` {flaw}", shortened(name.as_str())));
@@ -152,7 +152,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// The place of the definition that `name` means.
+    /// Returns the index of the definition that `name` refers to, or reports it as unknown.
     pub fn name(&mut self, kind: DefinitionKind, name: &Name) -> Option<usize> {
         let place = self.index.place(kind, name);
         if place.is_none() {
@@ -176,7 +176,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// The attribute that is meant. A bare word could also be a slip for one of `others`.
+    /// Resolves an attribute, or reports it. The suggestion for an unknown bare name also considers `others`.
     pub fn attribute_among(&mut self, attribute: &AttributeName, others: &[&str]) -> Option<SetAndName<'a>> {
         let (name, span) = (&attribute.name, attribute.name.span());
         let full = |(set, name): &SetAndName| format!("{set}.{name}");

@@ -1,4 +1,4 @@
-//! Everything that can be known to be wrong with rules and steps without evaluating them.
+//! Finds the errors and warnings of rules and steps without evaluating them.
 
 mod definitions;
 mod effects;
@@ -82,13 +82,13 @@ struct Validator<'a> {
     index: DefinedNames<'a>,
     summaries: BTreeMap<Definition, FormulaSummary>,
     found: Vec<Diagnostic>,
-    /// The terms so far, expanded.
+    /// The number of terms checked so far, with `[formulas]` expanded.
     terms: usize,
     /// The selectors so far that are one tag.
     lone_selectors: Vec<Tag>,
     scenario_names: ScenarioNames,
 
-    // Where the check is.
+    // The remaining fields describe the definition or line that is being checked.
     owner: Option<(DefinitionKind, &'a Name)>,
     line_span: Span,
     in_duration: bool,
@@ -132,7 +132,7 @@ impl<'a> Validator<'a> {
         self.depth == Thoroughness::Full
     }
 
-    /// What was built in Rust has no line to show, so its message names the definition.
+    /// Records a diagnostic. Rules built in Rust have no source line, so the message names the definition.
     fn report(&mut self, mut diagnostic: Diagnostic) {
         diagnostic.span = diagnostic.span.or(self.line_span);
         if let (0, Some((kind, name))) = (diagnostic.span.file, self.owner) {

@@ -1,9 +1,8 @@
-//! Finds near misses among names that need no declaration. It is stricter than a suggestion for an unknown name, since
-//! both names may be meant.
+//! Finds likely typos among undeclared names. It is stricter than `suggest`, because both names may be intended.
 
 /// How many names are compared on each side of a name's place in the alphabet, which keeps the work linear.
 const WINDOW: usize = 32;
-/// The fewest letters in a name that can be one edit off, and two.
+/// The minimum lengths at which a name may differ by one edit, and by two edits.
 const SHORTEST: [usize; 2] = [3, 6];
 
 pub(super) struct NearMisses<'a>(Vec<(Spelling, &'a str)>);
@@ -12,7 +11,7 @@ pub(super) struct NearMisses<'a>(Vec<(Spelling, &'a str)>);
 struct Spelling {
     parents: String,
     letters: Vec<char>,
-    /// Without what tells the members of a series apart, as in `Slot1` or `HandL`.
+    /// The name without the digits or final capital that mark a series, as in `Slot1` or `HandL`.
     stem: String,
 }
 
@@ -23,7 +22,7 @@ impl<'a> NearMisses<'a> {
         Self(sorted)
     }
 
-    /// The names that `name` could be a slip for, nearest first.
+    /// The names that `name` could be a misspelling of, nearest first.
     pub fn of(&self, name: &str) -> Vec<&'a str> {
         let spelling = Spelling::of(name);
         let place = self.0.partition_point(|(other, _)| *other < spelling);
@@ -43,7 +42,7 @@ impl Spelling {
         Self { parents: parents.to_lowercase(), letters: last.to_lowercase().chars().collect(), stem }
     }
 
-    /// How many edits apart they are, if a slip is likely. It seldom is in the first letter: `Dash` and `Bash`.
+    /// The edit distance, if a typo is likely. A different first letter, as in `Dash` and `Bash`, is no typo.
     fn typos(&self, other: &Self) -> Option<usize> {
         let (a, b) = (&self.letters, &other.letters);
         let is_series = self.stem == other.stem && a != b;
@@ -55,7 +54,7 @@ impl Spelling {
     }
 }
 
-/// An edit adds, drops or changes a letter, or swaps two. With so few, this is linear where a full distance is not.
+/// Whether `edits` insertions, deletions, changes or swaps turn `a` into `b`. For few edits this takes linear time.
 fn is_within(a: &[char], b: &[char], edits: usize) -> bool {
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     match (&a[same..], &b[same..]) {

@@ -1,11 +1,11 @@
-//! What a formula or script needs from its place, and what each place supplies.
+//! Lists the terms and statements that only some places allow, and what each place allows.
 
 use crate::visit::Place;
 use crate::word::words;
 use crate::{Given, Word};
 
 words! {
-    /// Something that not every place allows, spelled as a message names it.
+    /// A term or statement that not every place allows. Its word is how error messages name it.
     Need {
         Level = "`level`", Stacks = "`stacks`", Magnitude = "`magnitude`", Elapsed = "`elapsed`", Value = "`value`",
         Old = "`old`", New = "`new`", Caller = "`caller`", Spec = "`has(spec, ...)`", Snapshot = "`snapshot`",
@@ -30,7 +30,7 @@ impl Need {
         }
     }
 
-    /// Where it is allowed.
+    /// The help text that says where this term or statement is allowed.
     pub fn help(self) -> &'static str {
         match self {
             Self::Level | Self::Caller => "it is for effects, executions, execute hooks and abilities",
@@ -79,11 +79,11 @@ impl Needs {
     }
 }
 
-/// Where a formula or script stands.
+/// What one place allows in a formula or script, and that place's name for messages.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub allows: Needs,
-    /// As in "not allowed in ...".
+    /// The words that complete the message "... is not allowed in".
     pub description: &'static str,
 }
 
@@ -120,7 +120,7 @@ impl Site {
         Self { allows, description: "a step" }
     }
 
-    /// A part of this site that allows less.
+    /// Returns this site with `needs` forbidden and with a new description.
     pub fn narrowed(self, description: &'static str, needs: &[Need]) -> Self {
         Self { allows: self.allows.without(needs), description }
     }

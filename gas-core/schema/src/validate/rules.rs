@@ -1,4 +1,4 @@
-//! A whole rule set, part by part.
+//! Checks a whole rule set, one kind of definition at a time.
 
 use super::Validator;
 use super::index::with_parents;
@@ -21,7 +21,7 @@ impl<'a> Validator<'a> {
     /// Checks the formulas, scripts, queries and names in a table's fields.
     pub fn fields(&mut self, table: &impl Table) {
         visit::fields(table, &mut |part| match part {
-            // What these may do depends on the rest of their effect or ability, whose check takes them.
+            // `effect` and `ability` check these, because the checks depend on their other fields.
             Part::Formula(Place::Modifier, _) | Part::Script(Place::Ability, _) => {}
             Part::Formula(place, formula) => {
                 self.in_duration = place == Place::Duration;
@@ -36,7 +36,7 @@ impl<'a> Validator<'a> {
         });
     }
 
-    /// Everything but `[formulas]` and native callbacks, which come first.
+    /// Checks everything except `[formulas]` and native callbacks, which `Validator::new` has checked.
     pub fn rule_set(&mut self) {
         let rules = self.rules;
         self.owner = None;
@@ -108,7 +108,7 @@ impl<'a> Validator<'a> {
         self.fields(attribute);
     }
 
-    /// Numbers by attribute.
+    /// Checks a table of numbers for each attribute: a level table, or an archetype's `values`.
     fn table<T>(&mut self, rows: &[(AttributeName, T)], numbers: fn(&T) -> &[f32]) {
         let mut resolved = Vec::new();
         for (attribute, row) in rows {
@@ -156,7 +156,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// The kinds of thing that have no list of their own.
+    /// Checks the limits on the total number of attributes, and of notifications and montages.
     fn totals(&mut self) {
         let attributes = self.rules.attribute_sets.iter().flat_map(|set| &set.attributes);
         self.at_most(attributes.clone().count(), "attribute", attributes.last().map(|it| it.name.span()));
@@ -164,7 +164,7 @@ impl<'a> Validator<'a> {
         self.at_most(names.len(), "notification or montage", names.last().map(|name| name.span()));
     }
 
-    /// Checks the tags and caller values in `used`, which with `beside` must not be too many.
+    /// Checks the tags and caller values in `used`, and that they stay within the limits together with `beside`.
     pub fn words(&mut self, used: &Vocabulary, beside: &Vocabulary) {
         self.owner = None;
         used.tags.iter().for_each(|tag| self.tag(tag));

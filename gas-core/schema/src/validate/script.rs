@@ -1,4 +1,4 @@
-//! Scripts.
+//! Checks the statements, variables and size of scripts.
 
 use super::Validator;
 use super::formula::FormulaSummary;
@@ -46,7 +46,7 @@ impl Validator<'_> {
         self.variables.declare(variable);
     }
 
-    /// All of a statement but its blocks.
+    /// Checks a statement, but not the blocks inside it.
     fn statement(&mut self, statement: &Statement, site: Site) -> FormulaSummary {
         let (action, span) = (&statement.action, statement.span);
         let mut summary = FormulaSummary { terms: 1, ..FormulaSummary::default() };

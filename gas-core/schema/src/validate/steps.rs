@@ -1,4 +1,4 @@
-//! A scenario's steps.
+//! Checks that a scenario's steps use only names that the rules or earlier steps define.
 
 use super::Validator;
 use super::needs::Site;
@@ -18,7 +18,7 @@ words! {
     }
 }
 
-/// What the lines so far have made.
+/// The names that a step may use: those that earlier lines made, and those that the rules mention.
 #[derive(Default)]
 pub(super) struct ScenarioNames {
     made: BTreeSet<(Made, Name)>,
@@ -73,7 +73,7 @@ impl Validator<'_> {
         self.made(Made::Actor, actor);
     }
 
-    /// A label that names nothing is refused when it is played, which a scenario may mean to show.
+    /// An unknown label is only a warning, because a scenario may mean to show that the step is refused.
     fn label(&mut self, kind: Made, label: &Name) {
         if let Some(error) = self.unmade(kind, label) {
             let is_effect = kind == Made::Effect && self.index.place(DefinitionKind::Effect, label).is_some();
@@ -178,7 +178,6 @@ impl Validator<'_> {
         }
     }
 
-    /// An actor, and a definition that the command names.
     fn actor_and(&mut self, actor: &Name, kind: DefinitionKind, name: &Name) {
         self.actor(actor);
         self.name(kind, name);
@@ -249,7 +248,7 @@ impl Validator<'_> {
         }
     }
 
-    /// A global that names nothing is parsed as an effect, but could be a slip for any of the three kinds.
+    /// An unknown global is parsed as an effect, so the suggestion also considers abilities and ability sets.
     fn global(&mut self, name: &Name) {
         if self.index.place(DefinitionKind::Effect, name).is_none() {
             let kinds = [DefinitionKind::Effect, DefinitionKind::Ability, DefinitionKind::AbilitySet]

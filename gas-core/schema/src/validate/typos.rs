@@ -1,4 +1,4 @@
-//! Misspelled tags and caller values. Use declares them, so they are no errors.
+//! Warns of misspelled tags and caller values. They are not errors, because using a name declares it.
 
 use super::Validator;
 use super::index::with_parents;
@@ -7,7 +7,7 @@ use crate::visit::{self, Part};
 use crate::{Action, Argument, Diagnostic, Formula, Name, Tag, Term};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Whose tags are warned of.
+/// Whether the tags of the rules get typo warnings too, or only those of the steps.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum TagsToCheck {
     RulesAndSteps,
@@ -32,7 +32,7 @@ impl<'a> Validator<'a> {
         };
         let (known, given) = (with_parents(in_rules), self.given_tags());
         let near_misses = NearMisses::among(known.iter().map(Tag::as_str));
-        // Of two lone tags only one is warned of: one that no rule gives, else the later.
+        // Of two similar tags that are each used once, the warning goes to the one that no rule gives, else the later.
         let doubt = |tag: &Tag| only_place(tag).map(|place| (!given.contains(tag), place));
         for (_, tag) in mentions().skip(first_suspect).filter(|(_, tag)| only_place(tag).is_some()) {
             let is_surer = |other: &&str| doubt(&Tag::from(*other)) < doubt(tag);
@@ -90,7 +90,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// An error hides every warning.
+    /// Whether the load has an error. Warnings are dropped then, so looking for them would be wasted.
     fn has_errors(&self) -> bool {
         !self.is_full() || self.found.iter().any(Diagnostic::is_error)
     }

@@ -1,4 +1,4 @@
-//! What is legal, but almost surely a mistake.
+//! Warns of rules that are legal, but almost surely a mistake.
 
 use super::Validator;
 use super::effects::lasts_without_period;
@@ -52,7 +52,7 @@ impl<'a> Validator<'a> {
         }
     }
 
-    /// For a magnitude that reads `stacks`.
+    /// Warns if stacking also scales a magnitude by the count. The caller has found that it reads `stacks`.
     pub fn warn_if_scaled_twice(&mut self, effect: &Effect, operation: Operation, span: Span) {
         if scales(effect) && operation != Operation::Override {
             let message = format!("this magnitude reads `stacks`, and `{}` also scales it by the count", effect.name);
@@ -88,7 +88,7 @@ impl<'a> Validator<'a> {
         read
     }
 
-    /// A misspelled effect in a selector is a query on a tag that nothing has.
+    /// Warns of a misspelled effect in a selector, which parses as a query on a tag that no effect has.
     pub fn warn_of_selectors(&mut self, step_tags: &[Tag]) {
         let rules = self.rules;
         let selectors = std::mem::take(&mut self.lone_selectors);

@@ -1,4 +1,4 @@
-//! What is directly inside each node, shared and mutable.
+//! Gives shared and mutable access to the direct children of formulas, queries and statements.
 
 use crate::{Action, Argument, Formula, Query, Script, Statement, Term, Wait};
 

@@ -42,7 +42,7 @@ impl DefinitionKind {
 pub trait Named {
     /// The name.
     fn name(&self) -> &Name;
-    /// The same under another name.
+    /// Returns this value with another name.
     fn with_name(self, name: Name) -> Self;
 }
 

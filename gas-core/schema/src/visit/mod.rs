@@ -12,7 +12,7 @@ pub use parts::{Part, PartMut, Place, QuerySubject, actions, parts, parts_mut};
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};
 use crate::{Line, RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};
 
-/// Parents before children, with a stack of its own so that no tree is too deep.
+/// Yields parents before children. An explicit stack keeps deep trees from overflowing the call stack.
 fn preorder<'a, T, I: DoubleEndedIterator<Item = &'a T>>(
     roots: &'a [T],
     children: impl Fn(&'a T) -> I,
@@ -40,7 +40,6 @@ pub fn script_terms(script: &[Statement]) -> impl Iterator<Item = &Formula> {
     statements(script).flat_map(Statement::formulas).flat_map(terms)
 }
 
-/// Every tag that a query names.
 pub(crate) fn query_tags(query: &Query) -> impl Iterator<Item = &Tag> {
     preorder(std::slice::from_ref(query), |query| query.children().iter()).filter_map(|query| match query {
         Query::Tag(tag) | Query::Exact(tag) => Some(tag),

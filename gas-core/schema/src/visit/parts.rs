@@ -25,7 +25,7 @@ pub enum Place {
     Duration,
     /// An effect's `period`, `condition` or `chance`
     Application,
-    /// A modifier of a lasting effect with no period, which a visit gives as a `Modifier`
+    /// A modifier of a lasting effect with no period. Only validation uses this; visitors report `Modifier`.
     LastingModifier,
     /// Any other modifier, `scoped` ones included
     Modifier,
@@ -99,7 +99,7 @@ pub fn parts<'a>(rules: &'a RuleSet, visit: &mut dyn FnMut(Part<'a>)) {
     }
 }
 
-/// Visits all in the rules that can be made simpler. Rules come before those that they can name.
+/// Visits every part that the shrinker can simplify. A rule is visited before the rules that it can name.
 pub fn parts_mut(rules: &mut RuleSet, visit: &mut dyn FnMut(PartMut)) {
     RuleSet::FIELDS.iter().rev().for_each(|field| field.visit_mut(rules, visit));
     for native in &mut rules.natives {

@@ -1,4 +1,4 @@
-//! The checksum of a batch of cases: of every world after every line.
+//! Replays a batch of cases, and combines the world's checksum after every line into one number.
 
 #[path = "../../../../src/engines/core/commands.rs"]
 #[allow(dead_code, reason = "the harness uses the rest")]
@@ -9,10 +9,10 @@ use gas_schema::{Scenario, Step};
 use std::sync::Mutex;
 use std::time::Duration;
 
-/// The generator ends a case after about as many.
+/// The most timers that one `wait` runs. The generator ends a case after about this many.
 const MOST_TIMERS: usize = 400;
 
-/// The cases are `.gas` files, with a form feed between them.
+/// Returns the checksum of a batch, which is the text of `.gas` files separated by form feeds.
 pub fn checksum(batch: &str) -> u64 {
     batch.split('\u{c}').flat_map(checksums).fold(0, |all: u64, each| all.rotate_left(5) ^ each)
 }
@@ -39,7 +39,7 @@ fn checksums(case: &str) -> Vec<u64> {
 
 static INPUT: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
-/// Where a WebAssembly host writes a batch of this length.
+/// Returns a buffer of `length` bytes, into which a WebAssembly host writes a batch.
 #[unsafe(no_mangle)]
 pub extern "C" fn input(length: usize) -> *mut u8 {
     let mut input = INPUT.lock().unwrap();
@@ -47,7 +47,7 @@ pub extern "C" fn input(length: usize) -> *mut u8 {
     input.as_mut_ptr()
 }
 
-/// The checksum of what it wrote.
+/// Returns the checksum of the batch that the host wrote into the buffer from `input`.
 #[unsafe(no_mangle)]
 pub extern "C" fn checksum_of_input() -> u64 {
     checksum(str::from_utf8(&INPUT.lock().unwrap()).unwrap())
