@@ -4,6 +4,7 @@
 
 mod check;
 mod engine;
+mod folder;
 mod generated;
 mod input;
 mod manual;

@@ -1,7 +1,7 @@
 //! From a case that raised a finding to the scenario that a user is shown.
 
 use crate::explore::choose::NAMES;
-use crate::explore::shrink::names::{NameKind, StepNames};
+use gas_schema::visit::{NameKind, StepNames};
 use crate::explore::shrink::{Reach, Shrunk, shrink_finding, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
 use crate::run::{Engines, Laws, Options, PreparedRules, play};

@@ -1,13 +1,12 @@
 //! The search for a short scenario that shows one difference.
 
-use crate::run::Player;
+use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use super::old_and_new::{DiffCase, DiffTarget, OldAndNew, RuleVersions};
 use super::{Diff, Difference, changes::Change, facts::RESULT};
 use crate::check::{rename_in_order, steps_text};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played, StepScope};
 use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, ValueBands, map_in_parallel};
 use crate::explore::shrink::{Reach, shrink_while};
-use crate::run::{Engines, Laws, Options, PlayError, PreparedRules};
 use gas_schema::{
     Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
     RuleSet, Scenario, State, Step, Term, Vocabulary, Word, validate_steps,

@@ -1,12 +1,12 @@
 //! Damage to a save or a message that its checksum does not give away, and what the two targets that do it share.
 
+use crate::run::{Engines, Laws, Options};
 use super::failure::{Failure, with_natives_noted};
 use crate::wording::comment;
 use crate::engines::{CoreEngine, Engine, Tracing, compile_rules, seal};
 use crate::explore::generate::{self, Focus};
 use crate::explore::shrink::{Reach, shrink_while};
 use crate::panics::guarded;
-use crate::run::{Engines, Laws};
 use gas_core::Rules;
 use gas_schema::{Micros, Scenario, Step};
 
@@ -83,8 +83,7 @@ pub(super) fn try_input(bytes: &[u8], focus: Focus, play_damaged: DamageTest) ->
         value: it[4],
     };
     let damage = Damage { mutations: mutations.chunks_exact(MUTATION_BYTES).map(mutation).collect(), turn: 0 };
-    let mut options = generate::options();
-    (options.engines, options.laws) = (Engines::Core, Laws::Off);
+    let options = Options { engines: Engines::Core, laws: Laws::Off, ..generate::options() };
     let scenario = generate::case_with(rest, focus, &options, 20).scenario;
     let fault = move |scenario: &Scenario| {
         let rules = compile_rules(&scenario.rules, &scenario.vocabulary()).ok()?;

@@ -227,12 +227,7 @@ fn a_write_that_spills_onto_a_stranger_breaks_distance() {
     let law = |world: Faulty| {
         let mut written = world.clone();
         commands.iter().for_each(|command| drop(written.run(command)));
-        broken(distance::order_does_not_matter(
-            &case(&player),
-            Box::new(world),
-            [&commands[0], &commands[1]],
-            &written.observe(),
-        ))
+        broken(distance::order_does_not_matter(&case(&player), Box::new(world), commands.each_ref(), &written.observe()))
     };
     assert_eq!(law(sound()), None);
     let spills = |world: &mut Oracle, asked: &Command| {
@@ -280,9 +275,8 @@ fn a_subject_with_no_trace_is_compared_with_a_reference_that_has_one() {
         engines.compare_untraced(&index, &names)
     };
     assert_eq!(compare(sound()), Ok(()));
-    assert!(
-        compare(Faulty { run: |world, _| world.run(&command("spawn a")), ..sound() })
-            .unwrap_err()
+    let only_spawns = Faulty { run: |world, _| world.run(&command("spawn a")), ..sound() };
+assert!(compare(only_spawns).unwrap_err()
             .starts_with("the states differ")
     );
 }

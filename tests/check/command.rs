@@ -1,6 +1,7 @@
 //! Tests the output, saved findings and exit statuses of `gas check`.
 
-use super::{WorkDirectory, project_file};
+use super::{project_file};
+use crate::folder::{Folder, folder};
 use std::fs;
 
 fn overheal() -> String {
@@ -9,12 +10,11 @@ fn overheal() -> String {
 
 #[test]
 fn a_saved_finding_fails_until_the_rules_are_mended() {
-    let directory = WorkDirectory::new();
-    directory.write("my game/it's.toml", &overheal());
+    let directory = folder(&[("my game/it's.toml", &overheal())]);
     let printed = directory.gas(&["check", "my game/it's.toml", "--cases", "50", "--out", "out/deep"], 1);
     let saved = "out/deep/it-s-hidden-overflow-Health.gas";
-    assert!(printed.out.contains(saved), "{}", printed.out);
-    assert_eq!(printed.err, "", "a pipe gets no progress bar");
+    assert!(printed.0.contains(saved), "{}", printed.0);
+    assert_eq!(printed.1, "", "a pipe gets no progress bar");
     assert!(directory.read(saved).ends_with("spawn a\napply Campfire to a\nexpect no hidden-overflow\n"));
     directory.gas(&["run", saved], 1);
 
@@ -24,13 +24,12 @@ fn a_saved_finding_fails_until_the_rules_are_mended() {
     );
     directory.gas(&["run", saved], 0);
     directory.gas(&["check", "my game/it's.toml", "--cases", "50"], 0);
-    assert!(!directory.path("gas-findings").exists());
+    assert!(!directory.join("gas-findings").exists());
 }
 
 #[test]
 fn findings_whose_names_make_the_same_file_name_are_both_kept() {
-    let directory = WorkDirectory::new();
-    directory.write("r.toml", "[attributes.A]\nX = 1\n[invariants]\nsmall = 'X < 1'\nSmall = 'X < 0'");
+    let directory = folder(&[("r.toml", "[attributes.A]\nX = 1\n[invariants]\nsmall = 'X < 1'\nSmall = 'X < 0'")]);
     directory.gas(&["check", "r.toml", "--cases", "5"], 1);
     assert!(directory.read("gas-findings/r-invariant-Small.gas").contains("(Small)"));
     assert!(directory.read("gas-findings/r-invariant-small-2.gas").contains("(small)"));
@@ -38,8 +37,7 @@ fn findings_whose_names_make_the_same_file_name_are_both_kept() {
 
 #[test]
 fn junit_has_a_failure_for_each_finding() {
-    let directory = WorkDirectory::new();
-    directory.write("rules.toml", &overheal());
+    let directory = folder(&[("rules.toml", &overheal())]);
     directory.gas(&["check", "rules.toml", "--cases", "50", "--junit", "junit.xml"], 1);
     let xml = directory.read("junit.xml");
     assert!(xml.contains(r#"tests="1""#) && xml.contains(r#"failures="1""#) && xml.contains("apply Campfire"), "{xml}");
@@ -49,31 +47,29 @@ fn junit_has_a_failure_for_each_finding() {
 
 #[test]
 fn generated_rules_are_played_when_there_is_no_file() {
-    let report = WorkDirectory::new().gas(&["check", "--cases", "40", "--focus", "prediction", "--json"], 0).json();
+    let report = folder(&[]).json(&["check", "--cases", "40", "--focus", "prediction"], 0);
     assert_eq!((&report["cases"], &report["passed"]), (&40.into(), &true.into()));
     assert!(report["clients"]["requests"].as_u64().unwrap() > 0 && report["unreached"].is_null(), "{report:#}");
 }
 
 #[test]
 fn with_no_file_it_says_first_that_the_users_rules_are_not_checked() {
-    let directory = WorkDirectory::new();
-    directory.write("rules.toml", &overheal());
-    let out = directory.gas(&["check", "--cases", "10", "--focus", "prediction"], 0).out;
+    let directory = folder(&[("rules.toml", &overheal())]);
+    let out = directory.gas(&["check", "--cases", "10", "--focus", "prediction"], 0).0;
     assert!(out.starts_with("Checking the engine itself") && out.contains("gas check rules.toml"), "{out}");
     assert!(out.contains("had to match the server exactly"), "{out}");
-    assert!(!directory.gas(&["check", "rules.toml", "--cases", "50"], 1).out.contains("generated"));
+    assert!(!directory.gas(&["check", "rules.toml", "--cases", "50"], 1).0.contains("generated"));
 }
 
 #[test]
 fn a_time_ends_a_search_that_has_no_count() {
-    let report = WorkDirectory::new().gas(&["check", "--time", "50ms", "--focus", "aggregator", "--json"], 0).json();
+    let report = folder(&[]).json(&["check", "--time", "50ms", "--focus", "aggregator"], 0);
     assert_eq!(report["interrupted"], false);
 }
 
 #[test]
 fn bad_usage_is_status_2_and_says_why() {
-    let directory = WorkDirectory::new();
-    directory.write("rules.toml", &overheal());
+    let directory = folder(&[("rules.toml", &overheal())]);
     directory.write("broken.toml", "[effects.Hit]\nduraton = 3");
     for (arguments, cause) in [
         ("missing.toml", "missing.toml"),
@@ -88,6 +84,6 @@ fn bad_usage_is_status_2_and_says_why() {
         ("--time soon", "10m"),
     ] {
         let printed = directory.gas(&["check"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), 2);
-        assert!(printed.err.contains(cause), "{arguments}: {}", printed.err);
+        assert!(printed.1.contains(cause), "{arguments}: {}", printed.1);
     }
 }

@@ -1,6 +1,8 @@
 //! Tests what `gas diff` counts as a difference, and the command's output.
 
-use super::{WorkDirectory, project_file};
+use super::{project_file};
+use crate::folder::{Folder, folder};
+use gas_harness::check::SearchPlan;
 use gas_harness::diff::{Diff, Report};
 
 const RULES: &str = r#"
@@ -32,7 +34,8 @@ fn edited(edits: &[(&str, &str)]) -> String {
 }
 
 fn diff(old: &str, new: &str) -> Report {
-    Diff::new(&old.parse().unwrap(), &new.parse().unwrap()).cases(100).run().unwrap()
+    let plan = SearchPlan { cases: Some(100), ..SearchPlan::default() };
+Diff::new(&old.parse().unwrap(), &new.parse().unwrap(), plan).run().unwrap()
 }
 
 fn changes(report: &Report) -> Vec<String> {
@@ -42,7 +45,7 @@ fn changes(report: &Report) -> Vec<String> {
 #[test]
 fn a_file_is_the_same_as_itself() {
     let rules = project_file("examples/souls/rules.toml");
-    WorkDirectory::new().gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
+    folder(&[]).gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
 }
 
 #[test]
@@ -103,41 +106,40 @@ fn changes_that_only_act_together_are_found() {
 
 #[test]
 fn a_rule_that_only_one_side_has_is_shown_on_that_side() {
-    let directory = WorkDirectory::new();
-    directory.write("old.toml", RULES);
+    let directory = folder(&[("old.toml", RULES)]);
     directory.write("new.toml", &edited(&[("effects.Haste", "effects.Speed")]));
-    let report = directory.gas(&["diff", "old.toml", "new.toml", "--cases", "100", "--json"], 1).json();
+    let report = directory.json(&["diff", "old.toml", "new.toml", "--cases", "100"], 1);
     for (place, key, side) in [(0, "effects.Haste (removed)", "old.toml"), (1, "effects.Speed (added)", "new.toml")] {
         let difference = &report["differences"][place];
         assert_eq!(difference["changes"][0], key, "{report:#}");
         let file = difference["file"].as_str().unwrap();
         assert!(directory.read(file).contains(side));
-        assert_ne!(directory.command(&["run", file]).output().unwrap().status.code(), Some(2));
+        assert_ne!(crate::folder::gas(directory.path(), &["run", file]).0, 2);
     }
 }
 
 #[test]
 fn the_result_does_not_depend_on_the_threads() {
-    let diff = Diff::new(&RULES.parse().unwrap(), &edited(&[("-20", "-21")]).parse().unwrap());
-    assert_eq!(diff.clone().jobs(1).run().unwrap(), diff.jobs(4).run().unwrap());
+    let (old, new) = (RULES.parse().unwrap(), edited(&[("-20", "-21")]).parse().unwrap());
+let on = |jobs| Diff::new(&old, &new, SearchPlan { jobs, ..SearchPlan::default() }).run().unwrap();
+assert_eq!(on(1), on(4));
 }
 
 #[test]
 fn measures_are_tabulated_over_seeds() {
-    let directory = WorkDirectory::new();
-    directory.write("old.toml", RULES);
+    let directory = folder(&[("old.toml", RULES)]);
     directory.write("new.toml", &edited(&[("-20", "-40")]));
     let steps = "spawn a\nmeasure Armor a.Armor\napply Hit to a\nexpect a.Health == 1\nmeasure Lost 100 - a.Health\n";
     directory.write("plays/hit.gas", &format!("include = ['../old.toml']\n---\n{steps}"));
     let arguments = ["diff", "old.toml", "new.toml", "--scenarios", "plays", "--seeds", "200"];
-    let table = directory.gas(&arguments, 1).out;
+    let table = directory.gas(&arguments, 1).0;
     assert!(table.contains("(0 to 10)") && table.contains("(0 to 20)") && table.contains("+100.0%"), "{table}");
-    let measures = &directory.gas(&[&arguments[..], &["--json"]].concat(), 1).json()["measures"];
+    let measures = &directory.json(&[&arguments[..], &["--json"]].concat(), 1)["measures"];
     assert_eq!(measures[0]["old"], measures[0]["new"]);
     assert!((4.0..6.0).contains(&measures[1]["old"]["mean"].as_f64().unwrap()), "{measures:#}");
 
     directory.write("new.toml", &edited(&[("effects.Hit", "effects.Blow")]));
-    assert!(directory.gas(&arguments, 2).err.contains("hit.gas:5"));
+    assert!(directory.gas(&arguments, 2).1.contains("hit.gas:5"));
 }
 
 #[test]

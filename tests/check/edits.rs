@@ -13,7 +13,7 @@ fn each_is_shown_in_8_steps(game: &str, edits: &[(&str, &str, &str)]) {
     let old: RuleSet = text.parse().unwrap();
     for (from, to, key) in edits {
         assert!(text.contains(from), "{from}");
-        let report = Diff::new(&old, &text.replacen(from, to, 1).parse().unwrap()).run().unwrap();
+        let report = Diff::new(&old, &text.replacen(from, to, 1).parse().unwrap(), Default::default()).run().unwrap();
         let [difference] = &report.differences[..] else { panic!("{key}: {report}") };
         assert!(difference.changes == [*key] && difference.scenario.length() <= 8, "{key}: {report}");
 

@@ -1,6 +1,7 @@
 //! Tests that `gas check` finds the flaw that the first line of each flawed rule file names.
 
-use super::{WorkDirectory, project_file};
+use super::{project_file};
+use crate::folder::{Folder, folder};
 use gas_harness::check::Check;
 use gas_harness::run::{Engines, load_rules};
 use std::{fs, path::PathBuf};
@@ -20,9 +21,9 @@ fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
     for (path, kind) in [flawed("tests/cases/findings"), flawed("tests/check/flawed")].concat() {
         // A default run starts with these same 150 cases, so it finds the flaw too.
         for seed in ["0", "1"].into_iter().take(if path.starts_with(project_file("tests/cases")) { 2 } else { 1 }) {
-            let directory = WorkDirectory::new();
-            let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150", "--json"];
-            let report = directory.gas(&arguments, i32::from(kind != "none")).json();
+            let directory = folder(&[]);
+            let arguments = ["check", path.to_str().unwrap(), "--seed", seed, "--cases", "150"];
+            let report = directory.json(&arguments, i32::from(kind != "none"));
             let findings = report["findings"].as_array().unwrap();
             assert_eq!(findings.is_empty(), kind == "none", "{path:?}, seed {seed}: {report:#}");
             for finding in findings {
@@ -37,8 +38,8 @@ fn each_flaw_is_saved_as_a_short_scenario_that_fails() {
 #[test]
 fn flaws_that_need_a_dozen_particular_steps_are_found() {
     for (path, kind) in [flawed("tests/cases/findings/deep"), flawed("tests/check/flawed/deep")].concat() {
-        let check = Check::new(&load_rules(&path).unwrap().value).cases(50_000).fail_fast(true);
-        let report = check.options(|options| options.engines = Engines::Core).run().unwrap();
+        let check = Check::new(&load_rules(&path).unwrap().value).cases(50_000);
+let report = check.with(|it| (it.fail_fast, it.options.engines) = (true, Engines::Core)).run().unwrap();
         let kinds: Vec<_> = report.findings.iter().map(|found| found.finding.kind.to_string()).collect();
         assert_eq!(kinds, [kind.as_str()], "{path:?}: {report}");
     }
@@ -58,7 +59,7 @@ fn steps_that_only_use_up_draws_are_shrunk_away() {
         nobody_wins = "Gold == 0"
     "#;
     for seed in 0..4 {
-        let report = Check::new(&rules.parse().unwrap()).seed(seed).fail_fast(true).run().unwrap();
+        let report = Check::new(&rules.parse().unwrap()).with(|it| (it.plan.seed, it.fail_fast) = (seed, true)).run().unwrap();
         assert_eq!(report.findings[0].scenario.length(), 3, "{report}");
     }
 }

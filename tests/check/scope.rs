@@ -12,7 +12,7 @@ fn check(rules: &str) -> Report {
     Check::new(&rules.parse().unwrap()).cases(150).run().unwrap()
 }
 
-fn timeless(check: Check) -> Report {
+fn without_elapsed(check: Check) -> Report {
     let mut report = check.run().unwrap();
     report.elapsed = Duration::ZERO;
     report
@@ -22,25 +22,25 @@ fn timeless(check: Check) -> Report {
 fn the_result_does_not_depend_on_the_threads() {
     let own = Check::new(&rules_at("tests/cases/findings/cast-while-dead.toml")).cases(300);
     for check in [own, Check::generated(Focus::Everything).cases(60)] {
-        let alone = timeless(check.clone().jobs(1));
-        assert_eq!(alone, timeless(check.clone().jobs(5)));
-        assert_ne!(alone, timeless(check.seed(1)));
+        let alone = without_elapsed(check.clone().with(|it| it.plan.jobs = 1));
+        assert_eq!(alone, without_elapsed(check.clone().with(|it| it.plan.jobs = 5)));
+        assert_ne!(alone, without_elapsed(check.with(|it| it.plan.seed = 1)));
     }
 }
 
 #[test]
 fn shards_of_generated_cases_add_up_to_the_whole_run() {
     let check = Check::generated(Focus::Effects).cases(50);
-    let shards = [1, 2, 3].map(|index| timeless(check.clone().shard(Shard::new(index, 3).unwrap())));
+    let shards = [1, 2, 3].map(|index| without_elapsed(check.clone().with(|it| it.plan.shard = Shard::new(index, 3).unwrap())));
     assert_eq!(shards.each_ref().map(|shard| shard.cases), [17, 17, 16]);
-    assert_eq!(shards.iter().map(|shard| shard.steps).sum::<u64>(), timeless(check).steps);
+    assert_eq!(shards.iter().map(|shard| shard.steps).sum::<u64>(), without_elapsed(check).steps);
 }
 
 #[test]
 fn a_search_that_is_stopped_keeps_what_it_found() {
-    let stop = Arc::new(AtomicBool::new(false));
-    let check = Check::new(&rules_at("examples/overheal/rules.toml")).cases(u64::MAX).stop_when(Arc::clone(&stop));
-    let report = check.run_with(|progress| stop.store(progress.findings > 0, Ordering::Relaxed)).unwrap();
+    
+    let check = Check::new(&rules_at("examples/overheal/rules.toml")).cases(u64::MAX);
+    let report = check.run_with(|progress| check.plan.stop.store(progress.findings > 0, Ordering::Relaxed)).unwrap();
     assert!(report.interrupted);
     assert_eq!(report.findings[0].scenario.length(), 2);
 }
@@ -117,7 +117,7 @@ fn corrections_are_put_down_to_an_ability_and_a_cause() {
 #[test]
 fn an_invariant_in_rust_is_checked_and_shrunk() {
     let rich = Invariant::new("mana_lasts", |actor| actor.current("Mana") > 10.0);
-    let check = Check::new(&rules_at("examples/arpg/rules.toml")).options(|options| options.invariants.push(rich));
+    let check = Check::new(&rules_at("examples/arpg/rules.toml")).with(|it| it.options.invariants.push(rich));
     let report = check.cases(200).run().unwrap();
     assert_eq!((report.findings[0].finding.rule.as_str(), report.findings[0].scenario.length()), ("mana_lasts", 4), "{report}");
 }
@@ -131,6 +131,7 @@ fn rules_that_are_refused_are_an_error() {
 #[test]
 fn a_case_is_as_long_as_it_is_allowed_to_be() {
     let rules = "[attributes.A]\nX = 0\n[check]\nset = ['X']";
-    let steps = |most| Check::new(&rules.parse().unwrap()).steps(most).cases(1).run().unwrap().steps;
+    let check = Check::new(&rules.parse().unwrap()).cases(1);
+let steps = |most| check.clone().with(|it| it.plan.steps = most).run().unwrap().steps;
     assert!(steps(10) <= 10 && steps(20_000) > 2000, "{} and {}", steps(10), steps(20_000));
 }

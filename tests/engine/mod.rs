@@ -1,7 +1,7 @@
 //! Tests the parts of gas-core's API that a scenario cannot reach.
 
 mod commands;
-mod crowds;
+mod many_timers;
 
 mod network;
 mod queries;

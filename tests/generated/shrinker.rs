@@ -6,7 +6,8 @@ use gas_harness::laws::check_text_law;
 use gas_harness::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Happening, Loader, Scenario};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
-use std::{fs, path::Path, process::Command};
+use std::path::Path;
+use crate::folder::folder;
 
 const GAME: &str = r#"
 [attributes.Vitals]
@@ -44,8 +45,7 @@ fn scenario(steps: &str) -> Scenario {
 
 fn shrunk(steps: &str) -> Vec<String> {
     let scenario = scenario(steps);
-    let mut options = Options::default();
-    (options.engines, options.laws) = (Engines::Core, Laws::Off);
+    let options = Options { engines: Engines::Core, laws: Laws::Off, ..Options::default() };
     let shrunk = shrink_failure(&scenario, &options).unwrap().expect("it fails");
     assert_eq!(shrunk.rules, scenario.rules);
     assert!(!play(&shrunk, &Options::default()).unwrap().passes());
@@ -53,7 +53,7 @@ fn shrunk(steps: &str) -> Vec<String> {
 }
 
 /// Generates steps for four actors. About `blows` in every 16 steps apply `Hit`.
-fn recording(steps: usize, blows: u8) -> String {
+fn random_steps(steps: usize, blows: u8) -> String {
     let bytes: Vec<u8> = (0..8).flat_map(|part| generate::bytes(7, part)).collect();
     let line = |dice: &[u8]| {
         let (target, source) = (dice[1] % 4, dice[2] % 4);
@@ -69,14 +69,14 @@ fn recording(steps: usize, blows: u8) -> String {
 
 #[test]
 fn a_long_recording_with_a_late_flaw_shrinks_to_the_flaw() {
-    let steps = recording(5000, 2) + "wait 3\napply Chill to a2 from a1\nwait 0.5\napply Chill to a2 from a3\nwait 1\n";
+    let steps = random_steps(5000, 2) + "wait 3\napply Chill to a2 from a1\nwait 0.5\napply Chill to a2 from a3\nwait 1\n";
     let unnumbered = |line: &String| line.replace("a0", "a").replace("a1", "a").replace("a2", "a").replace("a3", "a");
     assert_eq!(shrunk(&steps).iter().map(unnumbered).collect::<Vec<_>>(), ["spawn a", "apply Chill to a stacks=2"]);
 }
 
 #[test]
 fn a_long_recording_with_a_flaw_that_builds_up_shrinks_to_repeats() {
-    let lines = shrunk(&recording(5000, 6));
+    let lines = shrunk(&random_steps(5000, 6));
     assert!(lines.len() <= 3, "{lines:#?}");
 }
 
@@ -101,8 +101,7 @@ fn an_expectation_that_fails_with_no_steps_keeps_its_actual_value() {
 
 /// Finds the first line whose trace has a sought entry. The tests treat that entry as an engine bug to shrink.
 fn first_line_with(scenario: &Scenario, is_sought: fn(&Happening) -> bool) -> Option<usize> {
-    let mut options = generate::options();
-    (options.engines, options.laws) = (Engines::Oracle, Laws::Off);
+    let options = Options { engines: Engines::Oracle, laws: Laws::Off, ..generate::options() };
     let mut player = PreparedRules::new(&scenario.rules, &scenario.vocabulary(), &options).ok()?.player(scenario.seed);
     scenario.lines.iter().position(|line| {
         player.step(&line.step);
@@ -153,28 +152,20 @@ fn proptest_finds_and_shrinks_a_flaw_in_a_games_own_rules() {
     assert_eq!((case.scenario.lines.len(), &case.scenario.rules), (2, &rules), "{case:?}");
 }
 
-fn gas(directory: &Path, arguments: &[&str]) -> (Option<i32>, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_gas")).current_dir(directory).args(arguments).output().unwrap();
-    (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
-}
 
 #[test]
 fn the_command_prints_a_scenario_that_still_fails_and_spares_its_input() {
-    let directory = tempfile::tempdir().unwrap();
-    let long = format!("{GAME}{}apply Chill to a1 stacks=5\n", recording(40, 2));
-    fs::write(directory.path().join("long.gas"), &long).unwrap();
-    let (status, short, _) = gas(directory.path(), &["shrink", "long.gas"]);
-    assert!(status == Some(0) && short.ends_with("---\nspawn a1\napply Chill to a1 stacks=2\n"), "{short}");
-    fs::write(directory.path().join("short.gas"), short).unwrap();
-    assert_eq!(gas(directory.path(), &["run", "short.gas"]).0, Some(1));
-    assert_eq!(gas(directory.path(), &["shrink", "long.gas", "-o", "long.gas"]).0, Some(2));
-    assert_eq!(fs::read_to_string(directory.path().join("long.gas")).unwrap(), long);
-}
+    let long = format!("{GAME}{}apply Chill to a1 stacks=5\n", random_steps(40, 2));
+let directory = folder(&[("long.gas", &long)]);
+let (short, _) = directory.gas(&["shrink", "long.gas"], 0);
+assert!(short.ends_with("---\nspawn a1\napply Chill to a1 stacks=2\n"), "{short}");
+directory.write("short.gas", &short);
+directory.gas(&["run", "short.gas"], 1);
+directory.gas(&["shrink", "long.gas", "-o", "long.gas"], 2);
+assert_eq!(directory.read("long.gas"), long); }
 
 #[test]
 fn the_command_refuses_a_scenario_that_passes() {
-    let directory = tempfile::tempdir().unwrap();
-    fs::write(directory.path().join("fine.gas"), format!("{GAME}spawn a\n")).unwrap();
-    let (status, printed, said) = gas(directory.path(), &["shrink", "fine.gas"]);
-    assert!(status == Some(2) && printed.is_empty() && said.contains("fine.gas passes"), "{said}");
+    let (printed, said) = folder(&[("fine.gas", &format!("{GAME}spawn a\n"))]).gas(&["shrink", "fine.gas"], 2);
+assert!( printed.is_empty() && said.contains("fine.gas passes"), "{said}");
 }

@@ -2,17 +2,14 @@
 
 use super::fixture;
 use gas_schema::RuleSet;
-use std::process::Command;
+use crate::folder::{Printed, gas_command, outcome};
 
-/// The status, standard output and standard error of `gas`, run in the sample project.
-fn gas_with(variables: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
-    let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
-    gas.current_dir(fixture("")).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").envs(variables.iter().copied());
-    let (output, text) = (gas.args(arguments).output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+/// Runs `gas` in the sample project.
+fn gas_with(variables: &[(&str, &str)], arguments: &[&str]) -> Printed {
+    outcome(gas_command(&fixture(""), arguments).envs(variables.iter().copied()))
 }
 
-fn gas(arguments: &[&str]) -> (i32, String, String) {
+fn gas(arguments: &[&str]) -> Printed {
     gas_with(&[], arguments)
 }
 
@@ -61,11 +58,11 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    for arguments in [&["schema"][..], &["completions", "bash"], &["import", "Data/Damage.csv"], &["--help"]] {
+    let run = ["run", "../../../examples/shooter", "--trace"];
+for arguments in [&run[..], &["schema"], &["completions", "bash"], &["import", "Data/Damage.csv"], &["--help"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
-        let output = gas.current_dir(fixture("")).args(arguments).stdout(writer).output().unwrap();
+        let output = gas_command(&fixture(""), arguments).stdout(writer).output().unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     }
 }

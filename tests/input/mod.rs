@@ -1,9 +1,9 @@
 //! Tests the loading of valid and invalid files, and holds the shared test functions.
 
 mod commands;
-mod damage;
+mod corrupted;
 mod diagnostics;
-mod editors;
+mod json_schema;
 mod files;
 mod limits;
 mod natives;

@@ -1,6 +1,6 @@
 //! Tests the text, JSON and JUnit output and the exit statuses of `gas run`.
 
-use super::{folder, gas};
+use crate::folder::{folder, gas};
 use serde_json::{Value, json};
 use std::{fs, process};
 
@@ -8,7 +8,7 @@ const RULES: &str = "[attributes.Vitals]\nHealth = 100\n[effects.Tick]\nduration
 const GOOD: &str = "include = ['rules.toml']\n---\nspawn a\nmeasure Tenth a.Health / 1000\n";
 const BAD: &str = "include = ['rules.toml']\n---\nspawn a\nexpect a.Health < 60\n";
 
-fn game() -> tempfile::TempDir {
+fn game() -> crate::folder::Folder {
     folder(&[("rules.toml", RULES), ("good.gas", GOOD), ("bad.gas", BAD)])
 }
 
@@ -52,7 +52,7 @@ FAIL  dash.gas
     let many = format!("abilities.Dash = {{}}\n---\nspawn a\n{}expect 0\n", "activate a Dash\n".repeat(9));
     let game = folder(&[("dash.gas", steps), ("many.gas", &many)]);
     assert_eq!(gas(game.path(), &["run", "dash.gas"]), (1, shown.into(), String::new()));
-    let all: Value = serde_json::from_str(&gas(game.path(), &["run", "many.gas", "--json"]).1).unwrap();
+    let all: Value = game.json(&["run", "many.gas"], 1);
     let last = [10, 11, 12].map(|line| json!({ "line": line, "subject": null, "reason": "not-granted" }));
     assert_eq!(all["scenarios"][0]["unmet"][0]["refused"], json!(last));
 }
@@ -88,7 +88,7 @@ fn json_gives_the_same_for_programs() {
 fn junit_keeps_text_as_text_and_never_replaces_an_input() {
     let game = game();
     assert_eq!(gas(game.path(), &["run", ".", "--junit", "out/report.xml"]).0, 1);
-    let xml = fs::read_to_string(game.path().join("out/report.xml")).unwrap();
+    let xml = fs::read_to_string(game.join("out/report.xml")).unwrap();
     assert!(xml.contains(r#"tests="2" failures="1" errors="0""#) && xml.contains("a.Health &lt; 60"), "{xml}");
     for input in ["good.gas", "out/../rules.toml"] {
         let before = fs::read(game.path().join(input)).unwrap();
@@ -122,11 +122,3 @@ fn a_folder_with_no_scenario_is_no_success() {
     assert_eq!((status, errors.as_str()), (2, "error: there is no .gas file under .\n"));
 }
 
-#[test]
-fn a_closed_pipe_is_no_error() {
-    let (game, (reader, writer)) = (game(), std::io::pipe().unwrap());
-    drop(reader);
-    let mut gas = process::Command::new(env!("CARGO_BIN_EXE_gas"));
-    let output = gas.current_dir(game.path()).args(["run", "good.gas", "--trace"]).stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
-}

@@ -68,8 +68,7 @@ fn until_stops_at_the_first_step_that_makes_it_true() {
 #[test]
 fn measure_and_explain_are_recorded_on_any_engine() {
     for engines in [Engines::Core, Engines::Oracle, Engines::Both] {
-        let mut options = Options::default();
-        options.engines = engines;
+        let options = Options { engines: engines, ..Options::default() };
         let steps = "apply Burn to a\nwait 2.5\nmeasure Left remaining(a, Burn)\nexplain a.Health";
         let played = played_with(&format!("{RULES}{steps}"), &options);
         assert_eq!(played.measures, [("Left".into(), 7.5)]);
@@ -80,8 +79,7 @@ fn measure_and_explain_are_recorded_on_any_engine() {
 #[test]
 fn timers_count_toward_the_step_limit() {
     let scenario = format!("{RULES}apply Burn to a\nwait 60").parse().unwrap();
-    let mut options = Options::default();
-    options.max_steps = 14;
+    let mut options = Options { max_steps: 14, ..Options::default() };
     assert_eq!(play(&scenario, &options).unwrap().steps, 14);
     options.max_steps = 13;
     assert!(matches!(play(&scenario, &options), Err(PlayError::StepLimit { line: 3, limit: 13, .. })));

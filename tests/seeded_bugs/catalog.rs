@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The environment variable that selects the active bug. Without it, the seeded engine behaves as the real one.
-pub const SWITCH: &str = "GAS_BUG";
+pub const BUG_VARIABLE: &str = "GAS_BUG";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,7 +50,7 @@ impl Edit {
     }
 }
 
-/// Returns the edited files by path in `source`. Each bug is behind [`SWITCH`], so that one build holds them all.
+/// Returns the edited files by path in `source`. Each bug is behind [`BUG_VARIABLE`], so that one build holds them all.
 pub fn seeded_files(source: &Path) -> Result<BTreeMap<PathBuf, String>, String> {
     let read = |file: &Path| std::fs::read_to_string(source.join(file)).map_err(|error| error.to_string());
     let mut insertions: BTreeMap<PathBuf, Vec<(usize, isize, String)>> = BTreeMap::new();
@@ -74,7 +74,7 @@ pub fn seeded_files(source: &Path) -> Result<BTreeMap<PathBuf, String>, String> 
     let switch = format!(
         "pub(crate) fn is_seeded(name: &str) -> bool {{
             static BUG: std::sync::OnceLock<String> = std::sync::OnceLock::new();
-            BUG.get_or_init(|| std::env::var({SWITCH:?}).unwrap_or_default()) == name
+            BUG.get_or_init(|| std::env::var({BUG_VARIABLE:?}).unwrap_or_default()) == name
         }}"
     );
     files.insert("lib.rs".into(), format!("#![allow(unused_parens)]\n{}{switch}\n", read(Path::new("lib.rs"))?));

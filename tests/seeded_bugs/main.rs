@@ -14,7 +14,7 @@ use std::{env, fs, io, process::ExitCode};
 
 fn main() -> io::Result<ExitCode> {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    if env::var_os(catalog::SWITCH).is_some() {
+    if env::var_os(catalog::BUG_VARIABLE).is_some() {
         println!("{}", serde_json::to_string(&serde_json::from_str::<BugSearch>(&arguments[0])?.run())?);
         return Ok(ExitCode::SUCCESS);
     }

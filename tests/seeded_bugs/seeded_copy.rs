@@ -1,6 +1,6 @@
 //! Builds a copy of the workspace with the seeded engine under `target/bugs`, and runs searches in it.
 
-use crate::catalog::{SWITCH, seeded_files};
+use crate::catalog::{BUG_VARIABLE, seeded_files};
 use crate::detection::{BugSearch, Detection};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ impl SeededCopy {
     /// Runs a search in a process whose engine has `bug`.
     pub fn search(&self, bug: &str, search: &BugSearch) -> io::Result<Option<Detection>> {
         let program = self.folder.join(format!("target/debug/examples/seeded-bugs{}", env::consts::EXE_SUFFIX));
-        let output = Command::new(program).arg(serde_json::to_string(search)?).env(SWITCH, bug).output()?;
+        let output = Command::new(program).arg(serde_json::to_string(search)?).env(BUG_VARIABLE, bug).output()?;
         let died =
             |_| io::Error::other(format!("the hunt for {bug} died: {}", String::from_utf8_lossy(&output.stderr)));
         serde_json::from_slice(&output.stdout).map_err(died)

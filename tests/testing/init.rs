@@ -1,6 +1,6 @@
 //! Tests `gas init`. Building the generated crate takes minutes, so only an ignored test does that.
 
-use crate::run::{folder, gas, outcome};
+use crate::folder::{folder, gas, outcome};
 use gas_harness::testing::Suite;
 use std::{fs, path::Path, process::Command};
 use toml::de::{DeTable, DeValue};
@@ -20,7 +20,7 @@ fn dependency(manifest: &Path, table: &str, key: &str) -> String {
 fn what_it_writes_passes_at_once() {
     let root = folder(&[]);
     assert_eq!(gas(root.path(), &["init", "My Game"]).0, 0);
-    let written = root.path().join("My Game");
+    let written = root.join("My Game");
     for command in [&["run", "scenarios"][..], &["check", "rules.toml", "--cases", "200"]] {
         let (status, printed, errors) = gas(&written, command);
         assert!(status == 0 && errors.is_empty(), "{printed}{errors}");
@@ -38,7 +38,7 @@ fn the_manual_shows_what_a_stack_limit_really_moves() {
     let root = folder(&[]);
     assert_eq!(gas(root.path(), &["init", "."]).0, 0);
     let (rules, trace) =
-        (root.path().join("rules.toml"), || game::suite().trace(root.path().join("scenarios/fireball.gas")));
+        (root.join("rules.toml"), || game::suite().trace(root.join("scenarios/fireball.gas")));
     let old = trace();
     fs::write(&rules, fs::read_to_string(&rules).unwrap().replace("limit = 3", "limit = 2")).unwrap();
     let new = trace();
@@ -85,7 +85,7 @@ fn the_crate_passes_cargo_test_and_fails_it_once_a_rule_changes() {
     };
     let (status, printed, errors) = test();
     assert!(status == 0 && printed.contains("test scenarios/fireball.gas ... ok"), "{printed}{errors}");
-    let rules = root.path().join("rules.toml");
+    let rules = root.join("rules.toml");
     fs::write(&rules, fs::read_to_string(&rules).unwrap().replace("limit = 3", "limit = 2")).unwrap();
     let (status, printed, _) = test();
     assert!(status != 0 && printed.contains("fireball.snap has changed") && printed.contains("expected"), "{printed}");

@@ -1,6 +1,6 @@
 //! Tests that `gas` replays and shrinks the commands that a host recorded in a playtest.
 
-use crate::run::{folder, gas};
+use crate::folder::{folder, gas};
 use gas_core::{Activation, Rules, World};
 use gas_harness::explore::generate;
 use serde_json::Value;

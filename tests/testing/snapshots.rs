@@ -1,6 +1,6 @@
 //! Tests that `assert_traces!` fails on a snapshot that is changed, missing or unreferenced.
 
-use crate::run::{folder, outcome};
+use crate::folder::{folder, outcome};
 use gas_harness::testing::Suite;
 use std::{env, fs, path::Path, process::Command};
 

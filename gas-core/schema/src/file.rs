@@ -27,7 +27,7 @@ impl File {
     }
 
     /// Resolves `path` relative to this file's directory.
-    pub fn beside(&self, path: &Name) -> PathBuf {
+    pub fn resolve_path(&self, path: &Name) -> PathBuf {
         let path = self.path.parent().unwrap_or(Path::new("")).join(path.as_str().replace('\\', "/"));
         path.components().filter(|part| *part != Component::CurDir).collect()
     }

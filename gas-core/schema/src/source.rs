@@ -9,10 +9,10 @@ use std::{fmt, sync::Arc};
 /// The files that [`Span`]s point into. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Sources {
-    files: Vec<Arc<File>>,
+    files: Vec<Arc<SourceFile>>,
 }
 
-struct File {
+struct SourceFile {
     path: PathBuf,
     text: Arc<str>,
     line_starts: Vec<usize>,
@@ -36,7 +36,7 @@ impl fmt::Display for Location {
     }
 }
 
-impl File {
+impl SourceFile {
     /// The number of the line that holds a byte, where that line starts, and its text.
     fn line_at(&self, byte: usize) -> (usize, usize, &str) {
         let number = self.line_starts.partition_point(|&start| start <= byte);
@@ -54,11 +54,11 @@ impl Sources {
     /// Adds a file, and gives its number.
     pub(crate) fn add(&mut self, path: &Path, text: Arc<str>) -> u32 {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(Arc::new(File { path: path.to_owned(), text, line_starts }));
+        self.files.push(Arc::new(SourceFile { path: path.to_owned(), text, line_starts }));
         self.files.len() as u32
     }
 
-    fn file(&self, span: Span) -> Option<&File> {
+    fn file(&self, span: Span) -> Option<&SourceFile> {
         self.files.get((span.file as usize).checked_sub(1)?).map(Arc::as_ref)
     }
 

@@ -1,7 +1,8 @@
 //! Passes that make one line or actor do the work of two.
 
 use super::runs::{FEW_LINES, waited};
-use super::{Reach, edit::Editor, names, names::StepNames, shrinker::Shrinker, steps::Ranges};
+use super::{Reach, edit::Editor, names,  shrinker::Shrinker, steps::Ranges};
+use gas_schema::visit::StepNames;
 use gas_schema::{Command, Lifetime, Line, Micros, Name, Request, RequestKind, RuleSet, Scenario, Step};
 
 /// Above this many actors, each is only tried as one of the first.

@@ -8,7 +8,7 @@ mod failure;
 mod fields;
 mod formulas;
 mod merges;
-pub(crate) mod names;
+mod names;
 mod natives;
 mod numbers;
 mod runs;

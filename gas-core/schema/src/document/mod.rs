@@ -5,4 +5,4 @@ mod unreal_keys;
 mod value;
 
 pub(crate) use reader::{Fields, Reader};
-pub(crate) use value::{BACKSLASH, Value, ValueKind};
+pub(crate) use value::{BACKSLASH_HELP, Value, ValueKind};

@@ -8,7 +8,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub(crate) const BACKSLASH: &str = "in double quotes, a backslash starts an escape; in a path, write `/`";
+pub(crate) const BACKSLASH_HELP: &str = "in double quotes, a backslash starts an escape; in a path, write `/`";
 
 pub(crate) struct Value {
     pub kind: ValueKind,
@@ -92,7 +92,7 @@ fn syntax_error(message: &str, text: &str, bytes: Range<usize>, file: u32) -> Di
         Diagnostic::error(span, format!("`{}` is not a number, `true` or `false`", shortened(culprit)))
             .with_help("a word or a formula goes in double quotes")
     } else if message.contains("escaped value") || message.contains("unicode value") {
-        error.with_help(BACKSLASH)
+        error.with_help(BACKSLASH_HELP)
     } else if message.contains("unquoted key") {
         error.with_help("a key with anything but ASCII letters, digits, `_` and `-` goes in double quotes")
     } else {
@@ -112,7 +112,7 @@ fn table(table: &DeTable, text: &str, file: u32) -> ValueKind {
 fn owned(value: &Spanned<DeValue>, text: &str, file: u32) -> Value {
     let kind = match value.get_ref() {
         DeValue::String(string) => {
-            ValueKind::Text(string.to_string(), origin(&text[value.span()], string, file, value.span().start))
+            ValueKind::Text(string.to_string(), text_offsets(&text[value.span()], string, file, value.span().start))
         }
         DeValue::Integer(integer) if integer.radix() == 10 => ValueKind::Number(integer.as_str().to_owned()),
         DeValue::Integer(integer) => ValueKind::Number(
@@ -129,7 +129,7 @@ fn owned(value: &Spanned<DeValue>, text: &str, file: u32) -> Value {
 }
 
 /// Maps offsets in a string's `decoded` text to file offsets. `written` is the quoted source, which begins at `start`.
-fn origin(written: &str, decoded: &str, file: u32, start: usize) -> TextOffsets {
+fn text_offsets(written: &str, decoded: &str, file: u32, start: usize) -> TextOffsets {
     let opening = match ["\"\"\"", "'''"].iter().find_map(|quotes| written.strip_prefix(quotes)) {
         Some(body) => 3 + usize::from(body.starts_with('\n')),
         None => 1,

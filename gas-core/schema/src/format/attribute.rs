@@ -64,7 +64,7 @@ impl Format for AnAttributeSet {
             let item = match table {
                 Item::Table(entries) if !are_short => Item::Section(entries),
                 Item::Table(entries) if entries.is_empty() => Item::number(&0.0),
-                table => table.or_just("base"),
+                table => table.unwrap_single_key("base"),
             };
             (attribute.name.to_string(), item)
         };

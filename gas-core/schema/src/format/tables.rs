@@ -136,7 +136,7 @@ impl<T: Table + Named> Format for NameOrTable<T> {
     }
 
     fn print(&self, table: &T) -> Item {
-        self.0.print(table).or_just("name")
+        self.0.print(table).unwrap_single_key("name")
     }
 
     fn schema(&self) -> Json {

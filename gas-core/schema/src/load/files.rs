@@ -2,7 +2,7 @@
 
 use super::decode::{InvalidBytes, decode, normalized};
 use crate::document::reader::{list, name};
-use crate::document::{BACKSLASH, Reader, Value};
+use crate::document::{BACKSLASH_HELP, Reader, Value};
 use crate::file::File;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_NESTING, MAX_TOTAL_BYTES};
 use crate::{Diagnostic, Sources, Span};
@@ -38,7 +38,7 @@ impl<'a> Files<'a> {
         None
     }
 
-    fn admit(&mut self, path: &Path, bytes: usize, asked_at: Span) -> Option<()> {
+    fn check_limits(&mut self, path: &Path, bytes: usize, asked_at: Span) -> Option<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         let problem = if bytes > MAX_FILE_BYTES {
             format!("it is too large: the limit for a file is {} MiB", MAX_FILE_BYTES >> 20)
@@ -56,24 +56,24 @@ impl<'a> Files<'a> {
     }
 
     pub fn given(&mut self, path: &Path, text: &str) -> Option<File> {
-        self.admit(path, text.len(), Span::default())?;
+        self.check_limits(path, text.len(), Span::default())?;
         Some(self.add(path, normalized(text)))
     }
 
     pub fn open(&mut self, path: &Path, asked_at: Span, invalid: InvalidBytes) -> Option<File> {
-        self.admit(path, 0, asked_at)?;
+        self.check_limits(path, 0, asked_at)?;
         let bytes = match (self.read)(path) {
             Ok(bytes) => bytes,
             Err(cause) => {
                 let path = path.to_string_lossy();
                 // TOML reads the `\t` of "Data\tags.csv" as a tab, so a control character suggests a backslash.
-                let help = (asked_at.file != 0 && path.contains(char::is_control)).then(|| BACKSLASH.to_owned());
+                let help = (asked_at.file != 0 && path.contains(char::is_control)).then(|| BACKSLASH_HELP.to_owned());
                 let error = Diagnostic::error(asked_at, format!("cannot read {path}: {cause}"));
                 self.diagnostics.push(Diagnostic { help, ..error });
                 return None;
             }
         };
-        self.admit(path, bytes.len(), asked_at)?;
+        self.check_limits(path, bytes.len(), asked_at)?;
         match decode(&bytes, invalid) {
             Ok(text) => Some(self.add(path, text)),
             Err((before, problem)) => {
@@ -94,16 +94,16 @@ impl<'a> Files<'a> {
         let reader = Reader::new(&known);
         let includes = root.get("include").and_then(|value| list(name)(&reader, value)).unwrap_or_default();
         self.diagnostics.extend(reader.finish().0);
-        chain.push(identity(&file.path));
+        chain.push(normalized_path(&file.path));
         for include in includes {
-            self.include(&file.beside(&include), include.span(), chain);
+            self.include(&file.resolve_path(&include), include.span(), chain);
         }
         chain.pop();
         self.documents.push(Document { file, root });
     }
 
     fn include(&mut self, path: &Path, asked_at: Span, chain: &mut Vec<PathBuf>) -> Option<()> {
-        let identity = identity(path);
+        let identity = normalized_path(path);
         if let Some(first) = chain.iter().position(|earlier| *earlier == identity) {
             let cycle: Vec<_> = chain[first..].iter().chain([&identity]).map(|path| path.to_string_lossy()).collect();
             return self.fail(asked_at, format!("these files include each other in a cycle: {}", cycle.join(" -> ")));
@@ -120,7 +120,7 @@ impl<'a> Files<'a> {
 }
 
 /// A path with each `dir/..` taken out, so that two ways to one file compare equal.
-pub(super) fn identity(path: &Path) -> PathBuf {
+pub(super) fn normalized_path(path: &Path) -> PathBuf {
     let mut parts = Vec::new();
     for part in path.components() {
         match (part, parts.last()) {

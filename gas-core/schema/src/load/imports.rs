@@ -1,7 +1,7 @@
 //! Reads the files that `[import]` lists.
 
 use super::decode::InvalidBytes;
-use super::files::{Document, Files, identity};
+use super::files::{Document, Files, normalized_path};
 use crate::document::{Reader, Value};
 use crate::format::collections::{List, Optional};
 use crate::format::scalars::{FreeName, word};
@@ -49,8 +49,8 @@ pub(super) fn read(documents: &[Document], files: &mut Files) -> Vec<RuleSet> {
     let reader = Reader::new(&nothing);
     for Document { file, root } in documents {
         for (kind, ImportedFile { name, interpolation, prefix }) in listed(&reader, root) {
-            let path = file.beside(&name);
-            if seen.insert((identity(&path), kind, interpolation, prefix.clone()))
+            let path = file.resolve_path(&name);
+            if seen.insert((normalized_path(&path), kind, interpolation, prefix.clone()))
                 && let Some(file) = files.open(&path, name.span(), InvalidBytes::Replace)
                 && let Some(import) = unreal::read(&file, Some(kind), interpolation, &mut files.diagnostics)
             {

@@ -101,7 +101,7 @@ impl<'a> Loader<'a> {
         let file = files.open(path, Span::default(), InvalidBytes::Replace);
         match file.and_then(|file| unreal::read(&file, kind, interpolation, &mut files.diagnostics)) {
             Some(import) => conclude(import, files),
-            None => Err(refusal(files)),
+            None => Err(load_error(files)),
         }
     }
 
@@ -111,10 +111,10 @@ impl<'a> Loader<'a> {
             Some(text) => files.given(path, text),
             None => files.open(path, Span::default(), InvalidBytes::Refuse),
         };
-        let Some(root) = root else { return Err(refusal(files)) };
+        let Some(root) = root else { return Err(load_error(files)) };
         if with_steps && root.separator().is_none() {
             files.diagnostics.push(no_separator(&root));
-            return Err(refusal(files));
+            return Err(load_error(files));
         }
         files.follow(root.clone(), &mut Vec::new());
         let documents = std::mem::take(&mut files.documents);
@@ -205,14 +205,14 @@ fn only_rules(loaded: Loaded<Scenario>) -> Loaded<RuleSet> {
 
 fn conclude<T>(value: T, mut files: Files) -> Result<Loaded<T>, LoadError> {
     if files.diagnostics.iter().any(Diagnostic::is_error) {
-        return Err(refusal(files));
+        return Err(load_error(files));
     }
     files.diagnostics.sort_by_key(|warning| (warning.span.file, warning.span.start));
     Ok(Loaded { value, sources: files.sources, warnings: files.diagnostics })
 }
 
 /// Builds the load's error. It leaves warnings out, because an error can cause false ones.
-fn refusal(mut files: Files) -> LoadError {
+fn load_error(mut files: Files) -> LoadError {
     files.diagnostics.retain(Diagnostic::is_error);
     files.diagnostics.sort_by_key(|error| (error.span.file, error.span.start));
     LoadError::new(files.sources, files.diagnostics)

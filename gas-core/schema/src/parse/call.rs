@@ -30,7 +30,7 @@ impl Parser<'_> {
             "snapshot" => Term::Read(Read { snapshot: true, ..self.wrapped_read("base")? }),
             "caller" => {
                 let name = self.name("the name of a caller value")?;
-                Term::Caller(name, self.another().then(|| self.formula().map(Box::new)).transpose()?)
+                Term::Caller(name, self.eat_comma().then(|| self.formula().map(Box::new)).transpose()?)
             }
             "curve" => Term::Curve(self.name("a curve")?, Box::new(self.then(Self::formula)?)),
             "native" => Term::Native(self.name("a native callback")?),
@@ -58,7 +58,7 @@ impl Parser<'_> {
         while more {
             self.count_term()?;
             arguments.push(self.formula()?);
-            more = self.another();
+            more = self.eat_comma();
         }
         if arguments.len() != function.arity() && self.rest().starts_with([')', ',']) {
             return Err(Diagnostic::error(name.span(), wrong_arity(function, arguments.len())));
@@ -68,7 +68,7 @@ impl Parser<'_> {
 
     /// Parses the argument of `base` or `snapshot`: an attribute, which may be wrapped in the `other` of the two.
     fn wrapped_read(&mut self, other: &str) -> Parsed<Read> {
-        if !self.sees(|parser| parser.eat_word(other) && parser.eat("(")) {
+        if !self.looks_ahead(|parser| parser.eat_word(other) && parser.eat("(")) {
             return self.read();
         }
         self.eat(other);

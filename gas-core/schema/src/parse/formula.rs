@@ -36,14 +36,14 @@ impl Parser<'_> {
                 return Err(too_high(right.span));
             }
             left_height = Some(joined_height);
-            left = Formula { term: Term::Binary(operator, Box::new(left), Box::new(right)), span: self.since(start) };
+            left = Formula { term: Term::Binary(operator, Box::new(left), Box::new(right)), span: self.span_from(start) };
         }
         Ok(left)
     }
 
     fn operand(&mut self) -> Parsed<Formula> {
         let start = self.start();
-        let term = if self.at_digits() || self.sees(|parser| (parser.eat("-") || parser.eat("+")) && parser.at_digits())
+        let term = if self.at_digits() || self.looks_ahead(|parser| (parser.eat("-") || parser.eat("+")) && parser.at_digits())
         {
             Term::Number(self.number()?)
         } else if self.eat("-") {
@@ -57,7 +57,7 @@ impl Parser<'_> {
         } else {
             return Err(self.expected("a number, a name or `(`"));
         };
-        Ok(Formula { term, span: self.since(start) })
+        Ok(Formula { term, span: self.span_from(start) })
     }
 
     /// Parses a term that starts with a name. A quoted name is never a keyword or a built-in.
@@ -99,7 +99,7 @@ impl Parser<'_> {
                 && is_name(parser)
                 && !parser.rest().starts_with(['.', '('])
         };
-        if !(if self.in_scenario { self.sees(compares_two_names) } else { self.at_side() }) {
+        if !(if self.in_scenario { self.looks_ahead(compares_two_names) } else { self.at_side() }) {
             return Ok(None);
         }
         let left = self.who()?;

@@ -1,7 +1,7 @@
 //! Parsers of the small languages: formulas, scripts, queries and steps.
 
 mod call;
-mod cursor;
+mod tokens;
 mod formula;
 mod known;
 mod native;
@@ -11,7 +11,7 @@ mod script;
 mod step;
 
 pub(crate) use call::{is_built_in, is_probe, wrong_arity};
-pub(crate) use cursor::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
+pub(crate) use tokens::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
 pub(crate) use formula::too_high;
 pub(crate) use known::KnownNames;
 pub use native::NativeBuilder;

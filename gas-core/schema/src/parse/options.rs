@@ -91,7 +91,7 @@ impl Parser<'_> {
         let (start, what) = (self.start(), format!("a whole number from 0 to {highest}"));
         let digits = self.digits(&what)?;
         let error =
-            |_| Diagnostic::error(self.since(start), format!("expected {what}, found `{}`", shortened(&digits)));
+            |_| Diagnostic::error(self.span_from(start), format!("expected {what}, found `{}`", shortened(&digits)));
         digits.parse().map_err(error)
     }
 
@@ -100,7 +100,7 @@ impl Parser<'_> {
         let digits = self.digits("a number of seconds, 0 or more")?;
         exact_micros(&digits).map_err(|problem| Diagnostic {
             help: with_unit(&digits).map(|seconds| format!("times are in seconds, with no unit: write {seconds}")),
-            ..Diagnostic::error(self.since(start), format!("`{}` {problem}", shortened(&digits)))
+            ..Diagnostic::error(self.span_from(start), format!("`{}` {problem}", shortened(&digits)))
         })
     }
 }

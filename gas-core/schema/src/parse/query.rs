@@ -31,7 +31,7 @@ impl Parser<'_> {
             self.nested(|parser| parser.enclosed(Self::query))
         } else if self.eat("=") {
             self.tag().map(Query::Exact)
-        } else if self.sees(|parser| parser.eat_word("not") && parser.at_name()) {
+        } else if self.looks_ahead(|parser| parser.eat_word("not") && parser.at_name()) {
             Err(self.expected("a tag"))
         } else {
             self.tag().map(Query::Tag)

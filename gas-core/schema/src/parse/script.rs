@@ -1,6 +1,6 @@
 //! Parses the statements and blocks of scripts.
 
-use super::cursor::too_deep;
+use super::tokens::too_deep;
 use super::{Parsed, Parser};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
 use crate::suggest::unknown;
@@ -75,7 +75,7 @@ impl Parser<'_> {
         self.skip_lines();
         let start = self.start();
         self.expect("{")?;
-        let brace = self.since(start);
+        let brace = self.span_from(start);
         if depth >= MAX_NESTING {
             return Err(too_deep(brace));
         }
@@ -85,7 +85,7 @@ impl Parser<'_> {
 
     fn statement(&mut self, depth: usize) -> Parsed<Statement> {
         let start = self.start();
-        let action = if self.sees(|parser| parser.attribute().is_ok() && parser.assignment().is_some()) {
+        let action = if self.looks_ahead(|parser| parser.attribute().is_ok() && parser.assignment().is_some()) {
             self.assign()?
         } else if self.eat_word("if") {
             let (condition, then) = (self.formula()?, self.block(depth)?);
@@ -98,7 +98,7 @@ impl Parser<'_> {
             let word = self.identifier("a statement")?;
             self.simple(&word)?
         };
-        Ok(Statement { action, span: self.since(start) })
+        Ok(Statement { action, span: self.span_from(start) })
     }
 
     fn otherwise(&mut self, depth: usize) -> Parsed<Script> {
@@ -120,7 +120,7 @@ impl Parser<'_> {
 
     fn assign(&mut self) -> Parsed<Action> {
         // A hook may write only its owner, which is `target`, so `source.X = ...` is refused.
-        if self.sees(|parser| parser.eat_word("source") && parser.eat(".")) {
+        if self.looks_ahead(|parser| parser.eat_word("source") && parser.eat(".")) {
             return Err(self.unexpected().with_help("a hook writes only its owner: apply an effect to `source`"));
         }
         let attribute = self.read()?.attribute;
@@ -138,7 +138,7 @@ impl Parser<'_> {
         self.expect("=")?;
         self.skip_lines();
         let word = self.word();
-        let calls = self.sees(|parser| parser.eat(word) && parser.eat("("));
+        let calls = self.looks_ahead(|parser| parser.eat(word) && parser.eat("("));
         let action = if calls && word == "absorb" {
             self.eat(word);
             self.enclosed(|parser| parser.absorb(Some(name.clone())))?
@@ -197,7 +197,7 @@ impl Parser<'_> {
             "launch" => Action::Launch(self.name("an effect")?, self.arguments(true)?),
             "remove" => {
                 let (selector, who, mut counts) = (self.selector()?, self.then(Self::who)?, Vec::new());
-                while self.another() {
+                while self.eat_comma() {
                     let count = self.choice("argument")?;
                     self.expect("=")?;
                     counts.push((count, self.formula()?));
@@ -212,7 +212,7 @@ impl Parser<'_> {
             }
             "notify" => {
                 let name = self.name("the name of a notification")?;
-                Action::Notify(name, if self.another() { self.formula()? } else { 0.0.into() })
+                Action::Notify(name, if self.eat_comma() { self.formula()? } else { 0.0.into() })
             }
             "cue" => Action::Cue(self.tag()?),
             "activate" => Action::Activate(self.name("an ability")?),
@@ -225,12 +225,12 @@ impl Parser<'_> {
     /// Whether an argument follows that is neither `Name = F` nor `+Tag`.
     fn at_positional(&mut self) -> bool {
         let is_named = |parser: &mut Self| parser.eat("+") || (parser.name("").is_ok() && parser.eat_lone("="));
-        self.sees(|parser| parser.another() && !is_named(parser))
+        self.looks_ahead(|parser| parser.eat_comma() && !is_named(parser))
     }
 
     fn arguments(&mut self, has_level: bool) -> Parsed<Vec<Argument>> {
         let mut arguments = Vec::new();
-        while self.another() {
+        while self.eat_comma() {
             if self.eat("+") {
                 arguments.push(Argument::Tag(self.tag()?));
                 continue;
@@ -253,7 +253,7 @@ impl Parser<'_> {
     /// Parses the arguments of `wait_any`.
     pub(super) fn waits(&mut self) -> Parsed<Vec<Wait>> {
         let mut waits = Vec::new();
-        while waits.is_empty() || self.another() {
+        while waits.is_empty() || self.eat_comma() {
             let word = self.identifier("something to wait for")?;
             waits.push(match word.as_str() {
                 "montage" => self.empty_parentheses().map(|()| Wait::Montage)?,

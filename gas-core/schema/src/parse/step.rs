@@ -74,13 +74,13 @@ pub(crate) fn steps(
             let start = parser.start();
             if parser.eat_word("seed") {
                 if seed.is_some() || !lines.is_empty() {
-                    return Err(Diagnostic::error(parser.since(start), "`seed` must be the first step"));
+                    return Err(Diagnostic::error(parser.span_from(start), "`seed` must be the first step"));
                 }
                 seed = Some(parser.whole_number(u64::MAX)?);
             } else if !parser.rest().is_empty() {
                 let step = parser.step(&specs)?;
                 specs.note(&step);
-                lines.push(Line { step, span: parser.since(start) });
+                lines.push(Line { step, span: parser.span_from(start) });
             }
             Ok(())
         });
@@ -166,7 +166,7 @@ impl Parser<'_> {
     fn expectation(&mut self) -> Parsed<Expectation> {
         // Followed by a dot or a sign, these words are an actor's or a formula's name.
         let word = self.word();
-        let stands_alone = self.sees(|parser| parser.eat(word) && (parser.at_name() || parser.rest().is_empty()));
+        let stands_alone = self.looks_ahead(|parser| parser.eat(word) && (parser.at_name() || parser.rest().is_empty()));
         if !(stands_alone && matches!(word, "no" | "refused" | "warning" | "hooks")) {
             return self.formula().map(Expectation::Holds);
         }
@@ -188,7 +188,7 @@ impl Parser<'_> {
 
     fn apply(&mut self, specs: &SpecLabels) -> Parsed<Step> {
         // `apply spec L to A` and `apply effect E to A` say which is meant.
-        let told = self.sees(|parser| parser.name("").is_ok() && !parser.eat_word("to"));
+        let told = self.looks_ahead(|parser| parser.name("").is_ok() && !parser.eat_word("to"));
         let is_spec = told && self.eat_word("spec");
         let is_effect = told && !is_spec && self.eat_word("effect");
         let (name, target) = (self.name("an effect or a spec's label")?, self.actor_after("to")?);
@@ -224,7 +224,7 @@ impl Parser<'_> {
             "press" => RequestKind::Press { input: self.tag()? },
             _ => RequestKind::Release { input: self.tag()? },
         };
-        let aims = self.sees(|parser| (!parser.eat_word("as") || parser.name("").is_ok()) && parser.eat_word("target"));
+        let aims = self.looks_ahead(|parser| (!parser.eat_word("as") || parser.name("").is_ok()) && parser.eat_word("target"));
         match self.options(&["as"]) {
             Err(error) if aims && word != "cancel" => Err(error.with_help(INPUT_HAS_NO_TARGETS)),
             options => Ok((Request { actor, kind }, options?.label)),
@@ -235,7 +235,7 @@ impl Parser<'_> {
         Ok(match word.as_str() {
             "spawn" => {
                 let actor = self.name("the actor's name")?;
-                let has_archetype = self.sees(|parser| parser.name("").is_ok() && !parser.eat("="));
+                let has_archetype = self.looks_ahead(|parser| parser.name("").is_ok() && !parser.eat("="));
                 let archetype = has_archetype.then(|| self.name("an archetype")).transpose()?;
                 let options = self.options(&["group", "level"])?;
                 Command::Spawn { actor, archetype, group: options.group, level: options.level }
@@ -311,7 +311,7 @@ impl Parser<'_> {
             return Ok(Command::At { actor, place, action: PlaceAction::Remove { stacks } });
         }
         let ends = |parser: &mut Self| parser.word() != "from" && !parser.rest().starts_with(['&', '|']);
-        if self.sees(|parser| parser.name("").is_ok() && ends(parser)) {
+        if self.looks_ahead(|parser| parser.name("").is_ok() && ends(parser)) {
             Ok(Command::Remove { label: self.name("a label")?, stacks: self.options(&["stacks"])?.stacks })
         } else {
             Ok(Command::RemoveSelected { selector: self.selector()?, actor: self.actor_after("from")? })

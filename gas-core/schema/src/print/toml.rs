@@ -50,7 +50,7 @@ impl Item {
     }
 
     /// The value of a table's only key if that is `key`, else the whole table.
-    pub fn or_just(self, key: &str) -> Self {
+    pub fn unwrap_single_key(self, key: &str) -> Self {
         match self {
             Self::Table(mut entries) if entries.len() == 1 && entries[0].0 == key => entries.remove(0).1,
             other => other,

@@ -9,7 +9,7 @@ use crate::suggest::shortened;
 use crate::{Diagnostic, Name, Span};
 
 /// First cells that mark a header row beyond doubt.
-const CORNERS: [&str; 13] =
+const HEADER_FIRST_CELLS: [&str; 13] =
     ["---", "", "Name", "RowName", "Row", "Level", "Levels", "Key", "Keys", "Time", "X", "Curve", "Attribute"];
 
 /// A row that is neither blank nor a comment, without the empty cells at its end.
@@ -26,7 +26,7 @@ impl Line {
     }
 
     fn has_corner(&self) -> bool {
-        CORNERS.iter().any(|corner| is_heading(&self.cells[0], corner))
+        HEADER_FIRST_CELLS.iter().any(|corner| is_heading(&self.cells[0], corner))
     }
 
     fn has_numbers(&self) -> bool {

@@ -4,11 +4,11 @@ use crate::parse::finite;
 use crate::suggest::shortened;
 use crate::{Diagnostic, Name};
 
-const GROUPERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// Whether a cell looks like a number, whichever decimal mark it uses.
 pub(super) fn is_numeric(text: &str) -> bool {
-    let bare: String = plain(text).chars().filter(|c| !matches!(c, '.' | ',') && !GROUPERS.contains(c)).collect();
+    let bare: String = plain(text).chars().filter(|c| !matches!(c, '.' | ',') && !THOUSANDS_SEPARATORS.contains(c)).collect();
     bare.contains(|c: char| c.is_ascii_digit()) && bare.parse::<f64>().is_ok()
 }
 
@@ -70,7 +70,7 @@ impl Notation {
                 .with_help(format!("write {decimal} or {thousands}")));
         }
         let (whole, fraction) = text.split_at(text.find(mark).unwrap_or(text.len()));
-        let grouper = GROUPERS.into_iter().chain([other]).find(|&grouper| is_grouped(whole, grouper));
+        let grouper = THOUSANDS_SEPARATORS.into_iter().chain([other]).find(|&grouper| is_grouped(whole, grouper));
         let whole = grouper.map_or_else(|| whole.to_owned(), |grouper| whole.replace(grouper, ""));
         if whole.contains(other) && shown_mark(&text) == Some(other) {
             return Err(error(&format!("has the decimal mark `{other}`, but earlier numbers have `{mark}`")));

@@ -2,8 +2,7 @@
 
 use super::Validator;
 use super::needs::{Need, Site};
-use crate::visit::DefinitionKind;
-use crate::visit::Place;
+use crate::visit::{DefinitionKind, Place};
 use crate::{Ability, AbilityGrant, Diagnostic, Effect, Formula, Lifetime, Modifier, Name, Span, Term};
 
 impl Validator<'_> {
@@ -34,7 +33,7 @@ impl Validator<'_> {
             self.error(effect.name.span(), "a stack's `limit` is from 1 to 65535");
         }
         if self.is_full() {
-            self.idle_fields(effect);
+            self.report_unused_fields(effect);
         }
     }
 
@@ -57,7 +56,7 @@ impl Validator<'_> {
         self.keys.get(owner, key).unwrap_or(owner.span())
     }
 
-    fn idle_fields(&mut self, effect: &Effect) {
+    fn report_unused_fields(&mut self, effect: &Effect) {
         let mut idle = |key: &str, is_set: bool, kind: &str, help: &str| {
             if is_set {
                 let message = format!("`{key}` could never act on {kind}");

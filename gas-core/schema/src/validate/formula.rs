@@ -45,7 +45,7 @@ impl Validator<'_> {
     }
 
     /// Counts toward the limit on all terms together.
-    pub fn spend(&mut self, terms: usize, span: Span) {
+    pub fn count_terms(&mut self, terms: usize, span: Span) {
         let before = self.terms;
         self.terms = before.saturating_add(terms);
         if before <= MAX_TOTAL_TERMS && self.terms > MAX_TOTAL_TERMS {
@@ -63,7 +63,7 @@ impl Validator<'_> {
         } else if summary.terms > MAX_TERMS {
             Diagnostic::error(formula.span, format!("with `[formulas]` expanded, this has more than {MAX_TERMS} terms"))
         } else {
-            self.spend(summary.terms, formula.span);
+            self.count_terms(summary.terms, formula.span);
             return summary;
         };
         self.report(error);
@@ -148,24 +148,15 @@ impl Validator<'_> {
     }
 
     pub fn who(&mut self, who: &Who) -> Need {
-        let Who::Actor(actor) = who else { return Need::Owner };
-        self.actor(actor);
-        Need::Actor
+        if matches!(who, Who::Actor(_)) { Need::Actor } else { Need::Owner }
     }
 
     fn probe(&mut self, probe: &Probe, span: Span) {
         match probe {
-            Probe::Now => {}
-            Probe::Running(actor, ability) | Probe::Granted(actor, ability) => {
-                self.actor(actor);
-                self.name(DefinitionKind::Ability, ability);
-            }
-            Probe::Playing(actor, name) | Probe::Notified(actor, name) => {
-                self.actor(actor);
-                self.announcement(name);
-            }
-            Probe::Cues(actor, ..) => self.actor(actor),
-            Probe::Pending | Probe::Corrections | Probe::Rejected(_) => self.client_probe(probe, span),
+            Probe::Now | Probe::Cues(..) => {}
+Probe::Running(_, ability) | Probe::Granted(_, ability) => _ = self.name(DefinitionKind::Ability, ability),
+Probe::Playing(_, name) | Probe::Notified(_, name) => self.announcement(name),
+Probe::Pending | Probe::Corrections | Probe::Rejected(_) => self.client_probe(probe, span),
         }
     }
 

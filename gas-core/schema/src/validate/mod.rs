@@ -42,10 +42,10 @@ pub fn validate_steps(rules: &RuleSet, lines: &[Line]) -> Vec<Diagnostic> {
     validator.found
 }
 
-pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, depth: Thoroughness) -> Vec<Diagnostic> {
-    let (mut validator, used) = (Validator::new(rules, keys, depth), rules.vocabulary());
+pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, thoroughness: Thoroughness) -> Vec<Diagnostic> {
+    let (mut validator, used) = (Validator::new(rules, keys, thoroughness), rules.vocabulary());
     validator.rule_set();
-    validator.words(&used, &Vocabulary::default());
+    validator.check_vocabulary(&used, &Vocabulary::default());
     validator.warn_of_rules();
     validator.warn_of_callers();
     validator.steps(lines, &used, TagsToCheck::RulesAndSteps);
@@ -78,7 +78,7 @@ impl KeySpans {
 struct Validator<'a> {
     rules: &'a RuleSet,
     keys: &'a KeySpans,
-    depth: Thoroughness,
+    thoroughness: Thoroughness,
     index: DefinedNames<'a>,
     summaries: BTreeMap<Definition, FormulaSummary>,
     found: Vec<Diagnostic>,
@@ -96,11 +96,11 @@ struct Validator<'a> {
 }
 
 impl<'a> Validator<'a> {
-    fn new(rules: &'a RuleSet, keys: &'a KeySpans, depth: Thoroughness) -> Self {
+    fn new(rules: &'a RuleSet, keys: &'a KeySpans, thoroughness: Thoroughness) -> Self {
         let mut validator = Self {
             rules,
             keys,
-            depth,
+            thoroughness,
             index: DefinedNames::of(rules),
             summaries: BTreeMap::new(),
             found: Vec::new(),
@@ -116,12 +116,12 @@ impl<'a> Validator<'a> {
         validator
     }
 
-    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary, suspects: TagsToCheck) {
+    fn steps(&mut self, lines: &[Line], in_rules: &Vocabulary, tags_to_check: TagsToCheck) {
         self.scenario_names.callers = in_rules.callers.iter().cloned().collect();
         self.lines(lines);
         let in_steps = vocabulary(lines);
-        self.words(&in_steps, in_rules);
-        self.warn_of_tags(&in_rules.tags, &in_steps.tags, suspects);
+        self.check_vocabulary(&in_steps, in_rules);
+        self.warn_of_tags(&in_rules.tags, &in_steps.tags, tags_to_check);
         if !self.lone_selectors.is_empty() {
             let extra_tags = std::mem::take(&mut self.scenario_names.extra_tags);
             self.warn_of_selectors(&extra_tags);
@@ -129,7 +129,7 @@ impl<'a> Validator<'a> {
     }
 
     fn is_full(&self) -> bool {
-        self.depth == Thoroughness::Full
+        self.thoroughness == Thoroughness::Full
     }
 
     /// Records a diagnostic. Rules built in Rust have no source line, so the message names the definition.

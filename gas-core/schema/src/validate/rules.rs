@@ -4,8 +4,7 @@ use super::Validator;
 use super::index::with_parents;
 use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
-use crate::visit::DefinitionKind;
-use crate::visit::{self, Named, Part, Place, Table};
+use crate::visit::{DefinitionKind, Named, Part, Place, Table, self};
 use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
 use std::collections::BTreeSet;
 
@@ -160,12 +159,12 @@ impl<'a> Validator<'a> {
     fn totals(&mut self) {
         let attributes = self.rules.attribute_sets.iter().flat_map(|set| &set.attributes);
         self.at_most(attributes.clone().count(), "attribute", attributes.last().map(|it| it.name.span()));
-        let names: BTreeSet<&Name> = visit::actions(self.rules).into_iter().filter_map(announced).collect();
+        let names: BTreeSet<&Name> = visit::actions(self.rules).into_iter().filter_map(notification_or_montage).collect();
         self.at_most(names.len(), "notification or montage", names.last().map(|name| name.span()));
     }
 
     /// Checks the tags and caller values in `used`, and that they stay within the limits together with `beside`.
-    pub fn words(&mut self, used: &Vocabulary, beside: &Vocabulary) {
+    pub fn check_vocabulary(&mut self, used: &Vocabulary, beside: &Vocabulary) {
         self.owner = None;
         used.tags.iter().for_each(|tag| self.tag(tag));
         used.callers.iter().for_each(|caller| self.free_name(caller));
@@ -179,6 +178,6 @@ impl<'a> Validator<'a> {
     }
 }
 
-fn announced(action: &Action) -> Option<&Name> {
+pub(super) fn notification_or_montage(action: &Action) -> Option<&Name> {
     if let Action::Notify(name, _) | Action::Play(name, _) = action { Some(name) } else { None }
 }

@@ -57,7 +57,7 @@ impl Validator<'_> {
             Action::Wait(_, waits) => summary.join(self.waits(waits, site, span)),
             Action::Native(name) => {
                 let native = self.native_use(name, site, true);
-                self.spend(native.terms, span);
+                self.count_terms(native.terms, span);
                 summary.join(native);
             }
             _ => statement.formulas().into_iter().for_each(|formula| summary.join(self.formula(formula, site))),

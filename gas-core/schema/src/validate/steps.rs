@@ -3,25 +3,17 @@
 use super::Validator;
 use super::needs::Site;
 use crate::suggest::{nearest, unknown};
-use crate::visit;
-use crate::visit::DefinitionKind;
+use crate::visit::{DefinitionKind, NameKind, StepNames, self};
 use crate::word::words;
 use crate::{Action, Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
 use crate::{PlaceAction, Span, Step, Tag, Word};
 use std::collections::BTreeSet;
 
-words! {
-    /// A kind of name that a line makes for later lines.
-    Made {
-        Actor = "actor", Client = "client", Spec = "spec", Effect = "effect label", Gift = "grant or gift label",
-        Request = "request label",
-    }
-}
 
 /// The names that a step may use: those that earlier lines made, and those that the rules mention.
 #[derive(Default)]
 pub(super) struct ScenarioNames {
-    made: BTreeSet<(Made, Name)>,
+    made: BTreeSet<(NameKind, Name)>,
     on_client: bool,
     /// The caller values that the rules mention.
     pub callers: BTreeSet<Name>,
@@ -34,11 +26,8 @@ impl Validator<'_> {
     pub fn lines(&mut self, lines: &[Line]) {
         self.owner = None;
         self.terms = 0;
-        for action in visit::actions(self.rules).into_iter().filter(|_| !lines.is_empty()) {
-            if let Action::Notify(name, _) | Action::Play(name, _) = action {
-                self.scenario_names.announced.insert(name.clone());
-            }
-        }
+        let actions = visit::actions(self.rules).into_iter().filter(|_| !lines.is_empty());
+self.scenario_names.announced.extend(actions.filter_map(super::rules::notification_or_montage).cloned());
         self.scenario_names.announced.insert("Ready".into());
         for line in lines {
             self.line_span = line.span;
@@ -47,14 +36,27 @@ impl Validator<'_> {
         self.line_span = Span::default();
     }
 
-    fn make<'n>(&mut self, kind: Made, names: impl IntoIterator<Item = &'n Name>) {
-        for name in names {
+    /// Checks the actors, clients and labels that a step uses, and notes the one that it makes.
+    fn step_names(&mut self, mut step: Step) {
+        let StepNames { declared, needed, listed } = StepNames::of(&mut step);
+        for (kind, name) in needed.into_iter().chain(listed.into_iter().flatten().map(|name| (NameKind::Actor, name))) {
+            match (kind, self.unmade(kind, name)) {
+                (_, None) => {}
+                (NameKind::Actor | NameKind::Client | NameKind::Request, Some(error)) => self.report(error),
+                // A scenario may mean to show that a step with an unknown label is refused.
+                (NameKind::Effect, Some(error)) if self.index.place(DefinitionKind::Effect, name).is_some() => {
+                    self.warn(error.span, error.message, format!("to remove by name: `remove {name} from ACTOR`"));
+                }
+                (_, Some(error)) => self.warn(error.span, error.message, error.help.unwrap_or_default()),
+            }
+        }
+        if let Some((kind, name)) = declared {
             self.free_name(name);
             self.scenario_names.made.insert((kind, name.clone()));
         }
     }
 
-    fn unmade(&self, kind: Made, name: &Name) -> Option<Diagnostic> {
+    fn unmade(&self, kind: NameKind, name: &Name) -> Option<Diagnostic> {
         // The line that makes it may be one that did not parse.
         if self.scenario_names.made.contains(&(kind, name.clone())) || !self.is_full() {
             return None;
@@ -65,35 +67,18 @@ impl Validator<'_> {
         Some(error)
     }
 
-    fn made(&mut self, kind: Made, name: &Name) {
-        self.unmade(kind, name).into_iter().for_each(|error| self.report(error));
-    }
 
-    pub fn actor(&mut self, actor: &Name) {
-        self.made(Made::Actor, actor);
-    }
 
-    /// An unknown label is only a warning, because a scenario may mean to show that the step is refused.
-    fn label(&mut self, kind: Made, label: &Name) {
-        if let Some(error) = self.unmade(kind, label) {
-            let is_effect = kind == Made::Effect && self.index.place(DefinitionKind::Effect, label).is_some();
-            let help =
-                if is_effect { Some(format!("to remove by name: `remove {label} from ACTOR`")) } else { error.help };
-            self.warn(error.span, error.message, help.unwrap_or_default());
-        }
-    }
 
     pub fn client_probe(&mut self, probe: &Probe, span: Span) {
         if !self.scenario_names.on_client {
             let error = Diagnostic::error(span, format!("`{probe}` is asked of a client"));
             self.report(error.with_help("write `on CLIENT: expect ...`"));
-        } else if let Probe::Rejected(label) = probe {
-            self.made(Made::Request, label);
-        }
+        } 
     }
 
     /// Warns of a name that is nearly one of `known`.
-    fn slip(&mut self, name: &Name, verb: &str, known: fn(&ScenarioNames) -> &BTreeSet<Name>) {
+    fn warn_if_misspelled(&mut self, name: &Name, verb: &str, known: fn(&ScenarioNames) -> &BTreeSet<Name>) {
         let known = known(&self.scenario_names);
         if !known.contains(name)
             && self.suggests()
@@ -105,14 +90,12 @@ impl Validator<'_> {
     }
 
     pub fn announcement(&mut self, name: &Name) {
-        self.slip(name, "plays or notifies", |scenario_names| &scenario_names.announced);
+        self.warn_if_misspelled(name, "plays or notifies", |scenario_names| &scenario_names.announced);
     }
 
     fn step(&mut self, step: &Step, span: Span) {
         self.scenario_names.on_client = matches!(step, Step::Expect(Some(_), _));
-        if let Step::Leave(client) | Step::Request(client, ..) | Step::Expect(Some(client), _) = step {
-            self.made(Made::Client, client);
-        }
+        self.step_names(step.clone());
         match step {
             Step::Command(command)
             | Step::Repeated(command @ (Command::Apply { .. } | Command::ApplySpec { .. }), _) => {
@@ -122,20 +105,10 @@ impl Validator<'_> {
             Step::Until(formula, _) | Step::Measure(_, formula) | Step::Expect(_, Expectation::Holds(formula)) => {
                 self.formula(formula, Site::step());
             }
-            Step::Client(client, owned, link) => {
-                self.make(Made::Client, [client]);
-                owned.iter().for_each(|actor| self.actor(actor));
-                self.link(link, span);
-            }
-            Step::Request(_, request, label) => {
-                self.request(request);
-                self.make(Made::Request, label);
-            }
-            Step::Explain(actor, attribute) | Step::Expect(_, Expectation::Hooks(actor, attribute, _)) => {
-                self.actor(actor);
-                self.attribute(attribute);
-            }
-            Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
+            Step::Client(.., link) => self.link(link, span),
+Step::Request(_, request, _) => self.request(request),
+Step::Explain(_, attribute) | Step::Expect(_, Expectation::Hooks(_, attribute, _)) => _ = self.attribute(attribute),
+Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
         }
     }
 
@@ -166,85 +139,39 @@ impl Validator<'_> {
     }
 
     fn request(&mut self, request: &Request<Name>) {
-        self.actor(&request.actor);
+        
         if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
             self.name(DefinitionKind::Ability, ability);
         }
-        if let RequestKind::Activate { targets, inputs, .. } | RequestKind::Event { targets, inputs, .. } =
+        if let RequestKind::Activate { inputs, .. } | RequestKind::Event { inputs, .. } =
             &request.kind
         {
-            targets.iter().for_each(|target| self.actor(target));
+            
             self.inputs(inputs);
         }
     }
 
-    fn actor_and(&mut self, actor: &Name, kind: DefinitionKind, name: &Name) {
-        self.actor(actor);
-        self.name(kind, name);
-    }
 
     fn command(&mut self, command: &Command) {
         match command {
-            Command::Spawn { actor, archetype, .. } => {
-                self.names(DefinitionKind::Archetype, archetype);
-                self.make(Made::Actor, [actor]);
-            }
-            Command::Despawn { actor } | Command::Level { actor, .. } | Command::Tag { actor, .. } => self.actor(actor),
-            Command::Attach { actor, set } | Command::Detach { actor, set } => {
-                self.actor_and(actor, DefinitionKind::AttributeSet, set)
-            }
-            Command::Set { actor, attribute, .. } => {
-                self.actor(actor);
-                self.attribute(attribute);
-            }
-            Command::Spec { label, effect, source, inputs, .. } => {
-                self.actor_and(source, DefinitionKind::Effect, effect);
-                self.inputs(inputs);
-                self.make(Made::Spec, [label]);
-            }
-            Command::DropSpec { label } => self.label(Made::Spec, label),
-            Command::Apply { effect, target, source, inputs, label, .. } => {
-                self.actor_and(target, DefinitionKind::Effect, effect);
-                source.iter().for_each(|source| self.actor(source));
-                self.inputs(inputs);
-                self.make(Made::Effect, label);
-            }
-            Command::ApplySpec { spec, target, label } => {
-                self.label(Made::Spec, spec);
-                self.actor(target);
-                self.make(Made::Effect, label);
-            }
-            Command::Remove { label, .. } => self.label(Made::Effect, label),
-            Command::RemoveSelected { selector, actor } => {
-                self.selector(selector);
-                self.actor(actor);
-            }
-            Command::Grant { actor, ability, label, .. } => {
-                self.actor_and(actor, DefinitionKind::Ability, ability);
-                self.make(Made::Gift, label);
-            }
-            Command::Give { actor, set, label, .. } => {
-                self.actor_and(actor, DefinitionKind::AbilitySet, set);
-                self.make(Made::Gift, label);
-            }
-            Command::Take { label } => self.label(Made::Gift, label),
-            Command::Request(request) => self.request(request),
-            Command::Land { actor, effect, target } => {
-                self.actor_and(actor, DefinitionKind::Effect, effect);
-                self.actor(target);
-            }
-            Command::Drop { actor, effect } => self.actor_and(actor, DefinitionKind::Effect, effect),
-            Command::At { actor, action, .. } => {
-                self.actor(actor);
-                if let PlaceAction::Land { target } = action {
-                    self.actor(target);
-                }
-            }
-            Command::Global(_, Global::Effect(effect)) => self.global(effect),
+            Command::Spawn { archetype, .. } => self.names(DefinitionKind::Archetype, archetype),
+Command::Attach { set, .. } | Command::Detach { set, .. } => self.names(DefinitionKind::AttributeSet, [set]),
+Command::Set { attribute, .. } => _ = self.attribute(attribute),
+Command::Spec { effect, inputs, .. } | Command::Apply { effect, inputs, .. } => {
+self.name(DefinitionKind::Effect, effect);
+self.inputs(inputs);
+}
+Command::Land { effect, .. } | Command::Drop { effect, .. } => self.names(DefinitionKind::Effect, [effect]),
+Command::RemoveSelected { selector, .. } => _ = self.selector(selector),
+Command::Grant { ability, .. } => self.names(DefinitionKind::Ability, [ability]),
+Command::Give { set, .. } => self.names(DefinitionKind::AbilitySet, [set]),
+Command::Request(request) => self.request(request),
+Command::Global(_, Global::Effect(effect)) => self.global(effect),
             Command::Global(_, Global::Ability(ability)) => self.names(DefinitionKind::Ability, [ability]),
             Command::Global(_, Global::AbilitySet(set)) => self.names(DefinitionKind::AbilitySet, [set]),
             Command::Experience(experience) => self.names(DefinitionKind::Experience, [experience]),
             Command::Feature(_, feature) => self.names(DefinitionKind::Feature, [feature]),
+_ => {}
         }
     }
 

@@ -16,10 +16,10 @@ pub(super) enum TagsToCheck {
 
 impl<'a> Validator<'a> {
     /// Warns of a tag that is mentioned once, and is nearly another tag of the rules.
-    pub fn warn_of_tags(&mut self, in_rules: &[Tag], in_steps: &[Tag], suspects: TagsToCheck) {
-        let first_suspect = if suspects == TagsToCheck::Steps { in_rules.len() } else { 0 };
+    pub fn warn_of_tags(&mut self, in_rules: &[Tag], in_steps: &[Tag], tags_to_check: TagsToCheck) {
+        let first_checked = if tags_to_check == TagsToCheck::Steps { in_rules.len() } else { 0 };
         let mentions = || in_rules.iter().chain(in_steps).enumerate();
-        if !self.rules.tags.is_empty() || mentions().nth(first_suspect).is_none() || self.has_errors() {
+        if !self.rules.tags.is_empty() || mentions().nth(first_checked).is_none() || self.has_errors() {
             return;
         }
         let mut places: BTreeMap<&Tag, Vec<usize>> = BTreeMap::new();
@@ -34,7 +34,7 @@ impl<'a> Validator<'a> {
         let near_misses = NearMisses::among(known.iter().map(Tag::as_str));
         // Of two similar tags that are each used once, the warning goes to the one that no rule gives, else the later.
         let doubt = |tag: &Tag| only_place(tag).map(|place| (!given.contains(tag), place));
-        for (_, tag) in mentions().skip(first_suspect).filter(|(_, tag)| only_place(tag).is_some()) {
+        for (_, tag) in mentions().skip(first_checked).filter(|(_, tag)| only_place(tag).is_some()) {
             let is_surer = |other: &&str| doubt(&Tag::from(*other)) < doubt(tag);
             if !self.suggests() {
                 break;

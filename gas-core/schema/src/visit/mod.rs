@@ -3,10 +3,12 @@
 mod children;
 mod definitions;
 mod parts;
+mod step_names;
 
 pub use crate::format::{Field, Table, tables::fields};
 pub(crate) use definitions::named;
 pub use definitions::{DefinitionKind, Named};
+pub use step_names::{NameKind, StepNames};
 pub use parts::{Part, PartMut, Place, QuerySubject, actions, parts, parts_mut};
 
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};

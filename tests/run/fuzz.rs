@@ -1,13 +1,13 @@
 //! Tests `gas fuzz`, with shell scripts in place of Cargo and of the targets that it would build.
 #![cfg(unix)]
 
-use super::folder;
+use crate::folder::{Folder, folder, gas_command, outcome};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::{env, fs};
-use tempfile::TempDir;
+
 
 const CARGO: &str = r#"#!/bin/sh
 echo "$*" >> cargo.log
@@ -34,16 +34,15 @@ const SOUND: &str = "echo 'stat::number_of_executed_units: 100' >&2";
 const FLAWED: &str = "leave divergence-trace.input bytes";
 const HANGS_ONCE: &str = "[ -e hung ] || { touch hung; leave timeout-$spare slow; echo 'ALARM: 61 s' >&2; exit 70; }";
 
-fn package(targets: &[(&str, &str)]) -> TempDir {
+fn package(targets: &[(&str, &str)]) -> Folder {
     let package = folder(&[("fuzz/Cargo.toml", ""), ("fuzz/first.dict", ""), ("fuzz/grown/first/mine", "")]);
     let root = package.path();
     let script = |path: String, text: &str| {
         fs::create_dir_all(root.join(&path).parent().unwrap()).unwrap();
         // `sh` writes the script: another test's child could inherit our open file, and running it would then fail.
         let mut write = Command::new("sh");
-        assert!(
-            write.args(["-c", r#"printf %s "$1" > "$0""#, &path, text]).current_dir(root).status().unwrap().success()
-        );
+        write.args(["-c", r#"printf %s "$1" > "$0""#, &path, text]).current_dir(root);
+assert!(write.status().unwrap().success());
         fs::set_permissions(root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
     };
     script("bin/cargo".into(), CARGO);
@@ -55,22 +54,19 @@ fn package(targets: &[(&str, &str)]) -> TempDir {
     package
 }
 
-fn command(package: &TempDir, arguments: &str) -> Command {
-    let path = format!("{}:{}", package.path().join("bin").display(), env::var("PATH").unwrap());
-    let mut gas = Command::new(env!("CARGO_BIN_EXE_gas"));
-    gas.current_dir(package.path()).env("PATH", path).arg("fuzz").args(arguments.split(' '));
+fn command(package: &Folder, arguments: &str) -> Command {
+    let path = format!("{}:{}", package.join("bin").display(), env::var("PATH").unwrap());
+    let mut gas = gas_command(package.path(), &["fuzz"]);
+gas.env("PATH", path).args(arguments.split(' '));
     gas
 }
 
-fn fuzz(package: &TempDir, arguments: &str) -> (i32, String, String) {
-    super::outcome(&mut command(package, arguments))
+fn fuzz(package: &Folder, arguments: &str) -> (i32, String, String) {
+    outcome(&mut command(package, arguments))
 }
 
-fn read(package: &TempDir, path: &str) -> String {
-    fs::read_to_string(package.path().join(path)).unwrap()
-}
 
-fn listing(package: &TempDir, path: &str) -> Vec<String> {
+fn listing(package: &Folder, path: &str) -> Vec<String> {
     let entries = fs::read_dir(package.path().join(path)).unwrap();
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
@@ -84,11 +80,11 @@ fn every_target_gets_the_same_time_and_its_corpus_is_minimized() {
     assert!(status == 0 && shown.ends_with("\nNo findings in 600 runs.\n"), "{shown}");
     let first: Vec<_> = shown.lines().nth(1).unwrap().split_whitespace().collect();
     assert_eq!((first[0], &first[2..]), ("first", &["200", "12", "2", "0"][..]));
-    assert!(read(&package, "cargo.log").contains("fuzz build -s none"));
-    let starts = read(&package, "starts.log");
+    assert!(package.read("cargo.log").contains("fuzz build -s none"));
+    let starts = package.read("starts.log");
     assert_eq!((starts.matches("-max_total_time=30 ").count(), starts.matches("first.dict").count()), (6, 2));
     assert_eq!(listing(&package, "fuzz/grown/first"), ["a".repeat(40), "mine".into()]);
-    assert!(!package.path().join("gas-findings").exists());
+    assert!(!package.join("gas-findings").exists());
 }
 
 #[test]
@@ -100,9 +96,9 @@ fn each_distinct_failure_is_left_once_and_replaces_no_earlier_one() {
         listing(&package, "gas-findings"),
         ["divergence-trace.gas", "divergence-trace.input", "timeout-third.input"]
     );
-    assert_eq!(read(&package, "gas-findings/divergence-trace.gas"), "shrunk bytes\n");
-    assert_eq!(read(&package, "starts.log").matches("third -").count(), 2, "a target goes on after a crash");
-    assert!(read(&package, "report.xml").contains(r#"tests="3" failures="2""#));
+    assert_eq!(package.read("gas-findings/divergence-trace.gas"), "shrunk bytes\n");
+    assert_eq!(package.read("starts.log").matches("third -").count(), 2, "a target goes on after a crash");
+    assert!(package.read("report.xml").contains(r#"tests="3" failures="2""#));
     let again: Value = serde_json::from_str(&fuzz(&package, "second --time 1m --json").1).unwrap();
     assert_eq!(again["findings"][0]["file"], "gas-findings/divergence-trace-2.gas");
 }
@@ -113,7 +109,7 @@ fn shards_and_seeds_never_repeat_each_other() {
     for part in ["--shard 1/2", "--shard 2/2", "--shard 1/2 --seed 1"] {
         assert_eq!(fuzz(&package, &format!("--time 1m --jobs 2 {part}")).0, 0);
     }
-    let starts = read(&package, "starts.log");
+    let starts = package.read("starts.log");
     let seeds: std::collections::BTreeSet<_> = starts.split(' ').filter(|word| word.starts_with("-seed=")).collect();
     assert_eq!(seeds.len(), 6);
 }
@@ -127,7 +123,7 @@ fn an_interrupt_keeps_what_was_found() {
     Command::new("sh").args(["-c", &format!("kill -INT {}", gas.id())]).status().unwrap();
     let output = gas.wait_with_output().unwrap();
     assert!(output.status.code() == Some(1) && output.stdout.ends_with(b"1 finding in 64 runs. Interrupted.\n"));
-    assert_eq!(read(&package, "gas-findings/divergence-trace.gas"), "shrunk bytes\n");
+    assert_eq!(package.read("gas-findings/divergence-trace.gas"), "shrunk bytes\n");
 }
 
 #[test]
@@ -141,6 +137,6 @@ fn what_cannot_run_is_an_error_that_says_why() {
     refuses("frist", "there is no target `frist`; there are: first");
     refuses("--fuzz-dir absent", "there is no Cargo.toml in absent");
     refuses("--out metadata.json", "cannot write in metadata.json");
-    fs::write(package.path().join("no-cargo-fuzz"), "").unwrap();
+    fs::write(package.join("no-cargo-fuzz"), "").unwrap();
     refuses("first", "cargo install cargo-fuzz");
 }

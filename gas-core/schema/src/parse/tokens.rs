@@ -104,12 +104,12 @@ impl<'a> Parser<'a> {
     }
 
     /// The span from `start` to the end of the last consumed token.
-    pub(super) fn since(&self, start: usize) -> Span {
+    pub(super) fn span_from(&self, start: usize) -> Span {
         Span::new(self.origin.file, self.origin.byte(start)..self.origin.byte(self.at.max(start)))
     }
 
     /// Looks ahead: returns whether `test` succeeds from here, and consumes nothing.
-    pub(super) fn sees(&mut self, test: impl FnOnce(&mut Self) -> bool) -> bool {
+    pub(super) fn looks_ahead(&mut self, test: impl FnOnce(&mut Self) -> bool) -> bool {
         let at = self.at;
         let seen = test(self);
         self.at = at;
@@ -199,7 +199,7 @@ impl<'a> Parser<'a> {
         self.expect("(")?;
         let by_line = std::mem::replace(&mut self.by_line, false);
         let value = read(self).and_then(|value| {
-            if self.sees(|parser| parser.eat(",") && parser.eat(")")) {
+            if self.looks_ahead(|parser| parser.eat(",") && parser.eat(")")) {
                 self.eat(",");
             }
             self.expect(")").map(|()| value)
@@ -209,8 +209,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes a comma if another argument follows it.
-    pub(super) fn another(&mut self) -> bool {
-        self.sees(|parser| parser.eat(",") && !parser.eat(")")) && self.eat(",")
+    pub(super) fn eat_comma(&mut self) -> bool {
+        self.looks_ahead(|parser| parser.eat(",") && !parser.eat(")")) && self.eat(",")
     }
 
     /// Parses a comma and then an argument.
@@ -229,7 +229,7 @@ impl<'a> Parser<'a> {
             }
         }
         let text = self.take(end)[1..end - 1].replace("''", "'");
-        Ok(Name::at(&text, self.since(start)))
+        Ok(Name::at(&text, self.span_from(start)))
     }
 
     pub(super) fn at_quote(&self) -> bool {
@@ -245,7 +245,7 @@ impl<'a> Parser<'a> {
         match self.run(joiners) {
             "" if self.at_quote() => self.quoted(),
             "" => Err(self.expected(what)),
-            text => Ok(Name::at(self.take(text.len()), self.since(start))),
+            text => Ok(Name::at(self.take(text.len()), self.span_from(start))),
         }
     }
 
@@ -302,7 +302,7 @@ impl<'a> Parser<'a> {
         let start = self.start();
         let negative = !self.eat("+") && self.eat("-");
         let digits = self.digits("a number")?;
-        finite(&digits, self.since(start)).map(|number| if negative { -number } else { number })
+        finite(&digits, self.span_from(start)).map(|number| if negative { -number } else { number })
     }
 }
 

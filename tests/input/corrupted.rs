@@ -5,7 +5,7 @@ use gas_harness::explore::generate;
 use gas_schema::{LoadError, RuleSet, Scenario};
 use std::fs;
 
-const SLIPS: [&str; 24] = [
+const CORRUPTIONS: [&str; 24] = [
     "", "'", "\"", "\"\"\"", "\\", "(", ")", "{", "}", "[", ",", ";", ".", "-", "=", "#", "\n", "\t", "é", "\u{a0}",
     "1e99", " not ", "---", "\\u00e9",
 ];
@@ -16,7 +16,7 @@ fn damaged(text: &str, case: u64) -> String {
     for choice in choices.chunks_exact(4).take(1 + case as usize % 3) {
         let at = usize::from(u16::from_le_bytes([choice[0], choice[1]])) % letters.len();
         let end = letters.len().min(at + usize::from(choice[2]) % 4);
-        letters.splice(at..end, SLIPS[usize::from(choice[3]) % SLIPS.len()].chars());
+        letters.splice(at..end, CORRUPTIONS[usize::from(choice[3]) % CORRUPTIONS.len()].chars());
     }
     letters.into_iter().collect()
 }
