@@ -13,7 +13,7 @@
 //! suite.cases(20).assert_rules("examples/shooter/rules.toml");
 //! ```
 //!
-//! [`testing`] is the whole library, for a game's own tests. The `gas` command does the same from a shell, and `gas init`
+//! [`testing`] is the library for a game's own tests. The `gas` command does the same from a shell, and `gas init`
 //! writes a crate to start from. The engine that a game embeds is [`gas_core`].
 
 pub mod testing;

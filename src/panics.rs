@@ -32,7 +32,7 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     })
 }
 
-/// The hook is the whole process's, so every other panic still goes to the one that was there.
+/// Installs a hook that silences guarded panics. The hook is process-wide, so other panics go to the previous one.
 fn install_hook() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |info| match GUARDED.try_with(Cell::get) {

@@ -1,4 +1,4 @@
-//! One trace entry as one line of text.
+//! Formats trace entries, numbers, comments and tables as text.
 
 use crate::index::{ActorNames, RuleIndex};
 use gas_schema::{AttributeName, Context, Entry, Happening, Micros, Name, Token};
@@ -15,7 +15,7 @@ impl fmt::Display for Number {
     }
 }
 
-/// The names that entries are told in.
+/// Formats trace entries, using the names of the rules, actors and tokens.
 #[derive(Clone, Copy)]
 pub(crate) struct Wording<'a> {
     pub rules: &'a RuleIndex,

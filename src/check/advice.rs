@@ -4,7 +4,7 @@ use super::Found;
 use gas_schema::{FindingKind, Name, Span};
 
 impl Found {
-    /// Where the rule that it names was written.
+    /// Returns the source location of the rule that the finding names.
     pub(super) fn span(&self) -> Option<Span> {
         let (rules, named) = (&self.scenario.rules, self.finding.rule.as_str());
         let find = |names: &mut dyn Iterator<Item = &Name>| {
@@ -23,7 +23,7 @@ impl Found {
             FindingKind::HiddenOverflow | FindingKind::Unspendable => attribute(),
             FindingKind::Stuck => ability(),
             FindingKind::MissingInput | FindingKind::Oscillation => effect(),
-            // A warning does not say what kind of rule it names, so only a name that one kind has is placed.
+            // A warning does not say what kind of rule it names, so a name that several kinds share gets no location.
             FindingKind::NonFinite | FindingKind::Runaway => {
                 let execution = find(&mut rules.executions.iter().map(|it| &it.0));
                 let mut spans = [attribute(), effect(), ability(), execution].into_iter().flatten();

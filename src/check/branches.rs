@@ -3,7 +3,7 @@
 use super::Branch;
 use gas_schema::{Action, Name, RuleSet, Script};
 
-/// A copy of some rules that tells which branches it takes.
+/// A copy of the rules in which each branch starts with a `notify`, so that traces show which were taken.
 pub(super) struct ProbedRules {
     pub rules: RuleSet,
     /// Each block that was written, with the notification that it sends.

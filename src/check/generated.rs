@@ -37,7 +37,7 @@ pub(super) fn check(check: &Check, focus: Focus, results: SearchResults<'_>) -> 
         let case = generate::case_with(&generate::bytes(check.plan.seed, number), focus, &check.options, check.plan.steps);
         let findings = case.findings();
         let mut result = CaseResult::new(number, &case.scenario.lines, case.played);
-        // Generated rules are full of design flaws, so only the engine's own count.
+        // Generated rules are full of design flaws, so only engine faults count as findings.
         result.findings = findings;
         let scenario = (!result.findings.is_empty()).then_some(case.scenario);
         (result, scenario)

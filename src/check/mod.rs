@@ -97,7 +97,7 @@ impl Check {
         self.run_with(|_| {})
     }
 
-    /// As [`run`](Self::run), telling `watch` after each case.
+    /// Searches like [`run`](Self::run), and calls `watch` after each case.
     pub fn run_with(&self, mut watch: impl FnMut(&Progress)) -> Result<Report, PlayError> {
         
         let results = results::SearchResults::new(&self.plan, self.fail_fast, &mut watch);

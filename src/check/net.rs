@@ -1,4 +1,4 @@
-//! How hard prediction was tried, and what it got wrong most.
+//! Sums up the cases with clients: how often prediction was exercised, and which abilities were corrected most.
 
 use super::counted;
 use crate::run::{Cause, NetCounts};
@@ -22,7 +22,7 @@ pub struct NetSummary {
     pub counts: NetCounts,
 }
 
-/// The corrections that followed one ability's requests, or those of none, with the commonest cause first.
+/// An ability (`None` for effects), its total of corrections, and their causes, commonest first.
 pub(super) type Corrected<'a> = (Option<&'a Name>, u64, Vec<(Cause, u64)>);
 
 impl NetSummary {
@@ -38,7 +38,7 @@ impl NetSummary {
         self.counts += &more.counts;
     }
 
-    /// Most corrected first. Only causes in the rules count, since the rest come from the search's own meddling.
+    /// Lists abilities, most corrected first. Only causes in the rules count, since the search causes the rest.
     pub(super) fn corrected(&self) -> Vec<Corrected<'_>> {
         let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for ((ability, cause), count) in &self.counts.corrections {

@@ -48,7 +48,7 @@ pub(super) struct Reached {
     notified: BTreeSet<Name>,
 }
 
-/// Most names are known already, and are not cloned.
+/// Inserts a name, checking first so that a known name is not cloned.
 fn note(known: &mut BTreeSet<Name>, name: &Name) {
     if !known.contains(name) {
         known.insert(name.clone());

@@ -1,4 +1,4 @@
-//! What a search found, for people and for programs.
+//! The result of `gas check`, and its text and JSON forms.
 
 use super::{NetSummary, Unreached, save::shell_word};
 use crate::flaws::Finding;
@@ -27,7 +27,7 @@ pub struct Progress {
 pub struct Found {
     /// The finding, as that scenario raises it.
     pub finding: Finding,
-    /// It fails `gas run`, if need be through a last line `expect no FINDING`.
+    /// The shrunk scenario. It fails `gas run`, if need be through a last line `expect no FINDING`.
     pub scenario: Scenario,
     /// The number of the first case that raised it.
     pub first_case: u64,
@@ -93,7 +93,7 @@ impl Report {
         (u128::from(self.steps) * 1_000_000 / self.elapsed.as_micros().max(1)) as u64
     }
 
-    /// What `gas check` prints. `sources` places branches in their files, and `saved` is what [`save`](Self::save) gave.
+    /// The text that `gas check` prints. `sources` locates rules, and `saved` comes from [`save`](Self::save).
     pub fn to_text(&self, sources: &Sources, saved: &[PathBuf]) -> String {
         let mut text = String::new();
         let _ = self.write(&mut text, sources, saved);
@@ -169,7 +169,7 @@ impl Report {
         match &self.unreached {
             _ if self.net.cases == 0 => {}
             Some(_) => self.net.write_corrected(f)?,
-            // Generated abilities of one name have nothing in common.
+            // Corrections are not listed by ability, since generated abilities of one name are unrelated.
             None => self.net.write_shares(f)?,
         }
         match &self.unreached {
@@ -188,7 +188,7 @@ impl Report {
     }
 }
 
-/// Such as "1 case" or "2 cases".
+/// Formats a count with its noun, such as "1 case" or "2 cases".
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

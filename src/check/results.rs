@@ -1,4 +1,4 @@
-//! What a search has played and found so far, and the shrinking of it.
+//! Collects the findings and totals of a search, and shrinks the findings at its end.
 
 use crate::check::Check;
 use super::shorten::{RulesOrigin, shorten};
@@ -12,7 +12,7 @@ use std::{ops::ControlFlow, time::Instant};
 
 /// How many cases of one finding are shrunk, since each may end in a different local minimum.
 const WITNESSES: usize = 8;
-/// The same for a fault of the engine, whose cases are far slower to shrink.
+/// Fewer cases are shrunk for an engine fault, because they are far slower to shrink.
 const FAULT_WITNESSES: usize = 3;
 
 /// A case that raised a finding, up to the line that did.
@@ -29,7 +29,7 @@ struct Occurrences {
     witnesses: Vec<Witness>,
 }
 
-/// What one case came to.
+/// The findings, step count and network totals of one case.
 pub(super) struct CaseResult {
     pub case: u64,
     pub findings: Vec<Finding>,
@@ -79,7 +79,7 @@ Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
             *count += 1;
             let rank = witnesses.partition_point(|witness| witness.finding.line <= finding.line);
             let most = if is_engine_fault(&finding) { FAULT_WITNESSES } else { WITNESSES };
-            // A case that builds on another raises its findings again.
+            // A case that extends another raises its findings again, so duplicate scenarios are skipped.
             let case = (rank < most).then(|| scenario(finding.line + 1));
             if let Some(scenario) = case.filter(|case| witnesses.iter().all(|known| known.scenario != *case)) {
                 witnesses.insert(rank, Witness { scenario, finding });
@@ -99,7 +99,7 @@ Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
         check: &Check, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
 let Check { plan, options, .. } = check;
         let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
-        // Someone who pressed Ctrl-C is waiting.
+        // After Ctrl-C only one case per finding is shrunk, because the user is waiting.
         let tries = if interrupted { 1 } else { WITNESSES };
         let witnesses =
             self.occurrences.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));

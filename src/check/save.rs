@@ -1,4 +1,4 @@
-//! Findings as files.
+//! Saves findings as scenario files.
 
 use super::Report;
 use crate::wording::comment;
@@ -35,7 +35,7 @@ impl Report {
 pub(crate) struct FindingsFolder<'a> {
     directory: &'a Path,
     inputs: &'a [PathBuf],
-    /// In lower case, since some file systems ignore it.
+    /// The file names used so far, in lower case because some file systems ignore case.
     taken: BTreeSet<String>,
 }
 
@@ -103,7 +103,7 @@ pub(super) fn shell_word(path: &Path) -> String {
     if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
-/// What follows a scenario's `---`.
+/// Returns the part of a scenario after `---`: its seed and its steps.
 pub(crate) fn steps_text(scenario: &Scenario) -> String {
     let seed = (scenario.seed != 0).then(|| format!("seed {}\n", scenario.seed));
     seed.into_iter().chain(scenario.lines.iter().map(|line| format!("{line}\n"))).collect()

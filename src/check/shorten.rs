@@ -1,4 +1,4 @@
-//! From a case that raised a finding to the scenario that a user is shown.
+//! Shrinks a case that raised a finding, and renames its actors and labels for the report.
 
 use crate::explore::choose::NAMES;
 use gas_schema::visit::{NameKind, StepNames};
@@ -8,9 +8,9 @@ use crate::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Line, Name, RuleSet, Scenario};
 use std::{cell::Cell, collections::BTreeMap};
 
-/// A shorter case is seldom one with more timers than this, and each try of one is slow.
+/// Candidates stop after this many steps, since longer ones are slow and seldom help.
 const MOST_STEPS: u64 = 20_000;
-/// How many seeds are tried on a shorter case, and on all of them together.
+/// The most seeds tried on one candidate, and on all candidates together.
 const SEEDS: u64 = 200;
 const SEED_TRIES: u64 = 6000;
 
@@ -18,13 +18,13 @@ const SEED_TRIES: u64 = 6000;
 #[derive(Clone, Copy)]
 pub(super) enum RulesOrigin<'a> {
     Generated,
-    /// The user's, and the copy that tells which branches it takes.
+    /// The user's rules. `probed` is their copy with branch probes.
     Own {
         probed: &'a RuleSet,
     },
 }
 
-/// The shrunk case, and whether its rules are other than the user's. More is spent on the best case of a finding.
+/// Returns the shrunk case, and whether its rules differ from the user's. The best case also tries other seeds.
 pub(super) fn shorten(
     case: &Scenario,
     finding: &Finding,
@@ -56,13 +56,13 @@ pub(super) fn shorten(
     (shrunk, false)
 }
 
-/// The engines agreed on the case, so the quicker one can judge its parts.
+/// Returns options for one engine without laws. The engines agreed on the case, so one can judge its candidates.
 fn quick(options: &Options) -> Options {
     let engines = if options.engines == Engines::Both { Engines::Core } else { options.engines };
     Options { engines, laws: Laws::Off, max_steps: options.max_steps.min(MOST_STEPS), ..options.clone() }
 }
 
-/// Drops the steps that only use up draws, by finding a seed under which the lucky one comes sooner.
+/// Drops steps that only use up random draws, by finding a seed under which the failing draw comes sooner.
 fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> Scenario {
     let Ok(prepared) = PreparedRules::new(&case.rules, &case.vocabulary(), options) else { return case };
     let mut player = prepared.player(case.seed);
@@ -89,7 +89,7 @@ fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> 
     Scenario { seed: best, ..shorter }
 }
 
-/// Closes the gaps that shrinking leaves among the chooser's actors and labels.
+/// Renames actors, clients and labels in order of appearance, to close the gaps that shrinking leaves.
 pub(crate) fn rename_in_order(lines: &mut [Line]) {
     let mut renamed = BTreeMap::<NameKind, BTreeMap<Name, Name>>::new();
     for line in lines {

@@ -11,7 +11,7 @@ use std::{ops::ControlFlow, sync::Arc};
 
 /// The laws are about the engine and not the rules, so only one case in this many tries them.
 const LAW_RARITY: u64 = 16;
-/// The work that a case may do for each of its steps, and what is left of that once a runaway is known.
+/// The work allowed per step of a case: before a runaway has been found, and after.
 const WORK: [u64; 2] = [512, 64];
 
 struct UserRulesSearch<'a> {
@@ -24,7 +24,7 @@ struct UserRulesSearch<'a> {
 }
 
 impl Driver for UserRulesSearch<'_> {
-    /// With the work that it may do.
+    /// A case's plan and its work allowance.
     type Job = (CasePlan, u64);
     type Done = (CaseResult, PlayedCase, Reached);
 
@@ -33,7 +33,7 @@ impl Driver for UserRulesSearch<'_> {
     }
 
     fn plan(&mut self, case: u64) -> Self::Job {
-        // Enough to pile up effects to their limit. That is slow, and one sight of it will do.
+        // The allowance lets effects pile up to their limit. That is slow, so it shrinks once a runaway is known.
         let piling = u64::from(self.rules.settings.max_effects).pow(2);
         let steps = self.steps.max(DEFAULT_STEPS as u64);
         (self.corpus.case_plan(case), if self.has_runaway { steps * WORK[1] } else { steps * WORK[0] + 2 * piling })
@@ -52,7 +52,7 @@ impl Driver for UserRulesSearch<'_> {
     }
 }
 
-/// A player, and what its case has reached.
+/// A player that records the coverage and the rules that its case reaches.
 struct CoveredPlayer<'a> {
     player: Player,
     coverage: CaseCoverage<'a>,
@@ -135,7 +135,7 @@ fn launches_piled_up(player: &Player, lines: &[Line], limit: usize) -> bool {
         && player.outcomes().iter().all(|outcome| launches(outcome) <= limit / 2)
 }
 
-/// The same rules with names of their own. Threads that share names queue up to count references to them.
+/// Copies the rules with newly allocated names, because threads that share names contend on reference counts.
 fn unshared(rules: &RuleSet) -> Option<RuleSet> {
     let copy = RuleSet { natives: rules.natives.clone(), ..rules.to_string().parse().ok()? };
     (copy == *rules).then_some(copy)
@@ -146,7 +146,7 @@ pub(super) fn check<'a>(
     rules: &'a RuleSet,
     mut results: SearchResults<'a>,
 ) -> Result<Report, PlayError> {
-    // The chooser and the probes take the rules to be valid.
+    // The rules are validated first, because the chooser and the probes assume that they are valid.
     match PreparedRules::new(rules, &Default::default(), &check.options) {
         Ok(_) => {}
         Err(disputed @ PlayError::Disputed(_)) => {

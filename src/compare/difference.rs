@@ -17,7 +17,7 @@ pub(crate) struct DifferenceWriter<'a> {
 }
 
 impl DifferenceWriter<'_> {
-    /// Two outcomes that differ. `None` is an advance of the clock that fired no timer.
+    /// Describes how two outcomes differ. `None` is an advance of the clock that fired no timer.
     pub fn outcomes(&self, a: Option<&Outcome>, b: Option<&Outcome>) -> String {
         let (Some(a), Some(b)) = (a, b) else {
             let fired = |outcome: Option<&Outcome>| match outcome {

@@ -7,7 +7,7 @@ pub(crate) fn same_state(a: &State, b: &State) -> bool {
     a == b && a.actors.iter().zip(&b.actors).all(|(a, b)| negative_zeros(a) == negative_zeros(b))
 }
 
-/// The places, among the actor's numbers, of those that are -0. Empty, and so free, unless NUM-2 is broken.
+/// Lists the positions of -0 among the actor's numbers. The list allocates nothing unless NUM-2 is broken.
 fn negative_zeros(actor: &ActorState) -> Vec<usize> {
     let (mut places, mut place) = (Vec::new(), 0);
     let mut see = |number: f32| {

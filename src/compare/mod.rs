@@ -1,4 +1,4 @@
-//! Plays the same steps on a subject and its references, and finds where they differ.
+//! Runs the same steps on several engines, and finds where their results differ.
 
 mod difference;
 mod equality;
@@ -48,7 +48,7 @@ impl Disagreement {
 }
 
 impl Comparison {
-    /// The subject, or one of the references, must trace.
+    /// Makes the first engine that traces the lead. The subject or one of the references must trace.
     pub fn new(mut subject: Box<dyn Engine>, references: impl IntoIterator<Item = Box<dyn Engine>>) -> Self {
         let (mut traced, mut untraced) = (Vec::new(), Vec::new());
         for mut reference in references {
@@ -92,12 +92,12 @@ impl Comparison {
         &mut self.untraced
     }
 
-    /// The lead's end of the messages.
+    /// The lead engine as a message server.
     pub fn server(&mut self) -> Option<&mut dyn MessageServer> {
         self.lead.server()
     }
 
-    /// The other engines' ends, which get the same messages. What they send goes nowhere.
+    /// The other engines as message servers. They get the lead's messages, and their updates are discarded.
     pub fn other_servers(&mut self) -> impl Iterator<Item = &mut dyn MessageServer> {
         self.traced.iter_mut().chain(&mut self.untraced).filter_map(|engine| engine.server())
     }
@@ -119,7 +119,7 @@ impl Comparison {
         Outcomes { lead: self.lead.run(command), others: self.traced.iter_mut().map(|it| it.run(command)).collect() }
     }
 
-    /// Runs a client's request. Gives the key of the one that the lead ran in its place, if any, as the error.
+    /// Runs a client's request. If the lead runs another or none, the error holds the key of what it ran.
     pub fn serve(&mut self, due: &DueRequest<'_>) -> Result<Outcomes, Option<RequestKey>> {
         let (key, lead) = self.server().and_then(|server| server.serve_next()).ok_or(None)?;
         let serve = |engine: &mut Box<dyn Engine>| match engine.server_model() {

@@ -1,6 +1,6 @@
 //! Splits an edit into changes of one field, each with the rules just before and just after it alone.
 //!
-//! Played whole, an edit shows only its earliest difference: a new base would hide everything else from the first spawn.
+//! A whole edit shows only its earliest difference: a changed base differs at the first spawn and hides the rest.
 
 use super::old_and_new::RuleVersions;
 use crate::run::PreparedRules;
@@ -13,13 +13,13 @@ pub(super) struct Change {
     /// The rule that it is in, such as `Burn`.
     pub subject: Option<Name>,
     pub versions: RuleVersions,
-    /// Whether only the old rules can name it.
+    /// Whether the change removes a rule, which only the old rules can then name.
     pub is_removal: bool,
-    /// Whether the edit has nothing else in it, not even an order.
+    /// Whether this change is the whole edit, with not even a reordering beside it.
     pub is_all: bool,
 }
 
-/// The rules without what cannot change their behaviour.
+/// Normalizes the rules: drops invariants, and sorts the lists whose order cannot affect behaviour.
 pub(super) fn plain(rules: &RuleSet) -> RuleSet {
     let mut rules = RuleSet { invariants: Vec::new(), ..rules.clone() };
     rules.archetypes.iter_mut().for_each(|it| it.values.sort_by(|a, b| a.0.cmp(&b.0)));
@@ -28,13 +28,13 @@ pub(super) fn plain(rules: &RuleSet) -> RuleSet {
     rules
 }
 
-/// `prepared` gives `None` for rules that are refused. A change that cannot stand alone is left out.
+/// Lists the changes that are valid on their own. `prepared` gives `None` for rules that are refused.
 pub(super) fn between(
     old: &RuleSet,
     new: &RuleSet,
     prepared: impl Fn(&RuleSet) -> Option<PreparedRules>,
 ) -> Vec<Change> {
-    // Either side's declarations could refuse a mix of the two.
+    // Declared tags and `[check]` are dropped, since either side's could reject a mix of the two.
     let bare = |rules: &RuleSet| RuleSet { tags: Vec::new(), check: CheckScope::default(), ..rules.clone() };
     let (old, new) = (bare(old), bare(new));
     let mut base = Union { rules: old.clone(), new: new.clone() };

@@ -124,7 +124,7 @@ impl Facts {
     }
 }
 
-/// The entries of the last line that facts come from.
+/// Lists the trace entries of the last line that a host can observe.
 pub(super) fn told(player: &Player) -> impl Iterator<Item = (ActorNumber, &Happening)> {
     use Happening as H;
     let entries = player.outcomes().iter().flat_map(|outcome| &outcome.trace);
@@ -142,7 +142,7 @@ pub(super) fn told(player: &Player) -> impl Iterator<Item = (ActorNumber, &Happe
     })
 }
 
-/// Whether all that facts come from is the same in two states, the order of attributes aside.
+/// Whether two states agree in everything that facts are drawn from, ignoring the order of attributes.
 pub(super) fn are_alike(old: &State, new: &State) -> bool {
     let alike = |(old, new): (&ActorState, &ActorState)| {
         (old.number, old.presence, &old.tags, &old.effects) == (new.number, new.presence, &new.tags, &new.effects)
@@ -223,7 +223,7 @@ fn quoted(tag: &Tag) -> Query {
     Query::Tag(tag.clone())
 }
 
-/// The values from about where they stop being `shared` with the other side's.
+/// Lists a few values around the first that differs. `shared` is how many lead both sides' lists.
 fn listed(values: &[String], shared: usize, absent: &str) -> String {
     if values.is_empty() {
         return absent.into();

@@ -1,4 +1,4 @@
-//! A scenario's `measure` lines under both sets of rules.
+//! Evaluates a scenario's `measure` lines under the old and the new rules, over many seeds.
 
 use super::{Diff, search::options};
 use crate::explore::search::map_in_parallel;
@@ -20,7 +20,7 @@ pub struct Measure {
     pub new: Figures,
 }
 
-/// One figure over all seeds.
+/// The mean and range of one measure over all seeds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figures {

@@ -40,7 +40,7 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// Compares `old` with `new`. `plan` is that of one search, of which a change gets up to four.
+    /// Compares `old` with `new`. `plan` sizes one search, and each change gets up to four searches.
     pub fn new(old: &RuleSet, new: &RuleSet, plan: SearchPlan) -> Self {
         Self { old: changes::plain(old), new: changes::plain(new), plan }
     }

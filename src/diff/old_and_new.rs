@@ -1,4 +1,4 @@
-//! The same steps on two sets of rules.
+//! Plays the same steps under the old and the new rules, and finds the first line on which they differ.
 
 use super::facts::{FactDifference, Facts, are_alike, told};
 use crate::run::{Player, PreparedRules};
@@ -13,7 +13,7 @@ pub(super) struct RuleVersions {
 pub(super) struct OldAndNew {
     pub old: Player,
     pub new: Player,
-    /// Those of the last line, the old side's first.
+    /// The refusals of the last line, the old side's first.
     pub refusals: [Option<Refusal>; 2],
     pub played: usize,
     clients: Vec<Name>,
@@ -68,7 +68,7 @@ impl OldAndNew {
     }
 }
 
-/// What a search is after.
+/// The kind of difference that a search looks for.
 #[derive(Clone, Copy)]
 pub(super) enum DiffTarget<'a> {
     /// A difference that this change makes by itself, and that the rest of the edit does not cancel.
@@ -77,14 +77,14 @@ pub(super) enum DiffTarget<'a> {
     Rest(&'a [&'a RuleVersions]),
 }
 
-/// One case, played until it shows its quarry.
+/// One case, played until it shows the target difference.
 pub(super) struct DiffCase<'a> {
     target: DiffTarget<'a>,
     seed: u64,
     steps: Vec<Step>,
-    /// What the steps are chosen on.
+    /// The pair of players that steps are chosen on.
     pub players: OldAndNew,
-    /// The whole edit, for a single change. It catches up only when that differs.
+    /// The pair that plays the whole edit. It catches up only when `players` differ, to confirm the difference.
     pub whole: OldAndNew,
     pub shown: Vec<FactDifference>,
     is_spoilt: bool,

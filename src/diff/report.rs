@@ -1,4 +1,4 @@
-//! What a comparison found, for people and for programs.
+//! The result of `gas diff`, and its text and JSON forms.
 
 use crate::check::{FindingsFolder, counted, steps_text};
 use gas_schema::Scenario;
@@ -23,13 +23,13 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The keys of the changes that it shows, such as `effects.Burn.duration`. There are none if it comes from an order,
+    /// The keys of the changes that it shows, such as `effects.Burn.duration`. None if it comes from an order,
     /// or from changes that do nothing alone.
     pub changes: Vec<String>,
     /// Its steps on the new rules, unless they name something that only the old ones have. It ends by expecting what
     /// the old rules give, as far as `expect` can ask for that.
     pub scenario: Scenario,
-    /// Old beside new.
+    /// The values that differ, old beside new.
     pub rows: Vec<Row>,
     pub(super) needs_old: bool,
 }
@@ -79,7 +79,7 @@ impl Report {
         self.differences.is_empty()
     }
 
-    /// Changes that the same steps show are one difference.
+    /// Adds a difference, merging it into a known one that has the same steps and rows.
     pub(super) fn add(&mut self, difference: Difference) {
         let is_same = |known: &&mut Difference| known.rows == difference.rows && known.steps() == difference.steps();
         match self.differences.iter_mut().find(is_same) {

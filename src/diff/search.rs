@@ -18,12 +18,12 @@ const WITNESSES: usize = 6;
 /// How many cases are played after the first that shows one, to find shorter ones.
 const EXTRA_CASES: u64 = 150;
 
-/// One engine, with no laws and no findings: those are `gas check`'s.
+/// A diff plays on one engine with no laws or findings, since those belong to `gas check`.
 pub(super) fn options() -> Options {
     Options { engines: Engines::Core, laws: Laws::Off, ignore: FindingKind::ALL.to_vec(), ..Options::default() }
 }
 
-/// What only a client can tell of the rules.
+/// Extracts the parts of the rules that only a client can observe.
 fn for_clients(rules: &RuleSet) -> impl PartialEq {
     let effects: BTreeSet<_> = rules.effects.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
     let abilities: BTreeSet<_> = rules.abilities.iter().filter(|it| it.net == Net::Server).map(|it| &it.name).collect();
@@ -32,7 +32,7 @@ fn for_clients(rules: &RuleSet) -> impl PartialEq {
     (effects, abilities, full.collect::<BTreeSet<_>>(), events, rules.settings.predict_targets)
 }
 
-/// One way to choose steps.
+/// A step chooser for one side's rules and one scope.
 struct Approach<'a> {
     rules: &'a RuleSet,
     is_old: bool,
@@ -51,11 +51,11 @@ pub(super) struct DiffSearcher<'a> {
 impl<'a> DiffSearcher<'a> {
     pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
         let (mut approaches, mut vocabulary) = (Vec::new(), Vocabulary::default());
-        // A client shows nothing more of rules that it treats alike, and the timing of its messages is no behaviour.
+        // Clients join only if the rules differ for them, since otherwise they show nothing but message timing.
         let clients =
             if for_clients(&diff.old) == for_clients(&diff.new) { Clients::Never } else { Clients::Sometimes };
         for (rules, is_old) in [(&diff.new, false), (&diff.old, true)] {
-            // A chooser takes its rules to be valid.
+            // The rules are validated first, because a chooser assumes that they are valid.
             PreparedRules::new(rules, &vocabulary, &options())?;
             for scope in [StepScope::Everything, StepScope::Host] {
                 let mode = Mode { scope, clients, steps: diff.plan.steps, ..Mode::default() };
@@ -108,7 +108,7 @@ impl<'a> DiffSearcher<'a> {
                 let shows = |candidate: &Scenario| self.case(target, candidate).map(|case| case.players.played);
                 (approach.scope != StepScope::Host, shrink_while(&scenario, Reach::Steps, shows))
             });
-            // Of two as short, the one that the game's host could play, and that names its abilities.
+            // Ties in length go to a scenario that the host could play, and then to one with fewer presses.
             let presses = |scenario: &Scenario| {
                 let lines = scenario.lines.iter().map(|line| &line.step);
                 lines
@@ -155,7 +155,7 @@ impl<'a> DiffSearcher<'a> {
         search
     }
 
-    /// The scenario, played up to the line that shows the quarry, if one does.
+    /// Plays the scenario up to the line that shows the target difference, or gives `None` if no line does.
     fn case<'q>(&self, target: DiffTarget<'q>, scenario: &Scenario) -> Option<DiffCase<'q>> {
         let mut case = DiffCase::new(&self.whole, target, scenario.seed);
         for line in &scenario.lines {
@@ -191,7 +191,7 @@ impl<'a> DiffSearcher<'a> {
     }
 }
 
-/// That the probe gives what it does under the old rules, if it gives something else under the new.
+/// Builds an `expect` that the probe has its old value, if its value under the new rules differs.
 fn pin(players: &OldAndNew, probe: &str, scenario: &Scenario) -> Option<Expectation> {
     let step = Step::parse(&format!("expect {probe}"), &scenario.rules, &scenario.lines).ok()?;
     let Step::Expect(_, Expectation::Holds(formula)) = step else { return None };
@@ -204,14 +204,14 @@ struct WitnessSearch {
     /// The shortest few, shortest first.
     witnesses: Vec<PlayedCase>,
     cases: u64,
-    /// Whether this search or an earlier one has shown the quarry.
+    /// Whether this search or an earlier one has found the target difference.
     is_shown: bool,
     extra_cases: u64,
 }
 
 impl Driver for WitnessSearch {
     type Job = CasePlan;
-    /// With whether it showed the quarry.
+    /// The played case, and whether it showed the target difference.
     type Done = (PlayedCase, bool);
 
     fn window(&self, taken: u64) -> u64 {
@@ -237,7 +237,7 @@ impl Driver for WitnessSearch {
     }
 }
 
-/// A trial, as the chooser of one side's steps sees it.
+/// Adapts a [`DiffCase`] for the chooser, which sees only one side's player.
 struct ComparedPlayers<'a> {
     case: DiffCase<'a>,
     coverage: CaseCoverage<'a>,

@@ -39,7 +39,7 @@ pub trait Engine: Send + Sync {
     /// All that can be seen of the world (TRACE-3).
     fn observe(&self) -> State;
 
-    /// Tells what each step did, so that it can be compared timer by timer.
+    /// Gives timer-by-timer tracing, so that each step can be compared.
     fn tracing(&mut self) -> Option<&mut dyn Tracing> {
         None
     }
@@ -49,7 +49,7 @@ pub trait Engine: Send + Sync {
         None
     }
 
-    /// Goes on from its own save. The error says why that failed.
+    /// Saves the world and replaces it with the restored copy. The error says why that failed.
     fn save_and_restore(&mut self) -> Option<Result<(), String>> {
         None
     }
@@ -75,7 +75,7 @@ pub trait Engine: Send + Sync {
     }
 }
 
-/// Time that passes one timer at a time, each with its trace.
+/// An engine that fires timers one at a time, and gives the trace of each.
 pub trait Tracing {
     /// When the first timer is due.
     fn next_timer(&mut self) -> Option<Micros>;
@@ -86,7 +86,7 @@ pub trait Tracing {
 
 /// The server's end of the messages of NET-2 and NET-8. Clients are numbered from 0 in the order of joining.
 pub trait MessageServer {
-    /// Adds a client that owns these actors, and gives its number with its own end.
+    /// Adds a client that owns these actors, and returns its number and the client.
     fn join(&mut self, owns: &[ActorNumber]) -> (u32, CoreClient);
 
     /// Forgets a client.

@@ -1,4 +1,4 @@
-//! The oracle as an [`Engine`]. It speaks plain data already.
+//! Implements [`Engine`] for the oracle, which already uses the plain data of gas-schema.
 
 use super::{DueRequest, Engine, ServerModel, Tracing};
 use gas_oracle::{OneShot, Oracle, Update};

@@ -1,4 +1,4 @@
-//! What can go wrong in a case.
+//! The findings that a case can raise, and the list that collects them.
 
 use crate::panics::Panic;
 use gas_schema::FindingKind;

@@ -42,7 +42,7 @@ pub(crate) struct ClientFacts<'a> {
     pub rejected: &'a [Name],
 }
 
-/// All that a formula can read.
+/// Evaluates formulas on one state, and holds all that they can read.
 #[derive(Clone, Copy)]
 pub(crate) struct Evaluator<'a> {
     pub rules: &'a RuleIndex,
@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
             Function::Sqrt => at(0).sqrt(),
             Function::Pow => libm::powf(at(0), at(1)),
             Function::Select => at(if at(0) != 0.0 { 1 } else { 2 }),
-            // Looking makes no draw, as in a view (NET-7).
+            // NET-7: `random()` is 0.5 here as in a view, because observing must not make a draw.
             Function::Random => 0.5,
         }
     }
@@ -247,22 +247,22 @@ fn curve_at(curve: &Curve, x: f32) -> f32 {
     }
 }
 
-/// TIME-1
+/// TIME-1: the clock counts whole microseconds, which formulas read as seconds.
 fn seconds(time: Micros) -> f32 {
     (time.0 as f64 / 1e6) as f32
 }
 
-/// NUM-2
+/// NUM-2: NaN and -0 become 0, and an infinity becomes the largest `f32` of its sign.
 fn finite(value: f32) -> f32 {
     if value.is_nan() || value == 0.0 { 0.0 } else { max(min(value, f32::MAX), f32::MIN) }
 }
 
-/// NUM-3
+/// NUM-3: the result is `a` unless `b < a`, so a NaN is handled differently than by `f32::min`.
 pub(crate) fn min(a: f32, b: f32) -> f32 {
     if b < a { b } else { a }
 }
 
-/// NUM-3
+/// NUM-3: the result is `a` unless `b > a`, so a NaN is handled differently than by `f32::max`.
 pub(crate) fn max(a: f32, b: f32) -> f32 {
     if b > a { b } else { a }
 }

@@ -108,7 +108,7 @@ impl<'a> Actor<'a> {
         Self { state: self.before.unwrap_or(self.state), ..*self }
     }
 
-    /// All that can be seen of it.
+    /// The actor's whole observable state.
     pub fn state(&self) -> &'a ActorState {
         self.state
     }

@@ -8,7 +8,7 @@ use gas_schema::{
     WarningKind,
 };
 
-/// Which findings these rules can raise, so that a state is taken only where one could be in it.
+/// The lints that these rules can trigger, so that the state is observed only when one needs it.
 pub(crate) struct Lints {
     ignored: Vec<FindingKind>,
     sendable: Option<Vec<Tag>>,
@@ -16,7 +16,7 @@ pub(crate) struct Lints {
     can_stick: bool,
 }
 
-/// One step, as the findings see it.
+/// One step of the server, with all that the lints read.
 pub(crate) struct LintedStep<'a> {
     pub rules: &'a RuleIndex,
     pub names: &'a ActorNames,
@@ -30,7 +30,7 @@ impl Lints {
     pub fn new(rules: &RuleIndex, ignore: &[FindingKind]) -> Self {
         let ignored = ignore.iter().chain(&rules.check.allow).copied().collect();
         let mut lints = Self { ignored, sendable: sendable_events(&rules), can_overflow: false, can_stick: false };
-        // Bounds hold for the base too, so only `pre_change` can part it from an unmodified current value.
+        // Bounds also clamp the base, so only `pre_change` can make it differ from an unmodified current value.
         lints.can_overflow = lints.is_enabled(FindingKind::HiddenOverflow)
             && rules.attributes().any(|attribute| attribute.pre_change.is_some());
         lints.can_stick = lints.is_enabled(FindingKind::Stuck)
@@ -58,7 +58,7 @@ impl Lints {
                 _ => {}
             }
         }
-        // The host only lands a launched spec. It is the ability that left the value out.
+        // A refused landing is a flaw in the rules, since it is the launching ability that left the value out.
         if let (Some(Command::Land { effect, target, .. }), Some(Refusal::MissingInput)) =
             (step.command, step.outcome.refusal)
         {
@@ -130,13 +130,13 @@ fn hidden_overflow(step: &LintedStep<'_>, actor: &ActorState, findings: &mut Fin
     }
 }
 
-/// `rest` is the trace from the clamp on.
+/// Raises `unspendable` if `min` cut a write while modifiers keep the value above it. `rest` starts at the clamp.
 fn unspendable(step: &LintedStep<'_>, clamp: &Entry, rest: &[Entry], findings: &mut Findings) {
     let Happening::Clamped { attribute: name, from, to: floor, .. } = &clamp.happening else { return };
     if !step.rules.is_buffable(name) {
         return;
     }
-    // If the value did touch the floor, then a buff that came later in the step is a rescue, and no flaw.
+    // If the current value did reach the minimum, a buff later in the step is not a flaw.
     let touched = rest.iter().any(|entry| match &entry.happening {
         Happening::PostChange { attribute, old, new } => {
             entry.actor == clamp.actor && attribute == name && (old <= floor || new <= floor)

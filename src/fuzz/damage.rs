@@ -1,4 +1,4 @@
-//! Damage to a save or a message that its checksum does not give away, and what the two targets that do it share.
+//! Mutates saves and messages and repairs their checksums, for the `restore` and `messages` targets.
 
 use crate::run::{Engines, Laws, Options};
 use super::failure::{Failure, with_natives_noted};
@@ -21,7 +21,7 @@ const TIMERS: usize = 48;
 struct Mutation {
     /// Which of a case's saves or messages it is for, modulo [`Damage::TURNS`].
     turn: u8,
-    /// How far in, out of 65,536.
+    /// The position in the bytes, as a fraction of 65,536.
     place: u16,
     kind: u8,
     value: u8,
@@ -41,7 +41,7 @@ impl Mutation {
             7 => body.insert(place, value),
             8 => drop(body.drain(run)),
             9 => body[run].fill(0xff),
-            // A number of any size, where numbers take as many bytes as they need.
+            // This writes a variable-length integer of up to ten bytes.
             10 => drop(body.splice(place..=place, vec![0xff; usize::from(value % 10)].into_iter().chain([1]))),
             _ => drop(body.splice(place..place, body[run].to_vec())),
         }
@@ -57,7 +57,7 @@ pub(super) struct Damage {
 impl Damage {
     const TURNS: u8 = 8;
 
-    /// The next save or message, with its wounds and a right checksum; `None` if it has none.
+    /// Returns the next save or message, mutated and with a valid checksum, or `None` if no mutation changed it.
     pub fn next(&mut self, sealed: &[u8]) -> Option<Vec<u8>> {
         self.turn = (self.turn + 1) % Self::TURNS;
         let whole = &sealed[..sealed.len().saturating_sub(CHECKSUM_BYTES)];
@@ -70,7 +70,7 @@ impl Damage {
     }
 }
 
-/// Plays a scenario with damage, and gives the promise that was broken.
+/// Plays a scenario with damage. The error names the guarantee that was broken.
 pub(super) type DamageTest = fn(&Rules, &Scenario, Damage) -> Result<(), &'static str>;
 
 /// The first bytes are the damage, and the rest make the case.
@@ -101,7 +101,7 @@ pub(super) fn try_input(bytes: &[u8], focus: Focus, play_damaged: DamageTest) ->
     }))
 }
 
-/// Plays a line of the host's, and leaves those of clients.
+/// Plays a host command or a wait, and ignores every other line.
 pub(super) fn play_on(engine: &mut CoreEngine, step: &Step) {
     match step {
         Step::Command(command) => drop(engine.run(command)),

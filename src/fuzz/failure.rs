@@ -1,4 +1,4 @@
-//! What a target found, and how it tells.
+//! A fuzz target's failure, and how it is reported to libFuzzer or `gas fuzz`.
 
 use crate::wording::comment;
 use crate::explore::generate;
@@ -16,7 +16,7 @@ pub const SCENARIO_VARIABLE: &str = "GAS_FUZZ_SCENARIO";
 
 /// A kind of failure and the rule or place that it names, fit for a file's name.
 pub fn failure_name(kind: &str, rule: &str) -> String {
-    // A panic's rule is a path, of which the end says most.
+    // A panic's rule is a source path, so its last words are kept as the most specific.
     let words: Vec<_> = rule.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let rule: String = words[words.len().saturating_sub(6)..].join("-").chars().take(48).collect();
     format!("{kind}-{rule}")

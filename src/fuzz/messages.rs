@@ -57,14 +57,14 @@ fn send_requests(server: &mut CoreEngine, peer: &ConnectedClient, damage: &mut D
             promise(is_same, "a refused request changes nothing")?;
         }
     } else {
-        // After damage that was taken, either end may rightly refuse what the other says.
+        // The result is ignored, since after accepted damage either end may rightly refuse an intact message.
         let _ = server.receive(peer.number, &message, now);
     }
     while server.serve_next().is_some() {}
     Ok(())
 }
 
-/// The server's next update after the requests that a client stamped a lead ahead have run.
+/// Advances by the clients' lead, runs the requests that are then due, and returns the server's next update.
 fn after_a_while(server: &mut CoreEngine, peer: &ConnectedClient) -> Vec<u8> {
     damage::advance(server, LEAD);
     while server.serve_next().is_some() {}

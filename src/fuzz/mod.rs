@@ -34,7 +34,7 @@ pub enum Target {
     Prediction,
     /// Requests and updates that are damaged, and then given a right checksum.
     Messages,
-    /// Saved worlds, likewise.
+    /// Saved worlds that are damaged, and then given a right checksum.
     Restore,
 }
 

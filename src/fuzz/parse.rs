@@ -32,7 +32,7 @@ pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
             format!("{}{shrunk}", comment(check_text_law(&shrunk).err().unwrap_or_default()))
         }));
     }
-    // A runaway under the usual limits takes the oracle seconds.
+    // The limits are lowered, because a runaway under the usual ones takes the oracle seconds.
     let settings = &mut scenario.rules.settings;
     (settings.budget, settings.max_effects) = (settings.budget.min(32), settings.max_effects.min(16));
     let findings = crate::run::findings(&run::play(&scenario, &generate::options())).to_vec();

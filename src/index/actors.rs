@@ -37,7 +37,7 @@ impl ActorNames {
         self.name(actor).filter(|name| self.number(name) == Some(actor))
     }
 
-    /// What a reader calls the actor. One whose name a later one took is marked.
+    /// Returns the actor's name for display, with `#NUMBER` added if a later actor took the name.
     pub fn display_name(&self, actor: ActorNumber) -> String {
         match (self.reachable_name(actor), self.name(actor)) {
             (Some(name), _) => name.to_string(),

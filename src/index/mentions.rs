@@ -39,7 +39,7 @@ pub(crate) struct Mentions {
     /// Caller values, each with whether it has a default.
     pub callers: Vec<(Name, bool)>,
     pub reads: Vec<AttributeName>,
-    /// What its modifiers and outputs are on.
+    /// The attributes that its modifiers and outputs change.
     pub writes: Vec<AttributeName>,
     /// Executions, `[formulas]` entries and curves.
     pub uses: Vec<Name>,
@@ -95,7 +95,7 @@ impl<'a> MentionCollector<'a> {
         visit::fields(attribute, &mut |part| self.part(part));
     }
 
-    /// What an effect's own queries test comes after what its formulas and modifiers test.
+    /// Collects an effect's mentions, listing its own queries after those of its formulas and modifiers.
     fn effect(&mut self, effect: &'a Effect) {
         self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
         let mut queries = Vec::new();

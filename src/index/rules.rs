@@ -115,12 +115,12 @@ impl RuleIndex {
     }
 }
 
-/// AGG-1
+/// AGG-1: an effect's modifiers are lasting if it is neither instant nor periodic.
 pub(crate) fn has_lasting_modifiers(effect: &Effect) -> bool {
     !matches!(effect.duration, Lifetime::Instant) && effect.period.is_none() && !effect.modifiers.is_empty()
 }
 
-/// ABIL-1
+/// ABIL-1: a passive ability starts by itself, when granted, on an event or on a change of tags.
 pub(crate) fn is_passive(ability: &Ability) -> bool {
     ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
 }

@@ -8,10 +8,10 @@ use crate::laws::Law;
 use gas_schema::{ActorNumber, Command, Name, State, Step};
 use std::collections::BTreeMap;
 
-/// Which actors have touched, directly or through others. Only the host can introduce one actor to another.
+/// Groups the actors that have interacted, directly or through others. Only host commands can link two groups.
 #[derive(Clone, Default)]
 pub(super) struct ActorGroups {
-    /// For an actor that has joined a circle, an older member of it.
+    /// The union-find parent of each actor that has joined a group, which is always an older actor.
     parents: BTreeMap<ActorNumber, ActorNumber>,
     spec_sources: BTreeMap<Name, ActorNumber>,
 }
@@ -45,13 +45,13 @@ impl ActorGroups {
     }
 }
 
-/// Spawns and what is global do not swap, nor does what hangs on a label that the other command could bind.
+/// Whether a command may be swapped. Spawns, commands on specs and those that name no actor depend on their order.
 pub(crate) fn can_swap(command: &Command) -> bool {
     !matches!(command, Command::Spawn { .. } | Command::Spec { .. } | Command::ApplySpec { .. })
         && named_actors(command).next().is_some()
 }
 
-/// `world` is from before the two commands, and `after` is where they led in the order written.
+/// Checks that swapping two commands gives `after` too. `world` is a copy from before both.
 pub(crate) fn order_does_not_matter(
     case: &LawContext<'_>,
     mut world: Box<dyn Engine>,

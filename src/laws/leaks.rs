@@ -7,7 +7,7 @@ use crate::laws::Law;
 use gas_schema::{Command, Presence, State};
 
 pub(crate) fn nothing_remains(case: &LawContext<'_>, mut world: Box<dyn Engine>, state: &State) -> Result<(), Fault> {
-    // No command reaches an actor whose name a later one took.
+    // The law is skipped if a later actor took an actor's name, since no command can then despawn it.
     let Some(names) =
         state.actors.iter().map(|actor| case.names.reachable_name(actor.number)).collect::<Option<Vec<_>>>()
     else {

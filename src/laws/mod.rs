@@ -1,4 +1,4 @@
-//! The laws of architecture.md, which catch a misreading that both engines share. Prediction's are tried in `run/network`.
+//! The laws of docs/architecture.md, which catch errors that both engines share. `run/network` checks prediction.
 
 mod distance;
 mod leaks;
@@ -123,7 +123,7 @@ pub(crate) fn after_step(
     state::is_sound(case, after)
 }
 
-/// A label that no scenario can write.
+/// Returns a label that no scenario can write, so that a law's commands cannot clash with the case's.
 fn own_label() -> Name {
     Name::from("the law's own")
 }

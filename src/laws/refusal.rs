@@ -1,4 +1,4 @@
-//! Refusal: a refused command changes nothing. Asking: whether an ability can activate is told truly.
+//! The laws Refusal (a refused command changes nothing) and Asking (`can_activate` agrees with activating).
 
 use super::LawContext;
 use crate::compare::same_state;
@@ -37,9 +37,9 @@ pub(super) fn changes_nothing(
     case.differences(["before", "after"]).require_same(&before, &after).or_else(broken)
 }
 
-/// ABIL-2
+/// ABIL-2: asking whether an ability can activate must give the same answer as activating it.
 pub(crate) fn asking(asked: Result<(), Refusal>, refusal: Option<Refusal>) -> Result<(), Fault> {
-    // STEP-5's limit is none of ABIL-2's reasons.
+    // `Full` is ignored, because it comes from STEP-5's limit and is not one of ABIL-2's reasons.
     let [asked, tried] = [asked.err(), refusal].map(|reason| reason.filter(|reason| *reason != Refusal::Full));
     if asked == tried {
         return Ok(());

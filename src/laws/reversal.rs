@@ -1,4 +1,4 @@
-//! What is undone at once leaves nothing behind: Base and current, and Gifts.
+//! The laws "Base and current" and Gifts: undoing an effect or an ability set at once leaves nothing behind.
 
 use super::{LawContext, own_label};
 use crate::engines::Engine;
@@ -50,7 +50,7 @@ pub(crate) fn modifiers_come_off(
     restored.or_else(|how| broken(format!("after applying {name} to {actor} and removing it, {how}")))
 }
 
-/// Whether anything happened but one effect's coming or going, which explains `removals` of the `Removed` entries.
+/// Whether other rules acted when one effect was applied or removed. `removals` counts the expected removals.
 fn others_acted(case: &LawContext<'_>, outcome: &Outcome, removals: usize) -> bool {
     use Happening as H;
     let happenings = || outcome.trace.iter().map(|entry| &entry.happening);
@@ -59,7 +59,7 @@ fn others_acted(case: &LawContext<'_>, outcome: &Outcome, removals: usize) -> bo
             H::PostChange { attribute, .. } => {
                 case.rules.attribute(attribute).is_some_and(|it| !it.post_change.is_empty())
             }
-            // STEP-1.3, even if a hook then moves the bound back.
+            // STEP-1.3: a moving bound may have cut the base, even if a hook then moved the bound back.
             H::PostBaseChange { attribute, .. } => {
                 case.rules.attribute(attribute).is_some_and(|it| it.min.is_some() || it.max.is_some())
             }
@@ -92,7 +92,7 @@ fn leftover(case: &LawContext<'_>, set: &AbilitySet, before: &ActorState, after:
     if before.sets != after.sets {
         return Some(format!("changes the attribute sets from {:?} to {:?}", before.sets, after.sets));
     }
-    // What another rule can also bring is not the set's own.
+    // Abilities and effects that another rule can also bring are skipped, since they may rightly remain.
     let by_effects = || case.rules.effects.iter().flat_map(|effect| &effect.abilities);
     let mut abilities = set.abilities.iter().map(|it| &it.name).filter(|name| by_effects().all(|it| it.name != **name));
     let grants = |actor: &ActorState, name: &Name| actor.grants.iter().filter(|grant| grant.ability == *name).count();

@@ -61,7 +61,7 @@ fn stacks(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String
     })
 }
 
-/// TAG-2
+/// TAG-2: a tag's count is its loose count, plus one per running ability or switched-on effect that grants it.
 fn tags(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
     let on = actor.effects.iter().filter(|effect| effect.on);
     let by_effects = on.filter_map(|effect| Some(&case.rules.effect(&effect.spec.effect)?.grants));
@@ -75,7 +75,7 @@ fn tags(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> 
     })
 }
 
-/// ABIL-2 and ABIL-3
+/// ABIL-2 and ABIL-3: an actor runs at most one ability that is not independent.
 fn exclusion(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
     let running = actor.running.iter().filter_map(|run| case.rules.ability(&run.ability));
     let mut exclusive = running.filter(|ability| ability.group != Group::Independent);
@@ -83,7 +83,7 @@ fn exclusion(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<Str
     Some(format!("{} and {} both run, and neither is independent", first.name, second.name))
 }
 
-/// ABIL-5. That an ended ability leaves no tag is part of Tags.
+/// ABIL-5: an ended ability leaves no montage or held effect. The Tags law covers its tags.
 fn endings(case: &LawContext<'_>, state: &State, actor: &ActorState) -> Option<String> {
     if let Some((montage, _)) = actor.montage.as_ref().filter(|_| actor.running.is_empty()) {
         return Some(format!("the montage {montage} plays, and no ability runs"));

@@ -245,7 +245,7 @@ fn an_actor_that_stays_breaks_leaks() {
     assert_eq!(law(Faulty { run: never_takes_away, ..sound() }).unwrap(), "Leaks");
 }
 
-/// Gives one engine a command behind the player's back, plays on, and gives the rule of the finding.
+/// Runs an extra command on one engine only, plays on, and returns the rule that the finding names.
 fn found_after_straying(engine: &str) -> String {
     let scenario: Scenario = SCENARIO.parse().unwrap();
     let mut player =

@@ -9,7 +9,7 @@ pub fn check_text_law(scenario: &Scenario) -> Result<(), String> {
     let loader = Loader::without_files().natives(scenario.rules.natives.clone());
     let loaded = loader.scenario_from(Path::new("printed.gas"), &text);
     let loaded = loaded.map_err(|error| format!("the printed case does not load:\n{error}"))?.value;
-    // `Debug` would not do, since it shows where each part was written. The text shows the sign of a zero.
+    // The texts are compared, since `Debug` includes source spans and `==` misses the sign of a zero.
     let again = loaded.to_string();
     match text.lines().zip(again.lines()).find(|(first, second)| first != second) {
         Some((first, second)) => Err(format!("`{first}` is read back as `{second}`")),

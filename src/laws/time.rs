@@ -7,7 +7,7 @@ use crate::flaws::Fault;
 use crate::laws::Law;
 use gas_schema::{Micros, Outcome};
 
-/// The most timers that a trial fires.
+/// The most timers that one check of the law fires.
 const MOST_TIMERS: usize = 6;
 
 /// One frame at 60 Hz, which shares no factor with a millisecond.

@@ -7,7 +7,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 
 const STYLE: &str = include_str!("page/style.css");
 const BODY: &str = include_str!("page/body.html");
-/// One module, in this order.
+/// The script files, joined in this order into one module.
 const SCRIPT: &str = concat!(
     include_str!("page/model.js"),
     include_str!("page/dom.js"),
@@ -19,7 +19,7 @@ const SCRIPT: &str = concat!(
 
 /// The user's text is only in the data, which the script puts into text nodes and never parses as markup.
 pub(super) fn page(timeline: &Timeline) -> String {
-    // It has no map and no fallible field, so this cannot fail.
+    // A timeline has no map and no fallible field, so serializing cannot fail.
     let data = serde_json::to_string(timeline).unwrap_or_default();
     // With no `<` in it, nothing can end the element or start a comment.
     let data = data.replace('<', "\\u003c");

@@ -17,7 +17,7 @@ use timeline::{Line, Problem, Timeline};
 pub struct Report {
     /// The page. It loads nothing, and the same run gives the same text.
     pub html: String,
-    /// What the run came to.
+    /// The result of playing the scenario.
     pub playthrough: Playthrough,
     /// The number in the file of the line at which the drawing stops, if the run is too long to draw whole.
     pub cut_at_line: Option<usize>,
@@ -33,7 +33,7 @@ pub fn draw(scenario: &Loaded<Scenario>, options: &Options) -> Result<Report, Lo
         }
         Err(error) => return Err(scenario.error(&error)),
     };
-    // The name alone, since a page is passed around and its maker's folders are no part of the run.
+    // The title is only the file name, since a shared page should not reveal its author's folders.
     let file = scenario.files().first().and_then(|path| path.file_name());
     timeline.title = file.unwrap_or_default().to_string_lossy().into();
     timeline.problems = problems(scenario, &playthrough, &timeline);
@@ -59,7 +59,7 @@ fn record(scenario: &Loaded<Scenario>, options: &Options) -> Result<(Timeline, P
     Ok((timeline, player.finish()?))
 }
 
-/// Those that fail the run come first, each group in the order of its lines.
+/// Lists the findings and unmet expectations by line, with those that fail the run first.
 fn problems(scenario: &Loaded<Scenario>, played: &Playthrough, timeline: &Timeline) -> Vec<Problem> {
     let findings = played.findings.iter().enumerate().map(|(place, finding)| Problem {
         line: Line::new(scenario, finding.line),

@@ -9,14 +9,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// A page with more than this is slow to open.
 const MOST_STEPS: usize = 20_000;
-/// Likewise, of trace entries, points and bars together.
+/// The most trace entries, points and bars together, since a larger page is slow to open.
 const MOST_ITEMS: usize = 500_000;
 
 #[derive(Default)]
 pub(super) struct Recorder {
     timeline: Timeline,
     tracks: BTreeMap<Side, Tracks>,
-    /// By the server's number for each, with its requests' places in [`Timeline::requests`] in key order.
+    /// Each client's index and its requests' indices in [`Timeline::requests`], keyed by the server's number for it.
     clients: BTreeMap<u32, (usize, Vec<usize>)>,
     /// The place of the request that the server's next step runs.
     serving: Option<usize>,
@@ -81,7 +81,7 @@ impl Recorder {
         let refusal = record.refusal.map(|reason| format!("refused: {reason}"));
         self.timeline.lines[line].remark = refusal.or(record.measured.map(|value| format!("= {}", Number(value))));
 
-        // Every line has a step to select, and a wait one at its end.
+        // Each line needs a step that the page can select, and a wait needs one at its end.
         let mut steps = self.timeline.steps.iter().rev().take_while(|step| step.line == line);
         if !steps.any(|step| step.time >= now) {
             // A panic leaves no state, and so no clock.
@@ -94,7 +94,7 @@ impl Recorder {
         if let Some(tracks) = self.leaving.take().and_then(|client| self.tracks.get_mut(&Side::Client(client))) {
             tracks.follow(&mut self.timeline, last, &State::default(), &[]);
         }
-        // What ends a case may come from a client, or from a step that never finished.
+        // A finding that ends the case goes to the last step, as it may come from a client or an unfinished step.
         self.assign_findings(self.last_step.filter(|_| !player.is_over()).unwrap_or(last), player.findings().len());
         self.stop_if_full();
     }
@@ -103,7 +103,7 @@ impl Recorder {
         let (mut timeline, mut taken) = (self.timeline, BTreeSet::new());
         for (number, actor) in timeline.actors.iter_mut().enumerate().rev() {
             let name = player.actor_name(ActorNumber(number as u64)).map_or("", Name::as_str);
-            // As in a trace, one whose name a later actor took is marked.
+            // As in a trace, an actor whose name was reused gets `#NUMBER` added.
             actor.name = if taken.insert(name) { name.into() } else { format!("{name}#{number}") };
         }
         timeline.sort_by_time();
@@ -169,7 +169,7 @@ impl Recorder {
         tracks.follow(&mut self.timeline, step, view.state, view.entries)
     }
 
-    /// Puts down to a step the findings, of so many in all, that no earlier one has raised.
+    /// Attributes to `step` each of the first `findings` findings that has no step yet.
     fn assign_findings(&mut self, step: StepId, findings: usize) {
         self.timeline.finding_steps.resize(findings, step);
     }

@@ -1,10 +1,10 @@
-//! A run as the data that the page's script draws. Lists refer to each other by place.
+//! The data that the report page draws. Its lists refer to each other by index.
 
 use crate::run::Loaded;
 use gas_schema::{Micros, Scenario};
 use serde::{Serialize, Serializer};
 
-/// A place in [`Timeline::steps`].
+/// An index into [`Timeline::steps`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(super) struct StepId(pub usize);
 
@@ -16,7 +16,7 @@ pub(super) enum Side {
     Client(usize),
 }
 
-/// Written as exact text, since the clock outgrows a script's numbers.
+/// A time that is serialized as exact text, since a JavaScript number cannot hold every clock value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Seconds(pub Micros);
 
@@ -60,7 +60,7 @@ pub(super) struct TimelineStep {
     /// By the server's clock.
     pub time: Seconds,
     pub side: Side,
-    /// Absent where the line says it all.
+    /// The step's heading, absent where the line's text is enough.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// Each entry's depth and text.
@@ -84,7 +84,7 @@ pub(super) struct Curve {
     pub points: Vec<(StepId, Option<[f32; 2]>)>,
 }
 
-/// Something that stays as it is from one step to another.
+/// An effect, ability, montage or tag, over the steps in which it does not change.
 #[derive(Serialize)]
 pub(super) struct Bar {
     pub side: Side,
@@ -157,7 +157,7 @@ impl Timeline {
         (self.steps[last].line == line).then_some(StepId(last))
     }
 
-    /// A client's timers are seen only when its clock catches up, which may be after later steps of the server.
+    /// Sorts steps by line and time, since a client's timers may be recorded after later steps of the server.
     pub fn sort_by_time(&mut self) {
         let mut steps: Vec<_> = std::mem::take(&mut self.steps).into_iter().enumerate().collect();
         steps.sort_by_key(|(_, step)| (step.line, step.time));

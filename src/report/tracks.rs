@@ -25,7 +25,7 @@ impl Tracks {
         Self { side, actors: BTreeMap::new(), size: 0 }
     }
 
-    /// Takes the state after a step that told `entries`, and says whether anything that is drawn has changed.
+    /// Records the state and `entries` after a step, and returns whether anything that is drawn has changed.
     pub fn follow(&mut self, timeline: &mut Timeline, step: StepId, state: &State, entries: &[Entry]) -> bool {
         let living = state.actors.iter().filter(|actor| actor.presence != Presence::Despawned);
         let living: BTreeMap<_, _> = living.map(|actor| (actor.number, actor)).collect();
@@ -54,7 +54,7 @@ impl Tracks {
 }
 
 impl ActorTracks {
-    /// Says how many points it added.
+    /// Adds a point for each attribute that changed, and returns how many it added.
     fn extend_curves(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
         let attributes = self.last.as_ref().map_or(&[][..], |actor| &actor.attributes);
         for name in attributes.iter().map(|attribute| &attribute.name) {
@@ -75,10 +75,10 @@ impl ActorTracks {
         added
     }
 
-    /// Ends each bar that is no longer as it was, starts one for all that is new, and says how many that makes.
+    /// Ends the bars that changed, starts bars for what is new, and returns the number of both.
     fn turn_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
         let (mut fresh, before) = (self.last.as_ref().map(bar_contents).unwrap_or_default(), self.open.len());
-        // Newest first, since of several that look alike it is the oldest that goes.
+        // Bars are matched newest first, since among identical ones it is the oldest that ends.
         for place in std::mem::take(&mut self.open).into_iter().rev() {
             match fresh.iter().rposition(|content| *content == timeline.bars[place].content) {
                 Some(same) => {

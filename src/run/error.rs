@@ -38,9 +38,9 @@ pub enum PlayError {
     },
     /// A line that cannot be played.
     Unplayable {
-        /// The line.
+        /// The line, counted from 0.
         line: usize,
-        /// Why not.
+        /// Why it cannot be played.
         reason: String,
     },
 }
@@ -76,7 +76,7 @@ pub(crate) enum EarlyEnd {
     Fault(Fault),
     /// A finding fails the run, and the options say to stop at one.
     Failed,
-    /// A search will spend no more on it.
+    /// The case has used up the work that the search allows it.
     Spent,
     StepLimit,
     Unplayable(String),

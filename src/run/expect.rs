@@ -1,4 +1,4 @@
-//! `expect` lines, and the memory of the line before that some of them ask about.
+//! Judges `expect` lines, and keeps the outcomes of the previous line for those that ask about it.
 
 use crate::flaws::{Evaluator, Finding, false_parts};
 use crate::index::is_attribute;

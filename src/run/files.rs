@@ -60,7 +60,7 @@ pub fn write_whole(path: &Path, contents: &[u8], inputs: &[PathBuf]) -> io::Resu
 }
 
 fn replace(path: &Path, contents: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
-    // First, since `new/../input` cannot be told from another file until `new` exists.
+    // The directories are made first, since `new/../input` cannot be recognized as an input until `new` exists.
     fs::create_dir_all(directory_of(path))?;
     if let Ok(existing) = fs::metadata(path) {
         if existing.is_dir() {

@@ -24,7 +24,7 @@ pub(crate) struct Host {
     goal: Option<(Formula, bool)>,
 }
 
-/// Is told of each step that was taken, while the engines are in the state after it.
+/// A callback for each step taken, called while the engines are in the state after it.
 pub(super) type StepListener<'a> = &'a mut dyn FnMut(&mut Host, &Outcome);
 
 impl Host {

@@ -11,17 +11,17 @@ use gas_schema::{Command, Step};
 /// How many lines [`Laws::Dense`] tries in full. A generated case has fewer.
 const DENSE_LINES: u64 = 96;
 
-/// How many actors, effects and ability sets one line's trial takes, each.
+/// The most actors, effects and ability sets, each, that the laws are tried on at one line.
 const MOST_SUBJECTS: usize = 4;
 
-/// Every choice here follows from the seed and the line's place, so `gas run` repeats what a search found.
+/// Picks the lines to try laws at, from the seed and line number alone, so `gas run` repeats what a search found.
 pub(super) struct LawSchedule {
     seed: u64,
     /// How many lines have been played, without `expect` lines.
     lines: u64,
     /// The world before this line's command, for Distance.
     this_line: Option<(Box<dyn Engine>, Command)>,
-    /// The same from the line before, with this line's command.
+    /// The world before the previous line, that line's command, and this line's command.
     swap: Option<(Box<dyn Engine>, Command, Command)>,
 }
 
@@ -117,7 +117,7 @@ fn try_on_copies(case: &LawContext<'_>, host: &Host, effort: Effort, random: &mu
     Ok(())
 }
 
-/// Starts at the same subject whatever the effort.
+/// Picks the subjects for a law. The first does not depend on the effort, so `Full` includes what `Sample` tries.
 fn pick<T>(subjects: impl Iterator<Item = T>, effort: Effort, random: &mut SplitMix) -> Vec<T> {
     let mut subjects: Vec<_> = subjects.collect();
     let start = random.up_to(subjects.len().saturating_sub(1) as u64);

@@ -2,7 +2,7 @@
 
 use super::error::EarlyEnd;
 
-/// A `sync` over a bad link needs this much work of the network, however few steps are allowed.
+/// The network may do this much work beyond `max_steps`, since a `sync` over a bad link needs it.
 const SPARE_NETWORK_WORK: u64 = 5000;
 
 pub(super) struct WorkLimits {

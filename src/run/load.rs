@@ -51,7 +51,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Only compiling finds a cycle of dependencies (ATTR-2).
+/// Compiles the rules as a last check, because only compiling finds a cycle of dependencies (ATTR-2).
 fn compiled<T>(
     read: gas_schema::Loaded<T>,
     parts: impl Fn(&T) -> (&RuleSet, Vocabulary),

@@ -9,13 +9,13 @@ use std::sync::{Arc, Mutex};
 pub(crate) trait Observer: Send {
     fn see(&mut self, observation: &Observation<'_>);
 
-    /// Whether further scenes are of any use to it.
+    /// Whether the observer wants further observations.
     fn is_watching(&self) -> bool;
 }
 
 pub(crate) type SharedObserver = Arc<Mutex<dyn Observer>>;
 
-/// Where the steps of a case are told, beside its result.
+/// The trace printer and the observer that receive the steps of a case.
 pub(super) struct Output {
     pub printer: Option<Printer>,
     pub observer: Option<SharedObserver>,
@@ -62,7 +62,7 @@ impl Host {
 
     /// `observation` is made only if someone watches.
     pub(crate) fn show<'a>(&self, observation: impl FnOnce() -> Option<Observation<'a>>) {
-        // Made before the lock is taken, so that an engine's panic cannot poison it.
+        // The observation is built before the lock is taken, so that an engine's panic cannot poison the lock.
         if self.is_watched()
             && let Some(observation) = observation()
             && let Some(Ok(mut observer)) = self.output.observer.as_ref().map(|observer| observer.lock())

@@ -1,4 +1,4 @@
-//! How a case is played.
+//! The options for playing a case: engines, laws, limits and invariants.
 
 use crate::flaws::Invariant;
 use gas_schema::FindingKind;
@@ -21,9 +21,9 @@ pub enum Engines {
 /// scenario's seed picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Laws {
-    /// Not at all.
+    /// No law is tried.
     Off,
-    /// The costly ones at one step in eight.
+    /// The costly laws are tried at one step in eight.
     Sampled,
     /// As [`Laws::Sampled`], and at each of the first steps too, so that a finding stands while its case shrinks.
     #[default]

@@ -15,7 +15,7 @@ use gas_schema::{
 };
 use std::sync::Arc;
 
-/// What one line came to.
+/// The result of playing one line.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LineRecord {
@@ -64,7 +64,7 @@ impl Player {
         self.host.output.observer = Some(observer);
     }
 
-    /// Ends the case quietly after this much more work: one for each entry of a step, and each effect that it began with.
+    /// Ends the case, with no error, after this much more work. A step costs one per trace entry and per active effect.
     pub(crate) fn allow_work(&mut self, work: u64) {
         self.host.limits.allow(work);
     }
@@ -235,7 +235,7 @@ impl Player {
 
     fn fail(&mut self, step: &Step, actual: Vec<String>) {
         if !actual.is_empty() {
-            // A finding tells its own cause.
+            // Earlier refusals are not listed for `sync` or `expect no`, whose failures state their own cause.
             let has_cause = matches!(step, Step::Sync | Step::Expect(_, Expectation::No(_)));
             let refused = if has_cause { Vec::new() } else { self.unseen.latest() };
             let line = self.host.judge.findings.line;
@@ -243,7 +243,7 @@ impl Player {
         }
     }
 
-    /// Only the engine can tell how a value comes about. The oracle alone gives the value.
+    /// Explains an attribute's value. Only gas-core can derive it, so the oracle gives just the value and base.
     fn explain(&self, actor: &Name, attribute: &AttributeName) -> String {
         let told = self.host.engines.lead().explain(actor, attribute);
         told.unwrap_or_else(|| match self.host.evaluator().attribute(actor, attribute) {

@@ -1,4 +1,4 @@
-//! What a whole case came to.
+//! The result of a whole case: its findings, unmet expectations, measures and trace.
 
 use super::{NetCounts, PlayError, Unmet};
 use crate::flaws::Finding;
@@ -20,7 +20,7 @@ pub struct Playthrough {
     pub steps: u64,
     /// Each line with what it did, if [`Options::trace`](super::Options::trace) was set.
     pub trace: String,
-    /// What the clients went through.
+    /// The prediction statistics of its clients.
     pub net: NetCounts,
 }
 

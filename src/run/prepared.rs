@@ -92,7 +92,7 @@ fn load(rules: &RuleSet, vocabulary: &Vocabulary, options: &Options) -> Result<L
     Ok((Box::new(core), references))
 }
 
-/// Whether the rules are still refused without what the oracle never reads: invariants, `[check]` and declared tags.
+/// Whether gas-core still refuses the rules without the parts that the oracle ignores: invariants, `[check]`, `tags`.
 fn is_the_oracles_business(rules: &RuleSet) -> bool {
     let bare = RuleSet { invariants: Vec::new(), check: Default::default(), tags: Vec::new(), ..rules.clone() };
     CoreEngine::load(&bare, &Vocabulary::default()).is_err()

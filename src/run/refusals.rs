@@ -14,7 +14,7 @@ pub struct Refused {
     pub line: usize,
     /// The ability or effect that a request tried, if it was not the step itself that was refused.
     pub subject: Option<Name>,
-    /// Why.
+    /// Why it was refused.
     pub reason: Refusal,
 }
 
@@ -30,7 +30,7 @@ impl fmt::Display for Refused {
 #[derive(Clone, Default)]
 pub(crate) struct UncheckedRefusals {
     earlier: Vec<Refused>,
-    /// That of the last line that was no `expect`, which one may yet look at.
+    /// The refusal of the last line that was no `expect`, which an `expect refused` may still check.
     last: Option<Refused>,
 }
 

@@ -65,22 +65,22 @@ impl Suite {
         self
     }
 
-    /// Where the choices of [`assert_rules`](Self::assert_rules) come from; 0 unless told.
+    /// Sets the seed of [`assert_rules`](Self::assert_rules). The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { plan: SearchPlan { seed, ..self.plan }, ..self }
     }
 
-    /// How many cases [`assert_rules`](Self::assert_rules) plays; 2,000 unless told.
+    /// Sets how many cases [`assert_rules`](Self::assert_rules) plays. The default is 2,000.
     pub fn cases(self, cases: u64) -> Self {
         Self { plan: SearchPlan { cases: Some(cases), ..self.plan }, ..self }
     }
 
-    /// The most steps that a random case chooses; 64 unless told.
+    /// Sets the most steps that a random case chooses. The default is 64.
     pub fn steps(self, steps: usize) -> Self {
         Self { plan: SearchPlan { steps, ..self.plan }, ..self }
     }
 
-    /// The most steps in any scenario, timers included, as `--max-steps`; 1,000,000 unless told.
+    /// Sets the most steps in any scenario, timers included, as `--max-steps` does. The default is 1,000,000.
     pub fn max_steps(mut self, max_steps: u64) -> Self {
         self.options.max_steps = max_steps;
         self
@@ -120,7 +120,7 @@ let report = or_fail(check.run());
         strategy::cases_with(&self.rules(rules.as_ref()).value, &self.options, self.plan.steps)
     }
 
-    /// What a fuzz target does with its bytes: they choose steps on a rule file. See [`fuzz_rules!`](crate::fuzz_rules).
+    /// Returns a fuzz function whose bytes choose steps on a rule file. See [`fuzz_rules!`](crate::fuzz_rules).
     ///
     /// The function panics with the shrunk scenario if the steps find anything.
     #[track_caller]

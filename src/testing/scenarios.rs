@@ -1,4 +1,4 @@
-//! Scenarios as tests.
+//! Runs, traces, shrinks and draws `.gas` scenarios from a game's tests.
 
 use super::{Suite, or_fail};
 use crate::explore::shrink::shrink_failure;

@@ -1,4 +1,4 @@
-//! Traces as insta snapshots.
+//! Compares the traces of scenarios with insta snapshots.
 
 use super::{Suite, or_fail};
 use crate::run::{files_under, find_scenarios};
@@ -8,7 +8,7 @@ use std::path::{Path, absolute};
 
 /// Compares the trace of each scenario under one folder with its [insta](https://insta.rs) snapshot under another.
 ///
-/// `scenarios/boss/enrage.gas` has `snapshots/boss/enrage.snap`. Plain `cargo test` fails on a snapshot that has changed,
+/// `scenarios/boss/enrage.gas` has `snapshots/boss/enrage.snap`. `cargo test` fails on a snapshot that has changed,
 /// is missing, or has no scenario, so the second folder must hold no other snapshots. Each new trace is left as
 /// `.snap.new`, for `cargo insta review`. The crate need not depend on insta.
 ///
@@ -31,7 +31,7 @@ impl Suite {
         let (scenarios, snapshots) = (scenarios.as_ref(), snapshots.as_ref());
         assert!(!scenarios.is_file(), "{} is not a folder; `Suite::trace` gives one trace", scenarios.display());
         let (mut referenced, mut faults) = (BTreeSet::new(), Vec::new());
-        // All are tried, so that one review covers a change to the rules.
+        // Every scenario is compared before failing, so that one review covers a change to the rules.
         for path in or_fail(find_scenarios(&[scenarios.into()])) {
             let snapshot = snapshots.join(path.strip_prefix(scenarios).unwrap_or(&path)).with_extension("snap");
             let fault = if snapshot.exists() { "has changed" } else { "is missing" };

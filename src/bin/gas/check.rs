@@ -1,4 +1,4 @@
-//! `gas check`
+//! `gas check`: searches a rule file, or generated rules, for flaws and saves the shrunk findings.
 
 use crate::output::{Failure, JunitCase, Output, Verdict, junit};
 use crate::search::{parse_time, progress_bar, SearchArgs};
@@ -96,7 +96,7 @@ let (bar, started) = (progress_bar(), Instant::now());
     report.map_err(Failure::new)
 }
 
-/// A failing case for each finding, or one that passes.
+/// Builds a JUnit report with one failing test per finding, or one passing test if there are none.
 fn junit_report(args: &Args, report: &Report) -> String {
     let subject = args.rules.as_ref().map_or("generated rules".into(), |path| path.display().to_string());
     let failed = report.findings.iter().map(|found| JunitCase {

@@ -1,4 +1,4 @@
-//! `gas diff`
+//! `gas diff`: finds scenarios in which two rule files behave differently, and compares their measures.
 
 use crate::output::{Failure, Output, Verdict};
 use crate::search::{progress_bar, SearchArgs};
@@ -60,7 +60,7 @@ let measures = measures(&args, &diff)?;
 fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure> {
     let mut all = Vec::new();
     for path in find_scenarios(args.scenarios.as_slice())? {
-        // Its steps are judged on the two sets of rules, and not on its own.
+        // The scenario loads unchecked, because its steps run on the old and new rules instead of its own.
         let loaded = Loader::new(read_file).unchecked().scenario(&path).map_err(|error| unplayable(&path, error))?;
         if !loaded.value.lines.iter().any(|line| matches!(line.step, Step::Measure(..))) {
             continue;

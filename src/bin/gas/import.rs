@@ -1,4 +1,4 @@
-//! `gas import`
+//! `gas import`: prints an Unreal tag, curve or attribute file as a rule file.
 
 use crate::output::{Failure, Output, Verdict};
 use clap::builder::{PossibleValuesParser, TypedValueParser};

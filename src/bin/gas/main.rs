@@ -1,4 +1,4 @@
-//! The `gas` command, thin over the library.
+//! The `gas` command: parses the arguments and dispatches to a subcommand.
 
 mod check;
 mod diff;

@@ -25,7 +25,7 @@ impl Failure {
         Self(Some(format!("error: {message}")))
     }
 
-    /// One whose cause has been printed.
+    /// A failure whose cause has already been printed.
     pub fn already_told() -> Self {
         Self(None)
     }
@@ -164,7 +164,7 @@ fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &JunitCase) -> io::R
     .map(drop)
 }
 
-/// XML has no way to write most control characters, even escaped.
+/// Replaces the control characters that XML cannot hold, even escaped.
 fn legal_xml(text: &str) -> String {
     text.replace(|it| matches!(it, '\0'..='\x08' | '\x0b'..='\x1f' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }

@@ -1,4 +1,4 @@
-//! `gas report`
+//! `gas report`: plays a scenario and writes its timeline as an HTML page.
 
 use crate::output::{Failure, Output, Verdict};
 use gas_harness::run::{Engines, Options, load_scenario, write_whole};
@@ -34,7 +34,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
             "cut_at_line": report.cut_at_line,
         }));
     } else {
-        // Not on standard output, which may be where the page went.
+        // Messages go to standard error, because the page may have been written to standard output.
         output.note(scenario.failures(&report.playthrough));
         output.note(format_args!("wrote {}", args.out.display()));
     }

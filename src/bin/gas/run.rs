@@ -1,4 +1,4 @@
-//! `gas run`
+//! `gas run`: plays scenarios and reports which pass.
 
 use crate::output::{Failure, JunitCase, Output, Verdict, bad, dim, good, junit};
 use gas_harness::run::{Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
@@ -21,7 +21,7 @@ pub struct Args {
     junit: Option<PathBuf>,
 }
 
-/// One scenario, and what came of it.
+/// A scenario's path, with its playthrough or the error that prevented one.
 struct Run {
     path: PathBuf,
     result: Result<(Loaded<Scenario>, Playthrough), LoadError>,
@@ -93,7 +93,7 @@ impl Run {
         let verdict = format!("{label} {}\n", self.path.display());
         let Ok((loaded, played)) = &self.result else { return verdict };
         let mut details = String::new();
-        // A trace has these in their places.
+        // A trace already shows explanations and measures, so they are listed only without one.
         if played.trace.is_empty() {
             for (line, text) in &played.explained {
                 details.extend(loaded.value.lines.get(*line).map(|line| format!("{line}\n")));
@@ -129,7 +129,7 @@ impl Run {
             let (kind, fails) = (it.kind.to_string(), it.fails_run());
             json!({ "line": line(it.line), "kind": kind, "rule": it.rule, "detail": it.detail, "fails": fails })
         });
-        // Through text, since 0.1 as an `f32` is 0.10000000149011612 as an `f64`.
+        // Numbers are converted through text, since 0.1 as an `f32` is 0.10000000149011612 as an `f64`.
         let number = |value: f32| value.to_string().parse::<f64>().ok();
         let measures = played.measures.iter().map(|it| json!({ "name": it.0.as_str(), "value": number(it.1) }));
         let explained = played.explained.iter().map(|(at, text)| json!({ "line": line(*at), "text": text }));

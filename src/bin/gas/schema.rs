@@ -1,4 +1,4 @@
-//! `gas schema`
+//! `gas schema`: prints the JSON Schema of rule files.
 
 use crate::output::{Failure, Output, Verdict};
 

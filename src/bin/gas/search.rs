@@ -1,4 +1,4 @@
-//! What the commands that search have in common: times, Ctrl-C and the progress bar.
+//! The flags, Ctrl-C handling and progress bar that the searching commands share.
 
 use crate::output::Failure;
 use gas_harness::check::SearchPlan;
@@ -45,7 +45,7 @@ impl SearchArgs {
     }
 }
 
-/// `90s`, `10m`, `1h30m`, or a number of seconds.
+/// Parses a positive duration: `90s`, `10m`, `1h30m`, or a number of seconds.
 pub fn parse_time(text: &str) -> Result<Duration, String> {
     let time = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

@@ -1,4 +1,4 @@
-//! `gas shrink`
+//! `gas shrink`: cuts a failing scenario down to a short one that fails in the same way.
 
 use crate::output::{Failure, Output, Verdict};
 use gas_harness::explore::shrink::shrink_failure;

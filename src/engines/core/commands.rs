@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Labels {
     actors: BTreeMap<Name, Actor>,
-    /// By spawn number.
+    /// Each actor's name and handle, indexed by spawn number.
     spawned: Vec<(Name, Actor)>,
     specs: BTreeMap<Name, SpecHandle>,
     effects: BTreeMap<Name, EffectHandle>,
@@ -35,7 +35,7 @@ fn nobody() -> Actor {
     Actor::from_bits(u64::MAX)
 }
 
-/// The three things that carry [`Inputs`] have the same methods, and no trait.
+/// Copies [`Inputs`] onto an application, activation or event. It is a macro because those share no trait.
 macro_rules! with_inputs {
     ($carrier:expr, $rules:expr, $inputs:expr) => {{
         let (mut carrier, Inputs { callers, tags, causer, hit }) = ($carrier, $inputs);
@@ -253,7 +253,7 @@ fn global(rules: &Rules, global: &gas_schema::Global) -> CommandResult<Global> {
     })
 }
 
-/// Targets that `find` lacks are left out.
+/// Translates a scenario's request into the engine's. Targets that `find` does not know are left out.
 pub(super) fn translate<A>(
     rules: &Rules,
     request: &gas_schema::Request<A>,

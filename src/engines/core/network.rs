@@ -1,4 +1,4 @@
-//! gas-core's server and client, in the plain data of gas-schema.
+//! Adapts gas-core's server and client to the plain data of gas-schema.
 
 use super::commands::translate;
 use super::{CoreEngine, duration};
@@ -6,7 +6,7 @@ use crate::engines::MessageServer;
 use gas_core::{Client, ClientId};
 use gas_schema::{ActorNumber, Entry, Micros, Outcome, Refusal, Request, RequestKey, State};
 
-/// Ends the bytes of a save or message with the checksum that makes the engine read them.
+/// Appends the checksum that the engine requires at the end of a save or message.
 pub fn seal(body: &[u8]) -> Vec<u8> {
     [body, &crc32fast::hash(body).to_le_bytes()].concat()
 }
@@ -77,7 +77,7 @@ impl CoreClient {
         self.0.inspect_confirmed()
     }
 
-    /// What it sees.
+    /// The client's predicted state.
     pub fn view(&self) -> State {
         self.0.view().inspect()
     }
@@ -92,13 +92,13 @@ impl CoreClient {
         self.0.drain_answers().map(|answer| (answer.key.number(), answer.rejection)).collect()
     }
 
-    /// Takes what listeners heard.
+    /// Drains the events delivered to listeners.
     pub fn take_heard(&mut self) -> Vec<Entry> {
         let rules = self.0.view().rules().clone();
         self.0.drain_events().map(|event| rules.entry(&event)).collect()
     }
 
-    /// NET-9's corrections so far.
+    /// The number of corrections so far (NET-9).
     pub fn corrections(&self) -> u64 {
         self.0.corrections()
     }

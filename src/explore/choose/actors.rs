@@ -6,7 +6,7 @@ use crate::index::is_passive;
 use gas_schema::{Ability, Activation, ActorState, Command, Global, Name, Sign, Tag};
 
 pub(crate) const NAMES: [&str; 6] = ["a", "b", "c", "d", "f", "h"];
-/// formats.md: a case spawns one to four actors.
+/// A case has at most four actors, as docs/formats.md promises.
 const MOST_ACTORS: usize = 4;
 
 impl StepPicker<'_, '_, '_> {
@@ -162,7 +162,7 @@ impl StepPicker<'_, '_, '_> {
         Some(Command::Global(self.toggle(self.state.globals.contains(&global)), global))
     }
 
-    /// The sign that changes something, or now and then the one that does not.
+    /// Picks the sign that flips the state, or occasionally the one that changes nothing.
     fn toggle(&mut self, is_active: bool) -> Sign {
         let is_idle = if self.is_uniform() { self.random.one_in(2) } else { self.wants_stale() };
         if is_active == is_idle { Sign::Plus } else { Sign::Minus }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AllowedNames {
-    /// Bare actors if there are none.
+    /// The archetypes to spawn. If there are none, actors are spawned bare.
     pub archetypes: Vec<Name>,
     pub effects: Vec<Name>,
     pub abilities: Vec<Name>,
@@ -20,14 +20,14 @@ pub(crate) struct AllowedNames {
 }
 
 impl AllowedNames {
-    /// The table of "What `gas check` does" in formats.md.
+    /// Lists what the host may use, by the table under "What `gas check` does" in docs/formats.md.
     pub fn for_host(rules: &RuleSet, mentioned: &RuleMentions) -> Self {
         let check = &rules.check;
         let (applied, granted) = (applied_by_rules(rules, mentioned), names(grants(rules).map(|grant| &grant.name)));
         let by_features = rules.features.iter().flat_map(|feature| &feature.ability_sets).flat_map(|(_, sets)| sets);
         let given = names(rules.archetypes.iter().flat_map(|archetype| &archetype.ability_sets).chain(by_features));
         let held: Vec<&Tag> = held_tags(rules).collect();
-        // A spec's source tags include its source's own (SPEC-2), so a tag that rules grant needs no help either.
+        // SPEC-2: a spec carries its source's tags, so the host need not add a tag that rules grant.
         let on_specs: Vec<&Tag> = effect_tags(rules).chain(held.iter().copied()).collect();
         let all = Self::of_everything(rules, mentioned);
         let except = |all: Vec<Name>, taken: &BTreeSet<Name>| all.into_iter().filter(|n| !taken.contains(n)).collect();
@@ -108,7 +108,7 @@ fn effect_tags(rules: &RuleSet) -> impl Iterator<Item = &Tag> {
     rules.effects.iter().flat_map(|effect| effect.tags.iter().chain(effect.executions.iter().flat_map(|e| &e.tags)))
 }
 
-/// The rules' own inputs, made up to two with tags that a scenario on these rules may name.
+/// Lists the rules' input tags, padded to two with other tags that a scenario may name.
 fn inputs(rules: &RuleSet) -> Vec<Tag> {
     let mut inputs = distinct(grants(rules).filter_map(|grant| grant.input.as_ref()));
     let mut spare = rules.tags.clone();

@@ -1,4 +1,4 @@
-//! Choices from bytes. Bytes that are used up give the first and plainest choice.
+//! Draws the choices for steps from bytes. Once the bytes run out, each choice is the first and simplest.
 
 use arbitrary::Unstructured;
 
@@ -7,7 +7,7 @@ pub(super) struct StepChoices<'a, 'bytes>(pub &'a mut Unstructured<'bytes>);
 impl StepChoices<'_, '_> {
     /// From `low` to `high`, both included.
     pub fn between(&mut self, low: u64, high: u64) -> u64 {
-        // Two bytes where one would do, so that the remainder favours no choice by much.
+        // Wider ranges take two bytes, so that the modulo bias stays small.
         match high.saturating_sub(low) {
             0 => low,
             span @ 1..32 => low + u64::from(self.0.arbitrary::<u8>().unwrap_or(0)) % (span + 1),
@@ -32,7 +32,7 @@ impl StepChoices<'_, '_> {
         items[self.below(N)]
     }
 
-    /// The place of one weight, in proportion. `None` if all are 0.
+    /// Picks an index with probability proportional to its weight, or `None` if all weights are 0.
     pub fn weighted(&mut self, weights: &[u32]) -> Option<usize> {
         let total: u64 = weights.iter().copied().map(u64::from).sum();
         let mut left = self.between(0, total.checked_sub(1)?);

@@ -107,7 +107,7 @@ fn callers_of(mentions: &Mentions, without_default: Need) -> Callers {
     callers
 }
 
-/// Says whether anything was added or raised.
+/// Adds `more` to `callers`, keeping the stronger need, and returns whether anything changed.
 fn merge(callers: &mut Callers, more: impl IntoIterator<Item = (Name, Need)>) -> bool {
     let mut grew = false;
     for (name, need) in more {

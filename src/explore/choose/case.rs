@@ -1,4 +1,4 @@
-//! One case, from its first spawn to its winding down.
+//! Builds one case by choosing and playing steps, from the first spawn to the final cleanup.
 
 use super::picker::{StepPicker, is_routine};
 use super::{Chooser, Playable, StepScope, byte_choices::StepChoices, history::HostHistory, style::CaseStyle};
@@ -24,7 +24,7 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
         Self { chooser, bytes, player, style, history: HostHistory::default(), is_over: false }
     }
 
-    /// Plays the steps that an earlier case began with, and goes on with its cast.
+    /// Replays the prefix of an earlier case and keeps its actors. `is_thinned` drops some steps at random.
     pub fn replay(&mut self, steps: &[Step], is_thinned: bool) {
         self.style.actor_count = 1;
         if !is_thinned {

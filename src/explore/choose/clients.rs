@@ -68,7 +68,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(Step::Wait(Micros(if span == 0 { 10 * MILLI } else { self.around(span) })))
     }
 
-    /// What a player would do next, going by what the client shows.
+    /// Picks a request that a player might make, based on the client's view.
     pub fn client_request(&mut self) -> Option<Step> {
         let client = self.random.pick(&self.history.clients)?;
         let view = self.player.view(&client.name)?;
@@ -95,8 +95,8 @@ impl<'a> StepPicker<'a, '_, '_> {
         None
     }
 
-    /// An activation that a client predicts, and then loses its grant before the server runs it. Other ways to spoil
-    /// a request often fail, and undo must be tried in most cases (NET-4).
+    /// Builds an activation that a client predicts and the server rejects, because its grant is revoked meanwhile.
+    /// Other causes of rejection are unreliable, and most cases should exercise undo (NET-4).
     pub fn rejected_request(&mut self) -> Option<Vec<Step>> {
         let client = self.history.clients.last().filter(|client| client.link.latency.0 > 0)?;
         if self.is_host() || self.is_uniform() || self.is_quiet() {
@@ -136,7 +136,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(steps)
     }
 
-    /// A host command that the client cannot know of, just after a request that it undermines (NET-4).
+    /// Picks a host command that makes the server reject the request just sent (NET-4).
     pub fn spoil(&mut self) -> Option<Step> {
         let Step::Request(..) = self.history.steps.last()? else { return None };
         let (request, _) = self.history.in_flight.as_ref().filter(|(_, due)| *due > self.state.now)?;
@@ -193,11 +193,11 @@ impl<'a> StepPicker<'a, '_, '_> {
             *what == ability.name || set.is_some_and(|set| set.abilities.iter().any(|g| g.name == ability.name))
         };
         let gift = self.history.gifts.iter().find(|g| !g.taken && g.actor == *actor.name && grants_it(&g.what))?;
-        // Seldom, since the client is then left with less to ask for.
+        // A grant is seldom taken, since that leaves the client fewer abilities to request.
         self.random.one_in(3).then(|| Command::Take { label: gift.label.clone() })
     }
 
-    /// Takes the cooldown, the cost or the one instance first.
+    /// Has the host activate the ability first, which uses up its cooldown, cost or single instance.
     fn spoil_by_activating(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
         if self.is_host() && is_passive(ability) {
             return None;

@@ -1,4 +1,4 @@
-//! Guesses from a state at what will succeed. A wrong guess costs a step, and never a finding.
+//! Guesses from a state which steps will succeed. A wrong guess wastes a step, but never causes a finding.
 
 use super::Chooser;
 use crate::index::{tag_matches, tags_match, tags_of};
@@ -9,7 +9,7 @@ impl Chooser {
         actor.effects.iter().filter(|held| held.on).filter_map(|held| self.rules.effect(&held.spec.effect))
     }
 
-    /// FX-1, as far as tags decide it, for any number of effects on one target.
+    /// Returns a test of whether the target's tags and immunities let an effect apply (FX-1).
     pub(super) fn may_apply_to<'a>(&'a self, target: &'a ActorState) -> impl Fn(&Effect) -> bool + 'a {
         let immunities: Vec<&Query> = self.effects_on(target).flat_map(|held| &held.immunity).collect();
         move |effect| {
@@ -20,7 +20,7 @@ impl Chooser {
         }
     }
 
-    /// ABIL-2, as far as tags and plain costs decide it.
+    /// Guesses whether the ability can activate, from tags, running abilities and constant costs (ABIL-2).
     pub(super) fn may_activate(&self, ability: &Ability, owner: &ActorState) -> bool {
         let running = || owner.running.iter().filter_map(|run| self.rules.ability(&run.ability));
         let mut blocks = running().flat_map(|run| &run.blocks).chain(self.effects_on(owner).flat_map(|e| &e.blocks));

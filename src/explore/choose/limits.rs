@@ -1,4 +1,4 @@
-//! The last look at a step before it is played, since one chosen earlier may no longer fit.
+//! Checks a step against the limits just before it is played, since one planned earlier may no longer fit.
 
 use super::picker::{NamedActor, StepPicker};
 use gas_schema::{Command, Lifetime, Micros, Name, Presence, Request, RequestKind, Step};
@@ -61,7 +61,7 @@ impl StepPicker<'_, '_, '_> {
         let is_lasting = effect.duration != Lifetime::Instant;
         let executes = !is_lasting || effect.period.is_some();
         if executes && self.chooser.has_side_effects {
-            // They may fall on the source as well.
+            // Side effects may land on the source too, so the fullest actor sets the limit.
             let fullest = self.living().map(|actor| actor.state.effects.len()).max()?;
             return Some(room(fullest, limit).div_ceil(2 + effect.on_apply.len() as u32));
         }
@@ -78,7 +78,7 @@ impl StepPicker<'_, '_, '_> {
         Some(!starts || running < self.chooser.rules.settings.max_running as usize)
     }
 
-    /// A game does not let projectiles pile up.
+    /// Drops a launched spec once an actor has over half its limit, since a game does not let projectiles pile up.
     fn overdue_launch(&self) -> Option<Command> {
         let limit = self.chooser.rules.settings.max_launched;
         let mut launchers = self.state.actors.iter().filter(|actor| actor.presence == Presence::Simulated);

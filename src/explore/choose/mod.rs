@@ -29,7 +29,7 @@ use case::CaseBuilder;
 use gas_schema::{Line, Name, RuleSet, State, Step, Vocabulary};
 use std::collections::BTreeSet;
 
-/// What steps may say.
+/// The range of steps that a chooser may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum StepScope {
     /// What the game's host would do, within the rules' `[check]`.
@@ -44,12 +44,12 @@ pub enum StepScope {
 /// Which cases have clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Clients {
-    /// None.
+    /// No case has clients.
     #[default]
     Never,
     /// One in eight for a host and one in five otherwise, if the rules have abilities.
     Sometimes,
-    /// All.
+    /// Every case has clients.
     Always,
 }
 
@@ -65,10 +65,10 @@ pub enum Emphasis {
     Abilities,
 }
 
-/// How a [`Chooser`] plays.
+/// The settings of a [`Chooser`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
-    /// What steps may say.
+    /// The range of steps that it may use.
     pub scope: StepScope,
     /// Which cases have clients.
     pub clients: Clients,
@@ -127,14 +127,14 @@ pub struct Chooser {
     callers: Vec<Name>,
     /// The numbers written in the rules, which are where their behaviour changes.
     numbers: Vec<f32>,
-    /// Groups of names, of which a case may dwell on one.
+    /// Groups of related names. A case may favour one group.
     related: Vec<related::RelatedNames>,
     /// Whether a hook or an execution applies effects, so that even an instant one can leave some behind.
     has_side_effects: bool,
 }
 
 impl Chooser {
-    /// Studies the rules.
+    /// Indexes the rules, which must be valid, and works out the names and numbers that steps may use.
     pub fn new(rules: &RuleSet, mode: Mode) -> Self {
         let index = RuleIndex::new(rules);
         let mentioned = RuleMentions::of(&index);
@@ -164,7 +164,7 @@ impl Chooser {
         }
     }
 
-    /// One on the same rules, some of whose cases dwell on what bears on the rule or attribute of this name.
+    /// Returns a chooser whose cases sometimes favour the names related to this rule or attribute.
     pub(crate) fn aimed_at(&self, subject: &Name) -> Self {
         let related = vec![related::of_rule(&self.rules, &RuleMentions::of(&self.rules), subject)];
         Self { related, ..Self::new(&self.rules, self.mode) }
@@ -180,7 +180,7 @@ impl Chooser {
         Vocabulary { tags: self.allowed.tags(), callers: self.callers.clone() }
     }
 
-    /// Plays one case on a fresh table, and gives its lines. It winds down when the bytes are used up, if not before.
+    /// Plays one case on a new player, and returns its lines. The case ends early if the bytes run out.
     pub fn play(&self, bytes: &mut Unstructured, player: &mut impl Playable) -> Vec<Line> {
         let mut case = CaseBuilder::new(self, bytes, player);
         case.go_on(self.mode.steps);
@@ -188,7 +188,7 @@ impl Chooser {
         case.into_lines()
     }
 
-    /// Plays the start of an earlier case on a fresh table, whole or thinned, then up to `most` steps of its own.
+    /// Replays the start of an earlier case on a new player, whole or thinned, then chooses up to `most` more steps.
     pub(crate) fn play_on(
         &self,
         start: &[Step],

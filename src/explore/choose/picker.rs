@@ -1,4 +1,4 @@
-//! The choice of one step, and what every kind of step has in common.
+//! Picks the next step of a case, with the choices of actor and name that all kinds of step share.
 
 use super::style::{CaseStyle, NetworkStyle, StepKind};
 use super::{Chooser, Playable, StepScope, byte_choices::StepChoices, history::HostHistory};
@@ -16,7 +16,7 @@ pub(super) struct StepPicker<'a, 'random, 'bytes> {
     pub style: &'a CaseStyle,
     pub history: &'a HostHistory,
     pub player: &'a crate::run::Player,
-    /// The server's.
+    /// The server's state.
     pub state: &'a State,
     pub random: StepChoices<'random, 'bytes>,
 }
@@ -46,7 +46,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         }
     }
 
-    /// One step or a few, or none if no move has anything to offer.
+    /// Chooses one step or a few, or none if no kind of step is possible.
     pub fn choose(&mut self) -> Vec<Step> {
         if let Some(step) = self.opening() {
             return vec![step];
@@ -72,7 +72,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Vec::new()
     }
 
-    /// What a game does first: spawn the cast, give it something to do, and let players in.
+    /// Picks the next setup step, if one is due: spawning actors, granting abilities or joining a client.
     fn opening(&mut self) -> Option<Step> {
         let (played, spawned) = (self.history.steps.len(), self.history.actors.len());
         if played == 0 && !self.chooser.rules.experiences.is_empty() && self.random.one_in(3) {
@@ -137,7 +137,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         command.map(Step::Command)
     }
 
-    /// The last few steps, several times: a combo, a channel, or hits until someone dies.
+    /// Repeats the last few steps several times, as in a combo, a channel or a run of hits.
     fn again(&mut self) -> Vec<Step> {
         let most = self.random.of([1, 1, 2, 2, 3, 4, 6, 10]);
         let length = self.history.steps.iter().rev().take(most).take_while(|step| is_routine(step)).count();
@@ -181,7 +181,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(self.name(actor))
     }
 
-    /// Whom an actor aims at, or is hit by: anyone, and in most cases mostly another.
+    /// Picks a target or source for an actor: usually another actor, and sometimes any.
     pub fn counterpart(&mut self, actor: &Name) -> Option<Name> {
         let others: Vec<NamedActor> = self.living().filter(|other| other.name != actor).collect();
         if others.is_empty() || self.random.one_in(self.style.self_target_rarity) {
@@ -198,7 +198,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         stale.unwrap_or(actor.name).clone()
     }
 
-    /// One item, by the case's favour for its name and by `weight_of`, which is 0 for one that is ruled out.
+    /// Picks an item by the case's bias for its name times `weight_of`, which is 0 for an item that is ruled out.
     pub fn favoured<T: Copy>(
         &mut self,
         items: impl Iterator<Item = T>,
@@ -220,13 +220,13 @@ impl<'a> StepPicker<'a, '_, '_> {
         if looks_good && !was_refused { 16 } else { 1 }
     }
 
-    /// Whether to give up on a move that will most likely be refused.
+    /// Whether to skip a step that will most likely be refused.
     pub fn gives_up(&mut self, looks_good: bool) -> bool {
         !looks_good && !self.is_uniform() && !self.random.one_in(5)
     }
 }
 
-/// Whether a step is one of the run of play, which can be repeated or left out, and sets up nothing for later ones.
+/// Whether a step sets up nothing for later ones, so that it can be repeated or left out.
 pub(super) fn is_routine(step: &Step) -> bool {
     matches!(
         step,

@@ -1,4 +1,4 @@
-//! The rules that bear on an invariant or on another rule. Among hundreds, chance alone seldom brings those together.
+//! Finds the rules related to an invariant or another rule, since random choice among hundreds seldom combines them.
 
 use crate::index::{Mentions, RuleMentions};
 use gas_schema::{AttributeName, Name, RuleSet, Tag};
@@ -25,7 +25,7 @@ pub(super) fn of_each_invariant(rules: &RuleSet, mentioned: &RuleMentions) -> Ve
         .collect()
 }
 
-/// Those of the effect, ability, execution, formula, curve or attribute of this name.
+/// Collects the names related to this effect, ability, execution, formula, curve or attribute.
 pub(super) fn of_rule(rules: &RuleSet, mentioned: &RuleMentions, subject: &Name) -> RelatedNames {
     let all = effects_and_abilities(rules, mentioned);
     let users = all.iter().filter(|(name, _, rule)| {

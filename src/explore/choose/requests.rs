@@ -25,7 +25,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(Command::Request(Request { actor: self.name(actor), kind }))
     }
 
-    /// Gives a running ability what it waits for, be it only time.
+    /// Supplies what a running ability waits for: an event, an input or the passing of time.
     pub fn answer(&mut self) -> Option<Step> {
         let actor = self.actor_where(|actor| !actor.running.is_empty())?;
         let kind = if self.random.one_in(5) { None } else { self.request(StepKind::Answer, actor, Sender::Host) };
@@ -81,7 +81,7 @@ impl<'a> StepPicker<'a, '_, '_> {
                 || (lacks_values && chooser.must_be_told(chooser.needs.ability(&ability.name)))
                 || (is_quiet && ability.net == Net::Server);
             let looks_good = chooser.may_activate(ability, actor.state);
-            // A window that is open now may soon close, so an ability that needs one goes first.
+            // An ability whose `require` holds now is weighted double, because it may soon stop holding.
             let urgency = if looks_good && ability.require.is_some() { 2 } else { 1 };
             if is_barred { 0 } else { urgency * Self::weight_of(history, actor, &ability.name, looks_good) }
         };

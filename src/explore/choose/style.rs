@@ -1,9 +1,9 @@
-//! The character of one case: the kinds of step and the names that it favours, so that rare ones meet.
+//! Draws each case's random bias toward some kinds of step and some names, so that rare ones occur together.
 
 use super::{Chooser, Clients, Emphasis, StepScope, byte_choices::StepChoices};
 use crate::random::mix;
 
-/// A way to choose the next step.
+/// The kinds of step that the picker chooses among.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum StepKind {
     Apply,
@@ -45,7 +45,7 @@ pub(super) enum StepKind {
     Leave,
     Request,
     Sync,
-    /// A host command that makes the server reject the request on its way.
+    /// A host command that makes the server reject the request in flight.
     Spoil,
 }
 
@@ -71,13 +71,13 @@ pub(super) struct CaseStyle {
     pub burst: usize,
     /// One target or source in this many may be the actor itself.
     pub self_target_rarity: usize,
-    /// Whether a host's waits are often long, so that what creeps shows.
+    /// Whether the host often waits long, so that slow drift shows.
     pub is_patient: bool,
     /// One spec in this many gets an extra tag, and one in this many of those another.
     pub tagging: usize,
-    /// The place among the chooser's suspects of those that it dwells on.
+    /// The index in `Chooser::related` of the names that this case favours.
     aim: Option<usize>,
-    /// One name in this many is in favour.
+    /// One name in this many is favoured.
     rarity: u64,
     salt: u64,
 }
@@ -145,7 +145,7 @@ impl CaseStyle {
         }
     }
 
-    /// How much this case likes a name. Never 0, since a name out of favour may be the only one that can be used.
+    /// Returns this case's weight for a name. It is never 0, since an unfavoured name may be the only usable one.
     pub fn favour(&self, chooser: &Chooser, name: &str) -> u32 {
         let hash = name.bytes().fold(self.salt, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         let hash = mix(hash, 0);
@@ -158,7 +158,7 @@ impl CaseStyle {
     }
 }
 
-/// The moves that the rules and the mode allow, with their usual weights.
+/// Lists the kinds of step that the rules and the mode allow, with their usual weights.
 fn possible_moves(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Item = (StepKind, u32)> {
     let (rules, allowed) = (&chooser.rules, &chooser.allowed);
     let wide = chooser.mode.scope != StepScope::Host;
@@ -169,7 +169,7 @@ fn possible_moves(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Ite
         Emphasis::Effects => (6, 1),
         Emphasis::Abilities => (1, 3),
     };
-    // With clients it is they who use abilities.
+    // With clients, most requests come from them, so the host's get less weight.
     let by_host = if online { 1 } else { for_abilities };
     let has_globals = effects || abilities || !allowed.ability_sets.is_empty();
     [

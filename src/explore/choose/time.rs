@@ -1,4 +1,4 @@
-//! Steps that let time pass, and those that only look.
+//! Chooses the steps that pass time (`wait`, `until`) or only read the state (`measure`, `explain`).
 
 use super::picker::StepPicker;
 use crate::index::timers;
@@ -8,7 +8,7 @@ const MILLI: u64 = 1_000;
 const SECOND: u64 = 1_000_000;
 /// About how many timers an ordinary wait may fire.
 const USUAL_TIMERS: u64 = 24;
-/// The same for the rare wait that outlasts a long cooldown beside a fast tick.
+/// The most timers that a rare long wait may fire, enough to outlast a long cooldown beside a fast tick.
 const MOST_TIMERS: u64 = 400;
 
 /// The longest wait that fires about this many timers, if all that is running starts over when it ends.
@@ -87,7 +87,7 @@ impl StepPicker<'_, '_, '_> {
         Step::Wait(Micros(if self.random.one_in(3) { self.around(delay) } else { delay }))
     }
 
-    /// Just before, at or after a timer, or halfway to it.
+    /// Picks a wait that ends just before, at or just after `delay`, or halfway to it.
     pub fn around(&mut self, delay: u64) -> u64 {
         let hair = if self.is_host() { MILLI } else { self.random.of([MILLI, 1]) };
         let span = match self.random.below(8) {
@@ -99,7 +99,7 @@ impl StepPicker<'_, '_, '_> {
         if span == 0 && self.is_host() { delay.max(MILLI) } else { span }
     }
 
-    /// Long enough for what is running to end, where that is cheap.
+    /// Returns a wait long enough for running timers to end, capped so that it fires few of them.
     pub fn closing_wait(&self) -> Option<Step> {
         let last = *self.delays().last()?;
         Some(Step::Wait(Micros(last.min(span_of(self.state, USUAL_TIMERS)))))

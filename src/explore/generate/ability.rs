@@ -1,4 +1,4 @@
-//! Abilities, with their costs and cooldowns.
+//! Generates abilities, with their costs and cooldowns.
 
 use super::builder::{RuleGenerator, numbered};
 use super::script::{ScriptOwner, ScriptSite};
@@ -24,7 +24,7 @@ impl RuleGenerator<'_, '_> {
     }
 
     fn define_ability(&mut self, index: usize) -> Ability {
-        // A client may not activate a passive ability, so the first is left for it.
+        // Clients may not activate passive abilities, so with clients the first ability is seldom passive.
         let passive = if index == 0 && self.focus.has_clients() { 2 } else { 15 };
         let mut ability = Ability {
             name: self.abilities[index].clone(),
@@ -55,7 +55,7 @@ impl RuleGenerator<'_, '_> {
             script: self.script(ScriptSite::new(ScriptOwner::Ability, AllowedReads::ABILITY)),
         };
         if index == 0 && self.focus.has_clients() && !self.random.chance(8) {
-            // It can be predicted from the start, and leaves something to undo.
+            // The first ability is made predictable and given a cooldown, so that a rejection has something to undo.
             (ability.net, ability.require, ability.condition) = (Net::Predicted, None, None);
             ability.cooldown = ability.cooldown.or_else(|| Some(self.cooldown(index)));
             ability.cancel_when = ability.cancel_when.filter(|_| self.random.chance(50));
@@ -68,7 +68,7 @@ impl RuleGenerator<'_, '_> {
             let place = if self.random.chance(30) { self.random.below(ability.script.len() + 1) } else { 0 };
             ability.script.insert(place, Action::Commit.into());
         }
-        // Most that a held input restarts take some time, and most with containers live to get an event.
+        // Held abilities usually wait so that restarts take time, and those with containers so that events arrive.
         let should_last = ability.activation == Activation::Held || !ability.containers.is_empty();
         if self.random.chance(if should_last { 85 } else { 35 }) {
             ability.script.push(Action::Wait(None, self.waits(AllowedReads::ABILITY)).into());

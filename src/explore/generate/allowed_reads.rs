@@ -1,8 +1,8 @@
-//! What a formula may read where it stands.
+//! Tracks which terms and attributes a generated formula may read in each context.
 
 use std::ops::BitOr;
 
-/// What a place offers, or what a formula needs of its place. Attributes are bits, by their order of declaration.
+/// The set of reads that a context allows or a formula needs. Attributes are bits, in order of declaration.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct AllowedReads {
     terms: u16,

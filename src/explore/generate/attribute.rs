@@ -1,4 +1,4 @@
-//! Attribute sets, their hooks, and level tables.
+//! Generates attribute sets, their hooks, and level tables.
 
 use super::builder::{DeclaredAttribute, RuleGenerator};
 use super::formula::{binary, call};
@@ -34,7 +34,7 @@ impl RuleGenerator<'_, '_> {
             let at = (last, sets[last].attributes.len());
             sets[last].attributes.push(Attribute { name, ..Attribute::default() });
             let name = AttributeName { set: None, name: sets[last].attributes[at.1].name.clone() };
-            // Tiers are apart from the order of declaration, which the engines must not take for that of ATTR-2.
+            // Tiers are independent of declaration order, to catch an engine that mistakes it for ATTR-2's order.
             self.attributes.push(DeclaredAttribute { name, at, tier: self.random.below(4) * NAMES.len() + index });
         }
         for index in 0..self.attributes.len() {
@@ -109,7 +109,7 @@ impl RuleGenerator<'_, '_> {
         }
     }
 
-    /// A formula that mostly keeps something of `value`.
+    /// Generates a `pre_change` or `pre_base_change` formula, which usually depends on `value`.
     fn filter(&mut self, place: AllowedReads) -> Formula {
         let value = Term::Given(Given::Value).into();
         let other = self.formula(place | AllowedReads::VALUE);
@@ -123,7 +123,7 @@ impl RuleGenerator<'_, '_> {
         }
     }
 
-    /// What games write in `post_execute`: take the attribute from another, perhaps through a shield.
+    /// Generates a typical `post_execute`: subtract the damage from an attribute, perhaps after a shield absorbs some.
     fn damage_hook(&mut self, index: usize) -> Script {
         let own = Read { who: None, attribute: self.attribute_name(index), base: false, snapshot: false };
         let mut amount = self.random.pick(&[Term::Read(own), Term::Given(Given::Magnitude)]).into();

@@ -1,4 +1,4 @@
-//! The rules being generated. Everything is declared before anything is defined, so that any rule can name any other.
+//! Builds a random rule set. All names are declared before any rule is defined, so that any rule can name any other.
 
 use super::swarm::{Feature, Swarm};
 use super::{Focus, Spread, allowed_reads::AllowedReads, byte_choices::RuleChoices, values::TagPools};
@@ -93,7 +93,7 @@ impl<'u, 'b> RuleGenerator<'u, 'b> {
         self.uses(feature, percent).then(|| make(self))
     }
 
-    /// One item, and then up to `most` in all while the answer to "one more?" is yes.
+    /// Makes one item, then each further one with a chance of `percent` in 100, up to `most` in all.
     pub fn some<T>(&mut self, most: usize, percent: u32, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let mut items = vec![make(self)];
         while items.len() < most && self.random.chance(percent) {
@@ -108,7 +108,7 @@ impl<'u, 'b> RuleGenerator<'u, 'b> {
     }
 
     fn settings(&mut self) {
-        // A runaway under the default limits costs the oracle as much as hundreds of cases.
+        // The limits are usually lowered, since one runaway at the defaults costs the oracle hundreds of cases' time.
         if self.swarm.has(Feature::Loops) || !self.random.chance(2) {
             self.rules.settings.budget = self.random.pick(&[16, 12, 24, 8, 20, 40]);
             self.rules.settings.max_effects = 12;
@@ -153,7 +153,7 @@ impl<'u, 'b> RuleGenerator<'u, 'b> {
     }
 }
 
-/// The name of the item that follows `before` others of its kind.
+/// Builds a name such as `Fx1` from a kind and a zero-based index.
 pub(super) fn numbered(kind: &str, before: usize) -> Name {
     format!("{kind}{}", before + 1).as_str().into()
 }

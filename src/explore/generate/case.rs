@@ -1,4 +1,4 @@
-//! Whole cases: rules, and steps chosen while they are played.
+//! Generates whole cases: the rules first, and then steps that are chosen as they are played.
 
 use super::coverage::{Coverage, CoveragePlayer};
 use super::{Focus, Spread, builder::RuleGenerator, byte_choices::RuleChoices};
@@ -9,18 +9,18 @@ use arbitrary::Unstructured;
 use gas_schema::{FindingKind, RuleSet, Scenario};
 use std::fmt;
 
-/// The most steps that a case chooses, unless told.
+/// The default for the most steps that a case chooses.
 pub(super) const STEPS: usize = 32;
 
-/// A scenario, and what came of playing it.
+/// A generated scenario, with the result of playing it.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Case {
     /// Its rules, seed and steps.
     pub scenario: Scenario,
-    /// What it dwells on. It is [`Focus::Everything`] only if its rules were not generated.
+    /// The focus of its rules. It is [`Focus::Everything`] only if its rules were not generated.
     pub focus: Focus,
-    /// What came of it. Only loose rules can be [`PlayError::Invalid`].
+    /// The result of playing it. Only loose rules can be [`PlayError::Invalid`].
     #[doc(hidden)]
     pub played: Result<Playthrough, PlayError>,
     coverage: Coverage,
@@ -59,7 +59,7 @@ impl Case {
         let reversed: Vec<u8> = bytes.iter().rev().copied().collect();
         let mut back = Unstructured::new(&reversed);
         let seed = back.arbitrary::<u8>().unwrap_or(0).into();
-        // The chooser needs valid rules, and the stage needs to know the tags that the chooser will use.
+        // The chooser needs valid rules, and `PreparedRules` needs the tags that the chooser will use.
         let is_valid = focus != Focus::Loose || !gas_schema::validate_rules(&rules).iter().any(|it| it.is_error());
         let chooser = is_valid.then(|| Chooser::new(&rules, mode));
         let prepared =
@@ -93,7 +93,7 @@ impl Case {
         self.coverage.rule_ids()
     }
 
-    /// Whether it got to the heart of its focus. For [`Focus::Aggregator`], say, two modifiers met on one attribute.
+    /// Whether the case exercised its focus. For [`Focus::Aggregator`], two modifiers must act on one attribute.
     #[doc(hidden)]
     pub fn reaches_focus(&self) -> bool {
         self.coverage.reach(self.focus)
@@ -106,7 +106,7 @@ impl Case {
     }
 }
 
-/// As a `.gas` file, with its findings in comments, since that is what proptest shows of a failure.
+/// Prints the case as a `.gas` file with its findings in comments, since proptest shows a failure with `Debug`.
 impl fmt::Debug for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f)?;

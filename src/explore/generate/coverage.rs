@@ -180,7 +180,7 @@ fn declared<'a>(rules: &'a RuleSet, name: &'a AttributeName) -> impl Iterator<It
     sets.flat_map(|set| &set.attributes).filter(|attribute| attribute.name == name.name)
 }
 
-/// A player whose lines are counted.
+/// A player that records which rules of the semantics its lines exercise.
 pub(super) struct CoveragePlayer<'a> {
     rules: &'a RuleSet,
     player: Player,
@@ -211,7 +211,7 @@ impl Playable for CoveragePlayer<'_> {
         let refusal = self.player.step(step).refusal;
         let (coverage, state, outcomes) = (&mut self.coverage, self.player.state(), self.player.outcomes());
         let mut entries = outcomes.iter().flat_map(|outcome| &outcome.trace).peekable();
-        // These do their work later, or on a client.
+        // These steps act later or on a client, so an empty trace does not make them idle.
         let prepares = matches!(step, Step::Client(..) | Step::Request(..) | Step::Command(Command::Spec { .. }));
         let is_idle = entries.peek().is_none() && (refusal.is_some() || !prepares);
         coverage.idle_lines += usize::from(is_idle);

@@ -1,4 +1,4 @@
-//! Effects, their modifiers, executions and stacking.
+//! Generates effects, with their modifiers, executions and stacking.
 
 use super::builder::{DeclaredEffect, DurationKind, RuleGenerator, numbered};
 use super::script::{ScriptOwner, ScriptSite};
@@ -68,7 +68,7 @@ impl RuleGenerator<'_, '_> {
             false => self.some(most, percent, |this| this.modifier(!executes)),
         };
         if self.focus == Focus::BaseAndCurrent {
-            // So that lasting and executed modifiers meet on one attribute.
+            // Every effect modifies the first attribute, so that lasting and executed modifiers interact.
             modifiers.push(self.modifier_of(0, !executes));
         }
         if !self.needs.offers(AllowedReads::RANDOM) {

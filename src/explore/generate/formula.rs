@@ -1,4 +1,4 @@
-//! Formulas that are legal where they stand.
+//! Generates formulas that read only what their context allows.
 
 use super::builder::{RuleGenerator, numbered};
 use super::{allowed_reads::AllowedReads, swarm::Feature};
@@ -83,7 +83,7 @@ impl RuleGenerator<'_, '_> {
         }
     }
 
-    /// How many effects, stacks or passes.
+    /// Generates a count of effects, stacks or repetitions.
     pub(super) fn count(&mut self, place: AllowedReads) -> Formula {
         if self.random.chance(15) {
             self.formula(place)

@@ -1,4 +1,4 @@
-//! Ability sets, archetypes, features and experiences, and what rules declare about themselves.
+//! Generates ability sets, archetypes, features, experiences, and the `tags`, `[invariants]` and `[check]` sections.
 
 use super::builder::{RuleGenerator, numbered};
 use super::{allowed_reads::AllowedReads, swarm::Feature};

@@ -30,11 +30,11 @@ use std::fmt;
 /// How many bytes [`bytes`] gives: more than the largest case uses.
 const CASE_BYTES: usize = 4096;
 
-/// The part of the semantics that generated cases dwell on.
+/// The part of the semantics that generated cases concentrate on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Focus {
-    /// One of the others but [`Focus::Loose`], chosen by the bytes.
+    /// Any other focus except [`Focus::Loose`], chosen for each case.
     Everything,
     /// Many lasting modifiers on few attributes.
     Aggregator,
@@ -44,9 +44,9 @@ pub enum Focus {
     BaseAndCurrent,
     /// All that attributes and effects can do.
     Effects,
-    /// Those, with abilities, events and ability sets.
+    /// Attributes and effects, with abilities, events and ability sets.
     Abilities,
-    /// Those, with clients over a bad network.
+    /// Abilities and all that they use, with clients over a bad network.
     Prediction,
     /// Rules that may be invalid, and steps with stale handles.
     Loose,
@@ -84,7 +84,7 @@ impl Focus {
         self == Self::Prediction
     }
 
-    /// The focus of one case.
+    /// Resolves [`Focus::Everything`] to the focus of one case.
     fn narrow(self, bytes: &mut Unstructured) -> Self {
         use Focus::{Abilities, Aggregator, BaseAndCurrent as Base, Effects, Prediction, Stacking};
 let mix = [Effects, Effects, Effects, Aggregator, Stacking, Base, Abilities, Abilities, Abilities, Prediction];

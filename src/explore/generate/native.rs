@@ -1,12 +1,12 @@
-//! Native callbacks (NUM-5). Each does about what its templates would do in order, so that the shrinker can put
-//! those in its place.
+//! Generates native callbacks (NUM-5). Each roughly runs its templates in order, so that the shrinker can replace it
+//! with them.
 
 use super::builder::{RuleGenerator, numbered};
 use super::{allowed_reads::AllowedReads, script::ScriptSite};
 use gas_schema::{ActionId, Acts, Name, Native, NativeBody, Next, ReadId, Reads, Template, WaitId};
 use std::{mem, sync::Arc};
 
-/// A liberty that a callback takes.
+/// A misuse of the callback API that the engines must tolerate.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Misbehaviour {
     None,
@@ -28,7 +28,7 @@ impl Misbehaviour {
     }
 }
 
-/// Each read is handed the one before it.
+/// Runs the reads in order, passing each the result of the one before.
 fn chain_of_reads(host: &mut dyn Reads, count: usize, misbehaviour: Misbehaviour) -> f32 {
     (0..count).fold(0., |last, read| misbehaviour.bend(host.read_with(ReadId(read), misbehaviour.pass(&[last]))))
 }

@@ -1,4 +1,4 @@
-//! Scripts of hooks, executions and abilities.
+//! Generates the scripts of hooks, executions and abilities.
 
 use super::{allowed_reads::AllowedReads, builder::RuleGenerator, swarm::Feature};
 use gas_schema::{Action, Argument, Assignment, Name, RemoveCount, Script, Term, Wait, Who};
@@ -11,7 +11,7 @@ pub(super) enum ScriptOwner {
     Ability,
 }
 
-/// Where a statement stands.
+/// The context of a statement: its owner, what it may read, and how deep it may nest.
 #[derive(Clone, Copy)]
 pub(super) struct ScriptSite {
     pub host: ScriptOwner,
@@ -82,7 +82,7 @@ impl RuleGenerator<'_, '_> {
             Action::Play(..) if site.may_wait && self.random.chance(60) => {
                 Some(Action::Wait(None, vec![Wait::Montage]))
             }
-            // A variable that nothing reads tests nothing.
+            // A `notify` reads the variable, since an unread value would never be compared.
             Action::Wait(Some(variable), _) | Action::Absorb(Some(variable), ..) if self.random.chance(50) => {
                 Some(Action::Notify("Note".into(), Term::Variable(variable.clone()).into()))
             }
@@ -155,7 +155,7 @@ impl RuleGenerator<'_, '_> {
             }
             StatementKind::Output => {
                 let operation = self.operation();
-                // SPEC-4 is about what an execution reads.
+                // Outputs often read an attribute directly, to exercise SPEC-4's rules on what an execution reads.
                 let snapshot = self.uses(Feature::Snapshots, 40);
                 let magnitude = if self.random.chance(45) { self.read(place, snapshot) } else { self.formula(place) };
                 Action::Output(self.attribute(), operation, magnitude)

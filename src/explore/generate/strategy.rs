@@ -120,7 +120,7 @@ impl ValueTree for CaseTree {
     }
 }
 
-/// The shrinker asks and proptest is asked, so the shrinker runs on a thread that waits for each answer.
+/// Runs the shrinker on a thread that waits for each verdict, since both it and proptest expect to drive the loop.
 struct ShrinkerThread {
     candidates: Receiver<Scenario>,
     answers: Sender<bool>,
@@ -135,7 +135,7 @@ impl ShrinkerThread {
                 hear.recv().unwrap_or(false).then_some(candidate.lines.len())
             })
         });
-        // Its first question is about the scenario itself.
+        // The first candidate is the scenario itself, which is known to fail.
         let _ = candidates.recv();
         Self { candidates, answers }
     }

@@ -1,4 +1,4 @@
-//! Swarm testing: each case switches some features off and weights the rest, so that rare ones meet.
+//! Swarm testing: each case switches some features off and weights the rest, so that rare ones occur together.
 
 use super::{Focus, byte_choices::RuleChoices};
 use Feature::*;
@@ -104,7 +104,7 @@ fn needs(focus: Focus, feature: Feature) -> bool {
     }
 }
 
-/// These drown out the others: every value is the largest `f32`, or every step runs away.
+/// Whether a feature tends to hide the others, by making every value the largest `f32` or every step a runaway.
 fn is_disruptive(feature: Feature) -> bool {
     matches!(feature, Edges | OddTimes | Loops | Limits | Natives | Declarations) || FLAWS.contains(&feature)
 }

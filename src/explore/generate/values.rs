@@ -1,4 +1,4 @@
-//! Numbers, tags, queries and names, from pools so small that things collide.
+//! Generates numbers, tags, queries and names, from pools small enough that rules often share them.
 
 use super::builder::{DurationKind, RuleGenerator};
 use super::byte_choices::RuleChoices;
@@ -9,7 +9,7 @@ const AMOUNTS: [f32; 20] =
     [1., 2., 5., 10., -1., -5., 3., 0., 20., -10., 0.5, 100., -2., 50., 0.1, -20., 1.5, 7., -0.3, 33.3];
 const FACTORS: [f32; 14] = [2., 0.5, 1.5, 1.1, 0.9, 3., 0.75, 1.25, 0.3, 1., 0., 0.5, -1., 0.7];
 const SECONDS: [f32; 10] = [1., 2., 0.5, 3., 1., 1.5, 0.25, 2., 0.75, 5.];
-/// TIME-1: what rounds to nothing, halves of a millisecond, and more than 2^40 of them.
+/// TIME-1's edge cases: times that round to zero, half milliseconds, and more than 2^40 milliseconds.
 const ODD_SECONDS: [f32; 12] = [0.1, 0., -1., 0.0004, 0.0005, 0.0015, 0.333, 1.0005, 0.0625, 0.999, 2e9, f32::MAX];
 const EDGES: [f32; 14] = [
     f32::MAX,
@@ -44,7 +44,7 @@ impl TagPools {
             tags.extend(random.chance(percent).then(|| tag.into()));
         }
         if swarm.has(Feature::OddTags) {
-            // Another spelling, a prefix that is no parent, a part that starts with a digit, and other letters.
+            // Odd tags test case folding, a prefix that is no parent, a leading digit, and non-ASCII letters.
             tags.push(random.pick(&["a.b", "AB", "E.1", "e", "A.Ü"]).into());
         }
         Self {
@@ -150,7 +150,7 @@ impl RuleGenerator<'_, '_> {
         if self.random.chance(35) {
             return Selector::Labels(self.query());
         }
-        // In a file, a selector that names no effect is a query.
+        // The effect must exist, because an unknown name would be parsed back as a tag query.
         Selector::Effect(self.known_lasting_effect())
     }
 

@@ -1,4 +1,4 @@
-//! The shortest known way to each mark, and the choice of which to build on.
+//! Keeps the shortest known step prefix for each coverage point, and picks the prefix that a new case extends.
 
 use super::CasePlan;
 use super::point::{BuildIdentityHasher, CoverageClass, CoveragePoint};
@@ -6,21 +6,21 @@ use crate::random::mix;
 use gas_schema::{Line, Step};
 use std::{collections::HashMap, sync::Arc};
 
-/// Bounds the memory of a long run. Later marks of a class are ignored.
+/// The most coverage points kept per class, which bounds the memory of a long run.
 const MOST_POINTS: usize = 1 << 15;
-/// Each class, as often as its share of the search.
+/// Each class is listed in proportion to its share of the search.
 const SHARES: [CoverageClass; 8] = {
     use CoverageClass::{Guarded, Happening, Pair, Value};
     [Happening, Happening, Happening, Pair, Pair, Guarded, Guarded, Value]
 };
-/// A way at least this long is worth making shorter.
+/// A prefix at least this long is sometimes thinned, to look for a shorter one.
 const LONG_PREFIX: usize = 12;
 
-/// The steps of a played case, and the marks that it reached.
+/// The steps of a played case, and the coverage points that it reached.
 pub(crate) struct PlayedCase {
     pub seed: u64,
     pub steps: Vec<Step>,
-    /// Each mark, with how many steps it took, in the order reached.
+    /// Each coverage point, with the number of steps that it took, in the order reached.
     pub points: Vec<(CoveragePoint, usize)>,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct CasePrefix {
     length: usize,
     /// The most steps to choose after it.
     pub further: usize,
-    /// Whether some of its steps are left out, in the hope of a shorter way with room to go further.
+    /// Whether some steps are dropped, in the hope of a shorter prefix that leaves room for more.
     pub is_thinned: bool,
 }
 
@@ -58,15 +58,15 @@ impl CasePrefix {
 
 struct CorpusEntry {
     prefix: CasePrefix,
-    /// How many cases have reached it, or set out from it.
+    /// How many cases have reached this coverage point or started from it.
     visits: u64,
 }
 
 pub(crate) struct Corpus {
     seed: u64,
-    /// The longest way that leaves room to go on.
+    /// The longest prefix that leaves room for more steps.
     longest: usize,
-    /// By class.
+    /// The entries, indexed by coverage class.
     known: [Vec<CorpusEntry>; 4],
     places: HashMap<CoveragePoint, usize, BuildIdentityHasher>,
 }
@@ -77,12 +77,12 @@ impl Corpus {
         Self { seed, longest, known: Default::default(), places: HashMap::default() }
     }
 
-    /// Few cases are out at first, when nearly each teaches something.
+    /// Returns how many cases may be in flight. It starts small, since nearly every early case adds coverage.
     pub fn window(taken: u64) -> u64 {
         (16 + taken / 32).min(256)
     }
 
-    /// Three cases in four set out from a mark, and mostly from one that few have reached.
+    /// Plans a case. Three in four extend the prefix of a coverage point, usually a rarely visited one.
     pub fn case_plan(&mut self, case: u64) -> CasePlan {
         let mut state = mix(self.seed, case);
         let mut below = |count: usize| {
@@ -105,7 +105,7 @@ impl Corpus {
     }
 
     pub fn learn(&mut self, played: &PlayedCase) {
-        // The longest first, so that only as much of the case is kept as some way needs.
+        // The longest prefix comes first, so that the shorter ones can share its copy of the steps.
         let mut kept: Option<Arc<[Step]>> = None;
         let points = played.points.iter().rev().filter(|(_, length)| *length <= self.longest.min(played.steps.len()));
         for &(point, length) in points {

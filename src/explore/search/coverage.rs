@@ -1,4 +1,4 @@
-//! What counts as reaching something new: a branch, a refusal, a bound, a stack count, two effects held together.
+//! Extracts a case's coverage points: branches, refusals, bounds, stack counts, and pairs of effects held together.
 
 use super::point::{BuildIdentityHasher, CoverageClass, CoveragePoint};
 use crate::index::{RuleIndex, RuleMentions};
@@ -36,7 +36,7 @@ impl ValueBands {
     }
 }
 
-/// The marks of one case.
+/// The coverage points that one case has reached.
 pub(crate) struct CaseCoverage<'a> {
     bands: &'a ValueBands,
     seen: HashSet<CoveragePoint, BuildIdentityHasher>,
@@ -45,7 +45,7 @@ pub(crate) struct CaseCoverage<'a> {
     has_clients: bool,
 }
 
-/// Something that is so of an actor, and how many times over.
+/// A fact about an actor, such as holding an effect, with its count.
 type ActorFact = (CoveragePoint, u64);
 
 impl<'a> CaseCoverage<'a> {
@@ -57,7 +57,7 @@ impl<'a> CaseCoverage<'a> {
     /// Notes one line, what it did and the state after it.
     pub fn see(&mut self, step: &Step, outcomes: &[Outcome], state: &State) {
         self.steps += 1;
-        // Clients are slow, and reach nothing that the host cannot. They may join any case, but none builds on them.
+        // Coverage stops once a client joins, since clients are slow and reach nothing that the host cannot.
         self.has_clients |= matches!(step, Step::Client(..));
         if self.has_clients {
             return;
@@ -103,7 +103,7 @@ impl<'a> CaseCoverage<'a> {
                     self.note(CoveragePoint { class: CoverageClass::Pair, hash: point.hash ^ other.hash });
                 }
             }
-            // What one actor is about to do, and how that finds the others.
+            // Each running ability or launched spec is paired with the facts of the other actors.
             let actions =
                 actor.running.iter().map(|run| CoveragePoint::of("facing", &run.ability).and(wait_kinds(&run.waits)));
             let actions =
@@ -160,7 +160,7 @@ fn wait_kinds(waits: &[WaitState]) -> u64 {
     waits.iter().map(kind).sum()
 }
 
-/// A value's sign and size: to a part of a doubling in the range that games use, and coarsely outside it.
+/// Buckets a value by sign and size: several buckets per doubling in the range that games use, few outside it.
 fn band(value: f32, class: CoverageClass) -> u32 {
     let usual = if class == CoverageClass::Guarded { 20 } else { 21 };
     let ignored_bits = if (0.01..4096.0).contains(&value.abs()) { usual } else { 25 };

@@ -27,12 +27,12 @@ pub(crate) struct CasePlan {
 }
 
 impl CasePlan {
-    /// The scenario's `seed`. One that builds on another must draw as that did.
+    /// Returns the scenario's `seed`. A case that extends another reuses its seed, so that the draws repeat.
     pub fn world_seed(&self, run_seed: u64) -> u64 {
         self.start.as_ref().map_or_else(|| mix(run_seed, self.case) % 1000, CasePrefix::seed)
     }
 
-    /// Plays it on a fresh table.
+    /// Plays the case on a new player.
     pub fn play(&self, run_seed: u64, chooser: &Chooser, player: &mut impl Playable) -> Vec<Line> {
         let bytes = generate::first_bytes(run_seed, self.case, chooser.bytes_needed());
         let mut bytes = Unstructured::new(&bytes);

@@ -1,19 +1,19 @@
-//! A mark stands for something that a case reached, without the actor or the time.
+//! A coverage point is a hash of something that a case reached, without the actor or the time.
 
 use crate::random::mix;
 use gas_schema::Name;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
-/// Each class gets a share of the search, so that one with many marks cannot crowd out the others.
+/// A kind of coverage point. Each gets a share of the search, so that a large class cannot crowd out the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum CoverageClass {
     /// A branch, a refusal, a bound, a stack count.
     Happening,
-    /// Two things that are so at once.
+    /// Two facts that hold at once.
     Pair,
-    /// About how large an attribute is.
+    /// The rough size of an attribute's value.
     Value,
-    /// The same, more finely, for an attribute that an invariant reads.
+    /// The size of an attribute that an invariant reads, in finer buckets.
     Guarded,
 }
 
@@ -52,7 +52,7 @@ impl Hash for CoveragePoint {
     }
 }
 
-/// For tables of marks, which are hashes already.
+/// A hasher for maps keyed by coverage points, which are hashes already.
 pub(super) type BuildIdentityHasher = BuildHasherDefault<IdentityHasher>;
 
 #[derive(Default)]

@@ -22,7 +22,7 @@ impl Shard {
             .take_while(move |case| *case < cases)
     }
 
-    /// How many of those there are.
+    /// Counts its cases among the first `cases` of the run.
     pub(crate) fn share(self, cases: u64) -> u64 {
         self.cases(cases).next().map_or(0, |first| (cases - first).div_ceil(self.count))
     }
@@ -51,7 +51,7 @@ impl fmt::Display for Shard {
     }
 }
 
-/// What was given names no [`Shard`].
+/// The error for a [`Shard`] that is not a valid `I/N`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ShardError(());
 

@@ -13,7 +13,7 @@ use std::{cell::LazyCell, ops::ControlFlow, thread};
 
 const DEFAULT_CASES: u64 = 2000;
 pub(crate) const DEFAULT_STEPS: usize = 64;
-/// More than a main thread has, so that rules which play there play here.
+/// Workers get more stack than a main thread, so that rules which play there cannot overflow here.
 const STACK_BYTES: usize = 16 << 20;
 /// Beyond this, threads would have no case to take.
 const MOST_JOBS: usize = 1024;
@@ -44,12 +44,12 @@ impl Default for SearchPlan {
     }
 }
 
-/// The side of a search that stays on one thread.
+/// The single-threaded part of a search, which plans cases and takes their results in order.
 pub(crate) trait Driver {
     type Job: Send;
     type Done: Send;
 
-    /// How many cases may be out at once, after this many have been taken.
+    /// Returns how many cases may be in flight, after this many results have been taken.
     fn window(&self, taken: u64) -> u64;
 
     fn plan(&mut self, case: u64) -> Self::Job;

@@ -1,4 +1,4 @@
-//! Shrinking while a finding, or an unmet expectation, stands.
+//! Shrinks a scenario while it keeps its finding or its unmet expectation.
 
 use super::{Reach, names, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
@@ -76,7 +76,7 @@ fn shrink_unmet(scenario: &Scenario, unmet: &Unmet, findings: &[Finding], option
 }
 
 
-/// Plays candidates.
+/// Plays shrink candidates, reusing the compiled rules when only steps change.
 struct CandidatePlayer {
     options: Options,
     /// The rules, compiled once, while candidates keep them.

@@ -4,7 +4,7 @@ use super::edit::Editor;
 use gas_schema::visit::{self, PartMut};
 use gas_schema::{Lifetime, Scenario};
 
-/// Users come before what they use, since a rule that is still named cannot go.
+/// Offers to drop each rule. Rules go before those that they name, since a rule that is still named cannot go.
 pub(super) fn drop_rules(scenario: &mut Scenario, editor: &mut Editor) {
     let rules = &mut scenario.rules;
     editor.clear(&mut rules.check);

@@ -5,7 +5,7 @@ use super::{Reach, edit::Editor, names,  shrinker::Shrinker, steps::Ranges};
 use gas_schema::visit::StepNames;
 use gas_schema::{Command, Lifetime, Line, Micros, Name, Request, RequestKind, RuleSet, Scenario, Step};
 
-/// Above this many actors, each is only tried as one of the first.
+/// An actor is merged only into one of the first this many, which bounds the attempts.
 const FEW_ACTORS: usize = 6;
 
 /// As [`merge_actors`], unless there are too many to try.
@@ -13,7 +13,7 @@ pub(super) fn merge_few_actors(shrinker: &mut Shrinker) -> bool {
     shrinker.best.lines.iter().filter_map(names::spawned).count() <= FEW_ACTORS && merge_actors(shrinker)
 }
 
-/// Lets one actor play another's part too.
+/// Tries to replace each actor with another, so that its spawn can go.
 pub(super) fn merge_actors(shrinker: &mut Shrinker) -> bool {
     let actors: Vec<Name> = shrinker.best.lines.iter().filter_map(names::spawned).cloned().collect();
     let mut helped = false;
@@ -151,7 +151,7 @@ fn joined(rules: &RuleSet, first: &Line, second: &Line) -> Option<Line> {
     Some(Step::Command(command).into())
 }
 
-/// Makes one line do more, if then another can go: one strong hit in place of three weak ones.
+/// Strengthens one line so that another can go, such as one strong hit in place of several weak ones.
 pub(super) fn trade(shrinker: &mut Shrinker) -> bool {
     let count = shrinker.best.lines.len();
     if count > 2 * FEW_LINES {

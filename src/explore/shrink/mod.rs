@@ -46,7 +46,7 @@ pub fn shrink_while(scenario: &Scenario, reach: Reach, mut fails: impl FnMut(&Sc
     shrinker.into_best()
 }
 
-/// For a long recording, where trying each line would spend all the work: passes whose candidates are few.
+/// Runs the passes with few candidates on a long recording, where trying each line would use up the work limit.
 fn cut_long_recording(shrinker: &mut Shrinker) -> bool {
     let passes =
         [runs::drop_actors, runs::drop_kinds, runs::drop_long_runs, merges::merge_few_actors, merges::fold_last];

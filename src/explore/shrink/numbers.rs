@@ -1,4 +1,4 @@
-//! Plainer numbers and times. Each offer is earlier in a fixed order than what it replaces, so shrinking ends.
+//! Edits that simplify numbers and times. Each offer ranks below what it replaces, so shrinking terminates.
 
 use super::edit::Editor;
 use gas_schema::Micros;
@@ -6,7 +6,7 @@ use gas_schema::Micros;
 const ANY: (f32, f32) = (f32::MIN, f32::MAX);
 const SECOND: u64 = 1_000_000;
 
-/// Fewer digits first, then smaller, then positive.
+/// Ranks a number by simplicity: fewer digits first, then smaller, then positive.
 fn rank(number: f32) -> (usize, u32, bool) {
     (number.abs().to_string().len(), number.abs().to_bits(), number.is_sign_negative())
 }

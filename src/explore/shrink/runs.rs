@@ -7,9 +7,9 @@ use std::ops::Range;
 
 /// Up to this many lines, passes may try every pair.
 pub(super) const FEW_LINES: usize = 16;
-/// Past this many, it is a recording and no generated case.
+/// A scenario with more lines than this is treated as a recording, and gets the cheap passes first.
 pub(super) const MANY_LINES: usize = 200;
-/// A long run is at least this part of all the lines.
+/// A long run holds at least one in this many of the lines.
 const LONG_RUNS: usize = 8;
 
 /// Drops actors, with all that is done to them: half of them at a time, then a quarter, down to each.
@@ -45,7 +45,7 @@ struct LineKind {
 }
 
 impl LineKind {
-    /// Spawns have none, since [`drop_actors`] sees to them.
+    /// Classifies a line. Spawns have no kind, since [`drop_actors`] handles them.
     fn of(line: &Line) -> Option<Self> {
         let command = match &line.step {
             Step::Command(Command::Spawn { .. }) => return None,
@@ -61,7 +61,7 @@ impl LineKind {
     }
 }
 
-/// In the order first met.
+/// Lists the distinct kinds of line, in order of first appearance.
 fn kinds(lines: &[Line]) -> Vec<LineKind> {
     let mut kinds = Vec::new();
     for kind in lines.iter().filter_map(LineKind::of) {
@@ -86,7 +86,7 @@ fn drop_runs_down_to(shrinker: &mut Shrinker, shortest: usize) -> bool {
     sweep(shrinker, shortest, <[Line]>::len, |shrinker, run| {
         let (before, rest) = shrinker.best.lines.split_at(run.start);
         let (inside, after) = rest.split_at(run.len());
-        // A long run goes more often if it leaves what later lines rely on: who is there, and the time that passed.
+        // Dropping a run succeeds more often if its setup lines and total wait stay, since later lines rely on them.
         let setup: Vec<Line> = inside.iter().filter(|line| sets_up(line)).cloned().collect();
         let waited = inside.iter().filter_map(waited).fold(0, u64::saturating_add);
         let timed = [&setup[..], &[Step::Wait(Micros(waited)).into()]].concat();
@@ -99,7 +99,7 @@ fn drop_runs_down_to(shrinker: &mut Shrinker, shortest: usize) -> bool {
     })
 }
 
-/// Drops two lines that can only go together, such as a tag's coming and going.
+/// Drops two lines that can only go together, such as the adding and removing of a tag.
 pub(super) fn drop_pairs(shrinker: &mut Shrinker) -> bool {
     let count = shrinker.best.lines.len();
     let mut pairs = (2..count).flat_map(|second| (0..second - 1).map(move |first| (first, second)));
@@ -124,7 +124,7 @@ fn sets_up(line: &Line) -> bool {
     matches!(line.step, Step::Client(..) | Step::Command(Spawn { .. } | Grant { .. } | Give { .. } | Experience(_)))
 }
 
-/// Hands `drop` runs of the things that `count` counts, the last first, in ever smaller sizes down to `least`.
+/// Calls `drop` on ranges of the counted items, last range first, halving their size down to `least`.
 fn sweep(
     shrinker: &mut Shrinker,
     least: usize,

@@ -3,7 +3,7 @@
 use super::{Reach, edit::Editor, names};
 use gas_schema::{Command, Diagnostic, Line, Scenario, Step};
 
-/// The most lines that all candidates together may have, each counting [`OVERHEAD`] more.
+/// The work limit of one shrink, in lines played. Each candidate also costs [`OVERHEAD`].
 const WORK: usize = 3_000_000;
 /// What it costs to load a candidate's rules, in lines played.
 const OVERHEAD: usize = 100;

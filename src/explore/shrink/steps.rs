@@ -31,7 +31,7 @@ pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
         let simpler = match step {
             Step::Repeated(command, _) => Some(Step::Command(command.clone())),
             Step::Until(_, most) => Some(Step::Wait(*most)),
-            // A client that asks for nothing can then go.
+            // A client's request becomes a host command, so that the client can then be dropped.
             Step::Request(_, request, _) => Some(Step::Command(Command::Request(request.clone()))),
             Step::Sync => Some(Step::Wait(Micros(1_000_000))),
             _ => None,
@@ -190,7 +190,7 @@ fn direct_commands(rules: &RuleSet, command: &Command, first_actor: Option<&Name
                 Command::Give { actor: actor.clone(), set: set.clone(), source: None, label: None }
             }
         }],
-        // Only a later effect, so that two never take turns. Those are the ones that generated chains lead to.
+        // Only later effects are offered, so that edits cannot cycle. Generated chains also lead to later effects.
         (Command::Apply { effect, .. }, _) => {
             let later = rules.effects.iter().skip_while(|each| each.name != *effect).skip(1);
             let with = |name: &Name| {

@@ -1,4 +1,4 @@
-//! One client: the engine's, with the oracle's view beside it. The laws History and View are here.
+//! A simulated client: checks gas-core's client against the oracle under the laws History and View.
 
 use super::prophecy::{UnpredictableStep, is_correction, matches_server, reaches_frozen};
 use super::requests::{RequestLog, SentRequest, answers_in_words, for_oracle};
@@ -14,19 +14,19 @@ use gas_oracle::{OneShot, Update};
 use gas_schema::{ActorNumber, Micros, Name, Refusal, Request, RequestKind, State};
 use std::sync::Arc;
 
-/// NET-2
+/// NET-2: a client with this many pending requests refuses another as `backlog`.
 const MOST_PENDING: usize = 256;
 
 /// An update on its way, with what the harness knows of the server at that moment.
 pub(super) struct SentUpdate {
     pub number: u64,
     pub bytes: Vec<u8>,
-    /// What NET-8 takes, if the oracle plays.
+    /// The contents that NET-8 requires of the update, if the oracle plays.
     pub expected: Option<Update>,
     pub progress: ServerProgress,
 }
 
-/// How far the server had got, in things that are counted for each client.
+/// The server's clock and its per-client counts at the time of an update.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ServerProgress {
     pub time: Micros,
@@ -55,7 +55,7 @@ pub(crate) struct Client {
     /// The keys of the requests that a replay undid while they were pending.
     undone: Vec<u32>,
     corrections: u64,
-    /// How many of the entries that it has yet to hear a spectator has been shown.
+    /// How many of the client's upcoming entries `show_timers` has already shown to the observer.
     previewed: usize,
 }
 
@@ -119,7 +119,7 @@ impl Client {
         self.check_view(host, false, |name| format!("{name} predicts"))
     }
 
-    /// Gives the reason if nothing is sent.
+    /// Predicts and logs a request. Returns the refusal if the client does not send it.
     pub(super) fn request(
         &mut self,
         host: &mut Host,
@@ -148,7 +148,7 @@ impl Client {
         Ok(result.err())
     }
 
-    /// NET-2
+    /// NET-2: a request gets the next key, unless the backlog is full or the view refuses its activation.
     fn check_sending(&self, sent: &SentRequest, result: Result<u32, Refusal>) -> Result<(), Fault> {
         let backlog = (self.requests.pending().len() >= MOST_PENDING).then_some(Refusal::Backlog);
         let refused = match (&sent.ability, &self.update.expected) {
@@ -215,10 +215,10 @@ impl Client {
         agree(Law::History, host, ["confirmed", "server"], [&self.confirmed, &expected.state()])
     }
 
-    /// Hears what listeners were told, and tries View and Cues. `title` is printed if there is news, or `always`.
+    /// Drains the client's events, and checks the laws View and Cues. `title` is printed with events, or if `always`.
     fn check_view(&mut self, host: &mut Host, always: bool, title: impl Fn(&Name) -> String) -> Result<(), Fault> {
         let mut heard = self.engine.take_heard();
-        // A listener hears only some of a trace, so indenting would put things under what did not cause them.
+        // Entries are not indented, since listeners get only part of a trace and nesting would suggest false causes.
         heard.iter_mut().for_each(|entry| entry.depth = 0);
         if let Some(printer) = host.output.printer.as_mut().filter(|_| always || !heard.is_empty()) {
             printer.heading(host.engines.now(), title(&self.name));
@@ -285,7 +285,7 @@ impl Client {
         self.update.expected.as_ref().is_some_and(differs)
     }
 
-    /// An update that tells what dooms a request undoes it on replay, ahead of the one that rejects it.
+    /// Notes the pending requests that this update's replay already undoes, before a later update rejects them.
     fn note_early_undoing(&mut self, update: &SentUpdate) {
         let left = &self.requests.pending()[self.requests.answered_by(update.progress.requests).len()..];
         let Some(expected) = update.expected.as_ref().filter(|_| left.iter().any(|sent| sent.ability.is_some())) else {
@@ -297,7 +297,7 @@ impl Client {
         self.undone.extend(undone);
     }
 
-    /// What to put a correction down to, should this update be one.
+    /// Returns the cause to record if this update turns out to be a correction.
     fn correction_cause(&self, update: &SentUpdate) -> Option<UnpredictableStep> {
         let pending = self.requests.pending();
         let unanswered = &pending[self.requests.answered_by(update.progress.requests).len()..];
@@ -313,7 +313,7 @@ impl Client {
         Some(UnpredictableStep { ability, ..unpredictable })
     }
 
-    /// NET-9
+    /// NET-9: each correction needs a cause that the client could not predict, and the client must count it too.
     fn count_correction(
         &mut self,
         before: &State,

@@ -1,4 +1,4 @@
-//! One client's place at the server: its link, its requests as they are run, and the updates sent to it.
+//! The server's connection to one client: its link, its requests as they are run, and the updates sent to it.
 
 use super::client::{Client, SentUpdate, ServerProgress};
 use super::link::{Direction, OneWayLink};
@@ -145,13 +145,13 @@ impl Connection {
         Ok(())
     }
 
-    /// Says whose fault it is.
+    /// Prefixes a fault's detail with this client's name.
     pub fn attribute_fault(&self, fault: Fault) -> Fault {
         Fault { detail: format!("on {}, {}", self.client.name, fault.detail), ..fault }
     }
 }
 
-/// Makes the update of this number for the client of this number.
+/// Makes update `number` for `client`, with the contents that the oracle expects.
 fn make_update(
     host: &mut Host,
     (client, number): (u32, u64),

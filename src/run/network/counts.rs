@@ -1,4 +1,4 @@
-//! How hard a case tried prediction.
+//! Counts a case's requests, rejections and corrections, with the causes of the corrections.
 
 use gas_schema::Name;
 use std::{collections::BTreeMap, fmt, ops::AddAssign};
@@ -37,7 +37,7 @@ impl fmt::Display for Cause {
     }
 }
 
-/// What the clients of one case went through. `+=` adds up cases.
+/// The prediction statistics of one case. `+=` adds up cases.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NetCounts {
@@ -45,7 +45,7 @@ pub struct NetCounts {
     pub requests: u64,
     /// Rejections that reached their client.
     pub rejections: u64,
-    /// Those of them whose mark on the view was undone, by their update or an earlier one. Only the oracle can tell.
+    /// The rejections that undid a change to the view, in their update or an earlier one. Counting needs the oracle.
     pub undoing_rejections: u64,
     /// Updates that answered a request under NET-9's conditions, on which Prophecy was tried.
     pub prophecies: u64,

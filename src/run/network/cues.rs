@@ -7,7 +7,7 @@ use gas_oracle::{OneShot, Shot};
 use gas_schema::{ActorNumber, CueKind, Entry, Happening, Micros, State, Tag};
 use std::collections::BTreeMap;
 
-/// What makes one-shots of one actor, kind and name alike.
+/// The request key or the time that identifies a one-shot among those of the same actor, kind and name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum OneShotCause {
     Key(u32),
@@ -20,16 +20,16 @@ type OneShotKey = (ActorNumber, Shot, OneShotCause);
 struct Limits {
     /// How many the client has from the server.
     least: u64,
-    /// The peak of those and the view's together.
+    /// The highest sum so far of confirmed and predicted one-shots.
     most: u64,
 }
 
-/// Listeners are not told a one-shot's occasion, so the limits of all occasions are added up.
+/// The cues that listeners heard, with the allowed counts. Limits are summed, as listeners never learn a cause.
 #[derive(Clone, Default)]
 pub(super) struct CueHistory {
     on: BTreeMap<(ActorNumber, Tag), i64>,
     occasions: BTreeMap<OneShotKey, Limits>,
-    /// With how many were fired.
+    /// The summed limits of each one-shot, and how many times it fired.
     totals: BTreeMap<(ActorNumber, Shot), (Limits, u64)>,
 }
 

@@ -58,7 +58,7 @@ impl Network {
         place.ok_or_else(|| EarlyEnd::Unplayable(format!("the client `{name}` has not joined, or has left")))
     }
 
-    /// A client that has the name already leaves first.
+    /// Connects a client. An existing client of the same name leaves first.
     pub fn join(&mut self, host: &mut Host, name: &Name, owns: &[Name], link: Link) -> Result<(), EarlyEnd> {
         if self.client(name).is_some() {
             self.leave(host, name)?;
@@ -74,7 +74,7 @@ impl Network {
         self.connections.remove(self.place(name)?).leave(host)
     }
 
-    /// Gives the reason if nothing is sent.
+    /// Has a client make a request. Returns the refusal if the client does not send it.
     pub fn request(
         &mut self,
         host: &mut Host,
@@ -100,7 +100,7 @@ impl Network {
         Ok(refusal)
     }
 
-    /// Says what each client still lacks, if they are not in step in time.
+    /// Advances until every client has caught up. On a timeout, returns what each one still lacks.
     pub fn sync(&mut self, host: &mut Host) -> Result<Vec<String>, EarlyEnd> {
         let deadline = later(host.now(), SYNC_TIMEOUT);
         let pending = |connection: &Connection| connection.client.requests.pending().len();
@@ -121,7 +121,7 @@ impl Network {
         Ok(self.connections.iter().zip(&steps).filter(behind).map(lacks).collect())
     }
 
-    /// Goes from instant to instant, to `until` or to the first after which it is `done`.
+    /// Plays each instant that has an event, until the clock reaches `until` or `done` holds.
     pub fn advance(
         &mut self,
         host: &mut Host,

@@ -1,4 +1,4 @@
-//! What a spectator sees of a client.
+//! Shows an observer a client's view, including the timers that fire between updates.
 
 use super::client::Client;
 use crate::index::{live_actors, timers};
@@ -7,7 +7,7 @@ use crate::run::host::Host;
 use gas_schema::{Entry, Micros, State};
 
 impl Client {
-    /// Shows each timer that the view is about to fire on its way to `clock`, and says how many entries that told.
+    /// Shows each timer that the view will fire on its way to `clock`, and returns the number of entries shown.
     ///
     /// A client's clock jumps from one update to the next. This stops in between on a copy, so that being watched
     /// changes nothing.

@@ -1,4 +1,4 @@
-//! Prophecy: under NET-9's conditions a client predicts just what the server does. And what breaks those conditions.
+//! The Prophecy law: under NET-9's conditions a client predicts the server exactly. Also detects when they fail.
 
 use super::{Cause, requests::SentRequest};
 use crate::compare::DifferenceWriter;
@@ -39,7 +39,7 @@ pub(super) struct UnpredictableStep {
 }
 
 impl ServerStep<'_> {
-    /// Errs toward a surprise: one too many only means that the law is tried less.
+    /// Returns why a client could not predict this step. Doubtful steps count, since that only skips a check.
     pub fn unpredictable(&self, origin: StepOrigin<'_>, owns: &[ActorNumber]) -> Option<UnpredictableStep> {
         let simulated = |actor| owns.contains(&actor) || self.is_predicted_target(actor);
         let touched = || self.outcome.trace.iter().any(|entry| simulated(entry.actor));
@@ -134,7 +134,7 @@ fn noticeable(actor: Option<&ActorState>) -> impl PartialEq {
     (values, tags, stacks, running)
 }
 
-/// The law itself, for a prediction and an update of the same requests and time.
+/// Checks Prophecy: a prediction and an update of the same requests and time must agree on the owned actors.
 pub(super) fn matches_server(
     states: [&State; 2],
     owns: &[ActorNumber],

@@ -1,11 +1,11 @@
-//! Each request of one client from its sending to its answer, kept apart from the engine (NET-2, NET-3).
+//! Tracks each request of one client from sending to answer, independently of the engine (NET-2, NET-3).
 
 use crate::flaws::Fault;
 use crate::laws::Law;
 use gas_oracle::Pending;
 use gas_schema::{ActorNumber, Micros, Name, Refusal, Request};
 
-/// NET-10
+/// NET-10: the server does not wait for a request stamped more than this many microseconds after its arrival.
 const MOST_AHEAD: u64 = 1_000_000;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(super) struct SentRequest {
     pub rejection: Option<Refusal>,
 }
 
-/// Keys count from 1, so each count here is also the last key that has got that far.
+/// A client's requests. Keys count from 1, so each count is also the last key that arrived, ran or was answered.
 #[derive(Clone, Default)]
 pub(super) struct RequestLog {
     sent: Vec<SentRequest>,
@@ -42,7 +42,7 @@ impl RequestLog {
         self.sent.push(sent);
     }
 
-    /// A label means the last request made with it.
+    /// Takes the label off pending requests, since a label names only the last request made with it.
     pub fn forget_label(&mut self, label: Option<&Name>) {
         let pending = self.sent[self.answered..].iter_mut();
         pending.filter(|sent| sent.label.as_ref() == label).for_each(|sent| sent.label = None);
@@ -52,7 +52,7 @@ impl RequestLog {
         &self.sent[self.answered..]
     }
 
-    /// A message has reached the server that was sent when there had been `count` requests.
+    /// Records the arrival of a message that carries the first `count` requests.
     pub fn arrive(&mut self, count: usize, now: Micros) {
         self.sent.iter_mut().take(count).skip(self.arrived).for_each(|sent| sent.arrival = now);
         self.arrived = self.arrived.max(count);
@@ -73,12 +73,12 @@ impl RequestLog {
         }
     }
 
-    /// The pending requests that an update answers, which was taken when `ran` had run.
+    /// Returns the pending requests answered by an update that was made after `ran` requests had run.
     pub fn answered_by(&self, ran: usize) -> &[SentRequest] {
         self.sent.get(self.answered..ran).unwrap_or_default()
     }
 
-    /// Delivery: `told` must be just those answers, in order.
+    /// Checks the Delivery law: `told` must be exactly the answers that the update holds, in order.
     pub fn answer(&mut self, ran: usize, told: &[(u32, Option<Refusal>)]) -> Result<(), Fault> {
         let due: Vec<_> = self.answered_by(ran).iter().map(|sent| (sent.key, sent.rejection)).collect();
         self.answered = self.answered.max(ran);

@@ -1,4 +1,4 @@
-//! Each law of prediction fails when a client or its server is spoilt behind the player's back.
+//! Tests that each law of prediction fails when a client or its server is tampered with.
 
 use super::client::Client;
 use crate::run::{Options, Player, PreparedRules};
@@ -25,7 +25,7 @@ grant a Shine
 client c owns a latency=0.05
 "#;
 
-/// Plays `line`, spoils the player, and gives the law that fails by the end of a `sync`.
+/// Plays `line`, tampers with the player through `spoil`, and returns the law that fails by the end of a `sync`.
 fn law_broken_by(line: &str, spoil: impl FnOnce(&mut Player)) -> String {
     let scenario: Scenario = format!("{SCENARIO}{line}\n").parse().unwrap();
     let prepared = PreparedRules::new(&scenario.rules, &scenario.vocabulary(), &Options::default()).unwrap();

@@ -13,7 +13,7 @@ const LEAST_SAVED: usize = 4;
 #[derive(Clone)]
 pub(super) struct Row {
     pub depth: usize,
-    /// Rows that differ only in this are repeats.
+    /// The row's time, which is ignored when looking for repeats.
     pub time: Option<Micros>,
     pub text: String,
 }

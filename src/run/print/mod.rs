@@ -28,7 +28,7 @@ impl Printer {
 
     /// `findings` are those that the line raised.
     pub fn end(&mut self, step: &Step, record: &LineRecord, findings: &[Finding]) {
-        // An `expect` that holds did nothing, and would move with every change of its numbers.
+        // A passing `expect` is not printed, so that editing its numbers does not change the trace.
         if matches!(step, Step::Expect(..)) && record.unmet.is_none() && findings.is_empty() {
             return;
         }
@@ -83,7 +83,7 @@ impl Printer {
     }
 }
 
-/// The names in a step that stand for the host's own things.
+/// Returns the causer, hit and source object names in a step.
 fn token_names(step: &Step) -> [Option<&Name>; 2] {
     let request = match step {
         Step::Request(_, request, _) | Step::Command(Command::Request(request)) => request,

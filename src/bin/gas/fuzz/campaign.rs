@@ -1,4 +1,4 @@
-//! Sharing the time among the targets.
+//! Divides a fuzzing run's time among the targets, in turns on parallel jobs.
 
 use super::findings::Findings;
 use super::libfuzzer::{Target, files_in};
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{io, num::NonZeroU32, thread};
 use tempfile::TempDir;
 
-/// Turns are short enough that a run cut short has tried every target, and long beside reading the corpus again.
+/// A turn is short so that an interrupted run has tried every target, yet long enough to repay reloading the corpus.
 const LONGEST_TURN: Duration = Duration::from_secs(20 * 60);
 /// A target that crashes this often in one turn gives up the rest of it.
 const MOST_STARTS: usize = 10;
@@ -18,14 +18,14 @@ pub struct Campaign<'a> {
     pub targets: &'a [Target],
     pub time: Duration,
     pub jobs: usize,
-    /// What tells this run's seeds from another's.
+    /// The text that libFuzzer's seeds are hashed from, so that runs and shards differ.
     pub seed: String,
     pub findings: &'a Findings<'a>,
     pub stop: &'a AtomicBool,
     pub bar: &'a ProgressBar,
 }
 
-/// What one target did.
+/// The totals of one target over all its turns.
 #[derive(Default)]
 pub struct TargetStatistics {
     pub target: String,
@@ -35,7 +35,7 @@ pub struct TargetStatistics {
     pub edges: u64,
     /// The inputs in its grown corpus.
     pub corpus: usize,
-    /// Why it could not go on.
+    /// The error that stopped the target, if any.
     pub error: Option<String>,
 }
 
@@ -59,7 +59,7 @@ impl Campaign<'_> {
         self.targets.iter().zip(&targets_run).map(finish).collect()
     }
 
-    /// How many turns there are, and how long each is, so that every job is busy and every target gets as many.
+    /// Returns the number and length of turns that keep every job busy and give each target an equal share.
     fn turns(&self) -> (usize, Duration) {
         let targets = self.targets.len();
         let waves_a_round = (1..targets).find(|waves| (waves * self.jobs).is_multiple_of(targets)).unwrap_or(targets);

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{collections::BTreeMap, fmt, fs, io};
 
-/// How libFuzzer names the input that ended it. `slow-unit` is no failure.
+/// The file name prefixes that libFuzzer gives to failing inputs. `slow-unit` is left out, as it is no failure.
 const CRASHES: [&str; 4] = ["crash", "timeout", "oom", "leak"];
 
 pub struct Found {
@@ -46,7 +46,7 @@ impl<'a> Findings<'a> {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             let Some(input) = self.keep(target, &name, path, "It could not be shrunk.")? else { continue };
             let mut shrunk = target.shrink(&absolute(&input)?)?;
-            // Ctrl-C reaches the child too.
+            // Ctrl-C also kills the child that shrinks, so it gets a second try.
             if shrunk.is_none() && self.stop.load(Ordering::Relaxed) {
                 shrunk = target.shrink(&absolute(&input)?)?;
             }
@@ -70,7 +70,7 @@ impl<'a> Findings<'a> {
                 None => failure_name(kind, &target.name),
             };
             self.keep(target, &name, &path, &ended.last_words())?;
-            // If it came from the corpus, it would end every later start too.
+            // A crashing input is removed from the corpus, or it would crash every restart too.
             let _ = fs::remove_file(target.grown.join(hash));
             return Ok(true);
         }
@@ -91,7 +91,7 @@ impl<'a> Findings<'a> {
         Ok(Some(input))
     }
 
-    /// An earlier run may have found something else under the same name.
+    /// Returns an unused path, because an earlier run may have saved a different failure under this name.
     fn free_path(&self, name: &str) -> PathBuf {
         let (mut path, mut count) = (self.directory.join(format!("{name}.input")), 1);
         while path.exists() || path.with_extension("gas").exists() {

@@ -1,4 +1,4 @@
-//! A built target: libFuzzer's flags, and what it prints.
+//! Runs a built libFuzzer target, and parses its log.
 
 use gas_harness::fuzz::{INPUTS_VARIABLE, SCENARIO_VARIABLE};
 use std::path::{Path, PathBuf};
@@ -9,9 +9,9 @@ use tempfile::{NamedTempFile, TempDir};
 
 /// Most cases take milliseconds. A rare one takes two minutes, as the oracle replays costly requests for each view.
 const HANG: &str = "-timeout=600";
-/// Shrinking plays thousands of cases, in one input's time.
+/// The timeout is longer for shrinking, which plays thousands of cases within one input.
 const SHRINKING_HANG: &str = "-timeout=900";
-/// More than the largest case uses.
+/// The input length limit is more than the largest case uses.
 const LENGTH: &str = "-max_len=4096";
 const POLL: Duration = Duration::from_millis(50);
 const LAST_LINES: usize = 30;
@@ -26,7 +26,7 @@ pub struct Target {
     pub dictionary: Option<PathBuf>,
 }
 
-/// How one process ended.
+/// The exit status and log of one libFuzzer process.
 pub struct Ended {
     pub is_clean: bool,
     log: String,
@@ -44,7 +44,7 @@ impl Target {
         poll: impl FnMut() -> io::Result<()>,
     ) -> io::Result<Ended> {
         let mut command = self.command(failures);
-        // To libFuzzer 0 is no limit. It would also start with short inputs, which make only the smallest cases.
+        // libFuzzer reads a time of 0 as no limit. `-len_control=0` skips short inputs, which make only tiny cases.
         command.arg(format!("-max_total_time={}", time.as_secs().clamp(1, i32::MAX as u64))).arg("-len_control=0");
         command.args([HANG, LENGTH, "-print_final_stats=1"]).arg(format!("-seed={seed}"));
         command.args(self.dictionary.iter().map(|path| flag("-dict=", path))).arg(&self.grown).args(&self.kept);
@@ -61,7 +61,7 @@ impl Target {
         Ok(fs::read_to_string(scenario).ok())
     }
 
-    /// Removes the inputs that reach nothing new. One that libFuzzer did not name is somebody's, and stays.
+    /// Removes corpus inputs that add no coverage. A file not named by a hash was added by hand, and stays.
     pub fn minimize(&self, stop: &AtomicBool) -> io::Result<()> {
         let (scratch, needed) = (TempDir::new()?, TempDir::new()?);
         let before = files_in(&self.grown)?;
@@ -100,7 +100,7 @@ impl Target {
         let mut polled = Ok(());
         while child.try_wait()?.is_none() {
             polled = polled.and_then(|()| poll());
-            // After a pause, in which a child that Ctrl-C reached too prints its figures.
+            // The kill comes after a pause, so that a child that also got Ctrl-C can print its statistics.
             let is_over = polled.is_err() || stop.load(Ordering::Relaxed);
             thread::sleep(POLL);
             if is_over {
@@ -116,7 +116,7 @@ impl Target {
 }
 
 impl Ended {
-    /// From the final figures or, if it was killed before those, from the last line of progress.
+    /// Reads the run count from the final statistics or, if the process was killed, its last progress line.
     pub fn runs(&self) -> u64 {
         self.largest_after("stat::number_of_executed_units:").max(self.largest_after("\n#"))
     }
@@ -130,7 +130,7 @@ impl Ended {
         self.log.split_once(" panicked at ")?.1.lines().next()
     }
 
-    /// The last that it printed, without its lines of progress.
+    /// Returns the last lines of the log, without progress lines.
     pub fn last_words(&self) -> String {
         let is_routine =
             |line: &&str| ["#", "INFO:", "stat::", "\tNEW_FUNC"].iter().any(|start| line.starts_with(start));

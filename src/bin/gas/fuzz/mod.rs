@@ -1,4 +1,4 @@
-//! `gas fuzz`
+//! `gas fuzz`: builds the cargo-fuzz targets, runs them for a given time, and reports their failures.
 
 mod campaign;
 mod findings;
@@ -51,7 +51,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let package = Package::open(&args.fuzz_dir)?;
     let names = package.select(&args.targets)?;
     let corpus = args.corpus.clone().unwrap_or_else(|| args.fuzz_dir.join("grown"));
-    // Before the night, and not after it.
+    // The directories are tested first, so that a long run cannot end unable to save its findings.
     for directory in [&args.out, &corpus] {
         let cannot = |cause| Failure::new(format!("cannot write in {}: {cause}", directory.display()));
         fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory)).map_err(cannot)?;
@@ -72,7 +72,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let targets_run = campaign.run();
     bar.finish_and_clear();
     let summary = Summary { targets_run, found: findings.into_found(), interrupted: stop.load(Ordering::Relaxed) };
-    // It goes only if it is empty.
+    // `remove_dir` removes the findings directory only if it is empty.
     let _ = fs::remove_dir(&args.out);
     if output.json {
         output.print_json(&summary.json());

@@ -25,7 +25,7 @@ impl Package {
         let text = ask(cargo(&["metadata", "--format-version=1", "--no-deps", "--manifest-path"]).arg(&manifest))?;
         let metadata: Value =
             serde_json::from_str(&text).map_err(|cause| Failure::new(format!("cargo metadata: {cause}")))?;
-        // In a workspace it lists the other members too.
+        // In a workspace `cargo metadata` lists the other members too, so only this manifest's package is kept.
         let own = fs::canonicalize(&manifest)?;
         let is_own = |package: &&Value| {
             package["manifest_path"].as_str().is_some_and(|path| fs::canonicalize(path).is_ok_and(|path| path == own))
@@ -87,7 +87,7 @@ fn cargo(arguments: &[&str]) -> Command {
     cargo
 }
 
-/// What Cargo prints.
+/// Runs a Cargo command and returns its standard output.
 fn ask(cargo: &mut Command) -> Result<String, Failure> {
     let output = cargo.output().map_err(|cause| Failure::new(format!("cannot run cargo: {cause}")))?;
     if !output.status.success() {

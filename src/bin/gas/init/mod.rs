@@ -1,4 +1,4 @@
-//! `gas init`
+//! `gas init`: writes starter rules, a scenario and a crate that tests them.
 
 mod source;
 
@@ -42,7 +42,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     ];
     let mut files = files.map(|(name, text)| (args.directory.join(name), text)).to_vec();
     let exists = |path: &Path| fs::symlink_metadata(path).is_ok();
-    // A new repository often has this one already, and the tests do not need it.
+    // An existing `.gitignore` is kept, since new repositories often have one and the tests do not need ours.
     files.retain(|(path, _)| !(path.ends_with(".gitignore") && exists(path)));
     if let Some((path, _)) = files.iter().find(|(path, _)| exists(path)) {
         return Err(Failure::new(format!("{} is there already, so nothing was written", path.display())));
@@ -60,7 +60,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     Ok(Verdict::Holds)
 }
 
-/// Takes back what it wrote if it cannot write it all, so that the command can be run again.
+/// Writes all the files, or removes those written if one fails, so that the command can be run again.
 fn write_all(files: &[(PathBuf, &str)]) -> Result<(), Failure> {
     for (place, (path, text)) in files.iter().enumerate() {
         if let Err(error) = write_whole(path, text.as_bytes(), &[]) {
@@ -71,7 +71,7 @@ fn write_all(files: &[(PathBuf, &str)]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The ending keeps it clear of keywords, and of the crates that it depends on.
+/// Names the crate after its directory. The `-tests` suffix avoids clashes with keywords and dependencies.
 fn crate_name(directory: &Path) -> String {
     let name = directory.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let name = name.trim_start_matches(|it: char| !it.is_ascii_alphabetic());
@@ -79,7 +79,7 @@ fn crate_name(directory: &Path) -> String {
     format!("{}-tests", if words.is_empty() { "rules".into() } else { words.join("-") })
 }
 
-/// Played now, so that the snapshot cannot fall behind the way that traces are printed.
+/// Plays the starter scenario for its trace, so that the snapshot always matches the current trace format.
 fn trace() -> Result<String, Failure> {
     let loaded = Loader::new(|_| Ok(RULES.into())).scenario_from(Path::new("scenarios/fireball.gas"), SCENARIO)?;
     let options = Options { trace: true, ..Options::default() };

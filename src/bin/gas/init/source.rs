@@ -1,4 +1,4 @@
-//! Where a written crate gets gas-harness from.
+//! Works out the gas-harness dependency (path, git or registry) for the crate that `gas init` writes.
 
 use crate::output::Failure;
 use serde_json::Value;
@@ -13,9 +13,9 @@ const COMPANIONS: [&str; 3] = ["gas-core", "gas-oracle", "gas-schema"];
 pub struct Source {
     /// The keys of the dependency.
     pub keys: String,
-    /// A table for the end of the manifest, if it needs one.
+    /// A `[patch.crates-io]` table for the end of the manifest, or an empty string.
     pub patch: String,
-    /// Why it may not build as it is.
+    /// A warning that the dependency may not resolve.
     pub doubt: Option<String>,
 }
 
@@ -25,7 +25,7 @@ impl Source {
         if harness.contains("://") {
             return Ok(Self::of(format!("git = {}", toml_string(harness))));
         }
-        // Cargo knows git's short form for SSH only as a URL.
+        // Cargo does not accept git's `git@host:path` form, so it is rewritten as an `ssh://` URL.
         if let Some((host, path)) = harness.split_once(':').filter(|_| harness.starts_with("git@")) {
             return Self::given(&format!("ssh://{host}/{}", path.trim_start_matches('/')));
         }
@@ -42,7 +42,7 @@ impl Source {
         Self::built_in(Path::new(env!("CARGO_MANIFEST_DIR")), &serde_json::from_slice(&record).unwrap_or_default())
     }
 
-    /// Cargo's caches are one machine's, and get cleaned, so a path is the last resort for what came through them.
+    /// Prefers a registry version or git commit to a path, because Cargo's caches are local and get cleaned.
     fn built_in(directory: &Path, record: &Value) -> Self {
         let released = || Self::of(format!("version = \"{VERSION}\""));
         let cache = directory.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
@@ -54,7 +54,7 @@ impl Source {
         })
     }
 
-    /// From an entry such as `gas-harness 0.1.0 (git+URL?branch=main#COMMIT)`.
+    /// Reads the git source from an install record such as `gas-harness 0.1.0 (git+URL?branch=main#COMMIT)`.
     fn repository(directory: &Path, record: &Value) -> Option<Self> {
         let start = format!("gas-harness {VERSION} (git+");
         let entry = record["installs"].as_object()?.keys().find_map(|entry| entry.strip_prefix(&start))?;
@@ -65,7 +65,7 @@ impl Source {
         Some(Self::of(format!("git = {}, rev = {}", toml_string(&url), toml_string(commit))))
     }
 
-    /// A checkout, or an unpacked package, which names its companions only by version.
+    /// Depends on a checkout or an unpacked package by path. The latter needs its sibling packages patched in.
     fn directory(directory: &Path) -> Option<Self> {
         let source = Self::of(path_key(directory).filter(|_| holds_package(directory, "gas-harness"))?);
         if holds_package(&directory.join("gas-core"), "gas-core") {
@@ -94,7 +94,7 @@ fn holds_package(directory: &Path, name: &str) -> bool {
     manifest.lines().any(|line| line.trim() == format!("name = \"{name}\""))
 }
 
-/// As unpacking names it, or as `cargo vendor` does.
+/// Finds a sibling package in `NAME-VERSION`, as unpacked, or in `NAME`, as `cargo vendor` writes it.
 fn beside(directory: &Path, name: &str) -> Option<PathBuf> {
     let places = [format!("{name}-{VERSION}"), name.into()].map(|folder| directory.with_file_name(folder));
     places.into_iter().find(|place| holds_package(place, name))
@@ -104,14 +104,14 @@ fn path_key(directory: &Path) -> Option<String> {
     Some(format!("path = {}", toml_string(directory.to_str()?)))
 }
 
-/// Before a web address's `@` there may be a token, and the manifest will be committed.
+/// Strips the login from an HTTP URL, because it may hold a token and the manifest will be committed.
 fn without_login(url: &str) -> String {
     let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://") else { return url.into() };
     let login = rest.split('/').next().and_then(|authority| authority.rfind('@')).map_or(0, |at| at + 1);
     format!("{scheme}://{}", &rest[login..])
 }
 
-/// JSON's escapes are TOML's too, but JSON lets DEL stand.
+/// Quotes text for TOML. JSON's escapes are valid there, but DEL must be escaped too.
 fn toml_string(text: &str) -> String {
     Value::from(text).to_string().replace('\x7f', "\\u007f")
 }
