@@ -10,6 +10,11 @@ pub(crate) fn mix(seed: u64, index: u64) -> u64 {
     z ^ (z >> 31)
 }
 
+/// Hashes text onto `seed` with FNV-1a.
+pub(crate) fn hash_text(seed: u64, text: &str) -> u64 {
+    text.bytes().fold(seed, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 /// SplitMix64, started from a few numbers that say what the choice is for.
 #[derive(Clone)]
 pub(crate) struct SplitMix(u64);

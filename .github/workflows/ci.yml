@@ -25,3 +25,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.88 --profile minimal
       - run: cargo +1.88 check --locked --workspace
+
+  released-api:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: Swatinem/rust-cache@v2
+      - run: .ci/released-api

@@ -34,7 +34,8 @@ impl Driver for GeneratedSearch<'_> {
 pub(super) fn check(check: &Check, focus: Focus, results: SearchResults<'_>) -> Report {
     let mut search = GeneratedSearch(results);
     let play = |number| {
-        let case = generate::case_with(&generate::bytes(check.plan.seed, number), focus, &check.options, check.plan.steps);
+        let case =
+            generate::case_with(&generate::bytes(check.plan.seed, number), focus, &check.options, check.plan.steps);
         let findings = case.findings();
         let mut result = CaseResult::new(number, &case.scenario.lines, case.played);
         // Generated rules are full of design flaws, so only engine faults count as findings.

@@ -33,19 +33,15 @@ mod user_rules;
 pub use crate::explore::search::{SearchPlan, Shard, ShardError};
 pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
-pub(crate) use report::counted;
-pub use report::{Found, Progress, Report};
+pub use report::{Found, Progress, Report, counted};
 pub(crate) use save::{FindingsFolder, steps_text};
 pub(crate) use shorten::rename_in_order;
 
 use crate::explore::generate::{self, Focus};
-
 use crate::run::{Laws, Options, PlayError};
 use gas_schema::RuleSet;
 use std::sync::atomic::AtomicBool;
 use std::{sync::Arc, time::Duration};
-
-
 
 #[derive(Clone, Debug)]
 enum Subject {
@@ -58,12 +54,11 @@ enum Subject {
 #[must_use = "nothing is played until `run`"]
 pub struct Check {
     subject: Subject,
-    /// Which cases it plays.
-pub plan: SearchPlan,
-/// How each case is played: its engines, its limit, and invariants written in Rust.
-pub options: Options,
-/// Whether it stops after the first case that finds something.
-pub fail_fast: bool,
+    pub plan: SearchPlan,
+    /// How each case is played: its engines, its limit, and invariants written in Rust.
+    pub options: Options,
+    /// Whether it stops after the first case that finds something.
+    pub fail_fast: bool,
 }
 
 impl Check {
@@ -81,12 +76,10 @@ impl Check {
         Self { subject, plan: SearchPlan::default(), options, fail_fast: false }
     }
 
-    /// The same search with this many cases.
     pub fn cases(self, cases: u64) -> Self {
         self.with(|check| check.plan.cases = Some(cases))
     }
 
-    /// The same search, changed.
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
         self
@@ -99,7 +92,6 @@ impl Check {
 
     /// Searches like [`run`](Self::run), and calls `watch` after each case.
     pub fn run_with(&self, mut watch: impl FnMut(&Progress)) -> Result<Report, PlayError> {
-        
         let results = results::SearchResults::new(&self.plan, self.fail_fast, &mut watch);
         match &self.subject {
             Subject::Own(rules) => user_rules::check(self, rules, results),

@@ -12,7 +12,6 @@ const LISTED: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct NetSummary {
-    /// How many cases had clients.
     pub cases: u64,
     /// In how many of them a rejection undid something.
     pub undoing_cases: u64,

@@ -10,14 +10,12 @@ use std::{collections::BTreeSet, fmt};
 pub struct Unreached {
     /// Effects that were never applied, or always refused.
     pub effects: Vec<Name>,
-    /// Abilities that were never activated.
     pub abilities: Vec<Name>,
     /// Blocks of scripts that never ran.
     pub branches: Vec<Branch>,
 }
 
 impl Unreached {
-    /// Whether everything was reached.
     pub fn is_empty(&self) -> bool {
         self.effects.is_empty() && self.abilities.is_empty() && self.branches.is_empty()
     }

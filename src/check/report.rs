@@ -11,13 +11,11 @@ use std::{path::PathBuf, time::Duration};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The cases played.
     pub cases: u64,
     /// How many it will play, unless only time limits it.
     pub planned: Option<u64>,
     /// The steps played, timers included.
     pub steps: u64,
-    /// The distinct findings.
     pub findings: usize,
 }
 
@@ -31,13 +29,11 @@ pub struct Found {
     pub scenario: Scenario,
     /// The number of the first case that raised it.
     pub first_case: u64,
-    /// How many cases raised it.
     pub cases: u64,
     pub(super) has_generated_rules: bool,
 }
 
 impl Found {
-
     /// The steps, after the rules if those were generated.
     pub(super) fn text(&self) -> String {
         if self.has_generated_rules { self.scenario.to_string() } else { super::steps_text(&self.scenario) }
@@ -70,20 +66,17 @@ pub struct Report {
     pub findings: Vec<Found>,
     /// What no case reached; `None` for generated rules.
     pub unreached: Option<Unreached>,
-    /// The cases played.
     pub cases: u64,
     /// The steps played, timers included.
     pub steps: u64,
     /// How long the search took, without shrinking. Nothing else here depends on the machine.
     pub elapsed: Duration,
-    /// Whether it was told to stop.
     pub interrupted: bool,
     /// What happened in the cases that had clients.
     pub net: NetSummary,
 }
 
 impl Report {
-    /// Whether nothing was found.
     pub fn holds(&self) -> bool {
         self.findings.is_empty()
     }
@@ -189,7 +182,7 @@ impl Report {
 }
 
 /// Formats a count with its noun, such as "1 case" or "2 cases".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

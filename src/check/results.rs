@@ -1,13 +1,12 @@
 //! Collects the findings and totals of a search, and shrinks the findings at its end.
 
-use crate::check::Check;
 use super::shorten::{RulesOrigin, shorten};
 use super::{Found, NetSummary, Progress, Report, Unreached};
+use crate::check::Check;
 use crate::explore::search::{SearchPlan, map_in_parallel};
-use crate::explore::shrink::Shrunk;
 use crate::flaws::{Finding, is_engine_fault};
-use crate::run::{Options, PlayError, Playthrough};
-use gas_schema::{Expectation, Line, Scenario, Step};
+use crate::run::{PlayError, Playthrough};
+use gas_schema::{Line, Scenario, Step};
 use std::{ops::ControlFlow, time::Instant};
 
 /// How many cases of one finding are shrunk, since each may end in a different local minimum.
@@ -41,11 +40,11 @@ impl CaseResult {
     pub fn new(case: u64, lines: &[Line], played: Result<Playthrough, PlayError>) -> Self {
         let has_clients = lines.iter().any(|line| matches!(line.step, Step::Client(..)));
         let findings = crate::run::findings(&played).to_vec();
-let (steps, net) = match played {
-Ok(played) => (played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
-Err(PlayError::StepLimit { limit, .. }) => (limit, None),
-Err(_) => (0, None),
-};
+        let (steps, net) = match played {
+            Ok(played) => (played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
+            Err(PlayError::StepLimit { limit, .. }) => (limit, None),
+            Err(_) => (0, None),
+        };
         Self { case, findings, steps, net: net.unwrap_or_default() }
     }
 }
@@ -64,7 +63,7 @@ impl<'a> SearchResults<'a> {
         let planned = (plan.most_cases() < u64::MAX).then(|| plan.shard.share(plan.most_cases()));
         let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
         let (net, occurrences) = Default::default();
-Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
+        Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
     }
 
     /// `scenario` gives the case cut to a number of lines.
@@ -94,10 +93,8 @@ Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
         if self.fail_fast && !self.occurrences.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    pub fn finish(
-        self,
-        check: &Check, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
-let Check { plan, options, .. } = check;
+    pub fn finish(self, check: &Check, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
+        let Check { plan, options, .. } = check;
         let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
         // After Ctrl-C only one case per finding is shrunk, because the user is waiting.
         let tries = if interrupted { 1 } else { WITNESSES };
@@ -105,13 +102,9 @@ let Check { plan, options, .. } = check;
             self.occurrences.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
         let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
             let is_best = !interrupted && std::ptr::eq(witness, &known.witnesses[0]);
-            let (Shrunk { mut scenario, finding }, has_generated_rules) =
-                shorten(&witness.scenario, &witness.finding, options, origin, is_best);
-            if !finding.fails_run() {
-                scenario.lines.push(Step::Expect(None, Expectation::No(finding.kind)).into());
-            }
-            let (first_case, cases) = (known.first_case, known.count);
-            Found { finding, scenario, first_case, cases, has_generated_rules }
+            let (shrunk, has_generated_rules) = shorten(&witness.scenario, &witness.finding, options, origin, is_best);
+            let (first_case, cases, scenario) = (known.first_case, known.count, shrunk.failing_scenario());
+            Found { finding: shrunk.finding, scenario, first_case, cases, has_generated_rules }
         });
         shrunk.sort_by_cached_key(|found| {
             (found.finding.kind, found.finding.rule.clone(), found.scenario.length(), found.text().len(), found.text())

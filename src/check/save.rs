@@ -1,8 +1,8 @@
 //! Saves findings as scenario files.
 
 use super::Report;
-use crate::wording::comment;
 use crate::run::write_whole;
+use crate::wording::comment;
 use gas_schema::Scenario;
 use std::path::{Component, Path, PathBuf};
 use std::{collections::BTreeSet, fs, io};
@@ -23,7 +23,7 @@ impl Report {
             let title = match rules.and_then(Path::file_stem) {
                 Some(stem) => format!("{}-{kind}-{rule}", stem.to_string_lossy()),
                 // Two runs on generated rules find different things under one name, and both are worth keeping.
-                None => format!("{kind}-{rule}-{:08x}", fingerprint(&found.text())),
+                None => format!("{kind}-{rule}-{:08x}", crc32fast::hash(found.text().as_bytes())),
             };
             folder.save(&title, &found.finding.to_string(), &found.scenario, rules)
         };
@@ -71,11 +71,6 @@ impl<'a> FindingsFolder<'a> {
         name
     }
 }
-
-fn fingerprint(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x100_0193))
-}
-
 
 /// How a file in `directory` names `rules`, if it can: a pipe has no path, and a scenario cannot be included.
 fn include_path(directory: &Path, rules: &Path) -> Option<String> {

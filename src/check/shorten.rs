@@ -1,10 +1,10 @@
 //! Shrinks a case that raised a finding, and renames its actors and labels for the report.
 
 use crate::explore::choose::NAMES;
-use gas_schema::visit::{NameKind, StepNames};
 use crate::explore::shrink::{Reach, Shrunk, shrink_finding, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
 use crate::run::{Engines, Laws, Options, PreparedRules, play};
+use gas_schema::visit::{NameKind, StepNames};
 use gas_schema::{Line, Name, RuleSet, Scenario};
 use std::{cell::Cell, collections::BTreeMap};
 
@@ -34,9 +34,7 @@ pub(super) fn shorten(
 ) -> (Shrunk, bool) {
     let mut options = options.clone();
     options.laws = if options.laws == Laws::Off { Laws::Off } else { Laws::Dense };
-    let raised = |case: &Scenario, options: &Options| {
-        finding.raised_in(&play(case, options))
-    };
+    let raised = |case: &Scenario, options: &Options| finding.raised_in(&play(case, options));
     let RulesOrigin::Own { probed } = origin else {
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
     };
@@ -49,7 +47,7 @@ pub(super) fn shorten(
     }
     let mut shrunk = shrink_finding(case, finding, &options, Reach::Steps);
     if is_best && !is_engine_fault(finding) {
-        shrunk.scenario = with_a_luckier_seed(shrunk.scenario, finding, &options);
+        shrunk.scenario = shrink_with_other_seeds(shrunk.scenario, finding, &options);
     }
     rename_in_order(&mut shrunk.scenario.lines);
     shrunk.finding = raised(&shrunk.scenario, &options).unwrap_or(shrunk.finding);
@@ -63,7 +61,7 @@ fn quick(options: &Options) -> Options {
 }
 
 /// Drops steps that only use up random draws, by finding a seed under which the failing draw comes sooner.
-fn with_a_luckier_seed(case: Scenario, finding: &Finding, options: &Options) -> Scenario {
+fn shrink_with_other_seeds(case: Scenario, finding: &Finding, options: &Options) -> Scenario {
     let Ok(prepared) = PreparedRules::new(&case.rules, &case.vocabulary(), options) else { return case };
     let mut player = prepared.player(case.seed);
     let most_draws = case.lines.iter().map(|line| {

@@ -3,7 +3,9 @@
 use super::results::{CaseResult, SearchResults};
 use super::{Check, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
-use crate::explore::search::{CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, SearchPlan, ValueBands};
+use crate::explore::search::{
+    CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, SearchPlan, ValueBands,
+};
 use crate::random::mix;
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use gas_schema::{FindingKind, Happening, Line, Name, Outcome, RuleSet, Scenario, State, Step};
@@ -72,9 +74,8 @@ impl Playable for CoveredPlayer<'_> {
     }
 
     fn player(&self) -> &Player {
-&self.player
-}
-
+        &self.player
+    }
 }
 
 /// All that one thread needs to play cases.
@@ -158,7 +159,8 @@ pub(super) fn check<'a>(
     }
     let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
     let (corpus, reached) = (Corpus::new(check.plan.seed, check.plan.steps), Reached::default());
-    let mut search = UserRulesSearch { rules, steps: check.plan.steps as u64, has_runaway: false, results, corpus, reached };
+    let mut search =
+        UserRulesSearch { rules, steps: check.plan.steps as u64, has_runaway: false, results, corpus, reached };
     check.plan.run(&mut search, || {
         let user_rules = (check.plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
         let worker = user_rules.unwrap_or_else(|| shared.clone());

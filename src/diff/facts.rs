@@ -38,13 +38,13 @@ pub(super) struct Facts(BTreeMap<String, Fact>);
 impl Facts {
     pub fn of(player: &Player, refusal: Option<Refusal>, clients: &[Name]) -> Self {
         let mut facts = Self::default();
-        facts.told(RESULT.into(), None, refusal.map_or("done".into(), |reason| format!("refused: {reason}")));
+        facts.add_event(RESULT.into(), None, refusal.map_or("done".into(), |reason| format!("refused: {reason}")));
         facts.state(player, player.state(), "");
         for client in clients {
             player.view(client).into_iter().for_each(|view| facts.state(player, view, &format!("on {client}: ")));
         }
         let mut time = None;
-        for (actor, happening) in told(player) {
+        for (actor, happening) in observable_entries(player) {
             if let Happening::Timer { time: due, .. } = happening {
                 time = Some(*due);
             }
@@ -53,25 +53,25 @@ impl Facts {
         facts
     }
 
-    pub fn contrast(old: &Self, new: &Self) -> Vec<FactDifference> {
+    pub fn differences(old: &Self, new: &Self) -> Vec<FactDifference> {
         let only_new = new.0.iter().filter(|(key, _)| !old.0.contains_key(*key));
         let mut facts: Vec<_> = old.0.iter().chain(only_new).collect();
         facts.sort_by_key(|(_, fact)| fact.place);
-        let contrast = |(key, fact): (&String, &Fact)| {
+        let difference = |(key, fact): (&String, &Fact)| {
             let [old, new] = [old, new].map(|side| side.0.get(key).map_or(&[][..], |fact| &fact.values));
             let shared = old.iter().zip(new).take_while(|(old, new)| old == new).count();
             let show = |values: &[String]| listed(values, shared, fact.absent);
             let row = || Row { what: fact.label.clone(), old: show(old), new: show(new) };
             (old != new).then(|| FactDifference { key: key.clone(), probe: fact.probe.clone(), row: row() })
         };
-        let mut all: Vec<_> = facts.into_iter().filter_map(contrast).collect();
+        let mut all: Vec<_> = facts.into_iter().filter_map(difference).collect();
         let implied: Vec<_> =
             all.iter().map(|it| (base_of(&it.row.what), it.row.old.clone(), it.row.new.clone())).collect();
         all.retain(|FactDifference { row, .. }| {
             !implied.contains(&(row.what.clone(), row.old.clone(), row.new.clone()))
         });
         if all.len() > 1 {
-            all.retain(|contrast| contrast.key != ORDER);
+            all.retain(|difference| difference.key != ORDER);
         }
         all
     }
@@ -89,8 +89,8 @@ impl Facts {
         match happening {
             Happening::Notified { name, value, .. } => {
                 let probe = Some(format!("notified({who}, {name})"));
-                self.told(format!("{who} is notified {name}"), probe, format!("{}{at}", Number(*value)));
-                self.told(ORDER.into(), None, format!("{who} {name}"));
+                self.add_event(format!("{who} is notified {name}"), probe, format!("{}{at}", Number(*value)));
+                self.add_event(ORDER.into(), None, format!("{who} {name}"));
             }
             Happening::Cue { tag, kind, magnitude, .. } => {
                 let (label, probe) =
@@ -98,23 +98,25 @@ impl Facts {
                 let key = format!("{who} cue {} {kind}", tag.folded());
                 self.add(key, label, Some(probe), "never", format!("{}{at}", Number(*magnitude)));
             }
-            Happening::Activated { ability } => self.told(format!("{who} {ability}"), None, format!("starts{at}")),
+            Happening::Activated { ability } => self.add_event(format!("{who} {ability}"), None, format!("starts{at}")),
             Happening::Ended { ability, cancelled } => {
-                self.told(
+                self.add_event(
                     format!("{who} {ability}"),
                     None,
                     format!("{}{at}", if *cancelled { "cancelled" } else { "ends" }),
                 );
             }
-            Happening::Removed { effect, .. } => self.told(format!("{who} loses {effect}"), None, format!("once{at}")),
+            Happening::Removed { effect, .. } => {
+                self.add_event(format!("{who} loses {effect}"), None, format!("once{at}"))
+            }
             Happening::Warning { kind, .. } if *kind != gas_schema::WarningKind::NonFinite => {
-                self.told(format!("{who} warning {kind}"), None, format!("once{at}"));
+                self.add_event(format!("{who} warning {kind}"), None, format!("once{at}"));
             }
             _ => {}
         }
     }
 
-    fn told(&mut self, label: String, probe: Option<String>, value: String) {
+    fn add_event(&mut self, label: String, probe: Option<String>, value: String) {
         self.add(label.clone(), label, probe, "nothing", value);
     }
 
@@ -125,7 +127,7 @@ impl Facts {
 }
 
 /// Lists the trace entries of the last line that a host can observe.
-pub(super) fn told(player: &Player) -> impl Iterator<Item = (ActorNumber, &Happening)> {
+pub(super) fn observable_entries(player: &Player) -> impl Iterator<Item = (ActorNumber, &Happening)> {
     use Happening as H;
     let entries = player.outcomes().iter().flat_map(|outcome| &outcome.trace);
     entries.map(|entry| (entry.actor, &entry.happening)).filter(|(_, happening)| {
@@ -199,7 +201,7 @@ impl ActorFacts<'_> {
             self.asked(format!("playing({who}, {montage})"), "no", format_args!("for {} s more", left(*end)));
         }
         for spec in &actor.launched {
-            self.facts.told(format!("{}{who} has in flight", self.prefix), None, spec.effect.to_string());
+            self.facts.add_event(format!("{}{who} has in flight", self.prefix), None, spec.effect.to_string());
         }
     }
 

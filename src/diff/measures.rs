@@ -12,11 +12,8 @@ const BATCH: u64 = 1024;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Measure {
-    /// Its name.
     pub name: Name,
-    /// Its figures under the old rules.
     pub old: Figures,
-    /// Its figures under the new rules.
     pub new: Figures,
 }
 
@@ -24,11 +21,8 @@ pub struct Measure {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figures {
-    /// The mean.
     pub mean: f64,
-    /// The lowest.
     pub min: f32,
-    /// The highest.
     pub max: f32,
 }
 

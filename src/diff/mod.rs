@@ -28,8 +28,6 @@ use search::DiffSearcher;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-
-
 /// A comparison of two sets of rules. Its result depends on the seed and the number of cases, and never on the threads.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is played until `run`"]

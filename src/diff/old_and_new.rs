@@ -1,6 +1,6 @@
 //! Plays the same steps under the old and the new rules, and finds the first line on which they differ.
 
-use super::facts::{FactDifference, Facts, are_alike, told};
+use super::facts::{FactDifference, Facts, are_alike, observable_entries};
 use crate::run::{Player, PreparedRules};
 use gas_schema::{Name, Refusal, Step};
 
@@ -44,18 +44,18 @@ impl OldAndNew {
     }
 
     /// How the sides differ on the last line.
-    pub fn contrast(&self) -> Vec<FactDifference> {
+    pub fn differences(&self) -> Vec<FactDifference> {
         let (old, new) = (&self.old, &self.new);
         // Putting facts into words is slow, and most lines have none that differ.
         let look_alike = self.refusals[0] == self.refusals[1]
-            && told(old).eq(told(new))
+            && observable_entries(old).eq(observable_entries(new))
             && are_alike(old.state(), new.state())
             && self.clients.iter().all(|client| old.view(client) == new.view(client));
         if look_alike || self.is_over() {
             return Vec::new();
         }
         let facts = |player, refusal| Facts::of(player, refusal, &self.clients);
-        Facts::contrast(&facts(old, self.refusals[0]), &facts(new, self.refusals[1]))
+        Facts::differences(&facts(old, self.refusals[0]), &facts(new, self.refusals[1]))
     }
 
     /// Whether the sides differ on any of these lines.
@@ -63,7 +63,7 @@ impl OldAndNew {
         let mut players = Self::new(versions, seed);
         steps.iter().any(|step| {
             players.step(step);
-            !players.contrast().is_empty()
+            !players.differences().is_empty()
         })
     }
 }
@@ -87,7 +87,7 @@ pub(super) struct DiffCase<'a> {
     /// The pair that plays the whole edit. It catches up only when `players` differ, to confirm the difference.
     pub whole: OldAndNew,
     pub shown: Vec<FactDifference>,
-    is_spoilt: bool,
+    is_explained: bool,
 }
 
 impl<'a> DiffCase<'a> {
@@ -100,28 +100,28 @@ impl<'a> DiffCase<'a> {
             players,
             whole: OldAndNew::new(whole, seed),
             shown: Vec::new(),
-            is_spoilt: false,
+            is_explained: false,
         }
     }
 
     pub fn is_over(&self) -> bool {
-        self.is_spoilt || !self.shown.is_empty() || self.players.is_over()
+        self.is_explained || !self.shown.is_empty() || self.players.is_over()
     }
 
     pub fn step(&mut self, step: &Step) {
         self.steps.push(step.clone());
         self.players.step(step);
-        let seen = self.players.contrast();
+        let seen = self.players.differences();
         if seen.is_empty() {
             return;
         }
         if let DiffTarget::Rest(known) = self.target {
-            self.is_spoilt = known.iter().any(|versions| OldAndNew::ever_differs(versions, self.seed, &self.steps));
+            self.is_explained = known.iter().any(|versions| OldAndNew::ever_differs(versions, self.seed, &self.steps));
         }
-        if !self.is_spoilt {
+        if !self.is_explained {
             self.steps[self.whole.played..].iter().for_each(|step| self.whole.step(step));
-            self.shown = self.whole.contrast();
-            self.shown.retain(|contrast| seen.iter().any(|seen| seen.key == contrast.key));
+            self.shown = self.whole.differences();
+            self.shown.retain(|difference| seen.iter().any(|seen| seen.key == difference.key));
         }
     }
 }

@@ -13,9 +13,7 @@ use std::path::{Path, PathBuf};
 pub struct Row {
     /// What it is, such as `a.Health`.
     pub what: String,
-    /// What it is under the old rules.
     pub old: String,
-    /// What it is under the new rules.
     pub new: String,
 }
 
@@ -35,7 +33,6 @@ pub struct Difference {
 }
 
 impl Difference {
-
     fn title(&self) -> String {
         if self.changes.is_empty() { "an order, or several changes together".into() } else { self.changes.join(", ") }
     }
@@ -46,7 +43,8 @@ impl Difference {
 
     fn table(&self) -> String {
         let rows = self.rows.iter().map(|row| [&row.what, &row.old, &row.new].map(String::clone));
-crate::table([["", "old", "new"].map(String::from)].into_iter().chain(rows)) }
+        crate::table([["", "old", "new"].map(String::from)].into_iter().chain(rows))
+    }
 }
 
 impl fmt::Display for Difference {
@@ -67,14 +65,11 @@ pub struct Report {
     pub differences: Vec<Difference>,
     /// The keys of the changes for which no scenario was found.
     pub unshown: Vec<String>,
-    /// The cases played.
     pub cases: u64,
-    /// Whether it was told to stop.
     pub interrupted: bool,
 }
 
 impl Report {
-    /// Whether no difference was found.
     pub fn holds(&self) -> bool {
         self.differences.is_empty()
     }

@@ -1,12 +1,12 @@
 //! The search for a short scenario that shows one difference.
 
-use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use super::old_and_new::{DiffCase, DiffTarget, OldAndNew, RuleVersions};
 use super::{Diff, Difference, changes::Change, facts::RESULT};
 use crate::check::{rename_in_order, steps_text};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played, StepScope};
 use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, ValueBands, map_in_parallel};
 use crate::explore::shrink::{Reach, shrink_while};
+use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use gas_schema::{
     Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
     RuleSet, Scenario, State, Step, Term, Vocabulary, Word, validate_steps,
@@ -33,7 +33,7 @@ fn for_clients(rules: &RuleSet) -> impl PartialEq {
 }
 
 /// A step chooser for one side's rules and one scope.
-struct Approach<'a> {
+struct SideChooser<'a> {
     rules: &'a RuleSet,
     is_old: bool,
     scope: StepScope,
@@ -42,7 +42,7 @@ struct Approach<'a> {
 
 pub(super) struct DiffSearcher<'a> {
     diff: &'a Diff,
-    approaches: Vec<Approach<'a>>,
+    choosers: Vec<SideChooser<'a>>,
     vocabulary: Vocabulary,
     whole: RuleVersions,
     pub cases: u64,
@@ -50,7 +50,7 @@ pub(super) struct DiffSearcher<'a> {
 
 impl<'a> DiffSearcher<'a> {
     pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
-        let (mut approaches, mut vocabulary) = (Vec::new(), Vocabulary::default());
+        let (mut choosers, mut vocabulary) = (Vec::new(), Vocabulary::default());
         // Clients join only if the rules differ for them, since otherwise they show nothing but message timing.
         let clients =
             if for_clients(&diff.old) == for_clients(&diff.new) { Clients::Never } else { Clients::Sometimes };
@@ -64,12 +64,12 @@ impl<'a> DiffSearcher<'a> {
                     vocabulary.tags.extend(words.tags);
                     vocabulary.callers.extend(words.callers);
                 }
-                approaches.push(Approach { rules, is_old, scope, chooser });
+                choosers.push(SideChooser { rules, is_old, scope, chooser });
             }
         }
         let prepared = |rules| PreparedRules::new(rules, &vocabulary, &options());
         let whole = RuleVersions { old: prepared(&diff.old)?, new: prepared(&diff.new)? };
-        Ok(Self { diff, approaches, vocabulary, whole, cases: 0 })
+        Ok(Self { diff, choosers, vocabulary, whole, cases: 0 })
     }
 
     pub fn prepared(&self, rules: &RuleSet) -> Option<PreparedRules> {
@@ -97,16 +97,16 @@ impl<'a> DiffSearcher<'a> {
     fn find(&mut self, target: DiffTarget<'_>, subject: Option<&Name>, is_old_first: bool) -> Option<Difference> {
         [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
             let mut witnesses = Vec::new();
-            for approach in self.approaches.iter().filter(|approach| approach.is_old == is_old) {
-                let search = self.search(approach, target, subject, !witnesses.is_empty());
+            for side in self.choosers.iter().filter(|side| side.is_old == is_old) {
+                let search = self.search(side, target, subject, !witnesses.is_empty());
                 self.cases += search.cases;
-                witnesses.extend(search.witnesses.into_iter().map(|played| (approach, played)));
+                witnesses.extend(search.witnesses.into_iter().map(|played| (side, played)));
             }
-            let shrunk = map_in_parallel(self.diff.plan.jobs, witnesses, |(approach, played)| {
+            let shrunk = map_in_parallel(self.diff.plan.jobs, witnesses, |(side, played)| {
                 let scenario =
-                    Scenario { rules: approach.rules.clone(), seed: played.seed, lines: played.lines(usize::MAX) };
+                    Scenario { rules: side.rules.clone(), seed: played.seed, lines: played.lines(usize::MAX) };
                 let shows = |candidate: &Scenario| self.case(target, candidate).map(|case| case.players.played);
-                (approach.scope != StepScope::Host, shrink_while(&scenario, Reach::Steps, shows))
+                (side.scope != StepScope::Host, shrink_while(&scenario, Reach::Steps, shows))
             });
             // Ties in length go to a scenario that the host could play, and then to one with fewer presses.
             let presses = |scenario: &Scenario| {
@@ -128,7 +128,7 @@ impl<'a> DiffSearcher<'a> {
 
     fn search(
         &self,
-        approach: &Approach<'_>,
+        side: &SideChooser<'_>,
         target: DiffTarget<'_>,
         subject: Option<&Name>,
         is_shown: bool,
@@ -141,13 +141,13 @@ impl<'a> DiffSearcher<'a> {
             is_shown,
             extra_cases: 0,
         };
-        let aimed = subject.map(|subject| approach.chooser.aimed_at(subject));
-        let chooser = aimed.as_ref().unwrap_or(&approach.chooser);
-        let bands = ValueBands::of(approach.rules);
+        let aimed = subject.map(|subject| side.chooser.aimed_at(subject));
+        let chooser = aimed.as_ref().unwrap_or(&side.chooser);
+        let bands = ValueBands::of(side.rules);
         let play = |case_plan: CasePlan| {
             let world_seed = case_plan.world_seed(seed);
             let case = DiffCase::new(whole, target, world_seed);
-            let mut player = ComparedPlayers { case, coverage: CaseCoverage::new(&bands), is_old: approach.is_old };
+            let mut player = ComparedPlayers { case, coverage: CaseCoverage::new(&bands), is_old: side.is_old };
             let lines = case_plan.play(seed, chooser, &mut player);
             (PlayedCase::new(world_seed, lines, player.coverage.into_points()), !player.case.shown.is_empty())
         };
@@ -172,10 +172,10 @@ impl<'a> DiffSearcher<'a> {
         let needs_old = !is_valid(&self.diff.new, &scenario.lines);
         scenario.rules = if needs_old { &self.diff.old } else { &self.diff.new }.clone();
         let mut pinned = Vec::new();
-        for contrast in &case.shown {
-            let expectation = match (&contrast.probe, case.whole.refusals) {
-                (Some(probe), _) => pin(&case.whole, probe, &scenario),
-                (None, [Some(reason), _]) if contrast.key == RESULT && is_valid(&self.diff.old, &scenario.lines) => {
+        for difference in &case.shown {
+            let expectation = match (&difference.probe, case.whole.refusals) {
+                (Some(probe), _) => expect_old_value(&case.whole, probe, &scenario),
+                (None, [Some(reason), _]) if difference.key == RESULT && is_valid(&self.diff.old, &scenario.lines) => {
                     Some(Expectation::Refused(reason))
                 }
                 _ => None,
@@ -186,13 +186,13 @@ impl<'a> DiffSearcher<'a> {
             pinned.extend(line.filter(fits));
         }
         scenario.lines.extend(pinned);
-        let rows = case.shown.into_iter().map(|contrast| contrast.row).collect();
+        let rows = case.shown.into_iter().map(|difference| difference.row).collect();
         Difference { changes: Vec::new(), scenario, rows, needs_old }
     }
 }
 
 /// Builds an `expect` that the probe has its old value, if its value under the new rules differs.
-fn pin(players: &OldAndNew, probe: &str, scenario: &Scenario) -> Option<Expectation> {
+fn expect_old_value(players: &OldAndNew, probe: &str, scenario: &Scenario) -> Option<Expectation> {
     let step = Step::parse(&format!("expect {probe}"), &scenario.rules, &scenario.lines).ok()?;
     let Step::Expect(_, Expectation::Holds(formula)) = step else { return None };
     let (old, new) = (players.old.value(&formula), players.new.value(&formula));
@@ -253,7 +253,6 @@ impl Playable for ComparedPlayers<'_> {
     }
 
     fn player(&self) -> &Player {
-self.case.players.side(self.is_old).0
-}
-
+        self.case.players.side(self.is_old).0
+    }
 }

@@ -89,7 +89,6 @@ pub trait MessageServer {
     /// Adds a client that owns these actors, and returns its number and the client.
     fn join(&mut self, owns: &[ActorNumber]) -> (u32, CoreClient);
 
-    /// Forgets a client.
     fn leave(&mut self, client: u32);
 
     /// Has a client predict a request, and gives its key. The server only turns actors' numbers into handles.
@@ -101,7 +100,6 @@ pub trait MessageServer {
     /// Runs the first request that is due now. The outcome's refusal is why it was rejected.
     fn serve_next(&mut self) -> Option<(RequestKey, Outcome)>;
 
-    /// The next update for a client.
     fn update(&mut self, client: u32) -> Vec<u8>;
 
     /// Whether a step has run that a client is not known to have heard of.
@@ -122,11 +120,8 @@ pub trait ServerModel {
 
 /// A client's request that the server is to run now.
 pub struct DueRequest<'a> {
-    /// Its client and prediction key.
     pub key: RequestKey,
-    /// The actors that the client owns.
     pub owns: &'a [ActorNumber],
-    /// What it asks.
     pub request: &'a Request<ActorNumber>,
     /// The client's clock when it was made.
     pub stamp: Micros,

@@ -1,12 +1,12 @@
 //! Mutates saves and messages and repairs their checksums, for the `restore` and `messages` targets.
 
-use crate::run::{Engines, Laws, Options};
 use super::failure::{Failure, with_natives_noted};
-use crate::wording::comment;
 use crate::engines::{CoreEngine, Engine, Tracing, compile_rules, seal};
 use crate::explore::generate::{self, Focus};
 use crate::explore::shrink::{Reach, shrink_while};
 use crate::panics::guarded;
+use crate::run::{Engines, Laws, Options};
+use crate::wording::comment;
 use gas_core::Rules;
 use gas_schema::{Micros, Scenario, Step};
 

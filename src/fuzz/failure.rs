@@ -1,12 +1,12 @@
 //! A fuzz target's failure, and how it is reported to libFuzzer or `gas fuzz`.
 
-use crate::wording::comment;
 use crate::explore::generate;
 use crate::explore::shrink::{Reach, shrink_finding};
 use crate::flaws::Finding;
 use crate::panics::Panic;
 use crate::run::{Options, write_whole};
-use gas_schema::{Expectation, Scenario, Step};
+use crate::wording::comment;
+use gas_schema::Scenario;
 use std::{env, fmt, path::Path, sync::OnceLock};
 
 /// Set by `gas fuzz` to the directory in which a target leaves the first input of each failure, and goes on.
@@ -43,11 +43,8 @@ impl Failure {
     pub(super) fn of_finding_within(scenario: &Scenario, finding: &Finding, options: Options, reach: Reach) -> Self {
         let (scenario, found) = (scenario.clone(), finding.clone());
         Self::new(&finding.kind.to_string(), &finding.rule, move || {
-            let mut shrunk = shrink_finding(&scenario, &found, &options, reach);
-            if !found.fails_run() {
-                shrunk.scenario.lines.push(Step::Expect(None, Expectation::No(found.kind)).into());
-            }
-            format!("{}{}", comment(&shrunk.finding), with_natives_noted(&shrunk.scenario))
+            let shrunk = shrink_finding(&scenario, &found, &options, reach);
+            format!("{}{}", comment(&shrunk.finding), with_natives_noted(&shrunk.failing_scenario()))
         })
     }
 
@@ -95,7 +92,6 @@ impl fmt::Debug for Failure {
 }
 
 impl std::error::Error for Failure {}
-
 
 pub(super) fn with_natives_noted(scenario: &Scenario) -> String {
     let note = "It needs a native callback, which no file can hold, so `gas run` cannot replay it.";

@@ -14,15 +14,11 @@ pub(crate) use user_rules::UserRulesTarget;
 
 use crate::explore::generate::{self, Focus};
 use crate::panics::guarded;
-use std::fmt;
 
 /// One of the fuzz targets in `fuzz/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Target {
-    /// Cases with [`Focus::Aggregator`].
     Aggregator,
-    /// Cases with [`Focus::Stacking`].
     Stacking,
     /// Cases with [`Focus::Effects`] or [`Focus::BaseAndCurrent`].
     Effects,
@@ -30,7 +26,6 @@ pub enum Target {
     Parse,
     /// Cases with [`Focus::Abilities`] or [`Focus::Loose`].
     Abilities,
-    /// Cases with [`Focus::Prediction`].
     Prediction,
     /// Requests and updates that are damaged, and then given a right checksum.
     Messages,
@@ -39,33 +34,6 @@ pub enum Target {
 }
 
 impl Target {
-    /// Every target.
-    pub const ALL: &[Self] = &[
-        Self::Aggregator,
-        Self::Stacking,
-        Self::Effects,
-        Self::Parse,
-        Self::Abilities,
-        Self::Prediction,
-        Self::Messages,
-        Self::Restore,
-    ];
-
-    /// The name that `cargo fuzz run` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Aggregator => "aggregator",
-            Self::Stacking => "stacking",
-            Self::Effects => "effects",
-            Self::Parse => "parse",
-            Self::Abilities => "abilities",
-            Self::Prediction => "prediction",
-            Self::Messages => "messages",
-            Self::Restore => "restore",
-        }
-    }
-
-    /// Tries one input.
     pub fn try_input(self, bytes: &[u8]) -> Result<(), Failure> {
         guarded(|| self.unguarded(bytes)).unwrap_or_else(|panic| Err(Failure::of_panic(panic, bytes)))
     }
@@ -90,12 +58,6 @@ impl Target {
             Self::Messages => messages::try_input(bytes),
             Self::Restore => restore::try_input(bytes),
         }
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

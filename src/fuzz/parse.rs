@@ -1,13 +1,13 @@
 //! The `parse` target: any bytes are refused with a diagnostic that renders, or load, print, load again and play.
 
-use super::failure::{Failure};
-use crate::wording::comment;
+use super::failure::Failure;
 use crate::explore::generate;
 use crate::explore::shrink::{self, Reach, shrink_while};
 use crate::flaws::Fault;
 use crate::laws::{Law, check_text_law};
 use crate::panics::guarded;
 use crate::run;
+use crate::wording::comment;
 use gas_schema::{Loader, Scenario};
 use std::path::Path;
 

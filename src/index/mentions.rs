@@ -60,15 +60,20 @@ pub(crate) struct RuleMentions {
 
 impl RuleMentions {
     pub fn of(rules: &RuleIndex) -> Self {
-        fn each<'a, T>(rules: &'a RuleIndex, items: &'a [T], walk: fn(&mut MentionCollector<'a>, &'a T)) -> Vec<Mentions> {
-items.iter().map(|item| MentionCollector::over(rules, |collector| walk(collector, item))).collect()
-}
-Self {
-effects: each(rules, &rules.effects, MentionCollector::effect),
-abilities: each(rules, &rules.abilities, MentionCollector::ability),
-attributes: MentionCollector::over(rules, |all| rules.attributes().for_each(|it| all.attribute(it))),
-invariants: each(rules, &rules.invariants, |collector, (_, holds)| collector.formula(holds)),
-} }
+        fn each<'a, T>(
+            rules: &'a RuleIndex,
+            items: &'a [T],
+            walk: fn(&mut MentionCollector<'a>, &'a T),
+        ) -> Vec<Mentions> {
+            items.iter().map(|item| MentionCollector::over(rules, |collector| walk(collector, item))).collect()
+        }
+        Self {
+            effects: each(rules, &rules.effects, MentionCollector::effect),
+            abilities: each(rules, &rules.abilities, MentionCollector::ability),
+            attributes: MentionCollector::over(rules, |all| rules.attributes().for_each(|it| all.attribute(it))),
+            invariants: each(rules, &rules.invariants, |collector, (_, holds)| collector.formula(holds)),
+        }
+    }
 
     pub fn all(&self) -> impl Iterator<Item = &Mentions> {
         self.effects.iter().chain(&self.abilities).chain([&self.attributes]).chain(&self.invariants)
@@ -116,10 +121,10 @@ impl<'a> MentionCollector<'a> {
             Part::Formula(_, formula) => self.formula(formula),
             Part::Script(_, script) => self.script(script),
             Part::Query(QuerySubject::Actor | QuerySubject::TargetTags, query) => {
-                tests(query, &mut self.found.actor_tests)
+                collect_tag_tests(query, &mut self.found.actor_tests)
             }
             Part::Query(QuerySubject::EffectLabels | QuerySubject::SourceTags, query) => {
-                tests(query, &mut self.found.spec_tests);
+                collect_tag_tests(query, &mut self.found.spec_tests);
             }
             Part::Reference(DefinitionKind::Effect, effect) => {
                 self.found.applies.push(Application { effect: effect.clone(), passed: Vec::new() });
@@ -139,7 +144,8 @@ impl<'a> MentionCollector<'a> {
                 Action::Output(attribute, ..) => self.found.writes.push(attribute.clone()),
                 Action::Play(montage, _) => self.found.montages.push(montage.clone()),
                 Action::Apply(effect, ..) | Action::Hold(effect, ..) | Action::Launch(effect, _) => {
-                    let caller = |it: &Argument| if let Argument::Caller(name, _) = it { Some(name.clone()) } else { None };
+                    let caller =
+                        |it: &Argument| if let Argument::Caller(name, _) = it { Some(name.clone()) } else { None };
                     let passed = statement.arguments().iter().filter_map(caller).collect();
                     self.found.applies.push(Application { effect: effect.clone(), passed });
                 }
@@ -160,7 +166,7 @@ impl<'a> MentionCollector<'a> {
 
     fn selector(&mut self, selector: &Selector) {
         if let Selector::Labels(query) = selector {
-            tests(query, &mut self.found.spec_tests);
+            collect_tag_tests(query, &mut self.found.spec_tests);
         }
     }
 
@@ -171,9 +177,9 @@ impl<'a> MentionCollector<'a> {
             native.reads.iter().for_each(|read| self.formula(&read.body));
             native.actions.iter().for_each(|action| self.script(&action.body));
             for waits in &native.waits {
-self.waits(&waits.body);
-waits.body.iter().filter_map(Wait::formula).for_each(|formula| self.formula(formula));
-}
+                self.waits(&waits.body);
+                waits.body.iter().filter_map(Wait::formula).for_each(|formula| self.formula(formula));
+            }
         }
     }
 
@@ -181,14 +187,14 @@ waits.body.iter().filter_map(Wait::formula).for_each(|formula| self.formula(form
         match &formula.term {
             Term::Number(number) => self.found.numbers.push(*number),
             Term::Read(read) => self.found.reads.push(read.attribute.clone()),
-            
+
             Term::Curve(name, _) => {
                 self.found.uses.push(name.clone());
                 let keys = self.rules.curve(name).into_iter().flat_map(|curve| &curve.keys);
-self.found.numbers.extend(keys.map(|&(x, _)| x));
-}
-Term::Caller(name, default) => self.found.callers.push((name.clone(), default.is_some())),
-Term::Named(name) => {
+                self.found.numbers.extend(keys.map(|&(x, _)| x));
+            }
+            Term::Caller(name, default) => self.found.callers.push((name.clone(), default.is_some())),
+            Term::Named(name) => {
                 self.found.uses.push(name.clone());
                 if let Some(body) = self.rules.formula(name).filter(|_| !self.followed_formulas.contains(&name)) {
                     self.followed_formulas.push(name);
@@ -196,22 +202,22 @@ Term::Named(name) => {
                 }
             }
             Term::Native(name) => self.native(name),
-            Term::Has(_, query) => tests(query, &mut self.found.actor_tests),
-            Term::SpecHas(query) => tests(query, &mut self.found.spec_tests),
+            Term::Has(_, query) => collect_tag_tests(query, &mut self.found.actor_tests),
+            Term::SpecHas(query) => collect_tag_tests(query, &mut self.found.spec_tests),
             Term::Count(_, tag) => self.found.actor_tests.push(TagTest { tag: tag.clone(), exact: false }),
             Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),
             _ => {}
-}
-formula.children().into_iter().for_each(|child| self.formula(child));
+        }
+        formula.children().into_iter().for_each(|child| self.formula(child));
     }
 }
 
 /// Adds the tags that a query asks about.
-pub(crate) fn tests(query: &Query, found: &mut Vec<TagTest>) {
+pub(crate) fn collect_tag_tests(query: &Query, found: &mut Vec<TagTest>) {
     match query {
         Query::Tag(tag) => found.push(TagTest { tag: tag.clone(), exact: false }),
         Query::Exact(tag) => found.push(TagTest { tag: tag.clone(), exact: true }),
-        Query::Not(inner) => tests(inner, found),
-        Query::All(parts) | Query::Any(parts) => parts.iter().for_each(|part| tests(part, found)),
+        Query::Not(inner) => collect_tag_tests(inner, found),
+        Query::All(parts) | Query::Any(parts) => parts.iter().for_each(|part| collect_tag_tests(part, found)),
     }
 }

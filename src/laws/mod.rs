@@ -25,8 +25,8 @@ use std::collections::BTreeSet;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub(crate) enum Law {
-    BaseAndCurrent, Bounds, Stacks, Tags, Exclusion, Endings, Time, Refusal, Asking, Gifts, Distance, Leaks, Copies, Text,
-    History, View, Prophecy, Cues, Delivery,
+    BaseAndCurrent, Bounds, Stacks, Tags, Exclusion, Endings, Time, Refusal, Asking, Gifts, Distance, Leaks, Copies,
+    Text, History, View, Prophecy, Cues, Delivery,
 }
 
 impl Law {
@@ -61,11 +61,13 @@ impl LawInputs {
             };
         }
         let mut note = |part: Part| {
-if let Part::Reference(DefinitionKind::Effect, effect) = part { applied.insert(effect.clone()); }
-};
-rules.effects.iter().for_each(|effect| visit::fields(effect, &mut note));
-rules.abilities.iter().for_each(|ability| visit::fields(ability, &mut note));
-let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
+            if let Part::Reference(DefinitionKind::Effect, effect) = part {
+                applied.insert(effect.clone());
+            }
+        };
+        rules.effects.iter().for_each(|effect| visit::fields(effect, &mut note));
+        rules.abilities.iter().for_each(|ability| visit::fields(ability, &mut note));
+        let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
         let only_held = held.difference(&applied).filter(|name| !given(name)).cloned().collect();
         let callers: BTreeSet<_> = rules.vocabulary().callers.into_iter().collect();
         Self { applied, held, only_held, callers: callers.into_iter().map(|name| (name, 3.0)).collect() }

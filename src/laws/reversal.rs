@@ -8,7 +8,7 @@ use crate::laws::Law;
 use gas_schema::{AbilitySet, ActorNumber, ActorState, Command, Effect, Happening, Inputs, Name, Outcome, State};
 
 /// A lasting modifier never changes a base, and removing it restores every value, unless another rule acts on it.
-pub(crate) fn modifiers_come_off(
+pub(crate) fn check_apply_and_remove(
     case: &LawContext<'_>,
     world: &dyn Engine,
     before: &State,
@@ -70,7 +70,7 @@ fn others_acted(case: &LawContext<'_>, outcome: &Outcome, removals: usize) -> bo
 }
 
 /// KIT-1: giving a set and taking it back leaves no attribute set, grant or lasting effect of its own.
-pub(crate) fn gifts_come_back(
+pub(crate) fn check_give_and_take(
     case: &LawContext<'_>,
     world: &dyn Engine,
     before: &State,

@@ -192,7 +192,7 @@ fn a_buff_that_writes_the_base_or_stays_breaks_base_and_current() {
     let player = player();
     let (case, actor) = (case(&player), Name::from("b"));
     let tough = case.rules.effect(&"Tough".into()).unwrap();
-    let law = |world: Faulty| broken(reversal::modifiers_come_off(&case, &world, player.state(), tough, &actor));
+    let law = |world: Faulty| broken(reversal::check_apply_and_remove(&case, &world, player.state(), tough, &actor));
     assert_eq!(law(sound()), None);
     let writes_base = |world: &mut Oracle, asked: &Command| {
         world.run(&command("set b.Health 110"));
@@ -214,7 +214,7 @@ fn an_attribute_set_grant_or_effect_left_behind_breaks_gifts() {
     let player = player();
     let (case, actor) = (case(&player), (ActorNumber(1), &Name::from("b")));
     for set in &case.rules.ability_sets {
-        let law = |world: Faulty| broken(reversal::gifts_come_back(&case, &world, player.state(), set, actor));
+        let law = |world: Faulty| broken(reversal::check_give_and_take(&case, &world, player.state(), set, actor));
         assert_eq!(law(sound()), None);
         assert_eq!(law(Faulty { run: never_takes_away, ..sound() }).unwrap(), "Gifts");
     }
@@ -227,7 +227,12 @@ fn a_write_that_spills_onto_a_stranger_breaks_distance() {
     let law = |world: Faulty| {
         let mut written = world.clone();
         commands.iter().for_each(|command| drop(written.run(command)));
-        broken(distance::order_does_not_matter(&case(&player), Box::new(world), commands.each_ref(), &written.observe()))
+        broken(distance::order_does_not_matter(
+            &case(&player),
+            Box::new(world),
+            commands.each_ref(),
+            &written.observe(),
+        ))
     };
     assert_eq!(law(sound()), None);
     let spills = |world: &mut Oracle, asked: &Command| {
@@ -276,7 +281,5 @@ fn a_subject_with_no_trace_is_compared_with_a_reference_that_has_one() {
     };
     assert_eq!(compare(sound()), Ok(()));
     let only_spawns = Faulty { run: |world, _| world.run(&command("spawn a")), ..sound() };
-assert!(compare(only_spawns).unwrap_err()
-            .starts_with("the states differ")
-    );
+    assert!(compare(only_spawns).unwrap_err().starts_with("the states differ"));
 }

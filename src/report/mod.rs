@@ -17,7 +17,6 @@ use timeline::{Line, Problem, Timeline};
 pub struct Report {
     /// The page. It loads nothing, and the same run gives the same text.
     pub html: String,
-    /// The result of playing the scenario.
     pub playthrough: Playthrough,
     /// The number in the file of the line at which the drawing stops, if the run is too long to draw whole.
     pub cut_at_line: Option<usize>,

@@ -36,7 +36,7 @@ impl Tracks {
             if tracks.last.as_ref() != actor {
                 tracks.last = actor.cloned();
                 changes += tracks.extend_curves(timeline, step, side, number);
-                changes += tracks.turn_bars(timeline, step, side, number);
+                changes += tracks.update_bars(timeline, step, side, number);
             }
         }
         for entry in entries {
@@ -76,7 +76,7 @@ impl ActorTracks {
     }
 
     /// Ends the bars that changed, starts bars for what is new, and returns the number of both.
-    fn turn_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
+    fn update_bars(&mut self, timeline: &mut Timeline, step: StepId, side: Side, number: ActorNumber) -> usize {
         let (mut fresh, before) = (self.last.as_ref().map(bar_contents).unwrap_or_default(), self.open.len());
         // Bars are matched newest first, since among identical ones it is the oldest that ends.
         for place in std::mem::take(&mut self.open).into_iter().rev() {

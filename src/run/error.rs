@@ -11,7 +11,6 @@ use std::fmt;
 pub struct Unmet {
     /// Its line, counted from 0 among the scenario's lines.
     pub line: usize,
-    /// The line as text.
     pub expected: String,
     /// Expected beside actual, for each part that fails.
     pub actual: Vec<String>,
@@ -23,24 +22,18 @@ pub struct Unmet {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PlayError {
-    /// The rules are refused.
     Invalid(Vec<Diagnostic>),
     /// Only one of the engines refuses the rules, or one panics on them.
     Disputed(Box<Finding>),
     /// The case passes [`Options::max_steps`](super::Options::max_steps).
     StepLimit {
-        /// The line at which it does.
         line: usize,
-        /// The limit.
         limit: u64,
         /// What was found until then.
         findings: Vec<Finding>,
     },
-    /// A line that cannot be played.
     Unplayable {
-        /// The line, counted from 0.
         line: usize,
-        /// Why it cannot be played.
         reason: String,
     },
 }

@@ -111,8 +111,8 @@ fn try_on_copies(case: &LawContext<'_>, host: &Host, effort: Effort, random: &mu
     let effects = pick(rules.effects.iter().filter(|effect| has_lasting_modifiers(effect)), effort, random);
     let sets = pick(rules.ability_sets.iter(), effort, random);
     for actor in actors {
-        effects.iter().try_for_each(|effect| laws::modifiers_come_off(case, world, state, effect, actor.1))?;
-        sets.iter().try_for_each(|set| laws::gifts_come_back(case, world, state, set, actor))?;
+        effects.iter().try_for_each(|effect| laws::check_apply_and_remove(case, world, state, effect, actor.1))?;
+        sets.iter().try_for_each(|set| laws::check_give_and_take(case, world, state, set, actor))?;
     }
     Ok(())
 }

@@ -13,7 +13,6 @@ use std::path::{Path, PathBuf};
 /// Rules or a scenario that were read and checked, with the files that they came from.
 #[derive(Clone)]
 pub struct Loaded<T> {
-    /// What was read.
     pub value: T,
     sources: Sources,
     files: Vec<PathBuf>,

@@ -21,7 +21,6 @@ pub enum Engines {
 /// scenario's seed picks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Laws {
-    /// No law is tried.
     Off,
     /// The costly laws are tried at one step in eight.
     Sampled,
@@ -33,9 +32,7 @@ pub enum Laws {
 /// How a case is played. The default is what `gas run` does.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Which engines play.
     pub engines: Engines,
-    /// How hard the laws are tried.
     pub laws: Laws,
     /// The most steps, timers included.
     pub max_steps: u64,

@@ -35,7 +35,7 @@ pub struct Player {
     pub(super) network: Network,
     laws: LawSchedule,
     record: LineRecord,
-    unseen: UncheckedRefusals,
+    unchecked_refusals: UncheckedRefusals,
     result: Playthrough,
     lines: usize,
     over: bool,
@@ -52,7 +52,7 @@ impl Player {
             network: Network::new(seed),
             laws: LawSchedule::new(seed),
             record: LineRecord::default(),
-            unseen: UncheckedRefusals::default(),
+            unchecked_refusals: UncheckedRefusals::default(),
             result: Playthrough::default(),
             lines: 0,
             over: false,
@@ -188,7 +188,12 @@ impl Player {
             Step::Explain(actor, attribute) => self.record.explained = Some(self.explain(actor, attribute)),
             Step::Until(..) | Step::Expect(..) => {}
         }
-        self.unseen.note(self.host.judge.findings.line, step, self.record.refusal, &self.host.last.outcomes);
+        self.unchecked_refusals.note(
+            self.host.judge.findings.line,
+            step,
+            self.record.refusal,
+            &self.host.last.outcomes,
+        );
         self.network.after_line(&mut self.host)?;
         Ok(self.laws.after_line(&mut self.host)?)
     }
@@ -227,7 +232,7 @@ impl Player {
         };
         let actual = judge(expectation, &scope, last, self.findings());
         if let Expectation::Refused(_) = expectation {
-            self.unseen.see_last();
+            self.unchecked_refusals.see_last();
         }
         self.fail(step, actual);
         Ok(())
@@ -237,7 +242,7 @@ impl Player {
         if !actual.is_empty() {
             // Earlier refusals are not listed for `sync` or `expect no`, whose failures state their own cause.
             let has_cause = matches!(step, Step::Sync | Step::Expect(_, Expectation::No(_)));
-            let refused = if has_cause { Vec::new() } else { self.unseen.latest() };
+            let refused = if has_cause { Vec::new() } else { self.unchecked_refusals.latest() };
             let line = self.host.judge.findings.line;
             self.record.unmet = Some(Unmet { line, expected: step.to_string(), actual, refused });
         }

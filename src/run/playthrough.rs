@@ -10,7 +10,6 @@ use gas_schema::Name;
 pub struct Playthrough {
     /// The distinct findings, in the order raised.
     pub findings: Vec<Finding>,
-    /// The expectations that do not hold.
     pub unmet: Vec<Unmet>,
     /// What each `measure` recorded, in order.
     pub measures: Vec<(Name, f32)>,

@@ -82,7 +82,7 @@ fn load(rules: &RuleSet, vocabulary: &Vocabulary, options: &Options) -> Result<L
     let (core, oracle) = match (CoreEngine::load(rules, vocabulary), oracle.transpose()) {
         (Ok(core), Ok(oracle)) => (core, oracle),
         (Ok(_), Err(why)) => return disputed("oracle", &why),
-        (Err(why), Ok(Some(_))) if is_the_oracles_business(rules) => return disputed("engine", &why),
+        (Err(why), Ok(Some(_))) if is_refused_for_shared_parts(rules) => return disputed("engine", &why),
         (Err(why), _) => return Err(PlayError::Invalid(why)),
     };
     let mut references: Vec<Box<dyn Engine>> = oracle.into_iter().map(|oracle| Box::new(oracle) as _).collect();
@@ -93,7 +93,7 @@ fn load(rules: &RuleSet, vocabulary: &Vocabulary, options: &Options) -> Result<L
 }
 
 /// Whether gas-core still refuses the rules without the parts that the oracle ignores: invariants, `[check]`, `tags`.
-fn is_the_oracles_business(rules: &RuleSet) -> bool {
+fn is_refused_for_shared_parts(rules: &RuleSet) -> bool {
     let bare = RuleSet { invariants: Vec::new(), check: Default::default(), tags: Vec::new(), ..rules.clone() };
     CoreEngine::load(&bare, &Vocabulary::default()).is_err()
 }

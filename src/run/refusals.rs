@@ -14,7 +14,6 @@ pub struct Refused {
     pub line: usize,
     /// The ability or effect that a request tried, if it was not the step itself that was refused.
     pub subject: Option<Name>,
-    /// Why it was refused.
     pub reason: Refusal,
 }
 

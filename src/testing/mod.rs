@@ -96,8 +96,8 @@ impl Suite {
         assert!(self.plan.cases != Some(0) && self.plan.steps != 0, "a search of no cases, or no steps, cannot fail");
         let loaded = self.rules(rules.as_ref());
         let mut check = Check::new(&loaded.value);
-(check.plan, check.options) = (self.plan.clone(), Options { laws: check.options.laws, ..self.options.clone() });
-let report = or_fail(check.run());
+        (check.plan, check.options) = (self.plan.clone(), Options { laws: check.options.laws, ..self.options.clone() });
+        let report = or_fail(check.run());
         let text = report.to_text(loaded.sources(), &[]);
         assert!(report.holds(), "{} has a flaw\n\n{text}", rules.as_ref().display());
         println!("{text}");

@@ -1,11 +1,10 @@
 //! Tests the output, saved findings and exit statuses of `gas check`.
 
-use super::{project_file};
 use crate::folder::{Folder, folder};
 use std::fs;
 
 fn overheal() -> String {
-    fs::read_to_string(project_file("examples/overheal/rules.toml")).unwrap()
+    fs::read_to_string("examples/overheal/rules.toml").unwrap()
 }
 
 #[test]

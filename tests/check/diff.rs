@@ -1,6 +1,5 @@
 //! Tests what `gas diff` counts as a difference, and the command's output.
 
-use super::{project_file};
 use crate::folder::{Folder, folder};
 use gas_harness::check::SearchPlan;
 use gas_harness::diff::{Diff, Report};
@@ -35,7 +34,7 @@ fn edited(edits: &[(&str, &str)]) -> String {
 
 fn diff(old: &str, new: &str) -> Report {
     let plan = SearchPlan { cases: Some(100), ..SearchPlan::default() };
-Diff::new(&old.parse().unwrap(), &new.parse().unwrap(), plan).run().unwrap()
+    Diff::new(&old.parse().unwrap(), &new.parse().unwrap(), plan).run().unwrap()
 }
 
 fn changes(report: &Report) -> Vec<String> {
@@ -44,7 +43,7 @@ fn changes(report: &Report) -> Vec<String> {
 
 #[test]
 fn a_file_is_the_same_as_itself() {
-    let rules = project_file("examples/souls/rules.toml");
+    let rules = std::path::absolute("examples/souls/rules.toml").unwrap();
     folder(&[]).gas(&["diff", rules.to_str().unwrap(), rules.to_str().unwrap()], 0);
 }
 
@@ -121,8 +120,8 @@ fn a_rule_that_only_one_side_has_is_shown_on_that_side() {
 #[test]
 fn the_result_does_not_depend_on_the_threads() {
     let (old, new) = (RULES.parse().unwrap(), edited(&[("-20", "-21")]).parse().unwrap());
-let on = |jobs| Diff::new(&old, &new, SearchPlan { jobs, ..SearchPlan::default() }).run().unwrap();
-assert_eq!(on(1), on(4));
+    let on = |jobs| Diff::new(&old, &new, SearchPlan { jobs, ..SearchPlan::default() }).run().unwrap();
+    assert_eq!(on(1), on(4));
 }
 
 #[test]

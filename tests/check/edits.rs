@@ -1,6 +1,5 @@
 //! Tests that `gas diff` shows each one-field edit to an example game in at most 8 steps.
 
-use super::project_file;
 use gas_harness::diff::Diff;
 use gas_harness::run::{Options, play};
 use gas_schema::{RuleSet, Scenario};
@@ -9,7 +8,7 @@ use std::fs;
 /// Each edit is the text to replace, what replaces it, and the key that `gas diff` must name.
 #[track_caller]
 fn each_is_shown_in_8_steps(game: &str, edits: &[(&str, &str, &str)]) {
-    let text = fs::read_to_string(project_file(&format!("examples/{game}/rules.toml"))).unwrap();
+    let text = fs::read_to_string(format!("examples/{game}/rules.toml")).unwrap();
     let old: RuleSet = text.parse().unwrap();
     for (from, to, key) in edits {
         assert!(text.contains(from), "{from}");

@@ -31,14 +31,14 @@ fn the_result_does_not_depend_on_the_threads() {
 #[test]
 fn shards_of_generated_cases_add_up_to_the_whole_run() {
     let check = Check::generated(Focus::Effects).cases(50);
-    let shards = [1, 2, 3].map(|index| without_elapsed(check.clone().with(|it| it.plan.shard = Shard::new(index, 3).unwrap())));
+    let shards =
+        [1, 2, 3].map(|index| without_elapsed(check.clone().with(|it| it.plan.shard = Shard::new(index, 3).unwrap())));
     assert_eq!(shards.each_ref().map(|shard| shard.cases), [17, 17, 16]);
     assert_eq!(shards.iter().map(|shard| shard.steps).sum::<u64>(), without_elapsed(check).steps);
 }
 
 #[test]
 fn a_search_that_is_stopped_keeps_what_it_found() {
-    
     let check = Check::new(&rules_at("examples/overheal/rules.toml")).cases(u64::MAX);
     let report = check.run_with(|progress| check.plan.stop.store(progress.findings > 0, Ordering::Relaxed)).unwrap();
     assert!(report.interrupted);
@@ -119,7 +119,11 @@ fn an_invariant_in_rust_is_checked_and_shrunk() {
     let rich = Invariant::new("mana_lasts", |actor| actor.current("Mana") > 10.0);
     let check = Check::new(&rules_at("examples/arpg/rules.toml")).with(|it| it.options.invariants.push(rich));
     let report = check.cases(200).run().unwrap();
-    assert_eq!((report.findings[0].finding.rule.as_str(), report.findings[0].scenario.length()), ("mana_lasts", 4), "{report}");
+    assert_eq!(
+        (report.findings[0].finding.rule.as_str(), report.findings[0].scenario.length()),
+        ("mana_lasts", 4),
+        "{report}"
+    );
 }
 
 #[test]
@@ -132,6 +136,6 @@ fn rules_that_are_refused_are_an_error() {
 fn a_case_is_as_long_as_it_is_allowed_to_be() {
     let rules = "[attributes.A]\nX = 0\n[check]\nset = ['X']";
     let check = Check::new(&rules.parse().unwrap()).cases(1);
-let steps = |most| check.clone().with(|it| it.plan.steps = most).run().unwrap().steps;
+    let steps = |most| check.clone().with(|it| it.plan.steps = most).run().unwrap().steps;
     assert!(steps(10) <= 10 && steps(20_000) > 2000, "{} and {}", steps(10), steps(20_000));
 }

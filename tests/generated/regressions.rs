@@ -5,7 +5,7 @@ use std::path::Path;
 
 #[test]
 fn every_regression_passes() {
-    for path in find_scenarios(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/regressions")]).unwrap() {
+    for path in find_scenarios(&["tests/regressions".into()]).unwrap() {
         let scenario = load_scenario(&path).unwrap_or_else(|error| panic!("{error}")).value;
         let played = play(&scenario, &Options::default()).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         assert!(played.passes(), "{}: {:#?} {:#?}", path.display(), played.findings, played.unmet);

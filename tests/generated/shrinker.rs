@@ -1,5 +1,6 @@
 //! Tests the shrinker and `gas shrink`.
 
+use crate::folder::folder;
 use gas_harness::explore::generate::{self, Focus, strategy};
 use gas_harness::explore::shrink::{Reach, shrink_failure, shrink_while};
 use gas_harness::laws::check_text_law;
@@ -7,7 +8,6 @@ use gas_harness::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::{Happening, Loader, Scenario};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use std::path::Path;
-use crate::folder::folder;
 
 const GAME: &str = r#"
 [attributes.Vitals]
@@ -69,7 +69,8 @@ fn random_steps(steps: usize, blows: u8) -> String {
 
 #[test]
 fn a_long_recording_with_a_late_flaw_shrinks_to_the_flaw() {
-    let steps = random_steps(5000, 2) + "wait 3\napply Chill to a2 from a1\nwait 0.5\napply Chill to a2 from a3\nwait 1\n";
+    let steps =
+        random_steps(5000, 2) + "wait 3\napply Chill to a2 from a1\nwait 0.5\napply Chill to a2 from a3\nwait 1\n";
     let unnumbered = |line: &String| line.replace("a0", "a").replace("a1", "a").replace("a2", "a").replace("a3", "a");
     assert_eq!(shrunk(&steps).iter().map(unnumbered).collect::<Vec<_>>(), ["spawn a", "apply Chill to a stacks=2"]);
 }
@@ -145,27 +146,27 @@ fn proptest_shrinks_with_the_same_shrinker() {
 fn proptest_finds_and_shrinks_a_flaw_in_a_games_own_rules() {
     let rules = scenario("").rules;
     let config = Config { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() };
-    let result = TestRunner::new(config).run(&strategy::cases_for(&rules), |case| {
+    let result = TestRunner::new(config).run(&strategy::cases_with(&rules, &Default::default(), 64), |case| {
         if case.findings().iter().any(|it| it.rule == "moves") { Err(TestCaseError::fail("frozen")) } else { Ok(()) }
     });
     let Err(TestError::Fail(_, case)) = result else { panic!("{result:?}") };
     assert_eq!((case.scenario.lines.len(), &case.scenario.rules), (2, &rules), "{case:?}");
 }
 
-
 #[test]
 fn the_command_prints_a_scenario_that_still_fails_and_spares_its_input() {
     let long = format!("{GAME}{}apply Chill to a1 stacks=5\n", random_steps(40, 2));
-let directory = folder(&[("long.gas", &long)]);
-let (short, _) = directory.gas(&["shrink", "long.gas"], 0);
-assert!(short.ends_with("---\nspawn a1\napply Chill to a1 stacks=2\n"), "{short}");
-directory.write("short.gas", &short);
-directory.gas(&["run", "short.gas"], 1);
-directory.gas(&["shrink", "long.gas", "-o", "long.gas"], 2);
-assert_eq!(directory.read("long.gas"), long); }
+    let directory = folder(&[("long.gas", &long)]);
+    let (short, _) = directory.gas(&["shrink", "long.gas"], 0);
+    assert!(short.ends_with("---\nspawn a1\napply Chill to a1 stacks=2\n"), "{short}");
+    directory.write("short.gas", &short);
+    directory.gas(&["run", "short.gas"], 1);
+    directory.gas(&["shrink", "long.gas", "-o", "long.gas"], 2);
+    assert_eq!(directory.read("long.gas"), long);
+}
 
 #[test]
 fn the_command_refuses_a_scenario_that_passes() {
     let (printed, said) = folder(&[("fine.gas", &format!("{GAME}spawn a\n"))]).gas(&["shrink", "fine.gas"], 2);
-assert!( printed.is_empty() && said.contains("fine.gas passes"), "{said}");
+    assert!(printed.is_empty() && said.contains("fine.gas passes"), "{said}");
 }

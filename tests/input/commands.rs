@@ -1,8 +1,8 @@
 //! Tests `gas import`, `gas schema` and `gas completions`.
 
 use super::fixture;
-use gas_schema::RuleSet;
 use crate::folder::{Printed, gas_command, outcome};
+use gas_schema::RuleSet;
 
 /// Runs `gas` in the sample project.
 fn gas_with(variables: &[(&str, &str)], arguments: &[&str]) -> Printed {
@@ -59,7 +59,7 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     let run = ["run", "../../../examples/shooter", "--trace"];
-for arguments in [&run[..], &["schema"], &["completions", "bash"], &["import", "Data/Damage.csv"], &["--help"]] {
+    for arguments in [&run[..], &["schema"], &["completions", "bash"], &["import", "Data/Damage.csv"], &["--help"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = gas_command(&fixture(""), arguments).stdout(writer).output().unwrap();

@@ -3,8 +3,8 @@
 mod commands;
 mod corrupted;
 mod diagnostics;
-mod json_schema;
 mod files;
+mod json_schema;
 mod limits;
 mod natives;
 mod places;
@@ -20,7 +20,7 @@ use std::{fs, io};
 
 /// Every rule file and scenario under `tests/cases`.
 fn cases() -> Vec<PathBuf> {
-    let (mut open, mut files) = (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")], Vec::new());
+    let (mut open, mut files) = (vec![PathBuf::from("tests/cases")], Vec::new());
     while let Some(path) = open.pop() {
         match fs::read_dir(&path) {
             Ok(entries) => open.extend(entries.flatten().map(|entry| entry.path())),

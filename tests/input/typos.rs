@@ -81,7 +81,7 @@ fn unreals_durations_for_instant_and_infinite_are_warned_of() {
 
 #[test]
 fn no_example_is_warned_of() {
-    for path in find_scenarios(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")]).unwrap() {
+    for path in find_scenarios(&["examples".into()]).unwrap() {
         assert_eq!(load_scenario(&path).unwrap().warnings(), "");
     }
 }

@@ -1,6 +1,6 @@
 //! Tests that the manual's relative links lead to files and headings that exist.
 
-use super::{Page, root};
+use super::Page;
 
 fn resolves(page: &Page, link: &str) -> bool {
     let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
@@ -9,7 +9,7 @@ fn resolves(page: &Page, link: &str) -> bool {
     }
     let name = page.name.rsplit_once('/').map_or(path.to_owned(), |(folder, _)| format!("{folder}/{path}"));
     let has_anchor = || anchor.is_empty() || Page::read(&name).anchors.iter().any(|it| it == anchor);
-    link.contains("://") || root().join(&name).exists() && has_anchor()
+    link.contains("://") || std::path::Path::new(&name).exists() && has_anchor()
 }
 
 fn broken(page: &Page) -> Vec<String> {

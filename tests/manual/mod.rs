@@ -23,10 +23,6 @@ use std::{fs, path::Path};
 
 const SHOWN_ONLY: [&str; 8] = ["sh", "text", "csv", "ini", "json", "yaml", "diff", "mermaid"];
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -43,8 +39,8 @@ fn copy(from: &Path, to: &Path) {
 fn start(page: &Page, folder: &Path) {
     match page.name.as_str() {
         "docs/tutorial.md" => {}
-        "docs/unreal.md" => copy(&root().join("tests/input/project"), folder),
-        _ => ["examples", "tests"].iter().for_each(|name| copy(&root().join(name), &folder.join(name))),
+        "docs/unreal.md" => copy(Path::new("tests/input/project"), folder),
+        _ => ["examples", "tests"].iter().for_each(|name| copy(Path::new(name), &folder.join(name))),
     }
 }
 
@@ -85,13 +81,13 @@ fn scenario(block: &Block, folder: &Path) -> Result<(), String> {
 
 fn excerpt(text: &str, path: &str) -> Result<(), String> {
     let trimmed = |text: &str| text.lines().map(|line| line.trim().replace("// ...", "...") + "\n").collect::<String>();
-    let whole = fs::read_to_string(root().join(path)).map_err(|error| format!("{path}: {error}"))?;
+    let whole = fs::read_to_string(path).map_err(|error| format!("{path}: {error}"))?;
     let fits = console::matches(&format!("...\n{}...", trimmed(text)), &trimmed(&whole));
     if fits { Ok(()) } else { Err(format!("these lines are not in {path}")) }
 }
 
 fn play(page: &Page, block: &Block, folder: &Path) -> Result<(), String> {
-    let doctested = || fs::read_to_string(root().join("src/manual.rs")).unwrap();
+    let doctested = || fs::read_to_string("src/manual.rs").unwrap();
     if let Some(path) = block.value("from") {
         return excerpt(&block.text, path);
     }
@@ -129,8 +125,8 @@ fn every_snippet_does_what_its_page_says() {
 #[test]
 #[cfg_attr(not(unix), ignore = "the commands are written for `sh`")]
 fn formats_md_lists_every_command_with_its_flags() {
-    let formats = fs::read_to_string(root().join("docs/formats.md")).unwrap();
-    let overview = console::run("gas -h", root()).1;
+    let formats = fs::read_to_string("docs/formats.md").unwrap();
+    let overview = console::run("gas -h", Path::new(".")).1;
     let listed = overview.split_once("Commands:\n").unwrap().1.lines().map_while(|line| line.split_whitespace().next());
     let (commands, mut missing): (Vec<_>, _) = (listed.filter(|&command| command != "help").collect(), Vec::new());
     assert!(commands.contains(&"check"));
@@ -139,7 +135,7 @@ fn formats_md_lists_every_command_with_its_flags() {
         let is_about = |row: &&str| row.starts_with(&usage) || row.starts_with("| `--") && row.contains(&mention);
         let words = formats.lines().filter(is_about).flat_map(|row| row.split([' ', '`', '[', ']']));
         let told: Vec<&str> = words.collect();
-        let help = console::run(&format!("gas {command} -h"), root()).1;
+        let help = console::run(&format!("gas {command} -h"), Path::new(".")).1;
         let options = help.lines().filter(|line| line.trim_start().starts_with('-'));
         let flags = options.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")));
         let wanted = flags.filter(|flag| !["--json", "--help"].contains(flag)).chain([command]);

@@ -1,6 +1,5 @@
 //! Parses a page of the manual into its code blocks, links and anchors.
 
-use super::root;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::fs;
 
@@ -40,16 +39,16 @@ impl Block {
 
 impl Page {
     pub fn all() -> Vec<Self> {
-        let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+        let docs = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().file_name());
         let mut names: Vec<_> = docs.map(|name| format!("docs/{}", name.display())).collect();
         names.push("README.md".into());
-        names.retain(|name| name.ends_with(".md") && root().join(name).exists());
+        names.retain(|name| name.ends_with(".md") && std::path::Path::new(name).exists());
         names.sort();
         names.iter().map(|name| Self::read(name)).collect()
     }
 
     pub fn read(name: &str) -> Self {
-        Self::parse(name, &fs::read_to_string(root().join(name)).unwrap())
+        Self::parse(name, &fs::read_to_string(name).unwrap())
     }
 
     pub fn parse(name: &str, markdown: &str) -> Self {

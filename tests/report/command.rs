@@ -1,9 +1,9 @@
 //! Tests the files, messages and exit statuses of `gas report`.
 
 use super::data_of;
+use crate::folder::{Folder, Printed, folder, gas};
 use serde_json::{Value, json};
 use std::{fs, process::Command};
-use crate::folder::{Folder, Printed, folder, gas};
 
 const RULES: &str = "[attributes.Vitals]\nHealth = 100\n[effects.Pulse]\nduration = \"infinite\"\nperiod = 0.001\n";
 

@@ -121,4 +121,3 @@ fn a_folder_with_no_scenario_is_no_success() {
     let (status, _, errors) = gas(folder(&[("rules.toml", RULES)]).path(), &["run", "."]);
     assert_eq!((status, errors.as_str()), (2, "error: there is no .gas file under .\n"));
 }
-

@@ -8,7 +8,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-
 const CARGO: &str = r#"#!/bin/sh
 echo "$*" >> cargo.log
 case "$1" in
@@ -42,7 +41,7 @@ fn package(targets: &[(&str, &str)]) -> Folder {
         // `sh` writes the script: another test's child could inherit our open file, and running it would then fail.
         let mut write = Command::new("sh");
         write.args(["-c", r#"printf %s "$1" > "$0""#, &path, text]).current_dir(root);
-assert!(write.status().unwrap().success());
+        assert!(write.status().unwrap().success());
         fs::set_permissions(root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
     };
     script("bin/cargo".into(), CARGO);
@@ -57,14 +56,13 @@ assert!(write.status().unwrap().success());
 fn command(package: &Folder, arguments: &str) -> Command {
     let path = format!("{}:{}", package.join("bin").display(), env::var("PATH").unwrap());
     let mut gas = gas_command(package.path(), &["fuzz"]);
-gas.env("PATH", path).args(arguments.split(' '));
+    gas.env("PATH", path).args(arguments.split(' '));
     gas
 }
 
 fn fuzz(package: &Folder, arguments: &str) -> (i32, String, String) {
     outcome(&mut command(package, arguments))
 }
-
 
 fn listing(package: &Folder, path: &str) -> Vec<String> {
     let entries = fs::read_dir(package.path().join(path)).unwrap();

@@ -2,15 +2,14 @@
 
 mod command;
 mod findings;
-mod network;
 mod fuzz;
+mod network;
 mod steps;
 mod traces;
 
 use gas_harness::run::{Options, Playthrough, play};
 use gas_schema::Loader;
-use std::{fs, path::Path, process::Command};
-use tempfile::TempDir;
+use std::path::Path;
 
 fn played_with(text: &str, options: &Options) -> Playthrough {
     play(&Loader::without_files().scenario_from(Path::new("case.gas"), text).unwrap().value, options).unwrap()

@@ -1,4 +1,4 @@
-//! Builds a copy of the workspace with the seeded engine under `target/bugs`, and runs searches in it.
+//! Builds a copy of the workspace with the seeded engine under `target/seeded-bugs`, and runs searches in it.
 
 use crate::catalog::{BUG_VARIABLE, seeded_files};
 use crate::detection::{BugSearch, Detection};
@@ -16,7 +16,7 @@ pub struct SeededCopy {
 impl SeededCopy {
     pub fn build() -> io::Result<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let (engine, folder) = (root.join("gas-core/src"), root.join("target/bugs"));
+        let (engine, folder) = (root.join("gas-core/src"), root.join("target/seeded-bugs"));
         let seeded = seeded_files(&engine).map_err(io::Error::other)?;
         let seeded = seeded.into_iter().map(|(file, text)| (engine.join(file), text)).collect();
         COPIED.iter().try_for_each(|name| copy(&root.join(name), &folder.join(name), &seeded))?;
@@ -32,7 +32,7 @@ impl SeededCopy {
         let program = self.folder.join(format!("target/debug/examples/seeded-bugs{}", env::consts::EXE_SUFFIX));
         let output = Command::new(program).arg(serde_json::to_string(search)?).env(BUG_VARIABLE, bug).output()?;
         let died =
-            |_| io::Error::other(format!("the hunt for {bug} died: {}", String::from_utf8_lossy(&output.stderr)));
+            |_| io::Error::other(format!("the search for {bug} died: {}", String::from_utf8_lossy(&output.stderr)));
         serde_json::from_slice(&output.stdout).map_err(died)
     }
 }

@@ -37,8 +37,7 @@ fn what_it_writes_passes_at_once() {
 fn the_manual_shows_what_a_stack_limit_really_moves() {
     let root = folder(&[]);
     assert_eq!(gas(root.path(), &["init", "."]).0, 0);
-    let (rules, trace) =
-        (root.join("rules.toml"), || game::suite().trace(root.join("scenarios/fireball.gas")));
+    let (rules, trace) = (root.join("rules.toml"), || game::suite().trace(root.join("scenarios/fireball.gas")));
     let old = trace();
     fs::write(&rules, fs::read_to_string(&rules).unwrap().replace("limit = 3", "limit = 2")).unwrap();
     let new = trace();

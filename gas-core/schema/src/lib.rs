@@ -18,7 +18,7 @@
 //! The types that mirror a file ([`RuleSet`], [`Scenario`] and their parts) and a run ([`State`], [`Entry`]) are
 //! open, and gain fields and variants as the format does. gas-core and the oracle take each rule type apart in full, so
 //! that neither compiles until it handles a new field. Your own code should treat them as growing: parse text, or end
-//! literals in `..Default::default()` and patterns in `..` or `_`. Code written so keeps working in every later release.
+//! literals in `..Default::default()` and patterns in `..` or `_`. Such code keeps working in every later release.
 //!
 //! Items that these pages hide are internal to gas-core, gas-oracle and gas-harness, and may change in any release.
 #![forbid(unsafe_code)]

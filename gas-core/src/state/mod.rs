@@ -75,7 +75,7 @@ pub(crate) struct State {
     pub actors: Vec<ActorData>,
     /// The free slots. The lowest is used first, so that a restored world gives the same handles.
     pub vacant: BinaryHeap<Reverse<u32>>,
-    /// Holds each actor's `next_check`, a time no later than its first timer. An entry that differs from `next_check` is stale.
+    /// Holds each actor's `next_check`, which is no later than its first timer. Any other entry is stale.
     pub timer_queue: dary_heap::QuaternaryHeap<QueuedTimer>,
     /// The specs that the host holds, oldest first.
     pub specs: BTreeMap<Serial, Spec>,

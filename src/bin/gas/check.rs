@@ -1,7 +1,7 @@
 //! `gas check`: searches a rule file, or generated rules, for flaws and saves the shrunk findings.
 
 use crate::output::{Failure, JunitCase, Output, Verdict, junit};
-use crate::search::{parse_time, progress_bar, SearchArgs};
+use crate::search::{SearchArgs, parse_time, progress_bar};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gas_harness::check::{Check, Report, SearchPlan, Shard};
 use gas_harness::explore::generate::Focus;
@@ -47,7 +47,7 @@ fn focus_parser() -> impl TypedValueParser<Value = Focus> {
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let loaded = args.rules.as_deref().map(load_rules).transpose()?;
-    
+
     let no_sources = Sources::default();
     let (check, files, sources) = match &loaded {
         Some(loaded) => {
@@ -78,10 +78,10 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
 }
 
 fn search(args: &Args, mut check: Check) -> Result<Report, Failure> {
-check.plan = SearchPlan { time: args.time, shard: args.shard.unwrap_or_default(), ..args.search.plan()? };
-(check.fail_fast, check.options.engines) = (args.fail_fast, args.engine);
-check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
-let (bar, started) = (progress_bar(), Instant::now());
+    check.plan = SearchPlan { time: args.time, shard: args.shard.unwrap_or_default(), ..args.search.plan()? };
+    (check.fail_fast, check.options.engines) = (args.fail_fast, args.engine);
+    check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
+    let (bar, started) = (progress_bar(), Instant::now());
     let report = check.run_with(|progress| {
         if bar.is_hidden() {
             return;

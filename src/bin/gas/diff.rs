@@ -1,7 +1,7 @@
 //! `gas diff`: finds scenarios in which two rule files behave differently, and compares their measures.
 
 use crate::output::{Failure, Output, Verdict};
-use crate::search::{progress_bar, SearchArgs};
+use crate::search::{SearchArgs, progress_bar};
 use gas_harness::diff::{Diff, Figures, Measure};
 use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
 use gas_schema::{Decimal, Loader, MAX_FILE_BYTES, Step};
@@ -29,10 +29,10 @@ pub struct Args {
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let (old, new) = (load_rules(&args.old)?, load_rules(&args.new)?);
-    
+
     output.note(new.warnings());
     let diff = Diff::new(&old.value, &new.value, args.search.plan()?);
-let measures = measures(&args, &diff)?;
+    let measures = measures(&args, &diff)?;
     let bar = progress_bar();
     let report = diff.run_with(|done, changes| {
         bar.set_length(changes as u64);
@@ -55,7 +55,6 @@ let measures = measures(&args, &diff)?;
     saved?;
     Ok(if holds { Verdict::Holds } else { Verdict::Fails })
 }
-
 
 fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure> {
     let mut all = Vec::new();
@@ -106,5 +105,5 @@ fn table(directory: &Path, measures: &[(PathBuf, Measure)]) -> String {
         [path.display().to_string(), name.to_string(), side(*old), side(*new), change]
     });
     let heading = ["scenario", "measure", "old", "new", "change"].map(String::from);
-format!("\n{}", gas_harness::table([heading].into_iter().chain(rows)))
+    format!("\n{}", gas_harness::table([heading].into_iter().chain(rows)))
 }

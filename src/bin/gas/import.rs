@@ -34,7 +34,8 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     };
     output.note(loaded.sources.render(&loaded.warnings));
     if output.json {
-        let warning = |it: &gas_schema::Diagnostic| json!({ "line": loaded.sources.locate(it.span).map(|place| place.line), "message": it.to_string() });
+        let line = |span| loaded.sources.locate(span).map(|place| place.line);
+        let warning = |it: &gas_schema::Diagnostic| json!({ "line": line(it.span), "message": it.to_string() });
         let warnings: Vec<_> = loaded.warnings.iter().map(warning).collect();
         output.print_json(&json!({ "kind": kind.word(), "rules": text, "warnings": warnings }));
     } else {

@@ -18,7 +18,7 @@ pub struct Args {
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let scenario = load_scenario(&args.scenario)?;
     output.note(scenario.warnings());
-    
+
     let report = gas_harness::report::draw(&scenario, &args.play.options())?;
     write_whole(&args.out, report.html.as_bytes(), scenario.files())?;
 

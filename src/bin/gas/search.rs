@@ -2,9 +2,9 @@
 
 use crate::output::Failure;
 use gas_harness::check::SearchPlan;
+use indicatif::{ProgressBar, ProgressStyle};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
-use indicatif::{ProgressBar, ProgressStyle};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// The status of a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 /// `timeout` and other wrappers pass one interrupt on twice, within this time.
-const ECHO: Duration = Duration::from_millis(250);
+const REPEAT_WINDOW: Duration = Duration::from_millis(250);
 
 /// The flags of a search through random cases.
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ pub fn stop_on_interrupt() -> Arc<AtomicBool> {
     // Without a handler Ctrl-C still ends the process, so there is nothing to report if none can be set.
     let _ = ctrlc::set_handler(move || {
         flag.store(true, Ordering::Relaxed);
-        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+        if first.get_or_insert_with(Instant::now).elapsed() > REPEAT_WINDOW {
             std::process::exit(INTERRUPTED);
         }
     });

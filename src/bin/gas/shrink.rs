@@ -20,7 +20,7 @@ pub struct Args {
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let loaded = load_scenario(&args.scenario)?;
     output.note(loaded.warnings());
-    
+
     let path = args.scenario.display();
     let shrunk = shrink_failure(&loaded.value, &args.play.options()).map_err(|error| loaded.error(&error))?;
     let shrunk = shrunk.ok_or_else(|| Failure::new(format!("{path} passes, so there is no failure to shrink")))?;
@@ -38,4 +38,3 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     }
     Ok(Verdict::Holds)
 }
-

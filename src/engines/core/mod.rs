@@ -36,7 +36,6 @@ impl CoreEngine {
         Self { server: Server::new(world), labels: Labels::default(), listen }
     }
 
-    /// The world that it drives.
     pub fn world(&self) -> &World {
         self.server.world()
     }

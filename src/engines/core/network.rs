@@ -62,12 +62,10 @@ impl CoreClient {
         self.0.receive(update).map_err(|error| error.to_string())
     }
 
-    /// Moves its clock on.
     pub fn advance_to(&mut self, time: Micros) {
         self.0.advance_to(duration(time));
     }
 
-    /// The message for the server.
     pub fn message(&self) -> Vec<u8> {
         self.0.message()
     }
@@ -77,7 +75,6 @@ impl CoreClient {
         self.0.inspect_confirmed()
     }
 
-    /// The client's predicted state.
     pub fn view(&self) -> State {
         self.0.view().inspect()
     }

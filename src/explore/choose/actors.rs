@@ -102,8 +102,8 @@ impl StepPicker<'_, '_, '_> {
             return None;
         }
         // A press carries no caller values, and starts even a passive ability (ABIL-8).
-        let is_bindable =
-            !self.is_host() || !(is_passive(ability) || chooser.must_be_told(chooser.needs.ability(&ability.name)));
+        let is_bindable = !self.is_host()
+            || !(is_passive(ability) || chooser.needs_caller_values(chooser.needs.ability(&ability.name)));
         let is_bound = is_bindable && (ability.activation == Activation::Held || !self.random.one_in(4));
         Some(Command::Grant {
             actor: self.name(actor),

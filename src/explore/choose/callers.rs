@@ -88,7 +88,7 @@ impl CallerNeeds {
 
 impl Chooser {
     /// Whether leaving these values out, as a press or a client must, would go outside `[check]`.
-    pub(super) fn must_be_told(&self, callers: &Callers) -> bool {
+    pub(super) fn needs_caller_values(&self, callers: &Callers) -> bool {
         let excludes_zero = |name: &Name| {
             self.rules
                 .check

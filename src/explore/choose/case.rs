@@ -119,6 +119,6 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
     fn picker(&mut self) -> StepPicker<'_, '_, 'bytes> {
         let Self { chooser, style, history, .. } = self;
         let player = self.player.player();
-StepPicker { chooser, style, history, player, state: player.state(), random: StepChoices(self.bytes) }
+        StepPicker { chooser, style, history, player, state: player.state(), random: StepChoices(self.bytes) }
     }
 }

@@ -77,7 +77,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         let state = view.actors.iter().find(|actor| actor.number == number && actor.presence == Presence::Simulated)?;
         let kinds = [
             StepKind::Activate,
-            StepKind::Answer,
+            StepKind::SatisfyWait,
             StepKind::Press,
             StepKind::Release,
             StepKind::Event,
@@ -137,7 +137,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     /// Picks a host command that makes the server reject the request just sent (NET-4).
-    pub fn spoil(&mut self) -> Option<Step> {
+    pub fn force_rejection(&mut self) -> Option<Step> {
         let Step::Request(..) = self.history.steps.last()? else { return None };
         let (request, _) = self.history.in_flight.as_ref().filter(|(_, due)| *due > self.state.now)?;
         let actor = self.find(&request.actor)?;
@@ -151,15 +151,15 @@ impl<'a> StepPicker<'a, '_, '_> {
         let ability = self.chooser.rules.ability(ability)?;
         let first = self.random.below(4);
         let command = (first..first + 4).find_map(|way| match way % 4 {
-            0 => self.spoil_by_effect(ability, actor),
-            1 => self.spoil_by_tag(ability, actor),
-            2 => self.spoil_by_taking(ability, actor),
-            _ => self.spoil_by_activating(ability, actor),
+            0 => self.reject_by_effect(ability, actor),
+            1 => self.reject_by_tag(ability, actor),
+            2 => self.reject_by_taking(ability, actor),
+            _ => self.reject_by_activating(ability, actor),
         });
         command.map(Step::Command)
     }
 
-    fn spoil_by_effect(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
+    fn reject_by_effect(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
         let chooser = self.chooser;
         let cost = ability.cost.iter().filter_map(|name| chooser.rules.effect(name)).flat_map(|cost| &cost.modifiers);
         let hinders = |effect: &&Effect| {
@@ -173,7 +173,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         self.application(effect, actor)
     }
 
-    fn spoil_by_tag(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
+    fn reject_by_tag(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
         let (chooser, held) = (self.chooser, tags_of(actor.state));
         let added =
             chooser.allowed.loose_tags.iter().filter(|t| !chooser.tags_allow(ability, &held.clone().chain([*t])));
@@ -186,7 +186,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(Command::Tag { actor: actor.name.clone(), changes: vec![(sign, tag.clone())] })
     }
 
-    fn spoil_by_taking(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
+    fn reject_by_taking(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
         let sets = &self.chooser.rules.ability_sets;
         let grants_it = |what: &Name| {
             let set = sets.iter().find(|set| set.name == *what);
@@ -198,7 +198,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     /// Has the host activate the ability first, which uses up its cooldown, cost or single instance.
-    fn spoil_by_activating(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
+    fn reject_by_activating(&mut self, ability: &Ability, actor: NamedActor) -> Option<Command> {
         if self.is_host() && is_passive(ability) {
             return None;
         }

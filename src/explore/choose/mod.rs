@@ -12,7 +12,6 @@ mod history;
 mod limits;
 mod numbers;
 mod picker;
-
 mod related;
 mod requests;
 mod style;
@@ -44,12 +43,10 @@ pub enum StepScope {
 /// Which cases have clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Clients {
-    /// No case has clients.
     #[default]
     Never,
     /// One in eight for a host and one in five otherwise, if the rules have abilities.
     Sometimes,
-    /// Every case has clients.
     Always,
 }
 
@@ -68,11 +65,8 @@ pub enum Emphasis {
 /// The settings of a [`Chooser`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
-    /// The range of steps that it may use.
     pub scope: StepScope,
-    /// Which cases have clients.
     pub clients: Clients,
-    /// Which kinds of step are most common.
     pub emphasis: Emphasis,
     /// Makes every kind of step and every name equally likely, whatever the state: a baseline for measuring.
     pub uniform: bool,
@@ -97,7 +91,6 @@ pub struct Played {
 
 /// What a case is played on.
 pub trait Playable {
-    /// Plays one line.
     fn play(&mut self, step: &Step) -> Played;
 
     /// The player whose state the next step is chosen on.

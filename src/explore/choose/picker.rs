@@ -57,11 +57,11 @@ impl<'a> StepPicker<'a, '_, '_> {
         let is_quiet = self.is_quiet();
         let is_allowed =
             |kind| !is_quiet || matches!(kind, StepKind::Request | StepKind::Wait | StepKind::Sync | StepKind::Join);
-        let moves = &self.style.weights;
-        let mut weights: Vec<u32> = moves.iter().map(|&(kind, w)| if is_allowed(kind) { w } else { 0 }).collect();
+        let kinds = &self.style.weights;
+        let mut weights: Vec<u32> = kinds.iter().map(|&(kind, w)| if is_allowed(kind) { w } else { 0 }).collect();
         while let Some(place) = self.random.weighted(&weights) {
-            let steps = match moves[place].0 {
-                StepKind::Again => self.again(),
+            let steps = match kinds[place].0 {
+                StepKind::RepeatRecent => self.repeat_recent(),
                 kind => self.make(kind).into_iter().collect(),
             };
             if !steps.is_empty() {
@@ -104,14 +104,14 @@ impl<'a> StepPicker<'a, '_, '_> {
             StepKind::ApplySpec => return self.apply_spec(),
             StepKind::Wait => return self.wait(),
             StepKind::Until => return self.until(),
-            StepKind::Answer => return self.answer(),
+            StepKind::SatisfyWait => return self.satisfy_wait(),
             StepKind::Inspect => return self.inspect(),
             StepKind::Join => return self.join(),
             StepKind::Leave => return self.leave(),
             StepKind::Request => return self.client_request(),
             StepKind::Sync => return self.sync(),
-            StepKind::Spoil => return self.spoil(),
-            StepKind::Again => None,
+            StepKind::ForceRejection => return self.force_rejection(),
+            StepKind::RepeatRecent => None,
             StepKind::Activate | StepKind::Cancel | StepKind::Press | StepKind::Release | StepKind::Event => {
                 self.host_request(kind)
             }
@@ -138,7 +138,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     /// Repeats the last few steps several times, as in a combo, a channel or a run of hits.
-    fn again(&mut self) -> Vec<Step> {
+    fn repeat_recent(&mut self) -> Vec<Step> {
         let most = self.random.of([1, 1, 2, 2, 3, 4, 6, 10]);
         let length = self.history.steps.iter().rev().take(most).take_while(|step| is_routine(step)).count();
         let cycle = &self.history.steps[self.history.steps.len() - length..];

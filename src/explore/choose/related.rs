@@ -18,11 +18,7 @@ fn effects_and_abilities<'a>(rules: &'a RuleSet, mentioned: &'a RuleMentions) ->
 
 pub(super) fn of_each_invariant(rules: &RuleSet, mentioned: &RuleMentions) -> Vec<RelatedNames> {
     let all = effects_and_abilities(rules, mentioned);
-    mentioned
-        .invariants
-        .iter()
-        .map(|invariant| with_what_brings_them(rules, &all, inputs_of(invariant, &all)))
-        .collect()
+    mentioned.invariants.iter().map(|invariant| with_appliers(rules, &all, inputs_of(invariant, &all))).collect()
 }
 
 /// Collects the names related to this effect, ability, execution, formula, curve or attribute.
@@ -33,7 +29,7 @@ pub(super) fn of_rule(rules: &RuleSet, mentioned: &RuleMentions, subject: &Name)
         *name == subject || rule.uses.contains(subject) || attributes.any(|attribute| attribute.name == *subject)
     });
     let related = users.flat_map(|(name, _, rule)| inputs_of(rule, &all).into_iter().chain([name.to_string()]));
-    with_what_brings_them(rules, &all, related.chain([subject.to_string()]).collect())
+    with_appliers(rules, &all, related.chain([subject.to_string()]).collect())
 }
 
 /// The attributes and tags that a rule reads, and the rules that change those.
@@ -46,7 +42,7 @@ fn inputs_of(reader: &Mentions, all: &[Rule<'_>]) -> RelatedNames {
     writers.map(|it| it.0).chain(reader.reads.iter().map(|read| &read.name)).map(Name::to_string).chain(tags).collect()
 }
 
-fn with_what_brings_them(rules: &RuleSet, all: &[Rule<'_>], mut related: RelatedNames) -> RelatedNames {
+fn with_appliers(rules: &RuleSet, all: &[Rule<'_>], mut related: RelatedNames) -> RelatedNames {
     let mut known = 0;
     while std::mem::replace(&mut known, related.len()) < related.len() {
         for (name, _, rule) in all {

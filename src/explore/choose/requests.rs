@@ -26,9 +26,9 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     /// Supplies what a running ability waits for: an event, an input or the passing of time.
-    pub fn answer(&mut self) -> Option<Step> {
+    pub fn satisfy_wait(&mut self) -> Option<Step> {
         let actor = self.actor_where(|actor| !actor.running.is_empty())?;
-        let kind = if self.random.one_in(5) { None } else { self.request(StepKind::Answer, actor, Sender::Host) };
+        let kind = if self.random.one_in(5) { None } else { self.request(StepKind::SatisfyWait, actor, Sender::Host) };
         if let Some(kind) = kind {
             return Some(Step::Command(Command::Request(Request { actor: actor.name.clone(), kind })));
         }
@@ -78,7 +78,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         let lacks_values = self.is_host() && matches!(sender, Sender::Client(_));
         let weight_of = |ability: &Ability| {
             let is_barred = (is_passive(ability) && !breaks_scope)
-                || (lacks_values && chooser.must_be_told(chooser.needs.ability(&ability.name)))
+                || (lacks_values && chooser.needs_caller_values(chooser.needs.ability(&ability.name)))
                 || (is_quiet && ability.net == Net::Server);
             let looks_good = chooser.may_activate(ability, actor.state);
             // An ability whose `require` holds now is weighted double, because it may soon stop holding.
@@ -126,7 +126,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         let (is_free, is_host) = (matches!(sender, Sender::Host) || self.breaks_scope(sender), self.is_host());
         let suits_client = |event: &Tag| {
             chooser.rules.settings.client_events.iter().any(|allowed| tag_matches(event, allowed))
-                && !(is_host && chooser.must_be_told(&chooser.needs.event(event)))
+                && !(is_host && chooser.needs_caller_values(&chooser.needs.event(event)))
         };
         chooser.allowed.events.iter().filter(|event| is_free || suits_client(event)).collect()
     }

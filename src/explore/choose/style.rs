@@ -1,7 +1,7 @@
 //! Draws each case's random bias toward some kinds of step and some names, so that rare ones occur together.
 
 use super::{Chooser, Clients, Emphasis, StepScope, byte_choices::StepChoices};
-use crate::random::mix;
+use crate::random::{hash_text, mix};
 
 /// The kinds of step that the picker chooses among.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,9 +10,9 @@ pub(super) enum StepKind {
     Wait,
     Activate,
     /// Whatever a running ability waits for.
-    Answer,
+    SatisfyWait,
     /// The last few steps, again.
-    Again,
+    RepeatRecent,
     Remove,
     Tag,
     Set,
@@ -46,18 +46,20 @@ pub(super) enum StepKind {
     Request,
     Sync,
     /// A host command that makes the server reject the request in flight.
-    Spoil,
+    ForceRejection,
 }
 
 /// What a case does with clients.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum NetworkStyle {
+    #[default]
     Absent,
     /// NET-9's conditions hold as far as steps can make them: a steady link, and a host that only waits.
     Quiet,
     Rough,
 }
 
+#[derive(Default)]
 pub(super) struct CaseStyle {
     pub weights: Vec<(StepKind, u32)>,
     pub network: NetworkStyle,
@@ -72,7 +74,7 @@ pub(super) struct CaseStyle {
     /// One target or source in this many may be the actor itself.
     pub self_target_rarity: usize,
     /// Whether the host often waits long, so that slow drift shows.
-    pub is_patient: bool,
+    pub has_long_waits: bool,
     /// One spec in this many gets an extra tag, and one in this many of those another.
     pub tagging: usize,
     /// The index in `Chooser::related` of the names that this case favours.
@@ -95,32 +97,31 @@ impl CaseStyle {
             }
             _ => NetworkStyle::Rough,
         };
-        let moves = possible_moves(chooser, network);
+        let kinds = possible_step_kinds(chooser, network);
         if mode.uniform {
-            let weights =
-                moves.filter(|(kind, _)| !matches!(kind, StepKind::Answer | StepKind::Again | StepKind::Spoil));
+            let weights = kinds.filter(|(kind, _)| {
+                !matches!(kind, StepKind::SatisfyWait | StepKind::RepeatRecent | StepKind::ForceRejection)
+            });
             let weights = weights.map(|(kind, _)| (kind, 1)).collect();
+            let (actor_count, switch_rarity, self_target_rarity, rarity) = (1, 1, 1, 1);
+            let tagging = if is_host { 3 } else { 6 };
             return Self {
                 weights,
                 network,
-                actor_count: 1,
-                prelude: 0,
-                switch_rarity: 1,
-                burst: 0,
-                self_target_rarity: 1,
-                is_patient: false,
-                tagging: if is_host { 3 } else { 6 },
-                aim: None,
-                rarity: 1,
-                salt: 0,
+                actor_count,
+                switch_rarity,
+                self_target_rarity,
+                tagging,
+                rarity,
+                ..Self::default()
             };
         }
         let salt = random.between(0, u64::from(u32::MAX));
-        let weights = moves.map(|(kind, weight)| {
+        let weights = kinds.map(|(kind, weight)| {
             let is_staple = matches!(
                 kind,
                 StepKind::Apply | StepKind::Wait | StepKind::Activate | StepKind::Request | StepKind::Grant
-            ) || (is_host && matches!(kind, StepKind::Answer | StepKind::Land));
+            ) || (is_host && matches!(kind, StepKind::SatisfyWait | StepKind::Land));
             let factors = if is_staple { [1, 2, 2, 2, 2, 4, 4, 8] } else { [0, 0, 0, 2, 2, 2, 4, 8] };
             (kind, weight * factors[(mix(salt, kind as u64) % 8) as usize])
         });
@@ -137,7 +138,7 @@ impl CaseStyle {
             switch_rarity: random.of([16, 6, 3, 1]),
             burst: random.of([12, 6, 3]),
             self_target_rarity: if is_host { random.of([1, 3, 3, 8]) } else { 1 },
-            is_patient: is_host && random.one_in(24),
+            has_long_waits: is_host && random.one_in(24),
             tagging: if is_host { random.of([2, 2, 3, 8]) } else { 6 },
             aim: (!chooser.related.is_empty() && random.one_in(3)).then(|| random.below(chooser.related.len())),
             rarity: random.of([1, 2, 2, (names / 4).max(1)]),
@@ -147,8 +148,7 @@ impl CaseStyle {
 
     /// Returns this case's weight for a name. It is never 0, since an unfavoured name may be the only usable one.
     pub fn favour(&self, chooser: &Chooser, name: &str) -> u32 {
-        let hash = name.bytes().fold(self.salt, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        let hash = mix(hash, 0);
+        let hash = mix(hash_text(self.salt, name), 0);
         let liking = [16, 32, 32, 64][(hash % 4) as usize];
         match self.aim {
             Some(aim) if chooser.related[aim].contains(name) => 16 * liking,
@@ -159,7 +159,7 @@ impl CaseStyle {
 }
 
 /// Lists the kinds of step that the rules and the mode allow, with their usual weights.
-fn possible_moves(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Item = (StepKind, u32)> {
+fn possible_step_kinds(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Item = (StepKind, u32)> {
     let (rules, allowed) = (&chooser.rules, &chooser.allowed);
     let wide = chooser.mode.scope != StepScope::Host;
     let (effects, abilities) = (!allowed.effects.is_empty(), !rules.abilities.is_empty());
@@ -176,8 +176,8 @@ fn possible_moves(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Ite
         (StepKind::Apply, 12 * for_effects, effects),
         (StepKind::Wait, if online { 30 } else { 12 + 2 * for_effects }, true),
         (StepKind::Activate, 10 * by_host, abilities),
-        (StepKind::Answer, 14 * by_host, abilities),
-        (StepKind::Again, 3, true),
+        (StepKind::SatisfyWait, 14 * by_host, abilities),
+        (StepKind::RepeatRecent, 3, true),
         (StepKind::Remove, 2 * for_effects, effects),
         (StepKind::Tag, 5, !allowed.loose_tags.is_empty()),
         (StepKind::Set, 4, !allowed.writable.is_empty()),
@@ -209,7 +209,7 @@ fn possible_moves(chooser: &Chooser, network: NetworkStyle) -> impl Iterator<Ite
         (StepKind::Leave, 1, online),
         (StepKind::Request, 50, online),
         (StepKind::Sync, 2, online),
-        (StepKind::Spoil, 60, online),
+        (StepKind::ForceRejection, 60, online),
     ]
     .into_iter()
     .filter_map(|(kind, weight, possible)| possible.then_some((kind, weight)))

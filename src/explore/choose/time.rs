@@ -64,7 +64,7 @@ impl StepPicker<'_, '_, '_> {
         if delays.is_empty() && !is_running && !self.random.one_in(8) {
             return None;
         }
-        if self.style.is_patient && self.random.one_in(4) {
+        if self.style.has_long_waits && self.random.one_in(4) {
             return Some(Step::Wait(Micros(self.random.of([30, 60, 120, 600]) * SECOND)));
         }
         let delay = match self.random.below(8) {
@@ -89,11 +89,11 @@ impl StepPicker<'_, '_, '_> {
 
     /// Picks a wait that ends just before, at or just after `delay`, or halfway to it.
     pub fn around(&mut self, delay: u64) -> u64 {
-        let hair = if self.is_host() { MILLI } else { self.random.of([MILLI, 1]) };
+        let epsilon = if self.is_host() { MILLI } else { self.random.of([MILLI, 1]) };
         let span = match self.random.below(8) {
             0..4 => delay,
-            4 | 5 => delay.saturating_sub(hair),
-            6 => delay.saturating_add(hair),
+            4 | 5 => delay.saturating_sub(epsilon),
+            6 => delay.saturating_add(epsilon),
             _ => delay / 2 / MILLI * MILLI,
         };
         if span == 0 && self.is_host() { delay.max(MILLI) } else { span }

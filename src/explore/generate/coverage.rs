@@ -226,7 +226,6 @@ impl Playable for CoveragePlayer<'_> {
     }
 
     fn player(&self) -> &Player {
-&self.player
-}
-
+        &self.player
+    }
 }

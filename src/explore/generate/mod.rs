@@ -16,7 +16,6 @@ mod native;
 mod script;
 pub mod strategy;
 mod swarm;
-
 mod values;
 
 pub use case::{Case, case, case_with, options};
@@ -87,7 +86,7 @@ impl Focus {
     /// Resolves [`Focus::Everything`] to the focus of one case.
     fn narrow(self, bytes: &mut Unstructured) -> Self {
         use Focus::{Abilities, Aggregator, BaseAndCurrent as Base, Effects, Prediction, Stacking};
-let mix = [Effects, Effects, Effects, Aggregator, Stacking, Base, Abilities, Abilities, Abilities, Prediction];
+        let mix = [Effects, Effects, Effects, Aggregator, Stacking, Base, Abilities, Abilities, Abilities, Prediction];
         match self {
             Self::Everything => byte_choices::RuleChoices::new(bytes).pick(&mix),
             narrow => narrow,

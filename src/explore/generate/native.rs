@@ -19,7 +19,7 @@ enum Misbehaviour {
 }
 
 impl Misbehaviour {
-    fn bend(self, number: f32) -> f32 {
+    fn maybe_overflow(self, number: f32) -> f32 {
         if self == Self::Overflows { number * f32::MAX * 2. } else { number }
     }
 
@@ -30,7 +30,8 @@ impl Misbehaviour {
 
 /// Runs the reads in order, passing each the result of the one before.
 fn chain_of_reads(host: &mut dyn Reads, count: usize, misbehaviour: Misbehaviour) -> f32 {
-    (0..count).fold(0., |last, read| misbehaviour.bend(host.read_with(ReadId(read), misbehaviour.pass(&[last]))))
+    (0..count)
+        .fold(0., |last, read| misbehaviour.maybe_overflow(host.read_with(ReadId(read), misbehaviour.pass(&[last]))))
 }
 
 /// Acts, and then waits and acts again for each round. The wait and the second action may not be declared.

@@ -24,16 +24,8 @@ pub fn cases(focus: Focus) -> impl Strategy<Value = Case> {
     Cases { rules: None, focus, options: super::options(), steps: STEPS }
 }
 
-/// Steps on your own valid rules, as `gas check` would choose them, played on both engines.
-pub fn cases_for(rules: &RuleSet) -> impl Strategy<Value = Case> + use<> {
-    cases_with(rules, &Options::default(), Mode::default().steps)
-}
-
-pub(crate) fn cases_with(
-    rules: &RuleSet,
-    options: &Options,
-    steps: usize,
-) -> impl Strategy<Value = Case> + use<> {
+/// Steps on your own valid rules, as `gas check` would choose them.
+pub fn cases_with(rules: &RuleSet, options: &Options, steps: usize) -> impl Strategy<Value = Case> + use<> {
     let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(10_000), ..options.clone() };
     Cases { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
 }

@@ -10,8 +10,8 @@ use std::{collections::HashMap, sync::Arc};
 const MOST_POINTS: usize = 1 << 15;
 /// Each class is listed in proportion to its share of the search.
 const SHARES: [CoverageClass; 8] = {
-    use CoverageClass::{Guarded, Happening, Pair, Value};
-    [Happening, Happening, Happening, Pair, Pair, Guarded, Guarded, Value]
+    use CoverageClass::{Happening, InvariantValue, Pair, Value};
+    [Happening, Happening, Happening, Pair, Pair, InvariantValue, InvariantValue, Value]
 };
 /// A prefix at least this long is sometimes thinned, to look for a shorter one.
 const LONG_PREFIX: usize = 12;
@@ -95,8 +95,8 @@ impl Corpus {
         if known.is_empty() || below(4) == 0 {
             return CasePlan { case, start: None };
         }
-        let (rivals, further) = ([4, 16, 64, 256][below(4)], [4, 8, 16, 16, 32][below(5)]);
-        let places = (0..rivals).map(|_| below(known.len()));
+        let (sample_size, further) = ([4, 16, 64, 256][below(4)], [4, 8, 16, 16, 32][below(5)]);
+        let places = (0..sample_size).map(|_| below(known.len()));
         let rarest = places.min_by_key(|place| known[*place].visits).unwrap_or(0);
         let known = &mut known[rarest];
         known.visits += 1;

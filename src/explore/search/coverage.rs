@@ -25,7 +25,7 @@ impl ValueBands {
             RuleMentions::of(&RuleIndex::new(rules)).invariants.into_iter().flat_map(|it| it.reads).collect();
         let bands = rules.attribute_sets.iter().flat_map(|set| &set.attributes).map(|attribute| {
             let class = if guarded.iter().any(|read| read.name == attribute.name) {
-                CoverageClass::Guarded
+                CoverageClass::InvariantValue
             } else {
                 CoverageClass::Value
             };
@@ -65,7 +65,7 @@ impl<'a> CaseCoverage<'a> {
         if let (Some(subject), Some(outcome)) = (subject(step), outcomes.first()) {
             self.note(CoveragePoint::of("command", subject).and(outcome.refusal.map_or(0, |reason| reason as u64 + 1)));
         }
-        outcomes.iter().flat_map(|outcome| &outcome.trace).filter_map(mark_of).for_each(|point| self.note(point));
+        outcomes.iter().flat_map(|outcome| &outcome.trace).filter_map(point_of).for_each(|point| self.note(point));
         state.actors.iter().filter(|actor| actor.presence == Presence::Simulated).for_each(|actor| self.values(actor));
         self.pairs(state);
     }
@@ -162,12 +162,12 @@ fn wait_kinds(waits: &[WaitState]) -> u64 {
 
 /// Buckets a value by sign and size: several buckets per doubling in the range that games use, few outside it.
 fn band(value: f32, class: CoverageClass) -> u32 {
-    let usual = if class == CoverageClass::Guarded { 20 } else { 21 };
+    let usual = if class == CoverageClass::InvariantValue { 20 } else { 21 };
     let ignored_bits = if (0.01..4096.0).contains(&value.abs()) { usual } else { 25 };
     value.to_bits() >> ignored_bits << ignored_bits
 }
 
-fn mark_of(entry: &Entry) -> Option<CoveragePoint> {
+fn point_of(entry: &Entry) -> Option<CoveragePoint> {
     use Happening as H;
     Some(match &entry.happening {
         H::Timer { kind, name, .. } => CoveragePoint::of("timer", name).and(*kind as u64),

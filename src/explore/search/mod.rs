@@ -20,7 +20,6 @@ use gas_schema::Line;
 
 /// One case to play.
 pub(crate) struct CasePlan {
-    /// Its number in the run.
     pub case: u64,
     /// The earlier case that it builds on.
     pub start: Option<CasePrefix>,

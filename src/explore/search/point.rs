@@ -1,6 +1,6 @@
 //! A coverage point is a hash of something that a case reached, without the actor or the time.
 
-use crate::random::mix;
+use crate::random::{hash_text, mix};
 use gas_schema::Name;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
@@ -14,7 +14,7 @@ pub(super) enum CoverageClass {
     /// The rough size of an attribute's value.
     Value,
     /// The size of an attribute that an invariant reads, in finer buckets.
-    Guarded,
+    InvariantValue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +33,7 @@ impl CoveragePoint {
     }
 
     pub(super) fn text(self, text: &str) -> Self {
-        let hash = text.bytes().fold(self.hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        self.and(hash)
+        self.and(hash_text(self.hash, text))
     }
 
     pub(super) fn and(self, number: impl Into<u64>) -> Self {

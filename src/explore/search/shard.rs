@@ -10,7 +10,6 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Part `index` of `count`.
     pub fn new(index: u64, count: u64) -> Result<Self, ShardError> {
         if count == 0 || index > count { Err(ShardError(())) } else { Ok(Self { index, count }) }
     }

@@ -29,7 +29,6 @@ pub struct SearchPlan {
     pub steps: usize,
     /// No case starts after this long.
     pub time: Option<Duration>,
-    /// How many threads play.
     pub jobs: usize,
     /// The part of the cases that it plays.
     pub shard: Shard,

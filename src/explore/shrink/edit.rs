@@ -36,15 +36,15 @@ impl Editor {
     }
 
     /// Offers to drop all the items, and then each.
-    pub fn thin<T>(&mut self, items: &mut Vec<T>) {
+    pub fn drop_items<T>(&mut self, items: &mut Vec<T>) {
         if items.len() > 1 && self.takes() {
             items.clear();
         }
-        self.thin_to(items, 0);
+        self.drop_items_down_to(items, 0);
     }
 
     /// Offers to drop each item, while there are more than `least`.
-    pub fn thin_to<T>(&mut self, items: &mut Vec<T>, least: usize) {
+    pub fn drop_items_down_to<T>(&mut self, items: &mut Vec<T>, least: usize) {
         if items.len() > least
             && let Some(place) = (0..items.len()).find(|_| self.takes())
         {

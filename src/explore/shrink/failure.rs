@@ -15,6 +15,16 @@ pub struct Shrunk {
     pub finding: Finding,
 }
 
+impl Shrunk {
+    /// The scenario, ending in `expect no` if the finding would not otherwise fail it.
+    pub(crate) fn failing_scenario(&self) -> Scenario {
+        let mut scenario = self.scenario.clone();
+        let expectation = Step::Expect(None, Expectation::No(self.finding.kind));
+        scenario.lines.extend((!self.finding.fails_run()).then(|| expectation.into()));
+        scenario
+    }
+}
+
 /// The shortest scenario that it can find that raises a finding of the same kind, which names the same rule.
 pub fn shrink_finding(scenario: &Scenario, finding: &Finding, options: &Options, reach: Reach) -> Shrunk {
     let player = CandidatePlayer::new(scenario, options, reach);
@@ -56,9 +66,7 @@ fn shrink_unmet(scenario: &Scenario, unmet: &Unmet, findings: &[Finding], option
     if let Step::Expect(_, Expectation::No(kind)) = failing.step
         && let Some(finding) = findings.iter().find(|finding| finding.kind == kind)
     {
-        let mut shrunk = shrink_finding(scenario, finding, options, Reach::Steps).scenario;
-        shrunk.lines.push(Step::Expect(None, Expectation::No(kind)).into());
-        return shrunk;
+        return shrink_finding(scenario, finding, options, Reach::Steps).failing_scenario();
     }
     let player = CandidatePlayer::new(scenario, options, Reach::Steps);
     let unmet_in = |candidate: &Scenario| {
@@ -74,7 +82,6 @@ fn shrink_unmet(scenario: &Scenario, unmet: &Unmet, findings: &[Finding], option
         Some(alike.line + 1)
     })
 }
-
 
 /// Plays shrink candidates, reusing the compiled rules when only steps change.
 struct CandidatePlayer {

@@ -10,20 +10,20 @@ pub(super) fn drop_rules(scenario: &mut Scenario, editor: &mut Editor) {
     editor.clear(&mut rules.check);
     editor.clear(&mut rules.tags);
     editor.clear(&mut rules.redirects);
-    editor.thin(&mut rules.invariants);
-    editor.thin(&mut rules.experiences);
-    editor.thin(&mut rules.features);
-    editor.thin(&mut rules.archetypes);
-    editor.thin(&mut rules.ability_sets);
-    editor.thin(&mut rules.abilities);
-    editor.thin(&mut rules.effects);
-    editor.thin(&mut rules.executions);
-    editor.thin(&mut rules.levels);
-    editor.thin(&mut rules.attribute_sets);
-    rules.attribute_sets.iter_mut().for_each(|set| editor.thin(&mut set.attributes));
-    editor.thin(&mut rules.natives);
-    editor.thin(&mut rules.formulas);
-    editor.thin(&mut rules.curves);
+    editor.drop_items(&mut rules.invariants);
+    editor.drop_items(&mut rules.experiences);
+    editor.drop_items(&mut rules.features);
+    editor.drop_items(&mut rules.archetypes);
+    editor.drop_items(&mut rules.ability_sets);
+    editor.drop_items(&mut rules.abilities);
+    editor.drop_items(&mut rules.effects);
+    editor.drop_items(&mut rules.executions);
+    editor.drop_items(&mut rules.levels);
+    editor.drop_items(&mut rules.attribute_sets);
+    rules.attribute_sets.iter_mut().for_each(|set| editor.drop_items(&mut set.attributes));
+    editor.drop_items(&mut rules.natives);
+    editor.drop_items(&mut rules.formulas);
+    editor.drop_items(&mut rules.curves);
 }
 
 pub(super) fn clear(scenario: &mut Scenario, editor: &mut Editor) {

@@ -57,7 +57,7 @@ impl Editor {
         };
         self.choose(query, simpler);
         if let Query::All(parts) | Query::Any(parts) = query {
-            self.thin_to(parts, 2);
+            self.drop_items_down_to(parts, 2);
         }
         query.children_mut().iter_mut().for_each(|part| self.query(part));
     }

@@ -1,7 +1,7 @@
 //! Passes that make one line or actor do the work of two.
 
-use super::runs::{FEW_LINES, waited};
-use super::{Reach, edit::Editor, names,  shrinker::Shrinker, steps::Ranges};
+use super::drop_lines::{FEW_LINES, waited};
+use super::{Reach, edit::Editor, names, shrinker::Shrinker, steps::Ranges};
 use gas_schema::visit::StepNames;
 use gas_schema::{Command, Lifetime, Line, Micros, Name, Request, RequestKind, RuleSet, Scenario, Step};
 
@@ -152,7 +152,7 @@ fn joined(rules: &RuleSet, first: &Line, second: &Line) -> Option<Line> {
 }
 
 /// Strengthens one line so that another can go, such as one strong hit in place of several weak ones.
-pub(super) fn trade(shrinker: &mut Shrinker) -> bool {
+pub(super) fn strengthen_and_drop(shrinker: &mut Shrinker) -> bool {
     let count = shrinker.best.lines.len();
     if count > 2 * FEW_LINES {
         return false;
@@ -182,13 +182,13 @@ fn stronger(scenario: &Scenario, place: usize, reach: Reach) -> Vec<Line> {
         lines.extend(more.into_iter().filter_map(|times| repeated(rules, command, times)));
     }
     if reach == Reach::Steps {
-        lines.extend(at_the_top(line, &Ranges::of(rules, reach)));
+        lines.extend(with_max_inputs(line, &Ranges::of(rules, reach)));
     }
     lines
 }
 
 /// The line with its level and caller values as high as `[check]` allows.
-fn at_the_top(line: &Line, ranges: &Ranges) -> Option<Line> {
+fn with_max_inputs(line: &Line, ranges: &Ranges) -> Option<Line> {
     let mut top = line.clone();
     let (Step::Command(command) | Step::Repeated(command, _)) = &mut top.step else { return None };
     let inputs = match command {

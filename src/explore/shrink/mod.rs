@@ -3,6 +3,7 @@
 //! It drops runs of steps, then rules, fields and statements, merges waits and actors, and rounds numbers, again and
 //! again until no pass helps. The result depends only on the scenario: the work is bounded by a count, not by time.
 
+mod drop_lines;
 mod edit;
 mod failure;
 mod fields;
@@ -11,11 +12,9 @@ mod merges;
 mod names;
 mod natives;
 mod numbers;
-mod runs;
 mod scripts;
 mod shrinker;
 mod steps;
-
 
 pub use failure::{Shrunk, shrink_failure, shrink_finding};
 
@@ -28,7 +27,6 @@ use shrinker::Shrinker;
 pub enum Reach {
     /// The steps alone. The rules stay as they are, and steps that kept within their `[check]` still do.
     Steps,
-    /// The steps and the rules.
     StepsAndRules,
 }
 
@@ -41,25 +39,36 @@ pub fn shrink_while(scenario: &Scenario, reach: Reach, mut fails: impl FnMut(&Sc
     while cut_long_recording(&mut shrinker)
         || cut(&mut shrinker)
         || simplify(&mut shrinker)
-        || merges::trade(&mut shrinker)
+        || merges::strengthen_and_drop(&mut shrinker)
     {}
     shrinker.into_best()
 }
 
 /// Runs the passes with few candidates on a long recording, where trying each line would use up the work limit.
 fn cut_long_recording(shrinker: &mut Shrinker) -> bool {
-    let passes =
-        [runs::drop_actors, runs::drop_kinds, runs::drop_long_runs, merges::merge_few_actors, merges::fold_last];
+    let passes = [
+        drop_lines::drop_actors,
+        drop_lines::drop_kinds,
+        drop_lines::drop_long_runs,
+        merges::merge_few_actors,
+        merges::fold_last,
+    ];
     let mut helped = false;
     for pass in passes {
-        helped |= shrinker.best.lines.len() > runs::MANY_LINES && pass(shrinker);
+        helped |= shrinker.best.lines.len() > drop_lines::MANY_LINES && pass(shrinker);
     }
     helped
 }
 
 /// The passes that shorten.
 fn cut(shrinker: &mut Shrinker) -> bool {
-    let passes = [runs::drop_actors, runs::drop_runs, merges::merge_actors, merges::fold_alike, runs::drop_pairs];
+    let passes = [
+        drop_lines::drop_actors,
+        drop_lines::drop_runs,
+        merges::merge_actors,
+        merges::fold_alike,
+        drop_lines::drop_pairs,
+    ];
     let mut helped = false;
     for pass in passes {
         helped |= pass(shrinker);

@@ -15,9 +15,9 @@ pub(super) fn inline(scenario: &mut Scenario, editor: &mut Editor) {
         _ => {}
     });
     for native in &mut scenario.rules.natives {
-        editor.thin(&mut native.waits);
-        editor.thin(&mut native.actions);
-        editor.thin(&mut native.reads);
+        editor.drop_items(&mut native.waits);
+        editor.drop_items(&mut native.actions);
+        editor.drop_items(&mut native.reads);
     }
 }
 

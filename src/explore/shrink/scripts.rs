@@ -16,7 +16,7 @@ pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
 
 impl Editor {
     fn script(&mut self, script: &mut Script, named: &[(Name, Formula)]) {
-        self.thin(script);
+        self.drop_items(script);
         let mut blocks = script.iter().enumerate().flat_map(|(place, statement)| {
             statement.blocks().into_iter().filter(|block| !block.is_empty()).map(move |block| (place, block))
         });
@@ -31,20 +31,20 @@ impl Editor {
             Action::Absorb(variable, ..) => self.clear(variable),
             Action::Output(_, operation, _) => self.set(operation, Operation::Add),
             Action::Apply(_, _, arguments) | Action::Hold(_, _, arguments) | Action::Launch(_, arguments) => {
-                self.thin(arguments);
+                self.drop_items(arguments);
             }
             Action::Remove(selector, _, counts) => {
-                self.thin(counts);
+                self.drop_items(counts);
                 self.selector(selector);
             }
             Action::Shift(selector, ..) => self.selector(selector),
             Action::Event(_, _, magnitude, arguments) => {
-                self.thin(arguments);
+                self.drop_items(arguments);
                 self.clear(magnitude);
             }
             Action::Wait(variable, waits) => {
                 self.clear(variable);
-                self.thin_to(waits, 1);
+                self.drop_items_down_to(waits, 1);
             }
             _ => {}
         }

@@ -45,7 +45,7 @@ pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
             }
             Step::Wait(time) | Step::Until(_, time) => editor.time(time),
             Step::Client(_, owned, link) => {
-                editor.thin_to(owned, 1);
+                editor.drop_items_down_to(owned, 1);
                 editor.link(link);
             }
             Step::Request(_, request, label) => {
@@ -70,7 +70,7 @@ impl Editor {
             }
             Command::Set { value, .. } => self.number(value),
             Command::Level { level, .. } => self.level(level, ranges.levels()),
-            Command::Tag { changes, .. } => self.thin_to(changes, 1),
+            Command::Tag { changes, .. } => self.drop_items_down_to(changes, 1),
             Command::Spec { level, inputs, .. } => {
                 self.level(level, ranges.levels());
                 self.inputs(inputs, ranges);
@@ -106,7 +106,7 @@ impl Editor {
         if let RequestKind::Activate { targets, inputs, .. } | RequestKind::Event { targets, inputs, .. } =
             &mut request.kind
         {
-            self.thin(targets);
+            self.drop_items(targets);
             self.inputs(inputs, ranges);
         }
         if let RequestKind::Event { magnitude, .. } = &mut request.kind {
@@ -121,7 +121,7 @@ impl Editor {
             inputs.callers.remove(place);
         }
         inputs.callers.iter_mut().for_each(|(name, value)| self.number_within(value, ranges.caller(name)));
-        self.thin(&mut inputs.tags);
+        self.drop_items(&mut inputs.tags);
         self.clear(&mut inputs.causer);
         self.clear(&mut inputs.hit);
     }

@@ -273,13 +273,13 @@ impl Client {
             host.last.note_refusal(reason);
             self.rejected.extend(sent.label.clone());
             counts.rejections += 1;
-            counts.undoing_rejections += u64::from(self.undone.contains(&sent.key) || self.marks_view(sent.key));
+            counts.undoing_rejections += u64::from(self.undone.contains(&sent.key) || self.affects_view(sent.key));
         }
         self.note_early_undoing(update);
     }
 
     /// Whether the view would differ without a pending request.
-    fn marks_view(&self, key: u32) -> bool {
+    fn affects_view(&self, key: u32) -> bool {
         let others = for_oracle(self.requests.pending().iter().filter(|other| other.key != key));
         let differs = |expected| !same_state(&self.view, &gas_oracle::view(expected, &others, self.view.now).state);
         self.update.expected.as_ref().is_some_and(differs)
@@ -293,7 +293,7 @@ impl Client {
         };
         let refusals = gas_oracle::view(expected, &for_oracle(left), self.view.now).refusals;
         let refused = left.iter().zip(refusals).filter_map(|(sent, refusal)| refusal.and(Some(sent.key)));
-        let undone: Vec<u32> = refused.filter(|key| !self.undone.contains(key) && self.marks_view(*key)).collect();
+        let undone: Vec<u32> = refused.filter(|key| !self.undone.contains(key) && self.affects_view(*key)).collect();
         self.undone.extend(undone);
     }
 

@@ -52,7 +52,7 @@ impl Connection {
             up: OneWayLink::new(link, seed, number, Direction::ToServer, host.now()),
             down: OneWayLink::new(link, seed, number, Direction::ToClient, host.now()),
         };
-        connection.client.start(host).map_err(|fault| connection.attribute_fault(fault))?;
+        connection.client.start(host).map_err(|fault| connection.with_client_name(fault))?;
         connection.send_message(host.now());
         Ok(connection)
     }
@@ -86,7 +86,7 @@ impl Connection {
     pub fn deliver_messages(&mut self, host: &mut Host) -> Result<(), EarlyEnd> {
         while let Some((bytes, requests)) = self.up.take(host.now()) {
             let refused =
-                |why| self.attribute_fault(Law::Delivery.broken(format!("the server refuses its message: {why}")));
+                |why| self.with_client_name(Law::Delivery.broken(format!("the server refuses its message: {why}")));
             let (client, now) = (self.client.number, host.now());
             server(host)?.receive(client, &bytes, now).map_err(refused)?;
             host.engines.other_servers().try_for_each(|server| server.receive(client, &bytes, now)).map_err(refused)?;
@@ -106,7 +106,7 @@ impl Connection {
         let served = host.engines.serve(&DueRequest { key, owns, request: &sent.request, stamp, arrival });
         let outcomes = served.map_err(|ran| {
             let ran = ran.map_or("none".into(), |ran| format!("request {} of client {}", ran.key, ran.client));
-            self.attribute_fault(
+            self.with_client_name(
                 Law::Delivery.broken(format!("request {} is due, and the server runs {ran}", sent.key)),
             )
         })?;
@@ -136,7 +136,7 @@ impl Connection {
     /// The client takes the updates that have arrived, and sends what it has to.
     pub fn deliver_updates(&mut self, host: &mut Host, counts: &mut NetCounts) -> Result<(), EarlyEnd> {
         while let Some(update) = self.down.take(host.now()) {
-            self.client.take(host, update, counts).map_err(|fault| self.attribute_fault(fault))?;
+            self.client.take(host, update, counts).map_err(|fault| self.with_client_name(fault))?;
             self.send_message(host.now());
         }
         if self.client_resend().is_some_and(|due| due <= host.now()) {
@@ -146,7 +146,7 @@ impl Connection {
     }
 
     /// Prefixes a fault's detail with this client's name.
-    pub fn attribute_fault(&self, fault: Fault) -> Fault {
+    pub fn with_client_name(&self, fault: Fault) -> Fault {
         Fault { detail: format!("on {}, {}", self.client.name, fault.detail), ..fault }
     }
 }

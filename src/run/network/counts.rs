@@ -7,15 +7,12 @@ use std::{collections::BTreeMap, fmt, ops::AddAssign};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The server made a draw.
     Draw,
     /// An effect or ability with `net = "server"` acted.
     ServerOnly,
     /// What the view simulates read, aimed at or was touched by an actor that it does not.
     FrozenActor,
-    /// A command from the host.
     Host,
-    /// Another client's request.
     OtherClient,
     /// A request arrived after its stamp.
     Late,
@@ -41,7 +38,6 @@ impl fmt::Display for Cause {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NetCounts {
-    /// Requests sent.
     pub requests: u64,
     /// Rejections that reached their client.
     pub rejections: u64,
@@ -64,4 +60,3 @@ impl AddAssign<&Self> for NetCounts {
         }
     }
 }
-

@@ -86,7 +86,7 @@ impl Network {
         let connection = &mut self.connections[place];
         host.limits.charge_work(1)?;
         let refusal =
-            connection.client.request(host, request, label).map_err(|fault| connection.attribute_fault(fault))?;
+            connection.client.request(host, request, label).map_err(|fault| connection.with_client_name(fault))?;
         match refusal {
             Some(reason) => {
                 host.last.note_refusal(reason);
@@ -142,7 +142,7 @@ impl Network {
         }
         self.instant(host, host.now())?;
         self.connections.iter_mut().try_for_each(|connection| {
-            Ok(connection.client.keep_up(host).map_err(|fault| connection.attribute_fault(fault))?)
+            Ok(connection.client.keep_up(host).map_err(|fault| connection.with_client_name(fault))?)
         })
     }
 

@@ -36,14 +36,16 @@ impl Parser<'_> {
                 return Err(too_high(right.span));
             }
             left_height = Some(joined_height);
-            left = Formula { term: Term::Binary(operator, Box::new(left), Box::new(right)), span: self.span_from(start) };
+            left =
+                Formula { term: Term::Binary(operator, Box::new(left), Box::new(right)), span: self.span_from(start) };
         }
         Ok(left)
     }
 
     fn operand(&mut self) -> Parsed<Formula> {
         let start = self.start();
-        let term = if self.at_digits() || self.looks_ahead(|parser| (parser.eat("-") || parser.eat("+")) && parser.at_digits())
+        let term = if self.at_digits()
+            || self.looks_ahead(|parser| (parser.eat("-") || parser.eat("+")) && parser.at_digits())
         {
             Term::Number(self.number()?)
         } else if self.eat("-") {

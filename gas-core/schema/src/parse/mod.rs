@@ -1,7 +1,6 @@
 //! Parsers of the small languages: formulas, scripts, queries and steps.
 
 mod call;
-mod tokens;
 mod formula;
 mod known;
 mod native;
@@ -9,15 +8,16 @@ mod options;
 mod query;
 mod script;
 mod step;
+mod tokens;
 
 pub(crate) use call::{is_built_in, is_probe, wrong_arity};
-pub(crate) use tokens::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
 pub(crate) use formula::too_high;
 pub(crate) use known::KnownNames;
 pub use native::NativeBuilder;
 pub(crate) use options::OPTIONS_BESIDE_INPUTS;
 pub(crate) use script::{is_reserved, too_long};
 pub(crate) use step::{SpecLabels, steps};
+pub(crate) use tokens::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
 
 use crate::{Formula, Line, LoadError, Loader, Micros, Query, RuleSet, Scenario, Script, Selector, Sources, Step};
 use std::{path::Path, str::FromStr};

@@ -166,7 +166,8 @@ impl Parser<'_> {
     fn expectation(&mut self) -> Parsed<Expectation> {
         // Followed by a dot or a sign, these words are an actor's or a formula's name.
         let word = self.word();
-        let stands_alone = self.looks_ahead(|parser| parser.eat(word) && (parser.at_name() || parser.rest().is_empty()));
+        let stands_alone =
+            self.looks_ahead(|parser| parser.eat(word) && (parser.at_name() || parser.rest().is_empty()));
         if !(stands_alone && matches!(word, "no" | "refused" | "warning" | "hooks")) {
             return self.formula().map(Expectation::Holds);
         }
@@ -224,7 +225,8 @@ impl Parser<'_> {
             "press" => RequestKind::Press { input: self.tag()? },
             _ => RequestKind::Release { input: self.tag()? },
         };
-        let aims = self.looks_ahead(|parser| (!parser.eat_word("as") || parser.name("").is_ok()) && parser.eat_word("target"));
+        let aims =
+            self.looks_ahead(|parser| (!parser.eat_word("as") || parser.name("").is_ok()) && parser.eat_word("target"));
         match self.options(&["as"]) {
             Err(error) if aims && word != "cancel" => Err(error.with_help(INPUT_HAS_NO_TARGETS)),
             options => Ok((Request { actor, kind }, options?.label)),

@@ -2,8 +2,8 @@
 
 use super::tags::{checked, distinct};
 use crate::file::File;
-use crate::{Diagnostic, Name, RuleSet, Span, Tag, redirects};
 use crate::suggest::shortened;
+use crate::{Diagnostic, Name, RuleSet, Span, Tag, redirects};
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn is_ini(file: &File) -> bool {

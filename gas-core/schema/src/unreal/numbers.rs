@@ -8,7 +8,8 @@ const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', 
 
 /// Whether a cell looks like a number, whichever decimal mark it uses.
 pub(super) fn is_numeric(text: &str) -> bool {
-    let bare: String = plain(text).chars().filter(|c| !matches!(c, '.' | ',') && !THOUSANDS_SEPARATORS.contains(c)).collect();
+    let bare: String =
+        plain(text).chars().filter(|c| !matches!(c, '.' | ',') && !THOUSANDS_SEPARATORS.contains(c)).collect();
     bare.contains(|c: char| c.is_ascii_digit()) && bare.parse::<f64>().is_ok()
 }
 

@@ -5,7 +5,7 @@ use super::formula::FormulaSummary;
 use super::needs::{Need, Site};
 use crate::limits::MAX_SHOWN;
 use crate::parse::is_built_in;
-use crate::visit::{DefinitionKind, Place, self};
+use crate::visit::{self, DefinitionKind, Place};
 use crate::{Formula, Name, Native, NativeBody, Template, Term};
 use std::collections::BTreeSet;
 

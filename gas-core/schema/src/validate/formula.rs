@@ -154,9 +154,9 @@ impl Validator<'_> {
     fn probe(&mut self, probe: &Probe, span: Span) {
         match probe {
             Probe::Now | Probe::Cues(..) => {}
-Probe::Running(_, ability) | Probe::Granted(_, ability) => _ = self.name(DefinitionKind::Ability, ability),
-Probe::Playing(_, name) | Probe::Notified(_, name) => self.announcement(name),
-Probe::Pending | Probe::Corrections | Probe::Rejected(_) => self.client_probe(probe, span),
+            Probe::Running(_, ability) | Probe::Granted(_, ability) => _ = self.name(DefinitionKind::Ability, ability),
+            Probe::Playing(_, name) | Probe::Notified(_, name) => self.announcement(name),
+            Probe::Pending | Probe::Corrections | Probe::Rejected(_) => self.client_probe(probe, span),
         }
     }
 

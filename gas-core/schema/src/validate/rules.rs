@@ -4,7 +4,7 @@ use super::Validator;
 use super::index::with_parents;
 use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
-use crate::visit::{DefinitionKind, Named, Part, Place, Table, self};
+use crate::visit::{self, DefinitionKind, Named, Part, Place, Table};
 use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
 use std::collections::BTreeSet;
 
@@ -159,7 +159,8 @@ impl<'a> Validator<'a> {
     fn totals(&mut self) {
         let attributes = self.rules.attribute_sets.iter().flat_map(|set| &set.attributes);
         self.at_most(attributes.clone().count(), "attribute", attributes.last().map(|it| it.name.span()));
-        let names: BTreeSet<&Name> = visit::actions(self.rules).into_iter().filter_map(notification_or_montage).collect();
+        let names: BTreeSet<&Name> =
+            visit::actions(self.rules).into_iter().filter_map(notification_or_montage).collect();
         self.at_most(names.len(), "notification or montage", names.last().map(|name| name.span()));
     }
 

@@ -3,12 +3,11 @@
 use super::Validator;
 use super::needs::Site;
 use crate::suggest::{nearest, unknown};
-use crate::visit::{DefinitionKind, NameKind, StepNames, self};
+use crate::visit::{self, DefinitionKind, NameKind, StepNames};
 use crate::word::words;
 use crate::{Action, Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
 use crate::{PlaceAction, Span, Step, Tag, Word};
 use std::collections::BTreeSet;
-
 
 /// The names that a step may use: those that earlier lines made, and those that the rules mention.
 #[derive(Default)]
@@ -27,7 +26,7 @@ impl Validator<'_> {
         self.owner = None;
         self.terms = 0;
         let actions = visit::actions(self.rules).into_iter().filter(|_| !lines.is_empty());
-self.scenario_names.announced.extend(actions.filter_map(super::rules::notification_or_montage).cloned());
+        self.scenario_names.announced.extend(actions.filter_map(super::rules::notification_or_montage).cloned());
         self.scenario_names.announced.insert("Ready".into());
         for line in lines {
             self.line_span = line.span;
@@ -67,14 +66,11 @@ self.scenario_names.announced.extend(actions.filter_map(super::rules::notificati
         Some(error)
     }
 
-
-
-
     pub fn client_probe(&mut self, probe: &Probe, span: Span) {
         if !self.scenario_names.on_client {
             let error = Diagnostic::error(span, format!("`{probe}` is asked of a client"));
             self.report(error.with_help("write `on CLIENT: expect ...`"));
-        } 
+        }
     }
 
     /// Warns of a name that is nearly one of `known`.
@@ -106,9 +102,11 @@ self.scenario_names.announced.extend(actions.filter_map(super::rules::notificati
                 self.formula(formula, Site::step());
             }
             Step::Client(.., link) => self.link(link, span),
-Step::Request(_, request, _) => self.request(request),
-Step::Explain(_, attribute) | Step::Expect(_, Expectation::Hooks(_, attribute, _)) => _ = self.attribute(attribute),
-Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
+            Step::Request(_, request, _) => self.request(request),
+            Step::Explain(_, attribute) | Step::Expect(_, Expectation::Hooks(_, attribute, _)) => {
+                _ = self.attribute(attribute)
+            }
+            Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
         }
     }
 
@@ -139,39 +137,36 @@ Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
     }
 
     fn request(&mut self, request: &Request<Name>) {
-        
         if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
             self.name(DefinitionKind::Ability, ability);
         }
-        if let RequestKind::Activate { inputs, .. } | RequestKind::Event { inputs, .. } =
-            &request.kind
-        {
-            
+        if let RequestKind::Activate { inputs, .. } | RequestKind::Event { inputs, .. } = &request.kind {
             self.inputs(inputs);
         }
     }
 
-
     fn command(&mut self, command: &Command) {
         match command {
             Command::Spawn { archetype, .. } => self.names(DefinitionKind::Archetype, archetype),
-Command::Attach { set, .. } | Command::Detach { set, .. } => self.names(DefinitionKind::AttributeSet, [set]),
-Command::Set { attribute, .. } => _ = self.attribute(attribute),
-Command::Spec { effect, inputs, .. } | Command::Apply { effect, inputs, .. } => {
-self.name(DefinitionKind::Effect, effect);
-self.inputs(inputs);
-}
-Command::Land { effect, .. } | Command::Drop { effect, .. } => self.names(DefinitionKind::Effect, [effect]),
-Command::RemoveSelected { selector, .. } => _ = self.selector(selector),
-Command::Grant { ability, .. } => self.names(DefinitionKind::Ability, [ability]),
-Command::Give { set, .. } => self.names(DefinitionKind::AbilitySet, [set]),
-Command::Request(request) => self.request(request),
-Command::Global(_, Global::Effect(effect)) => self.global(effect),
+            Command::Attach { set, .. } | Command::Detach { set, .. } => {
+                self.names(DefinitionKind::AttributeSet, [set])
+            }
+            Command::Set { attribute, .. } => _ = self.attribute(attribute),
+            Command::Spec { effect, inputs, .. } | Command::Apply { effect, inputs, .. } => {
+                self.name(DefinitionKind::Effect, effect);
+                self.inputs(inputs);
+            }
+            Command::Land { effect, .. } | Command::Drop { effect, .. } => self.names(DefinitionKind::Effect, [effect]),
+            Command::RemoveSelected { selector, .. } => _ = self.selector(selector),
+            Command::Grant { ability, .. } => self.names(DefinitionKind::Ability, [ability]),
+            Command::Give { set, .. } => self.names(DefinitionKind::AbilitySet, [set]),
+            Command::Request(request) => self.request(request),
+            Command::Global(_, Global::Effect(effect)) => self.global(effect),
             Command::Global(_, Global::Ability(ability)) => self.names(DefinitionKind::Ability, [ability]),
             Command::Global(_, Global::AbilitySet(set)) => self.names(DefinitionKind::AbilitySet, [set]),
             Command::Experience(experience) => self.names(DefinitionKind::Experience, [experience]),
             Command::Feature(_, feature) => self.names(DefinitionKind::Feature, [feature]),
-_ => {}
+            _ => {}
         }
     }
 

@@ -8,8 +8,8 @@ mod step_names;
 pub use crate::format::{Field, Table, tables::fields};
 pub(crate) use definitions::named;
 pub use definitions::{DefinitionKind, Named};
-pub use step_names::{NameKind, StepNames};
 pub use parts::{Part, PartMut, Place, QuerySubject, actions, parts, parts_mut};
+pub use step_names::{NameKind, StepNames};
 
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};
 use crate::{Line, RuleSet, Scenario, Selector, Statement, Step, Tag, Term, Vocabulary, Wait};

@@ -1,6 +1,8 @@
 //! The actors, clients and labels that a step makes and uses.
 
-use crate::{Command, Expectation, Formula, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who, word::words};
+use crate::{
+    Command, Expectation, Formula, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who, word::words,
+};
 
 words! {
     /// A kind of name that a line makes for later lines. Each kind has names of its own.

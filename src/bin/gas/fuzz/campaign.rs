@@ -122,7 +122,7 @@ impl Campaign<'_> {
                 break;
             }
             if !has_crashed {
-                return Err(io::Error::other(format!("it ended with no input to blame:\n{}", ended.last_words())));
+                return Err(io::Error::other(format!("it ended with no input to blame:\n{}", ended.log_tail())));
             }
             if started.elapsed() >= length {
                 break;

@@ -69,7 +69,7 @@ impl<'a> Findings<'a> {
                 Some(place) => failure_name("panic", place),
                 None => failure_name(kind, &target.name),
             };
-            self.keep(target, &name, &path, &ended.last_words())?;
+            self.keep(target, &name, &path, &ended.log_tail())?;
             // A crashing input is removed from the corpus, or it would crash every restart too.
             let _ = fs::remove_file(target.grown.join(hash));
             return Ok(true);

@@ -131,7 +131,7 @@ impl Ended {
     }
 
     /// Returns the last lines of the log, without progress lines.
-    pub fn last_words(&self) -> String {
+    pub fn log_tail(&self) -> String {
         let is_routine =
             |line: &&str| ["#", "INFO:", "stat::", "\tNEW_FUNC"].iter().any(|start| line.starts_with(start));
         let lines: Vec<_> = self.log.lines().filter(|line| !is_routine(line) && !line.is_empty()).collect();

@@ -9,7 +9,7 @@ use crate::output::{Failure, JunitCase, Output, Verdict, junit};
 use crate::search::{parse_time, progress_bar, stop_on_interrupt};
 use campaign::{Campaign, TargetStatistics};
 use findings::{Findings, Found};
-use gas_harness::check::Shard;
+use gas_harness::check::{Shard, counted};
 use gas_harness::run::write_whole;
 use package::Package;
 use serde_json::{Value, json};
@@ -102,40 +102,28 @@ impl Summary {
 
     fn text(&self) -> String {
         let mut text: String = self.found.iter().map(|found| format!("{found}\n")).collect();
-        let width = self
-            .targets_run
-            .iter()
-            .map(|statistics| statistics.target.chars().count())
-            .fold("target".len(), usize::max);
-        let row = |name: &str, cells: [String; 5]| {
-            format!("{name:width$}{}\n", cells.map(|cell| format!(" {cell:>10}")).concat())
+        let row = |it: &TargetStatistics| {
+            let counts = [it.time.as_secs(), it.runs, it.edges, it.corpus as u64, self.found_by(it).count() as u64];
+            let [seconds, runs, edges, corpus, found] = counts.map(|count| count.to_string());
+            [it.target.clone(), seconds, runs, edges, corpus, found]
         };
-        text += &row("target", ["seconds", "runs", "edges", "corpus", "findings"].map(String::from));
-        for statistics in &self.targets_run {
-            let found = self.found_by(statistics).count() as u64;
-            let cells = [statistics.time.as_secs(), statistics.runs, statistics.edges, statistics.corpus as u64, found];
-            text += &row(&statistics.target, cells.map(|cell| cell.to_string()));
-        }
+        let heading = ["target", "seconds", "runs", "edges", "corpus", "findings"].map(String::from);
+        text += &gas_harness::table([heading].into_iter().chain(self.targets_run.iter().map(row)));
         let end = if self.interrupted { " Interrupted." } else { "" };
-        let found = match self.found.len() {
-            0 => "No findings".into(),
-            1 => "1 finding".into(),
-            count => format!("{count} findings"),
-        };
-        format!(
-            "{text}\n{found} in {} runs.{end}\n",
-            self.targets_run.iter().map(|statistics| statistics.runs).sum::<u64>()
-        )
+        let found =
+            if self.found.is_empty() { "No findings".into() } else { counted(self.found.len() as u64, "finding") };
+        let runs: u64 = self.targets_run.iter().map(|statistics| statistics.runs).sum();
+        format!("{text}\n{found} in {runs} runs.{end}\n")
     }
 
     fn json(&self) -> Value {
         let targets = self.targets_run.iter().map(|it| {
-            let (name, seconds) = (&it.target, it.time.as_secs());
-            json!({ "name": name, "seconds": seconds, "runs": it.runs, "edges": it.edges, "corpus": it.corpus, "error": it.error })
+            let (seconds, TargetStatistics { target, runs, edges, corpus, error, .. }) = (it.time.as_secs(), it);
+            json!({ "name": target, "seconds": seconds, "runs": runs, "edges": edges, "corpus": corpus, "error": error })
         });
         let findings = self.found.iter().map(|it| {
-            let file = it.scenario.as_ref().map(|path| path.to_string_lossy());
-            json!({ "name": it.name, "target": it.target, "input": it.input.to_string_lossy(), "file": file, "text": it.text })
+            let (input, file) = (it.input.to_string_lossy(), it.scenario.as_ref().map(|path| path.to_string_lossy()));
+            json!({ "name": it.name, "target": it.target, "input": input, "file": file, "text": it.text })
         });
         json!({
             "passed": self.found.is_empty() && self.targets_run.iter().all(|statistics| statistics.error.is_none()),

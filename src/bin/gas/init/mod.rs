@@ -48,7 +48,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         return Err(Failure::new(format!("{} is there already, so nothing was written", path.display())));
     }
     write_all(&files)?;
-    output.note(source.doubt.as_deref().unwrap_or_default());
+    output.note(source.warning.as_deref().unwrap_or_default());
     let written = files.iter().map(|(path, _)| path.display().to_string());
     if output.json {
         output.print_json(&json!({ "files": Value::from_iter(written) }));

@@ -16,7 +16,7 @@ pub struct Source {
     /// A `[patch.crates-io]` table for the end of the manifest, or an empty string.
     pub patch: String,
     /// A warning that the dependency may not resolve.
-    pub doubt: Option<String>,
+    pub warning: Option<String>,
 }
 
 impl Source {
@@ -79,13 +79,13 @@ impl Source {
     }
 
     fn of(keys: String) -> Self {
-        Self { keys, patch: String::new(), doubt: None }
+        Self { keys, patch: String::new(), warning: None }
     }
 
     fn doubting(self, cause: String) -> Self {
         let advice = "so `cargo test` will look in the registry.\nIf it finds nothing there, run `gas init` in a new \
                       directory with `--harness` and the path of a checkout, or a git URL.";
-        Self { doubt: Some(format!("warning: {cause}, {advice}")), ..self }
+        Self { warning: Some(format!("warning: {cause}, {advice}")), ..self }
     }
 }
 
@@ -128,7 +128,7 @@ mod tests {
         let source = Source::built_in(Path::new("/cache/gas-77/0a1b2c3"), &record);
         assert_eq!(source, Source::of(r#"git = "https://example.com/gas.git", rev = "0a1b2c3d4e""#.into()));
         let other = Source::built_in(Path::new("/cache/gas-77/fffffff"), &record);
-        assert!(other.keys.starts_with("version") && other.doubt.unwrap().contains("--harness"));
+        assert!(other.keys.starts_with("version") && other.warning.unwrap().contains("--harness"));
     }
 
     #[test]
@@ -147,9 +147,9 @@ mod tests {
             package
         };
         let harness = unpack("gas-harness");
-        assert!(Source::built_in(&harness, &Value::Null).doubt.is_some());
+        assert!(Source::built_in(&harness, &Value::Null).warning.is_some());
         let companions = COMPANIONS.map(unpack);
         let source = Source::built_in(&harness, &Value::Null);
-        assert!(source.doubt.is_none() && companions.iter().all(|it| source.patch.contains(&path_key(it).unwrap())));
+        assert!(source.warning.is_none() && companions.iter().all(|it| source.patch.contains(&path_key(it).unwrap())));
     }
 }
