@@ -1,9 +1,8 @@
 //! Converts events to trace entries, which have names in place of ids (TRACE-1).
 
 use crate::event::{Event, EventKind, Subject, TraceKind, TracePoint};
-use crate::rules::{CompiledRules, Rules};
-
 use crate::numbers;
+use crate::rules::{CompiledRules, Rules};
 use gas_schema::{ActorNumber, Entry, Happening, Micros, Name, TimerKind};
 
 impl Rules {

@@ -3,7 +3,7 @@
 use super::results::{CaseResult, SearchResults};
 use super::{Check, Report, shorten::RulesOrigin};
 use crate::explore::generate::{self, Focus};
-use crate::explore::search::{Driver, SearchPlan};
+use crate::explore::search::Driver;
 use gas_schema::Scenario;
 use std::ops::ControlFlow;
 

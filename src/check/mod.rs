@@ -40,8 +40,6 @@ pub(crate) use shorten::rename_in_order;
 use crate::explore::generate::{self, Focus};
 use crate::run::{Laws, Options, PlayError};
 use gas_schema::RuleSet;
-use std::sync::atomic::AtomicBool;
-use std::{sync::Arc, time::Duration};
 
 #[derive(Clone, Debug)]
 enum Subject {

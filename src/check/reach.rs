@@ -29,7 +29,6 @@ pub struct Branch {
     pub rule: String,
     /// How it starts, such as `if Health <= 0`.
     pub text: String,
-    /// Where its statement was written.
     pub span: Span,
 }
 

@@ -3,12 +3,10 @@
 use super::results::{CaseResult, SearchResults};
 use super::{Check, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
-use crate::explore::search::{
-    CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, SearchPlan, ValueBands,
-};
+use crate::explore::search::{CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, ValueBands};
 use crate::random::mix;
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
-use gas_schema::{FindingKind, Happening, Line, Name, Outcome, RuleSet, Scenario, State, Step};
+use gas_schema::{FindingKind, Happening, Line, Outcome, RuleSet, Scenario, Step};
 use std::{ops::ControlFlow, sync::Arc};
 
 /// The laws are about the engine and not the rules, so only one case in this many tries them.

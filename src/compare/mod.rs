@@ -92,7 +92,6 @@ impl Comparison {
         &mut self.untraced
     }
 
-    /// The lead engine as a message server.
     pub fn server(&mut self) -> Option<&mut dyn MessageServer> {
         self.lead.server()
     }

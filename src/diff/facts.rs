@@ -48,7 +48,7 @@ impl Facts {
             if let Happening::Timer { time: due, .. } = happening {
                 time = Some(*due);
             }
-            player.actor_name(actor).into_iter().for_each(|who| facts.entry(who, happening, time));
+            player.names().name(actor).into_iter().for_each(|who| facts.entry(who, happening, time));
         }
         facts
     }
@@ -78,7 +78,7 @@ impl Facts {
 
     fn state(&mut self, player: &Player, state: &State, prefix: &str) {
         for actor in state.actors.iter().filter(|actor| actor.presence != Presence::Despawned) {
-            if let Some(who) = player.actor_name(actor.number) {
+            if let Some(who) = player.names().name(actor.number) {
                 ActorFacts { facts: self, prefix, who }.look_at(actor, state.now);
             }
         }

@@ -25,8 +25,6 @@ use crate::run::PlayError;
 use changes::Change;
 use gas_schema::{RuleSet, Scenario};
 use search::DiffSearcher;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 /// A comparison of two sets of rules. Its result depends on the seed and the number of cases, and never on the threads.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use crate::explore::shrink::{Reach, shrink_while};
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use gas_schema::{
     Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
-    RuleSet, Scenario, State, Step, Term, Vocabulary, Word, validate_steps,
+    RuleSet, Scenario, Step, Term, Vocabulary, Word, validate_steps,
 };
 use std::{collections::BTreeSet, ops::ControlFlow};
 

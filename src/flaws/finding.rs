@@ -55,7 +55,6 @@ impl Fault {
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     pub list: Vec<Finding>,
-    /// The line being played.
     pub line: usize,
 }
 

@@ -29,12 +29,12 @@ pub(crate) struct LintedStep<'a> {
 impl Lints {
     pub fn new(rules: &RuleIndex, ignore: &[FindingKind]) -> Self {
         let ignored = ignore.iter().chain(&rules.check.allow).copied().collect();
-        let mut lints = Self { ignored, sendable: sendable_events(&rules), can_overflow: false, can_stick: false };
+        let mut lints = Self { ignored, sendable: sendable_events(rules), can_overflow: false, can_stick: false };
         // Bounds also clamp the base, so only `pre_change` can make it differ from an unmodified current value.
         lints.can_overflow = lints.is_enabled(FindingKind::HiddenOverflow)
             && rules.attributes().any(|attribute| attribute.pre_change.is_some());
         lints.can_stick = lints.is_enabled(FindingKind::Stuck)
-            && waits(&rules)
+            && waits(rules)
                 .any(|waits| waits.iter().all(|wait| matches!(wait, Wait::Event(tag) if !lints.can_send(tag))));
         lints
     }

@@ -2,7 +2,7 @@
 
 use super::failure::Failure;
 use crate::explore::generate;
-use crate::explore::shrink::{self, Reach, shrink_while};
+use crate::explore::shrink::{Reach, shrink_while};
 use crate::flaws::Fault;
 use crate::laws::{Law, check_text_law};
 use crate::panics::guarded;

@@ -2,7 +2,7 @@
 
 use super::failure::Failure;
 use crate::explore::choose::{Chooser, Clients, Mode};
-use crate::explore::shrink::{self, Reach};
+use crate::explore::shrink::Reach;
 use crate::run::{Laws, Options, PlayError, PreparedRules};
 use arbitrary::Unstructured;
 use gas_schema::{RuleSet, Scenario};

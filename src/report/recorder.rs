@@ -102,7 +102,7 @@ impl Recorder {
     pub fn finish(self, player: &Player) -> Timeline {
         let (mut timeline, mut taken) = (self.timeline, BTreeSet::new());
         for (number, actor) in timeline.actors.iter_mut().enumerate().rev() {
-            let name = player.actor_name(ActorNumber(number as u64)).map_or("", Name::as_str);
+            let name = player.names().name(ActorNumber(number as u64)).map_or("", Name::as_str);
             // As in a trace, an actor whose name was reused gets `#NUMBER` added.
             actor.name = if taken.insert(name) { name.into() } else { format!("{name}#{number}") };
         }

@@ -29,7 +29,6 @@ pub enum PlayError {
     StepLimit {
         line: usize,
         limit: u64,
-        /// What was found until then.
         findings: Vec<Finding>,
     },
     Unplayable {

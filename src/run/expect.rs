@@ -29,7 +29,6 @@ impl LastLine {
         self.rest = Digest::default();
     }
 
-    /// Notes a refusal that a client met.
     pub fn note_refusal(&mut self, reason: Refusal) {
         self.rest.refusals.insert(reason);
     }

@@ -10,9 +10,7 @@ use crate::engines::later;
 use crate::flaws::{Evaluator, Fault, Finding};
 use crate::panics::guarded;
 use crate::wording::Number;
-use gas_schema::{
-    ActorNumber, AttributeName, Command, Expectation, Formula, Micros, Name, Outcome, Refusal, State, Step,
-};
+use gas_schema::{AttributeName, Command, Expectation, Formula, Micros, Name, Outcome, Refusal, State, Step};
 use std::sync::Arc;
 
 /// The result of playing one line.
@@ -23,9 +21,7 @@ pub struct LineRecord {
     pub refusal: Option<Refusal>,
     /// How it failed, if it is an `expect` or a `sync`.
     pub unmet: Option<Unmet>,
-    /// What a `measure` recorded.
     pub measured: Option<f32>,
-    /// What an `explain` said.
     pub explained: Option<String>,
 }
 
@@ -138,9 +134,8 @@ impl Player {
         guarded(|| self.host.evaluator().value(formula)).unwrap_or(0.0)
     }
 
-    /// The name that an actor was spawned under.
-    pub fn actor_name(&self, actor: ActorNumber) -> Option<&Name> {
-        self.host.names.name(actor)
+    pub(crate) fn names(&self) -> &crate::index::ActorNames {
+        &self.host.names
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<(), EarlyEnd>) {

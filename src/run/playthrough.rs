@@ -19,7 +19,6 @@ pub struct Playthrough {
     pub steps: u64,
     /// Each line with what it did, if [`Options::trace`](super::Options::trace) was set.
     pub trace: String,
-    /// The prediction statistics of its clients.
     pub net: NetCounts,
 }
 

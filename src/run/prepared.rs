@@ -50,7 +50,6 @@ impl PreparedRules {
         Ok(Self(Arc::new(CaseSetup { rules, options, subject, references, lints, invariants, law_inputs, looks_back })))
     }
 
-    /// A player with an empty world.
     pub fn player(&self, seed: u64) -> Player {
         let references = self.0.references.iter().map(|engine| engine.start(seed));
         Player::new(Arc::clone(&self.0), Comparison::new(self.0.subject.start(seed), references), seed)

@@ -34,7 +34,6 @@ pub(crate) struct UncheckedRefusals {
 }
 
 impl UncheckedRefusals {
-    /// Takes in a line that is no `expect`.
     pub fn note(&mut self, line: usize, step: &Step, own: Option<Refusal>, outcomes: &[Outcome]) {
         let is_request = matches!(step, Step::Command(Command::Request(_)));
         let tried = || {

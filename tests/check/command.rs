@@ -1,6 +1,6 @@
 //! Tests the output, saved findings and exit statuses of `gas check`.
 
-use crate::folder::{Folder, folder};
+use crate::folder::folder;
 use std::fs;
 
 fn overheal() -> String {

@@ -1,6 +1,6 @@
 //! Tests what `gas diff` counts as a difference, and the command's output.
 
-use crate::folder::{Folder, folder};
+use crate::folder::folder;
 use gas_harness::check::SearchPlan;
 use gas_harness::diff::{Diff, Report};
 
@@ -133,7 +133,7 @@ fn measures_are_tabulated_over_seeds() {
     let arguments = ["diff", "old.toml", "new.toml", "--scenarios", "plays", "--seeds", "200"];
     let table = directory.gas(&arguments, 1).0;
     assert!(table.contains("(0 to 10)") && table.contains("(0 to 20)") && table.contains("+100.0%"), "{table}");
-    let measures = &directory.json(&[&arguments[..], &["--json"]].concat(), 1)["measures"];
+    let measures = &directory.json(&arguments, 1)["measures"];
     assert_eq!(measures[0]["old"], measures[0]["new"]);
     assert!((4.0..6.0).contains(&measures[1]["old"]["mean"].as_f64().unwrap()), "{measures:#}");
 

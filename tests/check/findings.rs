@@ -1,6 +1,6 @@
 //! Tests that `gas check` finds the flaw that the first line of each flawed rule file names.
 
-use crate::folder::{Folder, folder};
+use crate::folder::folder;
 use gas_harness::check::Check;
 use gas_harness::run::{Engines, load_rules};
 use std::{fs, path::PathBuf};

@@ -5,8 +5,8 @@ use gas_harness::check::{Check, Report, Shard};
 use gas_harness::explore::generate::Focus;
 use gas_harness::flaws::Invariant;
 use gas_harness::run::PlayError;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{sync::Arc, time::Duration};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 fn check(rules: &str) -> Report {
     Check::new(&rules.parse().unwrap()).cases(150).run().unwrap()

@@ -2,7 +2,6 @@
 
 mod commands;
 mod many_timers;
-
 mod network;
 mod queries;
 mod recording;

@@ -1,7 +1,6 @@
 //! Replays the scenarios in `tests/regressions`, each of which once showed a bug.
 
 use gas_harness::run::{Options, find_scenarios, load_scenario, play};
-use std::path::Path;
 
 #[test]
 fn every_regression_passes() {

@@ -2,7 +2,6 @@
 
 use super::{assert_refused, import, rules, scenario};
 use gas_harness::run::{find_scenarios, load_scenario};
-use std::path::Path;
 
 const GAME: &str = r#"
 [attributes.Vitals]

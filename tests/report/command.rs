@@ -3,7 +3,7 @@
 use super::data_of;
 use crate::folder::{Folder, Printed, folder, gas};
 use serde_json::{Value, json};
-use std::{fs, process::Command};
+use std::fs;
 
 const RULES: &str = "[attributes.Vitals]\nHealth = 100\n[effects.Pulse]\nduration = \"infinite\"\nperiod = 0.001\n";
 

@@ -2,7 +2,7 @@
 
 use crate::folder::{folder, gas};
 use serde_json::{Value, json};
-use std::{fs, process};
+use std::fs;
 
 const RULES: &str = "[attributes.Vitals]\nHealth = 100\n[effects.Tick]\nduration = 'infinite'\nperiod = 0.001\n";
 const GOOD: &str = "include = ['rules.toml']\n---\nspawn a\nmeasure Tenth a.Health / 1000\n";

@@ -68,7 +68,7 @@ fn until_stops_at_the_first_step_that_makes_it_true() {
 #[test]
 fn measure_and_explain_are_recorded_on_any_engine() {
     for engines in [Engines::Core, Engines::Oracle, Engines::Both] {
-        let options = Options { engines: engines, ..Options::default() };
+        let options = Options { engines, ..Options::default() };
         let steps = "apply Burn to a\nwait 2.5\nmeasure Left remaining(a, Burn)\nexplain a.Health";
         let played = played_with(&format!("{RULES}{steps}"), &options);
         assert_eq!(played.measures, [("Left".into(), 7.5)]);

@@ -82,7 +82,6 @@ impl Client {
     }
 
     /// The state in the last update, for tools and tests. This is slow.
-
     pub fn inspect_confirmed(&self) -> gas_schema::State {
         self.confirmed.inspect(self.view.rules.compiled())
     }

@@ -3,9 +3,8 @@
 mod abilities;
 mod effects;
 mod explain;
-mod kits;
-
 mod inspect;
+mod kits;
 mod query;
 mod record;
 mod reload;

@@ -7,7 +7,7 @@ use gas_harness::check::{Check, Report, SearchPlan, Shard};
 use gas_harness::explore::generate::Focus;
 use gas_harness::run::{Engines, load_rules, write_whole};
 use gas_schema::Sources;
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 

@@ -4,11 +4,9 @@ use crate::output::{Failure, Output, Verdict};
 use crate::search::{SearchArgs, progress_bar};
 use gas_harness::diff::{Diff, Figures, Measure};
 use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
-use gas_schema::{Decimal, Loader, MAX_FILE_BYTES, Step};
+use gas_schema::{Decimal, Loader, Step};
 use serde_json::{Value, json};
-use std::fs::File;
-use std::io::{self, Read};
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! `gas report`: plays a scenario and writes its timeline as an HTML page.
 
 use crate::output::{Failure, Output, Verdict};
-use gas_harness::run::{Engines, Options, load_scenario, write_whole};
+use gas_harness::run::{load_scenario, write_whole};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! `gas run`: plays scenarios and reports which pass.
 
 use crate::output::{Failure, JunitCase, Output, Verdict, bad, dim, good, junit};
-use gas_harness::run::{Engines, LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
+use gas_harness::run::{LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, path::PathBuf};

@@ -2,9 +2,8 @@
 
 use crate::output::{Failure, Output, Verdict};
 use gas_harness::explore::shrink::shrink_failure;
-use gas_harness::run::{Engines, Options, load_scenario, write_whole};
-use gas_schema::Scenario;
-use std::{num::NonZeroU64, path::PathBuf};
+use gas_harness::run::{load_scenario, write_whole};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -70,7 +70,6 @@ impl CoreClient {
         self.0.message()
     }
 
-    /// The state in the last update taken.
     pub fn confirmed(&self) -> State {
         self.0.inspect_confirmed()
     }
@@ -79,7 +78,6 @@ impl CoreClient {
         self.0.view().inspect()
     }
 
-    /// How many requests have no answer yet.
     pub fn pending(&self) -> usize {
         self.0.pending()
     }
@@ -89,7 +87,6 @@ impl CoreClient {
         self.0.drain_answers().map(|answer| (answer.key.number(), answer.rejection)).collect()
     }
 
-    /// Drains the events delivered to listeners.
     pub fn take_heard(&mut self) -> Vec<Entry> {
         let rules = self.0.view().rules().clone();
         self.0.drain_events().map(|event| rules.entry(&event)).collect()

@@ -89,7 +89,7 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
             let specs = self.history.specs.iter().filter(|spec| !spec.dropped);
             commands.extend(specs.map(|spec| Command::DropSpec { label: spec.label.clone() }));
             for launcher in &self.player.player().state().actors {
-                let Some(actor) = self.history.name_of(launcher.number) else { continue };
+                let Some(actor) = self.player.player().names().reachable_name(launcher.number) else { continue };
                 let launched = launcher.launched.iter().take(8);
                 commands.extend(launched.map(|s| Command::Drop { actor: actor.clone(), effect: s.effect.clone() }));
             }

@@ -73,7 +73,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         let client = self.random.pick(&self.history.clients)?;
         let view = self.player.view(&client.name)?;
         let name = self.random.pick(&client.owns)?;
-        let number = self.history.number_of(name)?;
+        let number = self.player.names().number(name)?;
         let state = view.actors.iter().find(|actor| actor.number == number && actor.presence == Presence::Simulated)?;
         let kinds = [
             StepKind::Activate,

@@ -152,7 +152,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     /// Lands or drops a projectile, whose launcher may be gone (ABIL-10).
     pub fn resolve_launch(&mut self, kind: StepKind) -> Option<Command> {
         let launchers = self.state.actors.iter().filter(|actor| actor.presence != Presence::Frozen);
-        let launches = launchers.filter_map(|actor| Some((self.history.name_of(actor.number)?, actor)));
+        let launches = launchers.filter_map(|actor| Some((self.player.names().reachable_name(actor.number)?, actor)));
         let launches: Vec<_> =
             launches.flat_map(|(name, actor)| actor.launched.iter().map(move |spec| (name, &spec.effect))).collect();
         let (actor, effect) = match self.random.pick(&launches) {

@@ -1,6 +1,6 @@
 //! What the host knows from its own steps: names, labels, and what it added.
 
-use gas_schema::{ActorNumber, Command, Link, Micros, Name, Request, RequestKind, Sign, Step, Tag};
+use gas_schema::{Command, Link, Micros, Name, Request, RequestKind, Sign, Step, Tag};
 
 /// An application that was given a label.
 pub(super) struct LabelledEffect {
@@ -52,16 +52,6 @@ pub(super) struct HostHistory {
 }
 
 impl HostHistory {
-    /// The name of an actor, unless a later spawn has taken it.
-    pub fn name_of(&self, actor: ActorNumber) -> Option<&Name> {
-        self.actors.get(actor.0 as usize).filter(|name| self.number_of(name) == Some(actor))
-    }
-
-    pub fn number_of(&self, name: &Name) -> Option<ActorNumber> {
-        self.actors.iter().rposition(|known| known == name).map(|place| ActorNumber(place as u64))
-    }
-
-    /// A label that no step has used.
     pub fn fresh_label(&self, prefix: char) -> Name {
         format!("{prefix}{}", self.steps.len() + 1).as_str().into()
     }

@@ -83,7 +83,8 @@ impl StepPicker<'_, '_, '_> {
         let limit = self.chooser.rules.settings.max_launched;
         let mut launchers = self.state.actors.iter().filter(|actor| actor.presence == Presence::Simulated);
         let launcher = launchers.find(|actor| actor.launched.len() > limit.div_ceil(2) as usize)?;
-        let (actor, effect) = (self.history.name_of(launcher.number)?, &launcher.launched.first()?.effect);
+        let (actor, effect) =
+            (self.player.names().reachable_name(launcher.number)?, &launcher.launched.first()?.effect);
         Some(Command::Drop { actor: actor.clone(), effect: effect.clone() })
     }
 }

@@ -25,7 +25,7 @@ use allowed::AllowedNames;
 use arbitrary::Unstructured;
 use callers::CallerNeeds;
 use case::CaseBuilder;
-use gas_schema::{Line, Name, RuleSet, State, Step, Vocabulary};
+use gas_schema::{Line, Name, RuleSet, Step, Vocabulary};
 use std::collections::BTreeSet;
 
 /// The range of steps that a chooser may use.
@@ -83,9 +83,7 @@ impl Default for Mode {
 /// What a [`Chooser`] needs to know of a step that was played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Played {
-    /// The command or request was refused.
     pub refused: bool,
-    /// No step can follow.
     pub ends_case: bool,
 }
 
@@ -115,7 +113,6 @@ pub struct Chooser {
     allowed: AllowedNames,
     needs: CallerNeeds,
     applied_by_rules: BTreeSet<Name>,
-
     /// Every caller value that the rules read.
     callers: Vec<Name>,
     /// The numbers written in the rules, which are where their behaviour changes.
@@ -144,7 +141,6 @@ impl Chooser {
             },
             needs: CallerNeeds::of(rules, &mentioned),
             applied_by_rules: allowed::applied_by_rules(rules, &mentioned),
-
             callers: allowed::distinct(mentioned.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
             related: if mode.scope == StepScope::Host {

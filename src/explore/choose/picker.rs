@@ -1,8 +1,9 @@
 //! Picks the next step of a case, with the choices of actor and name that all kinds of step share.
 
 use super::style::{CaseStyle, NetworkStyle, StepKind};
-use super::{Chooser, Playable, StepScope, byte_choices::StepChoices, history::HostHistory};
-use gas_schema::{ActorState, Command, Name, Presence, State, Step};
+use super::{Chooser, StepScope, byte_choices::StepChoices, history::HostHistory};
+use crate::index::live_actors;
+use gas_schema::{ActorState, Command, Name, State, Step};
 
 /// A living actor, as the server or a client sees it.
 #[derive(Clone, Copy)]
@@ -150,9 +151,9 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     pub fn living(&self) -> impl Iterator<Item = NamedActor<'a>> + use<'a> {
-        let history = self.history;
-        let living = self.state.actors.iter().filter(|actor| actor.presence == Presence::Simulated);
-        living.filter_map(move |state| Some(NamedActor { name: history.name_of(state.number)?, state }))
+        let names = self.player.names();
+        live_actors(self.state)
+            .filter_map(|state| Some(NamedActor { name: names.reachable_name(state.number)?, state }))
     }
 
     pub fn find(&self, name: &Name) -> Option<NamedActor<'a>> {

@@ -120,7 +120,6 @@ impl<'a> StepPicker<'a, '_, '_> {
         (!self.gives_up(looks_good(bound))).then(|| Kind::Press { input: bound.0.clone() })
     }
 
-    /// The events that this sender may send.
     fn events(&mut self, sender: Sender) -> Vec<&'a Tag> {
         let chooser = self.chooser;
         let (is_free, is_host) = (matches!(sender, Sender::Host) || self.breaks_scope(sender), self.is_host());

@@ -11,7 +11,6 @@ pub(super) enum StepKind {
     Activate,
     /// Whatever a running ability waits for.
     SatisfyWait,
-    /// The last few steps, again.
     RepeatRecent,
     Remove,
     Tag,
@@ -63,7 +62,6 @@ pub(super) enum NetworkStyle {
 pub(super) struct CaseStyle {
     pub weights: Vec<(StepKind, u32)>,
     pub network: NetworkStyle,
-    /// How many actors the case opens with.
     pub actor_count: usize,
     /// How many steps come before the first client.
     pub prelude: usize,

@@ -38,7 +38,6 @@ impl StepPicker<'_, '_, '_> {
         delays
     }
 
-    /// The longest that any wait may be now.
     pub fn longest_wait(&self) -> u64 {
         // Each timer costs every client an update.
         let timers = if self.is_host() && self.history.clients.is_empty() { MOST_TIMERS } else { 2 * USUAL_TIMERS };

@@ -42,7 +42,6 @@ pub(super) struct RuleGenerator<'u, 'b> {
     pub formula_needs: Vec<AllowedReads>,
     /// What has been read since this was last cleared.
     pub needs: AllowedReads,
-    /// The variables in scope.
     pub variables: Vec<Name>,
 }
 

@@ -78,7 +78,6 @@ impl Focus {
         }
     }
 
-    /// Whether all its cases have clients.
     fn has_clients(self) -> bool {
         self == Self::Prediction
     }

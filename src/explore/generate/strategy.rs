@@ -76,7 +76,6 @@ impl Strategy for Cases {
 struct CaseTree {
     /// The last case that failed.
     best: Case,
-    /// The case that is being tried.
     candidate: Option<Case>,
     shrinker: Option<ShrinkerThread>,
     reach: Reach,

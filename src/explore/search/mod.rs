@@ -31,7 +31,6 @@ impl CasePlan {
         self.start.as_ref().map_or_else(|| mix(run_seed, self.case) % 1000, CasePrefix::seed)
     }
 
-    /// Plays the case on a new player.
     pub fn play(&self, run_seed: u64, chooser: &Chooser, player: &mut impl Playable) -> Vec<Line> {
         let bytes = generate::first_bytes(run_seed, self.case, chooser.bytes_needed());
         let mut bytes = Unstructured::new(&bytes);

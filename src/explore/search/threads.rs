@@ -21,7 +21,6 @@ const MOST_JOBS: usize = 1024;
 /// Which cases a search plays, and on how many threads. Its result never depends on the threads.
 #[derive(Clone, Debug)]
 pub struct SearchPlan {
-    /// Where all its choices come from.
     pub seed: u64,
     /// How many cases it has, over all shards. With none it has 2,000, or as many as its `time` allows.
     pub cases: Option<u64>,
@@ -30,7 +29,6 @@ pub struct SearchPlan {
     /// No case starts after this long.
     pub time: Option<Duration>,
     pub jobs: usize,
-    /// The part of the cases that it plays.
     pub shard: Shard,
     /// The search ends once this is set. What it has found by then is still shrunk and reported.
     pub stop: Arc<AtomicBool>,

@@ -63,7 +63,6 @@ impl Connection {
         Ok(())
     }
 
-    /// When something is next due here.
     pub fn next_event(&self, host: &mut Host) -> Option<Micros> {
         let request = self.client.requests.next_due(host.now()).map(|(_, due)| due);
         let resends = [self.client_resend(), self.server_resend(host)];

@@ -29,7 +29,6 @@ const SYNC_TIMEOUT: Micros = Micros(60_000_000);
 #[derive(Default)]
 pub(super) struct Network {
     seed: u64,
-
     connections: Vec<Connection>,
     /// Each actor's draws after the server's last step, in spawn order.
     draws: Vec<u64>,

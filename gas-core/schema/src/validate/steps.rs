@@ -4,9 +4,8 @@ use super::Validator;
 use super::needs::Site;
 use crate::suggest::{nearest, unknown};
 use crate::visit::{self, DefinitionKind, NameKind, StepNames};
-use crate::word::words;
-use crate::{Action, Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
-use crate::{PlaceAction, Span, Step, Tag, Word};
+use crate::{Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
+use crate::{Span, Step, Tag, Word};
 use std::collections::BTreeSet;
 
 /// The names that a step may use: those that earlier lines made, and those that the rules mention.
