@@ -3,7 +3,6 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::{cell::Cell, sync::Once};
 
-/// A panic that was caught.
 #[derive(Clone, Debug)]
 pub(crate) struct Panic {
     /// Its file and line.

@@ -1,5 +1,4 @@
+//! Fuzzes both engines with generated cases about effects.
 #![no_main]
 
-use gas_harness::fuzz::Target;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Target::Effects.fuzz(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gas_harness::fuzz::Target::Effects.fuzz(bytes));

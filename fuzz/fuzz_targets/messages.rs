@@ -1,5 +1,4 @@
+//! Fuzzes servers and clients with messages that are damaged and then given a valid checksum.
 #![no_main]
 
-use gas_harness::fuzz::Target;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Target::Messages.fuzz(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gas_harness::fuzz::Target::Messages.fuzz(bytes));

@@ -1,5 +1,4 @@
+//! Fuzzes the loading of any text as a scenario.
 #![no_main]
 
-use gas_harness::fuzz::Target;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Target::Parse.fuzz(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gas_harness::fuzz::Target::Parse.fuzz(bytes));

@@ -1,5 +1,4 @@
+//! Fuzzes both engines with generated cases that have clients.
 #![no_main]
 
-use gas_harness::fuzz::Target;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Target::Prediction.fuzz(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gas_harness::fuzz::Target::Prediction.fuzz(bytes));

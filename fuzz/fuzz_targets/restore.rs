@@ -1,5 +1,4 @@
+//! Fuzzes the restoring of saved worlds that are damaged and then given a valid checksum.
 #![no_main]
 
-use gas_harness::fuzz::Target;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| Target::Restore.fuzz(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| gas_harness::fuzz::Target::Restore.fuzz(bytes));

@@ -13,14 +13,14 @@ const BATCH: u64 = 1024;
 #[non_exhaustive]
 pub struct Measure {
     pub name: Name,
-    pub old: Figures,
-    pub new: Figures,
+    pub old: MeasureSummary,
+    pub new: MeasureSummary,
 }
 
 /// The mean and range of one measure over all seeds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Figures {
+pub struct MeasureSummary {
     pub mean: f64,
     pub min: f32,
     pub max: f32,
@@ -31,14 +31,19 @@ pub(super) fn take(diff: &Diff, scenario: &Scenario, seeds: u64) -> Result<Vec<M
     Ok(old.into_iter().zip(new).map(|((name, old), (_, new))| Measure { name, old, new }).collect())
 }
 
-fn figures(diff: &Diff, rules: &RuleSet, scenario: &Scenario, seeds: u64) -> Result<Vec<(Name, Figures)>, PlayError> {
+fn figures(
+    diff: &Diff,
+    rules: &RuleSet,
+    scenario: &Scenario,
+    seeds: u64,
+) -> Result<Vec<(Name, MeasureSummary)>, PlayError> {
     let lines: Vec<_> = scenario.lines.iter().filter(|line| !matches!(line.step, Step::Expect(..))).cloned().collect();
     let errors: Vec<_> = validate_steps(rules, &lines).into_iter().filter(Diagnostic::is_error).collect();
     if !errors.is_empty() {
         return Err(PlayError::Invalid(errors));
     }
     let prepared = PreparedRules::new(rules, &scenario.vocabulary(), &options())?;
-    let (mut totals, mut played) = (Vec::<(Name, Figures)>::new(), 0);
+    let (mut totals, mut played) = (Vec::<(Name, MeasureSummary)>::new(), 0);
     while played < seeds && (played == 0 || !diff.plan.is_stopped()) {
         let batch: Vec<u64> = (played..seeds.min(played.saturating_add(BATCH))).collect();
         played += batch.len() as u64;
@@ -47,7 +52,7 @@ fn figures(diff: &Diff, rules: &RuleSet, scenario: &Scenario, seeds: u64) -> Res
         {
             for (place, (name, value)) in run?.measures.into_iter().enumerate() {
                 if place == totals.len() {
-                    totals.push((name, Figures { mean: 0.0, min: value, max: value }));
+                    totals.push((name, MeasureSummary { mean: 0.0, min: value, max: value }));
                 }
                 let total = &mut totals[place].1;
                 total.mean += f64::from(value);

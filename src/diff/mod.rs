@@ -17,7 +17,7 @@ mod old_and_new;
 mod report;
 mod search;
 
-pub use measures::{Figures, Measure};
+pub use measures::{Measure, MeasureSummary};
 pub use report::{Difference, Report, Row};
 
 use crate::explore::search::SearchPlan;

@@ -83,7 +83,6 @@ impl<T> Loaded<T> {
 }
 
 impl Loaded<Scenario> {
-    /// Plays it as `gas run` does.
     pub fn play(&self, options: &Options) -> Result<Playthrough, LoadError> {
         match super::play(&self.value, options) {
             Ok(played) => Ok(played),

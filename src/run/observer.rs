@@ -27,7 +27,6 @@ impl Output {
     }
 }
 
-/// What an observer is shown.
 pub(crate) enum Observation<'a> {
     /// The server took a step. `findings` counts those raised before it.
     Step { view: StepView<'a>, refusal: Option<Refusal>, findings: usize },

@@ -13,7 +13,6 @@ use crate::wording::Number;
 use gas_schema::{AttributeName, Command, Expectation, Formula, Micros, Name, Outcome, Refusal, State, Step};
 use std::sync::Arc;
 
-/// The result of playing one line.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LineRecord {

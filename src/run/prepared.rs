@@ -55,7 +55,6 @@ impl PreparedRules {
         Player::new(Arc::clone(&self.0), Comparison::new(self.0.subject.start(seed), references), seed)
     }
 
-    /// Plays the lines on an empty world.
     pub fn play(&self, seed: u64, lines: &[Line]) -> Result<Playthrough, PlayError> {
         let mut player = self.player(seed);
         for line in lines {

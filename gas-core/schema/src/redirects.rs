@@ -9,9 +9,9 @@ use crate::{Diagnostic, Name, Tag};
 use std::collections::BTreeMap;
 
 /// The format of `[redirects]`.
-pub(crate) struct Redirects;
+pub(crate) struct RedirectsFormat;
 
-impl Format for Redirects {
+impl Format for RedirectsFormat {
     type Value = Vec<(Tag, Tag)>;
 
     fn read(&self, reader: &Reader, value: &Value) -> Option<Self::Value> {

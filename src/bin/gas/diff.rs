@@ -2,7 +2,7 @@
 
 use crate::output::{Failure, Output, Verdict};
 use crate::search::{SearchArgs, progress_bar};
-use gas_harness::diff::{Diff, Figures, Measure};
+use gas_harness::diff::{Diff, Measure, MeasureSummary};
 use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
 use gas_schema::{Decimal, Loader, Step};
 use serde_json::{Value, json};
@@ -80,7 +80,7 @@ fn unplayable(path: &Path, cause: impl ToString) -> Failure {
 }
 
 fn measure_json((path, measure): &(PathBuf, Measure)) -> Value {
-    let side = |it: Figures| json!({ "mean": it.mean, "min": it.min, "max": it.max });
+    let side = |it: MeasureSummary| json!({ "mean": it.mean, "min": it.min, "max": it.max });
     let (scenario, name) = (path.to_string_lossy(), measure.name.as_str());
     json!({ "scenario": scenario, "name": name, "old": side(measure.old), "new": side(measure.new) })
 }
@@ -89,7 +89,7 @@ fn table(directory: &Path, measures: &[(PathBuf, Measure)]) -> String {
     if measures.is_empty() {
         return format!("No scenario in {} has a `measure` line.\n", directory.display());
     }
-    let side = |it: Figures| match it.min == it.max {
+    let side = |it: MeasureSummary| match it.min == it.max {
         true => Decimal(it.min).to_string(),
         false => format!("{} ({} to {})", Decimal(it.mean as f32), Decimal(it.min), Decimal(it.max)),
     };

@@ -92,7 +92,6 @@ impl CoreClient {
         self.0.drain_events().map(|event| rules.entry(&event)).collect()
     }
 
-    /// The number of corrections so far (NET-9).
     pub fn corrections(&self) -> u64 {
         self.0.corrections()
     }

@@ -1,4 +1,4 @@
-//! Steps that spawn, change and equip actors.
+//! Picks the steps that spawn, change and equip actors.
 
 use super::picker::{NamedActor, StepPicker};
 use super::style::StepKind;

@@ -1,4 +1,4 @@
-//! Clients, their links and requests, and host commands that make a prediction wrong.
+//! Picks clients, their links and requests, and host commands that make a prediction wrong.
 
 use super::picker::{NamedActor, StepPicker};
 use super::requests::Sender;

@@ -1,4 +1,4 @@
-//! Steps that apply and remove effects.
+//! Picks the steps that apply or remove effects, make or drop specs, and land or drop projectiles.
 
 use super::picker::{NamedActor, StepPicker};
 use super::style::StepKind;

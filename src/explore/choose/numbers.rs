@@ -1,4 +1,4 @@
-//! Levels, caller values and the other numbers that steps carry.
+//! Picks the levels, caller values and other numbers that steps carry.
 
 use super::callers::{Callers, Need};
 use super::picker::StepPicker;

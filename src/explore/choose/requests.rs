@@ -1,4 +1,4 @@
-//! Activations, presses and events, from the host or from a client.
+//! Picks activations, presses and events, from the host or from a client.
 
 use super::picker::{NamedActor, StepPicker};
 use super::{actors::has_grants, callers::Callers, style::StepKind};

@@ -74,7 +74,6 @@ impl Strategy for Cases {
 }
 
 struct CaseTree {
-    /// The last case that failed.
     best: Case,
     candidate: Option<Case>,
     shrinker: Option<ShrinkerThread>,

@@ -24,7 +24,6 @@ pub struct SearchPlan {
     pub seed: u64,
     /// How many cases it has, over all shards. With none it has 2,000, or as many as its `time` allows.
     pub cases: Option<u64>,
-    /// The most steps in a case.
     pub steps: usize,
     /// No case starts after this long.
     pub time: Option<Duration>,

@@ -2,7 +2,7 @@
 
 use super::Format;
 use super::collections::{Definitions, List, Map, Row, definitions};
-use super::scalars::{AnAttribute, Number};
+use super::scalars::{AttributeNameFormat, Number};
 use super::tables::{fields, fields_mut, inline};
 use crate::document::{Reader, Value, ValueKind};
 use crate::print::Item;
@@ -43,9 +43,9 @@ impl Format for BaseOrTable {
 
 const ATTRIBUTES: Definitions<BaseOrTable> = definitions(BaseOrTable);
 
-pub(crate) struct AnAttributeSet;
+pub(crate) struct AttributeSetFormat;
 
-impl Format for AnAttributeSet {
+impl Format for AttributeSetFormat {
     type Value = AttributeSet;
 
     fn read(&self, reader: &Reader, value: &Value) -> Option<AttributeSet> {
@@ -84,11 +84,11 @@ impl Format for AnAttributeSet {
     }
 }
 
-const LEVEL_ROWS: Map<AnAttribute, Row<Number>> = Map::dotted(AnAttribute, Row(List(Number)));
+const LEVEL_ROWS: Map<AttributeNameFormat, Row<Number>> = Map::dotted(AttributeNameFormat, Row(List(Number)));
 
-pub(crate) struct ALevelGroup;
+pub(crate) struct LevelGroupFormat;
 
-impl Format for ALevelGroup {
+impl Format for LevelGroupFormat {
     type Value = LevelGroup;
 
     fn read(&self, reader: &Reader, value: &Value) -> Option<LevelGroup> {

@@ -1,7 +1,7 @@
 //! The formats of optional values, lists, and tables whose keys the user chooses.
 
 use super::Format;
-use super::scalars::{ATag, AnAttribute, FreeName, Reference};
+use super::scalars::{AttributeNameFormat, FreeName, Reference, TagFormat};
 use crate::document::reader::{attribute_of, dotted_map, list};
 use crate::document::{Reader, Value};
 use crate::print::Item;
@@ -10,7 +10,7 @@ use crate::{AttributeName, Name, Tag};
 use serde_json::{Value as Json, json};
 use std::fmt::Display;
 
-pub(crate) const TAGS: List<ATag> = List(ATag);
+pub(crate) const TAGS: List<TagFormat> = List(TagFormat);
 pub(crate) const EFFECTS: List<Reference> = names(DefinitionKind::Effect);
 
 pub(crate) const fn names(kind: DefinitionKind) -> List<Reference> {
@@ -130,13 +130,13 @@ impl KeyFormat for Reference {
     }
 }
 
-impl KeyFormat for ATag {
+impl KeyFormat for TagFormat {
     fn of_key(&self, reader: &Reader, key: Name) -> Tag {
         reader.tag_of(&key)
     }
 }
 
-impl KeyFormat for AnAttribute {
+impl KeyFormat for AttributeNameFormat {
     fn of_key(&self, _: &Reader, key: Name) -> AttributeName {
         attribute_of(&key)
     }

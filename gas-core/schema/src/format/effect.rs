@@ -8,14 +8,14 @@ use crate::document::reader::{attribute_of, formula, name};
 use crate::document::{Fields, Reader, Value, ValueKind};
 use crate::print::Item;
 use crate::suggest::{one_of, spellings};
-use crate::visit::{Part, PartMut, Place};
+use crate::visit::{FieldKind, Part, PartMut};
 use crate::{Diagnostic, Lifetime, Modifier, Name, Operation, Period, Side, Word};
 use serde_json::{Value as Json, json};
 
 /// The format of `duration`: a formula for the seconds, or `"infinite"`.
-pub(crate) struct ADuration;
+pub(crate) struct DurationFormat;
 
-impl Format for ADuration {
+impl Format for DurationFormat {
     type Value = Lifetime;
 
     fn read(&self, reader: &Reader, value: &Value) -> Option<Lifetime> {
@@ -38,12 +38,12 @@ impl Format for ADuration {
     }
 
     fn schema(&self) -> Json {
-        FormulaIn(Place::Duration).schema()
+        FormulaIn(FieldKind::Duration).schema()
     }
 
     fn visit<'a>(&self, lifetime: &'a Lifetime, visit: &mut dyn FnMut(Part<'a>)) {
         if let Lifetime::Seconds(seconds) = lifetime {
-            visit(Part::Formula(Place::Duration, seconds));
+            visit(Part::Formula(FieldKind::Duration, seconds));
         }
     }
 
@@ -124,7 +124,7 @@ impl Format for OwnModifier {
     }
 
     fn visit<'a>(&self, modifier: &'a Modifier, visit: &mut dyn FnMut(Part<'a>)) {
-        visit(Part::Formula(Place::Modifier, &modifier.magnitude));
+        visit(Part::Formula(FieldKind::Modifier, &modifier.magnitude));
         fields(modifier, visit);
     }
 
@@ -198,7 +198,7 @@ fn modifier_schema(attribute: &str) -> Json {
         Operation::Override => "Replaces the value.",
     };
     let operations =
-        Operation::ALL.iter().map(|&it| property(it.word(), meaning(it), FormulaIn(Place::Modifier).schema()));
+        Operation::ALL.iter().map(|&it| property(it.word(), meaning(it), FormulaIn(FieldKind::Modifier).schema()));
     let attribute = property("attribute", attribute, json!({ "type": "string" }));
     let mut schema = table_schema::<Modifier>([attribute].into_iter().chain(operations));
     schema["required"] = json!(["attribute"]);

@@ -5,7 +5,7 @@ use crate::document::reader::{self, attribute_of};
 use crate::document::{Reader, Value, ValueKind};
 use crate::print::Item;
 use crate::suggest::spellings;
-use crate::visit::{DefinitionKind, Part, PartMut, Place, QuerySubject};
+use crate::visit::{DefinitionKind, FieldKind, Part, PartMut, QuerySubject};
 use crate::{AttributeName, Diagnostic, Formula, Name, Query, Script, Tag, Word};
 use serde_json::{Value as Json, json};
 use std::{fmt::Display, marker::PhantomData, ops::RangeInclusive, str::FromStr};
@@ -64,19 +64,19 @@ impl EffectWith {
     }
 }
 
-pub(crate) struct AnAttribute;
-scalar!(self: AnAttribute => AttributeName, { "type": "string" },
+pub(crate) struct AttributeNameFormat;
+scalar!(self: AttributeNameFormat => AttributeName, { "type": "string" },
     read: |reader, value| reader::name(reader, value).as_ref().map(attribute_of), print: Item::string);
 
-pub(crate) struct ATag;
-scalar!(self: ATag => Tag, { "type": "string" }, read: reader::tag, print: Item::string, visit: Part::Tag);
+pub(crate) struct TagFormat;
+scalar!(self: TagFormat => Tag, { "type": "string" }, read: reader::tag, print: Item::string, visit: Part::Tag);
 
-pub(crate) struct AWord<W>(PhantomData<W>);
-scalar!(self: AWord<W> [W: Word + PartialEq + Display] => W,
+pub(crate) struct WordFormat<W>(PhantomData<W>);
+scalar!(self: WordFormat<W> [W: Word + PartialEq + Display] => W,
     { "type": "string", "enum": spellings::<W>().collect::<Vec<_>>() }, read: reader::word, print: Item::string);
 
-pub(crate) const fn word<W>() -> AWord<W> {
-    AWord(PhantomData)
+pub(crate) const fn word<W>() -> WordFormat<W> {
+    WordFormat(PhantomData)
 }
 
 pub(crate) struct Boolean;
@@ -105,11 +105,11 @@ scalar!(self: Point => (f32, f32), { "type": "array", "items": Number.schema(), 
 pub(crate) struct Range;
 scalar!(self: Range => (f32, f32), (Point.schema()), read: reader::range, print: |range| Point.print(range));
 
-pub(crate) struct FormulaIn(pub Place);
+pub(crate) struct FormulaIn(pub FieldKind);
 scalar!(self: FormulaIn => Formula, { "type": ["number", "string"] }, read: reader::formula, print: Item::formula,
     visit: |formula| Part::Formula(self.0, formula), visit_mut: PartMut::Formula);
 
-pub(crate) struct ScriptIn(pub Place);
+pub(crate) struct ScriptIn(pub FieldKind);
 scalar!(self: ScriptIn => Script, { "type": "string" }, read: reader::script, print: Item::script,
     visit: |script| Part::Script(self.0, script), visit_mut: PartMut::Script);
 

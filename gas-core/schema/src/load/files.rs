@@ -17,7 +17,7 @@ pub(super) struct Document {
     pub root: Value,
 }
 
-pub(super) struct Files<'a> {
+pub(super) struct FileLoader<'a> {
     read: ReadFile<'a>,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
@@ -27,7 +27,7 @@ pub(super) struct Files<'a> {
     bytes: usize,
 }
 
-impl<'a> Files<'a> {
+impl<'a> FileLoader<'a> {
     pub fn new(read: ReadFile<'a>) -> Self {
         let (sources, diagnostics, documents, seen) = Default::default();
         Self { read, sources, diagnostics, documents, seen, bytes: 0 }

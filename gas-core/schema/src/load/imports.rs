@@ -1,7 +1,7 @@
 //! Reads the files that `[import]` lists.
 
 use super::decode::InvalidBytes;
-use super::files::{Document, Files, normalized_path};
+use super::files::{Document, FileLoader, normalized_path};
 use crate::document::{Reader, Value};
 use crate::format::collections::{List, Optional};
 use crate::format::scalars::{FreeName, word};
@@ -44,7 +44,7 @@ pub(crate) fn import_schema() -> serde_json::Value {
 }
 
 /// The content of every file that `documents` import, each once.
-pub(super) fn read(documents: &[Document], files: &mut Files) -> Vec<RuleSet> {
+pub(super) fn read(documents: &[Document], files: &mut FileLoader) -> Vec<RuleSet> {
     let (nothing, mut seen, mut imports) = (KnownNames::default(), BTreeSet::new(), Vec::new());
     let reader = Reader::new(&nothing);
     for Document { file, root } in documents {

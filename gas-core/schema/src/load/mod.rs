@@ -10,12 +10,12 @@ use crate::document::{Reader, Value, ValueKind};
 use crate::file::File;
 use crate::format::{Format, tables::read_fields};
 use crate::parse::{self, KnownNames};
-use crate::redirects::Redirects;
+use crate::redirects::RedirectsFormat;
 use crate::validate::{self, Thoroughness};
 use crate::{Diagnostic, LoadError, Name, Native, RuleSet, Scenario, Sources, Span};
 use crate::{Import, ImportKind, Interpolation, redirects, unreal};
 use decode::InvalidBytes;
-use files::{Document, Files, ReadFile};
+use files::{Document, FileLoader, ReadFile};
 use std::{io, path::Path};
 
 /// Reads a rule file or a scenario, with all that it includes and imports, and validates it.
@@ -97,7 +97,7 @@ impl<'a> Loader<'a> {
         kind: Option<ImportKind>,
         interpolation: Interpolation,
     ) -> Result<Loaded<Import>, LoadError> {
-        let mut files = Files::new(self.read);
+        let mut files = FileLoader::new(self.read);
         let file = files.open(path, Span::default(), InvalidBytes::Replace);
         match file.and_then(|file| unreal::read(&file, kind, interpolation, &mut files.diagnostics)) {
             Some(import) => conclude(import, files),
@@ -106,7 +106,7 @@ impl<'a> Loader<'a> {
     }
 
     fn load(self, path: &Path, text: Option<&str>, with_steps: bool) -> Result<Loaded<Scenario>, LoadError> {
-        let mut files = Files::new(self.read);
+        let mut files = FileLoader::new(self.read);
         let root = match text {
             Some(text) => files.given(path, text),
             None => files.open(path, Span::default(), InvalidBytes::Refuse),
@@ -172,7 +172,8 @@ fn read_into(rules: &mut RuleSet, reader: &Reader, root: &Value) {
 fn known_names(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Vec<Diagnostic>) -> KnownNames {
     let nothing = KnownNames::default();
     let reader = Reader::new(&nothing);
-    let written = documents.iter().filter_map(|document| Redirects.read(&reader, document.root.get("redirects")?));
+    let written =
+        documents.iter().filter_map(|document| RedirectsFormat.read(&reader, document.root.get("redirects")?));
     rules.redirects.extend(written.flatten());
     diagnostics.extend(reader.finish().0);
     rules.redirects = redirects::resolved(&rules.redirects, diagnostics);
@@ -203,7 +204,7 @@ fn only_rules(loaded: Loaded<Scenario>) -> Loaded<RuleSet> {
     Loaded { value: loaded.value.rules, sources: loaded.sources, warnings: loaded.warnings }
 }
 
-fn conclude<T>(value: T, mut files: Files) -> Result<Loaded<T>, LoadError> {
+fn conclude<T>(value: T, mut files: FileLoader) -> Result<Loaded<T>, LoadError> {
     if files.diagnostics.iter().any(Diagnostic::is_error) {
         return Err(load_error(files));
     }
@@ -212,7 +213,7 @@ fn conclude<T>(value: T, mut files: Files) -> Result<Loaded<T>, LoadError> {
 }
 
 /// Builds the load's error. It leaves warnings out, because an error can cause false ones.
-fn load_error(mut files: Files) -> LoadError {
+fn load_error(mut files: FileLoader) -> LoadError {
     files.diagnostics.retain(Diagnostic::is_error);
     files.diagnostics.sort_by_key(|error| (error.span.file, error.span.start));
     LoadError::new(files.sources, files.diagnostics)

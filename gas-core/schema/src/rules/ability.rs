@@ -1,9 +1,9 @@
 //! Abilities and their grants.
 
 use crate::format::collections::{EFFECTS, Map, Optional, TAGS};
-use crate::format::scalars::{ATag, EffectWith, FormulaIn, Level, QueryOn, Reference, ScriptIn, word};
+use crate::format::scalars::{EffectWith, FormulaIn, Level, QueryOn, Reference, ScriptIn, TagFormat, word};
 use crate::format::table;
-use crate::visit::{DefinitionKind, Place, QuerySubject::*};
+use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
 use crate::{Formula, Name, Net, Query, Script, Tag, word::words};
 
 table! {
@@ -27,7 +27,7 @@ table! {
         /// While this ability runs, it blocks the abilities whose tags match this query.
         pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
         /// Activation is refused when this formula is zero.
-        pub condition: Option<Formula> => Optional(FormulaIn(Place::Condition)),
+        pub condition: Option<Formula> => Optional(FormulaIn(FieldKind::Condition)),
         /// The effect that `commit` pays with.
         pub cost: Option<Name> => Optional(EffectWith("a modifier that adds a negative amount")),
         /// The effect that `commit` applies. Activation is refused while the owner holds a tag that it grants.
@@ -37,9 +37,9 @@ table! {
         /// Effects applied to the owner when it is cancelled.
         pub on_cancel: Vec<Name> => EFFECTS,
         /// The tag of the event that activates it.
-        pub on_event: Option<Tag> => Optional(ATag),
+        pub on_event: Option<Tag> => Optional(TagFormat),
         /// For each event's tag, the effects applied to the event's targets while it runs.
-        pub containers: Vec<(Tag, Vec<Name>)> => Map::dotted(ATag, EFFECTS),
+        pub containers: Vec<(Tag, Vec<Name>)> => Map::dotted(TagFormat, EFFECTS),
         /// What starts it: a press, a held input, or being granted.
         pub activation: Activation => word(),
         /// What happens when the ability is activated while it is already running.
@@ -49,7 +49,7 @@ table! {
         /// Whether clients predict it.
         pub net: Net => word(),
         /// The script that runs when the ability is activated.
-        pub script: Script => ScriptIn(Place::Ability),
+        pub script: Script => ScriptIn(FieldKind::Ability),
     }
 }
 
@@ -80,6 +80,6 @@ table! {
         /// Its level; 1 if left out.
         pub level: f32 = 1.0 => Level,
         /// The input tag that the ability is bound to.
-        pub input: Option<Tag> => Optional(ATag),
+        pub input: Option<Tag> => Optional(TagFormat),
     }
 }

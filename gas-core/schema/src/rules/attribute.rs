@@ -2,7 +2,7 @@
 
 use crate::format::scalars::{Boolean, FormulaIn, Number, ScriptIn, word};
 use crate::format::{collections::Optional, table};
-use crate::visit::Place;
+use crate::visit::FieldKind;
 use crate::{AttributeName, Formula, Name, Script, word::words};
 
 /// A named group of attributes, from `[attributes.Set]`.
@@ -27,25 +27,25 @@ table! {
         /// Whether level tables skip it after spawning.
         pub initial_only: bool => Boolean,
         /// The lower bound of the base and the current value.
-        pub min: Option<Formula> => Optional(FormulaIn(Place::Bound)),
+        pub min: Option<Formula> => Optional(FormulaIn(FieldKind::Bound)),
         /// The upper bound of the base and the current value.
-        pub max: Option<Formula> => Optional(FormulaIn(Place::Bound)),
+        pub max: Option<Formula> => Optional(FormulaIn(FieldKind::Bound)),
         /// Which of several overrides wins.
         pub overrides: Overrides => word(),
         /// Whether all reductions count, or only the strongest.
         pub reductions: Reductions => word(),
         /// A formula of `value`, which replaces the aggregated value.
-        pub pre_change: Option<Formula> => Optional(FormulaIn(Place::PreChange)),
+        pub pre_change: Option<Formula> => Optional(FormulaIn(FieldKind::PreChange)),
         /// A formula of `value`, which replaces a base being written.
-        pub pre_base_change: Option<Formula> => Optional(FormulaIn(Place::PreBaseChange)),
+        pub pre_base_change: Option<Formula> => Optional(FormulaIn(FieldKind::PreBaseChange)),
         /// A formula with the spec and `magnitude`. Zero vetoes the modifier.
-        pub pre_execute: Option<Formula> => Optional(FormulaIn(Place::PreExecute)),
+        pub pre_execute: Option<Formula> => Optional(FormulaIn(FieldKind::PreExecute)),
         /// A script with `old` and `new`, run when the current value changes.
-        pub post_change: Script => ScriptIn(Place::PostChange),
+        pub post_change: Script => ScriptIn(FieldKind::PostChange),
         /// A script with `old` and `new`, run after the base is written.
-        pub post_base_change: Script => ScriptIn(Place::PostChange),
+        pub post_base_change: Script => ScriptIn(FieldKind::PostChange),
         /// A script with the spec and `magnitude`, run after a modifier is executed.
-        pub post_execute: Script => ScriptIn(Place::PostExecute),
+        pub post_execute: Script => ScriptIn(FieldKind::PostExecute),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Defines the `[check]` table, which limits what `gas check` tries, and the kinds of finding.
 
 use crate::format::collections::{List, Map, Optional, TAGS, names};
-use crate::format::scalars::{AnAttribute, FreeName, Range, word};
+use crate::format::scalars::{AttributeNameFormat, FreeName, Range, word};
 use crate::format::table;
 use crate::visit::DefinitionKind;
 use crate::{AttributeName, Name, Tag, word::words};
@@ -23,7 +23,7 @@ table! {
         /// The extra tags that it may put on specs.
         pub extra_tags: Option<Vec<Tag>> => Optional(TAGS),
         /// The attributes whose bases it may write.
-        pub set: Vec<AttributeName> => List(AnAttribute),
+        pub set: Vec<AttributeName> => List(AttributeNameFormat),
         /// The lowest and highest level.
         pub levels: Option<(f32, f32)> => Optional(Range),
         /// The lowest and highest of each caller value.

@@ -1,11 +1,11 @@
 //! Effects, their modifiers and their stacking.
 
 use crate::format::collections::{EFFECTS, List, Optional, TAGS};
-use crate::format::effect::{ADuration, OwnModifier, PeriodKeys, ScopedModifier, StackLimit};
+use crate::format::effect::{DurationFormat, OwnModifier, PeriodKeys, ScopedModifier, StackLimit};
 use crate::format::scalars::{Boolean, FormulaIn, QueryOn, Reference, Whole, word};
 use crate::format::tables::{NameOrTable, inline};
 use crate::format::{Table, table};
-use crate::visit::{DefinitionKind, Place, QuerySubject::*};
+use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
 use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, word::words};
 
 table! {
@@ -15,7 +15,7 @@ table! {
         /// Its name.
         pub name: Name,
         /// Seconds, or "infinite". With none, the effect is instant.
-        pub duration: Lifetime => ADuration,
+        pub duration: Lifetime => DurationFormat,
         /// The `period`, and the keys that are valid only with one.
         pub period: Option<Period> [Flattened] => PeriodKeys,
         /// Tags that describe the effect, which `removes`, `immunity` and selectors match.
@@ -37,9 +37,9 @@ table! {
         /// While this effect is on, it blocks the abilities whose tags match this query.
         pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
         /// The application is refused when this formula is zero.
-        pub condition: Option<Formula> => Optional(FormulaIn(Place::Application)),
+        pub condition: Option<Formula> => Optional(FormulaIn(FieldKind::Application)),
         /// The chance, from 0 to 1, that it applies.
-        pub chance: Option<Formula> => Optional(FormulaIn(Place::Application)),
+        pub chance: Option<Formula> => Optional(FormulaIn(FieldKind::Application)),
         /// Whether clients predict it.
         pub net: Net => word(),
         /// What it does to the target's attributes.
@@ -76,7 +76,7 @@ table! {
     #[derive(Clone, Debug, PartialEq)]
     pub struct Period {
         /// The seconds between executions.
-        pub seconds as "period": Formula [Required] = Formula::from(1.0) => FormulaIn(Place::Application),
+        pub seconds as "period": Formula [Required] = Formula::from(1.0) => FormulaIn(FieldKind::Application),
         /// Whether a periodic effect also executes at once.
         pub execute_on_apply: bool = true => Boolean,
         /// What being switched on again does to the period.

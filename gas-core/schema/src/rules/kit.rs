@@ -1,7 +1,7 @@
 //! Ability sets, archetypes, features and experiences.
 
 use crate::format::collections::{List, Map, Optional, TAGS, names};
-use crate::format::scalars::{AnAttribute, Level, Number, Reference, word};
+use crate::format::scalars::{AttributeNameFormat, Level, Number, Reference, word};
 use crate::format::tables::{NameOrTable, inline};
 use crate::format::{Field, Table, table};
 use crate::visit::DefinitionKind;
@@ -47,7 +47,7 @@ table! {
         /// The ability sets that it is given.
         pub ability_sets: Vec<Name> => names(DefinitionKind::AbilitySet),
         /// The bases written as it spawns, each attribute at most once.
-        pub values: Vec<(AttributeName, f32)> => Map::dotted(AnAttribute, Number),
+        pub values: Vec<(AttributeName, f32)> => Map::dotted(AttributeNameFormat, Number),
         /// What clients that do not own it are told.
         pub replication: Replication => word(),
     }

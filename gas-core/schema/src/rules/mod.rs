@@ -12,14 +12,14 @@ pub use check::*;
 pub use effect::*;
 pub use kit::*;
 
-use crate::format::attribute::{ALevelGroup, AnAttributeSet};
+use crate::format::attribute::{AttributeSetFormat, LevelGroupFormat};
 use crate::format::collections::{Definitions, List, Map, Row, TAGS, definitions};
 use crate::format::scalars::{Boolean, FormulaIn, FreeName, Point, ScriptIn, Whole, word};
 use crate::format::tables::{inline, section};
 use crate::format::{Table, table};
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
 use crate::{Formula, Name, Native, Script, Tag, word::words};
-use crate::{document::Value, redirects::Redirects, visit::Place};
+use crate::{document::Value, redirects::RedirectsFormat, visit::FieldKind};
 
 table! {
     /// All the rules of a game, with includes and imports read in and redirected tags renamed. Not yet checked.
@@ -28,19 +28,19 @@ table! {
         /// The declared tags, with imported ones. Once any are declared, every other tag is an error.
         pub tags: Vec<Tag> => TAGS,
         /// Old names of tags, each with its new name.
-        pub redirects: Vec<(Tag, Tag)> => Redirects,
+        pub redirects: Vec<(Tag, Tag)> => RedirectsFormat,
         /// Limits, and what clients predict.
         pub settings: Settings => section(),
         /// Named formulas, used as `Name()`.
-        pub formulas: Vec<(Name, Formula)> => formulas(Place::Definition),
+        pub formulas: Vec<(Name, Formula)> => formulas(FieldKind::Definition),
         /// Curves, used as `curve(Name, x)`.
         pub curves: Vec<Curve> => Definitions { format: inline(), is_part: holds_curves },
         /// Attribute sets. An attribute is its base, or a table.
-        pub attribute_sets as "attributes": Vec<AttributeSet> => definitions(AnAttributeSet),
+        pub attribute_sets as "attributes": Vec<AttributeSet> => definitions(AttributeSetFormat),
         /// Level tables by group: `"Set.Name" = [level 1, level 2, ...]`.
-        pub levels: Vec<LevelGroup> => definitions(ALevelGroup),
+        pub levels: Vec<LevelGroup> => definitions(LevelGroupFormat),
         /// Scripts that effects run, which change attributes with `output()`.
-        pub executions: Vec<(Name, Script)> => Map::defining(FreeName, ScriptIn(Place::Execution), || Some(Vec::new())),
+        pub executions: Vec<(Name, Script)> => Map::defining(FreeName, ScriptIn(FieldKind::Execution), || Some(Vec::new())),
         /// Effects, by name.
         pub effects: Vec<Effect> => definitions(section()),
         /// Abilities, by name.
@@ -54,7 +54,7 @@ table! {
         /// Game modes: a default archetype and features.
         pub experiences: Vec<Experience> => definitions(section()),
         /// Formulas that must be non-zero on every actor after every step.
-        pub invariants: Vec<(Name, Formula)> => formulas(Place::Invariant),
+        pub invariants: Vec<(Name, Formula)> => formulas(FieldKind::Invariant),
         /// What `gas check` may do.
         pub check: CheckScope => section(),
         /// The callbacks that `native(Name)` means. The host supplies them; no file holds them.
@@ -62,7 +62,7 @@ table! {
     }
 }
 
-const fn formulas(place: Place) -> Map<FreeName, FormulaIn> {
+const fn formulas(place: FieldKind) -> Map<FreeName, FormulaIn> {
     Map::defining(FreeName, FormulaIn(place), || Some(Formula::from(0.0)))
 }
 

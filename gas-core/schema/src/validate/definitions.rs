@@ -5,7 +5,7 @@ use super::formula::FormulaSummary;
 use super::needs::{Need, Site};
 use crate::limits::MAX_SHOWN;
 use crate::parse::is_built_in;
-use crate::visit::{self, DefinitionKind, Place};
+use crate::visit::{self, DefinitionKind, FieldKind};
 use crate::{Formula, Name, Native, NativeBody, Template, Term};
 use std::collections::BTreeSet;
 
@@ -82,11 +82,12 @@ impl<'a> Validator<'a> {
         if is_built_in(name.as_str()) {
             self.error(name.span(), format!("`{name}` is a built-in function, so it cannot name a formula"));
         }
-        self.formula(&rules.formulas[place].1, Site::of(Place::Definition))
+        self.formula(&rules.formulas[place].1, Site::of(FieldKind::Definition))
     }
 
     fn native(&mut self, native: &Native) -> FormulaSummary {
-        let site = Site::of(Place::Definition).narrowed("what a native callback declares", &[Need::Native, Need::Wait]);
+        let site =
+            Site::of(FieldKind::Definition).narrowed("what a native callback declares", &[Need::Native, Need::Wait]);
         let (span, mut summary) = (native.name.span(), FormulaSummary::default());
         if matches!(native.body, NativeBody::Formula(_)) && !(native.actions.is_empty() && native.waits.is_empty()) {
             self.error(span, "a native formula can declare only reads");

@@ -2,7 +2,7 @@
 
 use super::Validator;
 use super::needs::{Need, Site};
-use crate::visit::{DefinitionKind, Place};
+use crate::visit::{DefinitionKind, FieldKind};
 use crate::{Ability, AbilityGrant, Diagnostic, Effect, Formula, Lifetime, Modifier, Name, Span, Term};
 
 impl Validator<'_> {
@@ -14,8 +14,11 @@ impl Validator<'_> {
             self.warn(span, message, help);
         }
         // After a parse error the period may be missing by mistake, so the stricter place is not used.
-        let place =
-            if lasts_without_period(effect) && self.is_full() { Place::LastingModifier } else { Place::Modifier };
+        let place = if lasts_without_period(effect) && self.is_full() {
+            FieldKind::LastingModifier
+        } else {
+            FieldKind::Modifier
+        };
         let priced = |site: Site| match is_cost && site.allows.has(Need::Random) {
             true => site.narrowed("an ability's cost", &[Need::Random]),
             false => site,
@@ -26,7 +29,7 @@ impl Validator<'_> {
             }
         }
         for (_, modifier) in effect.executions.iter().flat_map(|execution| &execution.scoped) {
-            self.modifier(modifier, Site::of(Place::Modifier));
+            self.modifier(modifier, Site::of(FieldKind::Modifier));
         }
         self.grants(&effect.abilities);
         if effect.stacking.as_ref().is_some_and(|stacking| stacking.limit == Some(0)) {
@@ -92,7 +95,7 @@ impl Validator<'_> {
     pub fn ability(&mut self, ability: &Ability) {
         self.fields(ability);
         let errors = self.found.len();
-        let commits = self.script(&ability.script, Site::of(Place::Ability)).needs.has(Need::Commit);
+        let commits = self.script(&ability.script, Site::of(FieldKind::Ability)).needs.has(Need::Commit);
         if let Some(cost) = ability.cost.as_ref().filter(|_| !commits && self.is_full() && self.found.len() == errors) {
             let error = Diagnostic::error(cost.span(), format!("no `commit` pays the `cost` of `{}`", ability.name));
             self.report(error.with_help("add `commit` to its script"));

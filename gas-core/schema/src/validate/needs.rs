@@ -1,6 +1,6 @@
 //! Lists the terms and statements that only some places allow, and what each place allows.
 
-use crate::visit::Place;
+use crate::visit::FieldKind;
 use crate::word::words;
 use crate::{Given, Word};
 
@@ -88,29 +88,29 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn of(place: Place) -> Self {
+    pub fn of(place: FieldKind) -> Self {
         use Need::*;
         let anywhere = Needs::default().with(&[Owner, Native]);
         let once = anywhere.with(&[Random, Effects]);
         let spec = [Level, Caller, Spec];
         let condition = anywhere.with(&[Level, Caller, Magnitude, Elapsed, Effects]);
         let (description, allows) = match place {
-            Place::Definition => ("rules", anywhere.with(Need::ALL).without(&[Near, Actor, Probe])),
-            Place::Bound => ("a bound", anywhere),
-            Place::PreChange => ("`pre_change`", anywhere.with(&[Value])),
-            Place::PreBaseChange => ("`pre_base_change`", once.with(&[Value])),
-            Place::PreExecute => ("`pre_execute`", once.with(&spec).with(&[Magnitude])),
-            Place::PostChange => ("`post_change` or `post_base_change`", once.with(&[Old, New, Write])),
-            Place::PostExecute => ("`post_execute`", once.with(&spec).with(&[Magnitude, Write])),
-            Place::Duration | Place::Application => {
+            FieldKind::Definition => ("rules", anywhere.with(Need::ALL).without(&[Near, Actor, Probe])),
+            FieldKind::Bound => ("a bound", anywhere),
+            FieldKind::PreChange => ("`pre_change`", anywhere.with(&[Value])),
+            FieldKind::PreBaseChange => ("`pre_base_change`", once.with(&[Value])),
+            FieldKind::PreExecute => ("`pre_execute`", once.with(&spec).with(&[Magnitude])),
+            FieldKind::PostChange => ("`post_change` or `post_base_change`", once.with(&[Old, New, Write])),
+            FieldKind::PostExecute => ("`post_execute`", once.with(&spec).with(&[Magnitude, Write])),
+            FieldKind::Duration | FieldKind::Application => {
                 ("an effect's `duration`, `period`, `condition` or `chance`", once.with(&spec).with(&[Snapshot]))
             }
-            Place::LastingModifier => ("a lasting modifier", anywhere.with(&spec).with(&[Snapshot, Stacks])),
-            Place::Modifier => ("a modifier", once.with(&spec).with(&[Snapshot, Stacks])),
-            Place::Execution => ("an execution", once.with(&spec).with(&[Snapshot, Stacks, Output])),
-            Place::Condition => ("an ability's `condition`", condition),
-            Place::Ability => ("an ability", condition.with(&[Random, Commit, Wait, Ability])),
-            Place::Invariant => ("an invariant", anywhere.with(&[Effects, Before])),
+            FieldKind::LastingModifier => ("a lasting modifier", anywhere.with(&spec).with(&[Snapshot, Stacks])),
+            FieldKind::Modifier => ("a modifier", once.with(&spec).with(&[Snapshot, Stacks])),
+            FieldKind::Execution => ("an execution", once.with(&spec).with(&[Snapshot, Stacks, Output])),
+            FieldKind::Condition => ("an ability's `condition`", condition),
+            FieldKind::Ability => ("an ability", condition.with(&[Random, Commit, Wait, Ability])),
+            FieldKind::Invariant => ("an invariant", anywhere.with(&[Effects, Before])),
         };
         Self { allows, description }
     }

@@ -4,7 +4,7 @@ use super::Validator;
 use super::index::with_parents;
 use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
-use crate::visit::{self, DefinitionKind, Named, Part, Place, Table};
+use crate::visit::{self, DefinitionKind, FieldKind, Named, Part, Table};
 use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
 use std::collections::BTreeSet;
 
@@ -21,9 +21,9 @@ impl<'a> Validator<'a> {
     pub fn fields(&mut self, table: &impl Table) {
         visit::fields(table, &mut |part| match part {
             // `effect` and `ability` check these, because the checks depend on their other fields.
-            Part::Formula(Place::Modifier, _) | Part::Script(Place::Ability, _) => {}
+            Part::Formula(FieldKind::Modifier, _) | Part::Script(FieldKind::Ability, _) => {}
             Part::Formula(place, formula) => {
-                self.in_duration = place == Place::Duration;
+                self.in_duration = place == FieldKind::Duration;
                 self.formula(formula, Site::of(place));
                 self.in_duration = false;
             }
@@ -47,7 +47,7 @@ impl<'a> Validator<'a> {
             validator.table(&group.rows, Vec::as_slice)
         });
         self.each(DefinitionKind::Execution, &rules.executions, |validator, (_, script)| {
-            validator.script(script, Site::of(Place::Execution));
+            validator.script(script, Site::of(FieldKind::Execution));
         });
         let costs: BTreeSet<&Name> = rules.abilities.iter().filter_map(|ability| ability.cost.as_ref()).collect();
         self.each(DefinitionKind::Effect, &rules.effects, |validator, it| {
@@ -56,7 +56,7 @@ impl<'a> Validator<'a> {
         self.each(DefinitionKind::Ability, &rules.abilities, Self::ability);
         self.kits();
         self.each(DefinitionKind::Invariant, &rules.invariants, |validator, (_, formula)| {
-            validator.formula(formula, Site::of(Place::Invariant));
+            validator.formula(formula, Site::of(FieldKind::Invariant));
         });
         self.check_scope();
         self.totals();

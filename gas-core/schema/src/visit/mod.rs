@@ -8,7 +8,7 @@ mod step_names;
 pub use crate::format::{Field, Table, tables::fields};
 pub(crate) use definitions::named;
 pub use definitions::{DefinitionKind, Named};
-pub use parts::{Part, PartMut, Place, QuerySubject, actions, parts, parts_mut};
+pub use parts::{FieldKind, Part, PartMut, QuerySubject, actions, parts, parts_mut};
 pub use step_names::{NameKind, StepNames};
 
 use crate::{Action, Argument, Command, Expectation, Formula, Inputs, Name, Probe, Query, Request, RequestKind};

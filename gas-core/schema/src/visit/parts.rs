@@ -6,7 +6,7 @@ use crate::{Action, Formula, Name, Query, RuleSet, Script, Tag, Wait};
 /// Where a formula or script stands, which decides what it may read and do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Place {
+pub enum FieldKind {
     /// A `[formulas]` entry or a native callback's template, which stands wherever it is used.
     Definition,
     /// `min` or `max`
@@ -58,9 +58,9 @@ pub enum QuerySubject {
 #[derive(Debug)]
 pub enum Part<'a> {
     /// A whole formula.
-    Formula(Place, &'a Formula),
+    Formula(FieldKind, &'a Formula),
     /// A whole script, which may be empty.
-    Script(Place, &'a Script),
+    Script(FieldKind, &'a Script),
     /// A wait that a native callback declares.
     Wait(&'a Wait),
     /// A query that is a field by itself.
@@ -93,8 +93,8 @@ pub enum PartMut<'a> {
 pub fn parts<'a>(rules: &'a RuleSet, visit: &mut dyn FnMut(Part<'a>)) {
     fields(rules, visit);
     for native in &rules.natives {
-        native.reads.iter().for_each(|read| visit(Part::Formula(Place::Definition, &read.body)));
-        native.actions.iter().for_each(|action| visit(Part::Script(Place::Definition, &action.body)));
+        native.reads.iter().for_each(|read| visit(Part::Formula(FieldKind::Definition, &read.body)));
+        native.actions.iter().for_each(|action| visit(Part::Script(FieldKind::Definition, &action.body)));
         native.waits.iter().flat_map(|waits| &waits.body).for_each(|wait| visit(Part::Wait(wait)));
     }
 }
