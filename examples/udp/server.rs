@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Instant;
 
-struct Seat {
+struct JoinedPlayer {
     client: ClientId,
     mage: Actor,
     offset: i64,
@@ -26,9 +26,9 @@ pub fn run(rules: &Rules) -> Result<()> {
     };
 
     let (mut link, start) = (Link::open()?, Instant::now());
-    let mut seats = BTreeMap::<SocketAddr, Seat>::new();
+    let mut players = BTreeMap::<SocketAddr, JoinedPlayer>::new();
     println!("server: listening on {}", link.address()?);
-    while seats.values().filter(|seat| seat.has_left).count() < PLAYERS.len() {
+    while players.values().filter(|player| player.has_left).count() < PLAYERS.len() {
         if start.elapsed() > PATIENCE {
             return Err("the players did not finish".into());
         }
@@ -42,31 +42,31 @@ pub fn run(rules: &Rules) -> Result<()> {
         server.world_mut().drain_events().for_each(drop);
 
         for (from, packet) in arrived {
-            // Whoever speaks first gets a seat. A game has its own way to know a player.
-            if !seats.contains_key(&from) && seats.len() < PLAYERS.len() {
+            // Whoever speaks first gets a player. A game has its own way to know a player.
+            if !players.contains_key(&from) && players.len() < PLAYERS.len() {
                 let mage = server.world_mut().spawn(mage);
                 let client = server.join(&[mage]);
                 println!("server: client {} joins", client.number());
-                seats.insert(from, Seat { client, mage, offset: 0, has_left: false });
+                players.insert(from, JoinedPlayer { client, mage, offset: 0, has_left: false });
             }
-            let Some(seat) = seats.get_mut(&from).filter(|seat| !seat.has_left) else { continue };
-            seat.offset = clock::offset(server.world().now(), packet.time);
+            let Some(player) = players.get_mut(&from).filter(|player| !player.has_left) else { continue };
+            player.offset = clock::offset(server.world().now(), packet.time);
             if packet.body.is_empty() {
                 println!(
                     "server: client {} leaves with Mana {}",
-                    seat.client.number(),
-                    server.world().current(seat.mage, mana)
+                    player.client.number(),
+                    server.world().current(player.mage, mana)
                 );
-                server.leave(seat.client);
-                seat.has_left = true;
-            } else if let Err(error) = server.receive(seat.client, &packet.body) {
+                server.leave(player.client);
+                player.has_left = true;
+            } else if let Err(error) = server.receive(player.client, &packet.body) {
                 eprintln!("server: a message from {from} is refused: {error}");
             }
         }
 
-        for (&address, seat) in &seats {
-            if let Some(body) = server.update(seat.client) {
-                link.send(address, &Packet { time: seat.offset, body });
+        for (&address, player) in &players {
+            if let Some(body) = server.update(player.client) {
+                link.send(address, &Packet { time: player.offset, body });
             }
         }
         std::thread::sleep(FRAME);

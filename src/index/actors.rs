@@ -1,4 +1,4 @@
-//! The names that a scenario gives its actors, and how to find an actor in a state or a command.
+//! Keeps the names of a scenario's actors, and finds actors, attributes and timers in states and commands.
 
 use gas_schema::{
     ActorNumber, ActorState, AttributeName, AttributeState, Command, Micros, Name, PlaceAction, Presence, Request,

@@ -1,4 +1,4 @@
-//! Looks things up by name, apart from any engine: rules, tags and actors.
+//! Queries that need no engine: rules and actors by name, tag matching, and what each rule mentions.
 
 mod actors;
 mod mentions;

@@ -1,4 +1,4 @@
-//! Picks the steps that spawn, change and equip actors.
+//! Picks the steps that spawn, change and equip actors, and those that switch features, experiences and globals.
 
 use super::picker::{NamedActor, StepPicker};
 use super::style::StepKind;

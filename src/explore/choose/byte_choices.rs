@@ -2,9 +2,9 @@
 
 use arbitrary::Unstructured;
 
-pub(super) struct StepChoices<'a, 'bytes>(pub &'a mut Unstructured<'bytes>);
+pub(super) struct StepChoiceBytes<'a, 'bytes>(pub &'a mut Unstructured<'bytes>);
 
-impl StepChoices<'_, '_> {
+impl StepChoiceBytes<'_, '_> {
     /// From `low` to `high`, both included.
     pub fn between(&mut self, low: u64, high: u64) -> u64 {
         // Wider ranges take two bytes, so that the modulo bias stays small.

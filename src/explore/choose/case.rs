@@ -1,7 +1,7 @@
 //! Builds one case by choosing and playing steps, from the first spawn to the final cleanup.
 
 use super::picker::{StepPicker, is_routine};
-use super::{Chooser, Playable, StepScope, byte_choices::StepChoices, history::HostHistory, style::CaseStyle};
+use super::{Chooser, Playable, StepScope, byte_choices::StepChoiceBytes, history::HostHistory, style::CaseStyle};
 use arbitrary::Unstructured;
 use gas_schema::{Command, Line, Step};
 use std::collections::VecDeque;
@@ -20,7 +20,7 @@ pub(super) struct CaseBuilder<'a, 'bytes> {
 
 impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
     pub fn new(chooser: &'a Chooser, bytes: &'a mut Unstructured<'bytes>, player: &'a mut dyn Playable) -> Self {
-        let style = CaseStyle::draw(chooser, &mut StepChoices(bytes));
+        let style = CaseStyle::draw(chooser, &mut StepChoiceBytes(bytes));
         Self { chooser, bytes, player, style, history: HostHistory::default(), is_over: false }
     }
 
@@ -30,7 +30,7 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
         if !is_thinned {
             return steps.iter().for_each(|step| self.play(step.clone()));
         }
-        let rarity = StepChoices(self.bytes).of([3, 5, 8, 12]);
+        let rarity = StepChoiceBytes(self.bytes).of([3, 5, 8, 12]);
         for step in steps {
             let mut picker = self.picker();
             let is_left_out = match step {
@@ -119,6 +119,6 @@ impl<'a, 'bytes> CaseBuilder<'a, 'bytes> {
     fn picker(&mut self) -> StepPicker<'_, '_, 'bytes> {
         let Self { chooser, style, history, .. } = self;
         let player = self.player.player();
-        StepPicker { chooser, style, history, player, state: player.state(), random: StepChoices(self.bytes) }
+        StepPicker { chooser, style, history, player, state: player.state(), random: StepChoiceBytes(self.bytes) }
     }
 }

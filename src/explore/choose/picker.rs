@@ -1,7 +1,7 @@
 //! Picks the next step of a case, with the choices of actor and name that all kinds of step share.
 
 use super::style::{CaseStyle, NetworkStyle, StepKind};
-use super::{Chooser, StepScope, byte_choices::StepChoices, history::HostHistory};
+use super::{Chooser, StepScope, byte_choices::StepChoiceBytes, history::HostHistory};
 use crate::index::live_actors;
 use gas_schema::{ActorState, Command, Name, State, Step};
 
@@ -19,7 +19,7 @@ pub(super) struct StepPicker<'a, 'random, 'bytes> {
     pub player: &'a crate::run::Player,
     /// The server's state.
     pub state: &'a State,
-    pub random: StepChoices<'random, 'bytes>,
+    pub random: StepChoiceBytes<'random, 'bytes>,
 }
 
 impl<'a> StepPicker<'a, '_, '_> {

@@ -1,6 +1,6 @@
 //! Draws each case's random bias toward some kinds of step and some names, so that rare ones occur together.
 
-use super::{Chooser, Clients, Emphasis, StepScope, byte_choices::StepChoices};
+use super::{Chooser, Clients, Emphasis, StepScope, byte_choices::StepChoiceBytes};
 use crate::random::{hash_text, mix};
 
 /// The kinds of step that the picker chooses among.
@@ -83,7 +83,7 @@ pub(super) struct CaseStyle {
 }
 
 impl CaseStyle {
-    pub fn draw(chooser: &Chooser, random: &mut StepChoices) -> Self {
+    pub fn draw(chooser: &Chooser, random: &mut StepChoiceBytes) -> Self {
         let mode = chooser.mode;
         let is_host = mode.scope == StepScope::Host;
         let can_request = !chooser.rules.abilities.is_empty();

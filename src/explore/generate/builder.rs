@@ -1,7 +1,7 @@
 //! Builds a random rule set. All names are declared before any rule is defined, so that any rule can name any other.
 
 use super::swarm::{Feature, Swarm};
-use super::{Focus, Spread, allowed_reads::AllowedReads, byte_choices::RuleChoices, values::TagPools};
+use super::{Focus, Spread, allowed_reads::AllowedReads, byte_choices::RuleChoiceBytes, values::TagPools};
 use gas_schema::{AttributeName, Name, RuleSet};
 
 /// An attribute that formulas may name.
@@ -28,7 +28,7 @@ pub(super) struct DeclaredEffect {
 }
 
 pub(super) struct RuleGenerator<'u, 'b> {
-    pub random: RuleChoices<'u, 'b>,
+    pub random: RuleChoiceBytes<'u, 'b>,
     pub focus: Focus,
     pub swarm: Swarm,
     pub pools: TagPools,
@@ -46,7 +46,7 @@ pub(super) struct RuleGenerator<'u, 'b> {
 }
 
 impl<'u, 'b> RuleGenerator<'u, 'b> {
-    pub fn new(mut random: RuleChoices<'u, 'b>, focus: Focus, spread: Spread) -> Self {
+    pub fn new(mut random: RuleChoiceBytes<'u, 'b>, focus: Focus, spread: Spread) -> Self {
         let swarm = match spread {
             Spread::Swarm => Swarm::draw(&mut random, focus),
             Spread::Uniform => Swarm::everything(focus),

@@ -3,9 +3,9 @@
 use arbitrary::Unstructured;
 use gas_schema::Word;
 
-pub(super) struct RuleChoices<'u, 'b>(&'u mut Unstructured<'b>);
+pub(super) struct RuleChoiceBytes<'u, 'b>(&'u mut Unstructured<'b>);
 
-impl<'u, 'b> RuleChoices<'u, 'b> {
+impl<'u, 'b> RuleChoiceBytes<'u, 'b> {
     pub fn new(bytes: &'u mut Unstructured<'b>) -> Self {
         Self(bytes)
     }

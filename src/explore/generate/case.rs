@@ -1,7 +1,7 @@
 //! Generates whole cases: the rules first, and then steps that are chosen as they are played.
 
 use super::coverage::{Coverage, CoveragePlayer};
-use super::{Focus, Spread, builder::RuleGenerator, byte_choices::RuleChoices};
+use super::{Focus, Spread, builder::RuleGenerator, byte_choices::RuleChoiceBytes};
 use crate::explore::choose::{Chooser, Clients, Emphasis, Mode, Playable, StepScope};
 use crate::flaws::{Finding, is_engine_fault};
 use crate::run::{Laws, Options, PlayError, Playthrough, PreparedRules};
@@ -49,7 +49,7 @@ impl Case {
     pub(super) fn generate(bytes: &[u8], focus: Focus, spread: Spread, options: &Options, steps: usize) -> Self {
         let mut front = Unstructured::new(bytes);
         let focus = focus.narrow(&mut front);
-        let rules = RuleGenerator::new(RuleChoices::new(&mut front), focus, spread).build();
+        let rules = RuleGenerator::new(RuleChoiceBytes::new(&mut front), focus, spread).build();
         let mode = Mode { uniform: spread == Spread::Uniform, steps, ..mode_of(focus) };
         Self::choose_steps(rules, bytes, focus, mode, options)
     }

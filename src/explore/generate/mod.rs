@@ -87,7 +87,7 @@ impl Focus {
         use Focus::{Abilities, Aggregator, BaseAndCurrent as Base, Effects, Prediction, Stacking};
         let mix = [Effects, Effects, Effects, Aggregator, Stacking, Base, Abilities, Abilities, Abilities, Prediction];
         match self {
-            Self::Everything => byte_choices::RuleChoices::new(bytes).pick(&mix),
+            Self::Everything => byte_choices::RuleChoiceBytes::new(bytes).pick(&mix),
             narrow => narrow,
         }
     }
@@ -102,7 +102,7 @@ impl fmt::Display for Focus {
 /// Rules made from the bytes. They are valid, unless the focus is [`Focus::Loose`].
 pub fn rules(bytes: &mut Unstructured, focus: Focus) -> RuleSet {
     let focus = focus.narrow(bytes);
-    builder::RuleGenerator::new(byte_choices::RuleChoices::new(bytes), focus, Spread::Swarm).build()
+    builder::RuleGenerator::new(byte_choices::RuleChoiceBytes::new(bytes), focus, Spread::Swarm).build()
 }
 
 /// How features and steps are spread over cases.

@@ -21,13 +21,13 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 /// Generated rules with steps, played on both engines.
 pub fn cases(focus: Focus) -> impl Strategy<Value = Case> {
-    Cases { rules: None, focus, options: super::options(), steps: STEPS }
+    CaseStrategy { rules: None, focus, options: super::options(), steps: STEPS }
 }
 
 /// Steps on your own valid rules, as `gas check` would choose them.
 pub fn cases_with(rules: &RuleSet, options: &Options, steps: usize) -> impl Strategy<Value = Case> + use<> {
     let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(10_000), ..options.clone() };
-    Cases { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
+    CaseStrategy { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
 }
 
 /// The baseline that [`cases`] is measured against: every feature in every case, steps chosen blindly, and proptest's
@@ -47,7 +47,7 @@ pub fn uniform_cases(focus: Focus) -> impl Strategy<Value = Case> {
 }
 
 #[derive(Debug)]
-struct Cases {
+struct CaseStrategy {
     rules: Option<RuleSet>,
     focus: Focus,
     options: Options,
@@ -55,7 +55,7 @@ struct Cases {
     steps: usize,
 }
 
-impl Strategy for Cases {
+impl Strategy for CaseStrategy {
     type Tree = CaseTree;
     type Value = Case;
 

@@ -1,6 +1,6 @@
 //! Swarm testing: each case switches some features off and weights the rest, so that rare ones occur together.
 
-use super::{Focus, byte_choices::RuleChoices};
+use super::{Focus, byte_choices::RuleChoiceBytes};
 use Feature::*;
 
 macro_rules! features {
@@ -40,7 +40,7 @@ const NUMBERS: &[Feature] =
 pub(super) struct Swarm([u8; ALL.len()]);
 
 impl Swarm {
-    pub fn draw(random: &mut RuleChoices, focus: Focus) -> Self {
+    pub fn draw(random: &mut RuleChoiceBytes, focus: Focus) -> Self {
         let share_on = random.pick(&[30, 45, 60, 60, 75, 95]);
         let mut weights = [0; ALL.len()];
         for &feature in ALL.iter().filter(|&&feature| allows(focus, feature)) {

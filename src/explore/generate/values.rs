@@ -1,7 +1,7 @@
 //! Generates numbers, tags, queries and names, from pools small enough that rules often share them.
 
 use super::builder::{DurationKind, RuleGenerator};
-use super::byte_choices::RuleChoices;
+use super::byte_choices::RuleChoiceBytes;
 use super::swarm::{Feature, Swarm};
 use gas_schema::{AttributeName, Name, Operation, Query, Selector, Tag, Who};
 
@@ -38,7 +38,7 @@ pub(super) struct TagPools {
 }
 
 impl TagPools {
-    pub fn draw(random: &mut RuleChoices, swarm: &Swarm) -> Self {
+    pub fn draw(random: &mut RuleChoiceBytes, swarm: &Swarm) -> Self {
         let mut tags = vec![Tag::from("A")];
         for (tag, percent) in [("E", 80), ("A.B", 70), ("A.B.C", 25), ("A.D", 25), ("F", 20)] {
             tags.extend(random.chance(percent).then(|| tag.into()));

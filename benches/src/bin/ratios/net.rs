@@ -1,4 +1,4 @@
-//! One client that casts at 60 Hz, among actors of which ten are poisoned and the rest do not change.
+//! Measures a networked frame's time and bytes, with one client casting and ten actors poisoned, among many others.
 
 use crate::contest::Contest;
 use gas_benches::{FRAME, crowd, crowd_rules_text};
@@ -15,7 +15,7 @@ cost = "Cost"
 script = "commit"
 "#;
 
-struct Game {
+struct ServerAndClient {
     server: Server,
     id: ClientId,
     client: Client,
@@ -25,7 +25,7 @@ struct Game {
     link: VecDeque<Vec<u8>>,
 }
 
-impl Game {
+impl ServerAndClient {
     fn new(actors: usize) -> Self {
         let rules = Rules::parse(&(crowd_rules_text(16) + CASTING)).unwrap();
         let ((mut world, actors), cast) = (crowd(&rules, actors, 8, 0), rules.ability("Cast").unwrap());
@@ -64,7 +64,7 @@ impl Game {
 /// Both ends of one frame: a request made and one served, and an update written, read and replayed on.
 pub fn update() -> Contest {
     let frames = |actors| {
-        let mut game = Game::new(actors);
+        let mut game = ServerAndClient::new(actors);
         (0..20).for_each(|_| _ = game.frame(true));
         assert_eq!(game.client.pending(), 8);
         move || {
@@ -83,7 +83,7 @@ pub fn update() -> Contest {
 /// An update and a message each frame for ten seconds, with two casts a second.
 pub fn bytes() -> Contest {
     let measure = |contest: Contest, actors: usize| {
-        let mut game = Game::new(actors);
+        let mut game = ServerAndClient::new(actors);
         let (down, up): (Vec<usize>, Vec<usize>) = (0..600).map(|frame| game.frame(frame % 30 == 0)).unzip();
         let each_second = |bytes: Vec<usize>| bytes.iter().sum::<usize>() as f64 / 10.0;
         contest

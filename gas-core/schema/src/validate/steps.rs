@@ -1,4 +1,4 @@
-//! Checks that a scenario's steps use only names that the rules or earlier steps define.
+//! Validates a scenario's steps: their names, formulas, caller values and link settings.
 
 use super::Validator;
 use super::needs::Site;
