@@ -42,7 +42,7 @@ pub mod report;
 #[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
-pub use {insta, wording::table};
+pub use {insta, stack::with_large_stack, wording::table};
 
 mod compare;
 mod index;
@@ -50,4 +50,5 @@ mod index;
 mod manual;
 mod panics;
 mod random;
+mod stack;
 mod wording;

@@ -44,5 +44,5 @@ pub(super) fn check(check: &Check, focus: Focus, results: SearchResults<'_>) -> 
         (result, scenario)
     };
     check.plan.run(&mut search, || play);
-    search.0.finish(check, RulesOrigin::Generated, None)
+    search.0.finish(RulesOrigin::Generated, None)
 }

@@ -28,14 +28,17 @@ mod report;
 mod results;
 mod save;
 mod shorten;
+mod shortfall;
 mod user_rules;
 
 pub use crate::explore::search::{SearchPlan, Shard, ShardError};
 pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
-pub use report::{Found, Progress, Report, counted};
-pub(crate) use save::{FindingsFolder, steps_text};
+pub use report::{Found, Notice, Progress, Report, counted};
+pub use save::FindingsFolder;
+pub(crate) use save::steps_text;
 pub(crate) use shorten::rename_in_order;
+pub use shortfall::Shortfall;
 
 use crate::explore::generate::{self, Focus};
 use crate::run::{Laws, Options, PlayError};
@@ -88,12 +91,13 @@ impl Check {
         self.run_with(|_| {})
     }
 
-    /// Searches like [`run`](Self::run), and calls `watch` after each case.
-    pub fn run_with(&self, mut watch: impl FnMut(&Progress)) -> Result<Report, PlayError> {
-        let results = results::SearchResults::new(&self.plan, self.fail_fast, &mut watch);
+    /// Searches like [`run`](Self::run), and tells `watch` of each case and each new finding.
+    pub fn run_with(&self, mut watch: impl FnMut(Notice<'_>)) -> Result<Report, PlayError> {
+        let check = &self.clone().with(|check| check.options.deadline = self.plan.deadline());
+        let results = results::SearchResults::new(check, &mut watch);
         match &self.subject {
-            Subject::Own(rules) => user_rules::check(self, rules, results),
-            Subject::Generated(focus) => Ok(generated::check(self, *focus, results)),
+            Subject::Own(rules) => user_rules::check(check, rules, results),
+            Subject::Generated(focus) => Ok(generated::check(check, *focus, results)),
         }
     }
 }

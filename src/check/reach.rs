@@ -19,6 +19,14 @@ impl Unreached {
     pub fn is_empty(&self) -> bool {
         self.effects.is_empty() && self.abilities.is_empty() && self.branches.is_empty()
     }
+
+    /// Whether no rule ran at all, and no invariant was tried on the declared values either.
+    pub(super) fn leaves_nothing_checked(&self, rules: &RuleSet) -> bool {
+        let has_values_to_check =
+            !(rules.attribute_sets.is_empty() || rules.invariants.is_empty() && rules.check.set.is_empty());
+        (self.effects.len(), self.abilities.len()) == (rules.effects.len(), rules.abilities.len())
+            && !has_values_to_check
+    }
 }
 
 /// The block of an `if`, an `else` or a `repeat`.

@@ -1,11 +1,18 @@
 //! The result of `gas check`, and its text and JSON forms.
 
-use super::{NetSummary, Unreached, save::shell_word};
+use super::{NetSummary, Shortfall, Unreached, save::shell_word};
 use crate::flaws::Finding;
 use gas_schema::{Scenario, Sources};
 use serde_json::{Value, json};
 use std::fmt::{self, Write};
 use std::{path::PathBuf, time::Duration};
+
+/// What a search tells its caller as it goes.
+pub enum Notice<'a> {
+    Progress(&'a Progress),
+    /// A new finding, which is not shrunk yet.
+    Found(&'a Found),
+}
 
 /// How far a search has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,24 +76,26 @@ pub struct Report {
     pub cases: u64,
     /// The steps played, timers included.
     pub steps: u64,
-    /// How long the search took, without shrinking. Nothing else here depends on the machine.
+    /// How long the whole command took. Without a time limit, only this and `searching` depend on the machine.
     pub elapsed: Duration,
-    pub interrupted: bool,
+    /// The part of that which went to playing cases.
+    pub searching: Duration,
+    pub shortfall: Option<Shortfall>,
     /// What happened in the cases that had clients.
     pub net: NetSummary,
 }
 
 impl Report {
     pub fn holds(&self) -> bool {
-        self.findings.is_empty()
+        self.findings.is_empty() && self.shortfall.is_none()
     }
 
     /// The speed of the search, over all threads.
     pub fn steps_per_second(&self) -> u64 {
-        (u128::from(self.steps) * 1_000_000 / self.elapsed.as_micros().max(1)) as u64
+        (u128::from(self.steps) * 1_000_000 / self.searching.as_micros().max(1)) as u64
     }
 
-    /// The text that `gas check` prints. `sources` locates rules, and `saved` comes from [`save`](Self::save).
+    /// The text that `gas check` prints. `sources` locates rules, and `saved` has each finding's file.
     pub fn to_text(&self, sources: &Sources, saved: &[PathBuf]) -> String {
         let mut text = String::new();
         let _ = self.write(&mut text, sources, saved);
@@ -126,7 +135,7 @@ impl Report {
             "clients": self.net_json(),
             "cases": self.cases,
             "steps": self.steps,
-            "interrupted": self.interrupted,
+            "interrupted": self.shortfall == Some(Shortfall::Interrupted),
             "seconds": self.elapsed.as_secs_f64(),
             "steps_per_second": self.steps_per_second(),
         })
@@ -166,6 +175,7 @@ impl Report {
             None => self.net.write_shares(f)?,
         }
         match &self.unreached {
+            Some(_) if self.shortfall == Some(Shortfall::NothingToCheck) => {}
             Some(unreached) if unreached.is_empty() => writeln!(f, "Reached every effect, ability and branch.")?,
             Some(unreached) => write_unreached(f, unreached, sources)?,
             None => {}
@@ -176,7 +186,7 @@ impl Report {
         };
         let (cases, steps) = (counted(self.cases, "case"), counted(self.steps, "step"));
         let (seconds, speed) = (self.elapsed.as_secs_f64(), self.steps_per_second());
-        let end = if self.interrupted { " Interrupted." } else { "" };
+        let end = if self.shortfall == Some(Shortfall::Interrupted) { " Interrupted." } else { "" };
         writeln!(f, "{found} in {cases} and {steps} ({seconds:.1} s, {speed} steps a second).{end}")
     }
 }

@@ -1,11 +1,11 @@
 //! Collects the findings and totals of a search, and shrinks the findings at its end.
 
 use super::shorten::{RulesOrigin, shorten};
-use super::{Found, NetSummary, Progress, Report, Unreached};
-use crate::check::Check;
-use crate::explore::search::{SearchPlan, map_in_parallel};
+use super::{Check, Found, NetSummary, Notice, Progress, Report, Shortfall, Subject, Unreached};
+use crate::explore::search::map_in_parallel;
+use crate::explore::shrink::Shrunk;
 use crate::flaws::{Finding, is_engine_fault};
-use crate::run::{PlayError, Playthrough};
+use crate::run::{Options, PlayError, Playthrough};
 use gas_schema::{Line, Scenario, Step};
 use std::{ops::ControlFlow, time::Instant};
 
@@ -33,6 +33,7 @@ pub(super) struct CaseResult {
     pub case: u64,
     pub findings: Vec<Finding>,
     steps: u64,
+    pub work: u64,
     net: NetSummary,
 }
 
@@ -40,30 +41,32 @@ impl CaseResult {
     pub fn new(case: u64, lines: &[Line], played: Result<Playthrough, PlayError>) -> Self {
         let has_clients = lines.iter().any(|line| matches!(line.step, Step::Client(..)));
         let findings = crate::run::findings(&played).to_vec();
+        let work = played.as_ref().map_or(0, |played| played.work);
         let (steps, net) = match played {
             Ok(played) => (played.steps, has_clients.then(|| NetSummary::of_case(played.net))),
             Err(PlayError::StepLimit { limit, .. }) => (limit, None),
             Err(_) => (0, None),
         };
-        Self { case, findings, steps, net: net.unwrap_or_default() }
+        Self { case, findings, steps, work, net: net.unwrap_or_default() }
     }
 }
 
 pub(super) struct SearchResults<'a> {
+    check: &'a Check,
     progress: Progress,
     net: NetSummary,
     occurrences: Vec<Occurrences>,
     started: Instant,
-    fail_fast: bool,
-    watch: &'a mut dyn FnMut(&Progress),
+    watch: &'a mut dyn FnMut(Notice<'_>),
 }
 
 impl<'a> SearchResults<'a> {
-    pub fn new(plan: &SearchPlan, fail_fast: bool, watch: &'a mut dyn FnMut(&Progress)) -> Self {
+    pub fn new(check: &'a Check, watch: &'a mut dyn FnMut(Notice<'_>)) -> Self {
+        let plan = &check.plan;
         let planned = (plan.most_cases() < u64::MAX).then(|| plan.shard.share(plan.most_cases()));
         let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
         let (net, occurrences) = Default::default();
-        Self { progress, net, occurrences, started: Instant::now(), fail_fast, watch }
+        Self { check, progress, net, occurrences, started: Instant::now(), watch }
     }
 
     /// `scenario` gives the case cut to a number of lines.
@@ -73,6 +76,9 @@ impl<'a> SearchResults<'a> {
             let place = known.unwrap_or(self.occurrences.len());
             if known.is_none() {
                 self.occurrences.push(Occurrences { first_case: result.case, count: 0, witnesses: Vec::new() });
+                let unshrunk = Shrunk { scenario: scenario(finding.line + 1), finding: finding.clone() };
+                let has_generated_rules = matches!(self.check.subject, Subject::Generated(_));
+                (self.watch)(Notice::Found(&Found::new(unshrunk, &self.occurrences[place], has_generated_rules)));
             }
             let Occurrences { count, witnesses, .. } = &mut self.occurrences[place];
             *count += 1;
@@ -89,28 +95,51 @@ impl<'a> SearchResults<'a> {
         self.progress.cases += 1;
         self.progress.steps += result.steps;
         self.progress.findings = self.occurrences.len();
-        (self.watch)(&self.progress);
-        if self.fail_fast && !self.occurrences.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        (self.watch)(Notice::Progress(&self.progress));
+        if self.check.fail_fast && !self.occurrences.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
-    pub fn finish(self, check: &Check, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
-        let Check { plan, options, .. } = check;
-        let (elapsed, interrupted) = (self.started.elapsed(), plan.is_stopped());
-        // After Ctrl-C only one case per finding is shrunk, because the user is waiting.
-        let tries = if interrupted { 1 } else { WITNESSES };
-        let witnesses =
-            self.occurrences.iter().flat_map(|known| known.witnesses.iter().take(tries).map(move |w| (known, w)));
-        let mut shrunk = map_in_parallel(plan.jobs, witnesses.collect(), |(known, witness)| {
-            let is_best = !interrupted && std::ptr::eq(witness, &known.witnesses[0]);
-            let (shrunk, has_generated_rules) = shorten(&witness.scenario, &witness.finding, options, origin, is_best);
-            let (first_case, cases, scenario) = (known.first_case, known.count, shrunk.failing_scenario());
-            Found { finding: shrunk.finding, scenario, first_case, cases, has_generated_rules }
+    pub fn finish(self, origin: RulesOrigin<'_>, unreached: Option<Unreached>) -> Report {
+        let Check { plan, options, subject, .. } = self.check;
+        let (searching, interrupted) = (self.started.elapsed(), plan.interrupt.is_raised());
+        let options = Options { deadline: plan.last_deadline(), ..options.clone() };
+        // Each finding's best case comes first, so that all are shrunk even if the time then runs out.
+        let of_rank =
+            |rank| self.occurrences.iter().filter_map(move |known| Some((rank, known, known.witnesses.get(rank)?)));
+        let witnesses = (0..if interrupted { 1 } else { WITNESSES }).flat_map(of_rank).collect();
+        let mut shrunk = map_in_parallel(plan.jobs, witnesses, |(rank, known, witness)| {
+            let (shrunk, has_generated_rules) =
+                shorten(&witness.scenario, &witness.finding, &options, origin, rank == 0);
+            Found::new(shrunk, known, has_generated_rules)
         });
         shrunk.sort_by_cached_key(|found| {
             (found.finding.kind, found.finding.rule.clone(), found.scenario.length(), found.text().len(), found.text())
         });
         shrunk.dedup_by(|later, kept| later.finding.same_as(&kept.finding));
         let Progress { cases, steps, .. } = self.progress;
-        Report { findings: shrunk, unreached, cases, steps, elapsed, interrupted, net: self.net }
+        let is_vacuous = match (subject, &unreached) {
+            (Subject::Own(rules), Some(unreached)) => {
+                options.invariants.is_empty() && unreached.leaves_nothing_checked(rules)
+            }
+            _ => false,
+        };
+        let shortfall = match () {
+            () if interrupted => Some(Shortfall::Interrupted),
+            () if cases == 0 => Some(Shortfall::NoCase),
+            () => is_vacuous.then_some(Shortfall::NothingToCheck),
+        };
+        let elapsed = plan.started.elapsed();
+        Report { findings: shrunk, unreached, cases, steps, elapsed, searching, shortfall, net: self.net }
+    }
+}
+
+impl Found {
+    fn new(shrunk: Shrunk, known: &Occurrences, has_generated_rules: bool) -> Self {
+        let (first_case, cases, scenario) = (known.first_case, known.count, shrunk.failing_scenario());
+        Self { finding: shrunk.finding, scenario, first_case, cases, has_generated_rules }
     }
 }

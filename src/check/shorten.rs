@@ -1,15 +1,16 @@
 //! Shrinks a case that raised a finding, and renames its actors and labels for the report.
 
 use crate::explore::choose::NAMES;
-use crate::explore::shrink::{Reach, Shrunk, shrink_finding, shrink_while};
+use crate::explore::shrink::{CandidatePlayer, Reach, Shrunk, shrink_finding, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
 use crate::run::{Engines, Laws, Options, PreparedRules, play};
 use gas_schema::visit::{NameKind, StepNames};
 use gas_schema::{Line, Name, RuleSet, Scenario};
-use std::{cell::Cell, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 /// Candidates stop after this many steps, since longer ones are slow and seldom help.
 const MOST_STEPS: u64 = 20_000;
+const MOST_WORK: u64 = 1_000_000;
 /// The most seeds tried on one candidate, and on all candidates together.
 const SEEDS: u64 = 200;
 const SEED_TRIES: u64 = 6000;
@@ -35,13 +36,16 @@ pub(super) fn shorten(
     let mut options = options.clone();
     options.laws = if options.laws == Laws::Off { Laws::Off } else { Laws::Dense };
     let raised = |case: &Scenario, options: &Options| finding.raised_in(&play(case, options));
+    if options.deadline.has_passed() {
+        return (Shrunk { scenario: case.clone(), finding: finding.clone() }, matches!(origin, RulesOrigin::Generated));
+    }
     let RulesOrigin::Own { probed } = origin else {
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
     };
     if !is_engine_fault(finding) {
         let quick = quick(&options);
         options = if raised(case, &quick).is_some() { quick } else { options };
-    } else if raised(case, &options).is_none() {
+    } else if raised(case, &options).is_none() && !options.deadline.has_passed() {
         let case = Scenario { rules: probed.clone(), ..case.clone() };
         return (shrink_finding(&case, finding, &options, Reach::StepsAndRules), true);
     }
@@ -49,15 +53,22 @@ pub(super) fn shorten(
     if is_best && !is_engine_fault(finding) {
         shrunk.scenario = shrink_with_other_seeds(shrunk.scenario, finding, &options);
     }
-    rename_in_order(&mut shrunk.scenario.lines);
-    shrunk.finding = raised(&shrunk.scenario, &options).unwrap_or(shrunk.finding);
+    let mut scenario = shrunk.scenario.clone();
+    rename_in_order(&mut scenario.lines);
+    let shrunk = raised(&scenario, &options).map_or(shrunk, |finding| Shrunk { scenario, finding });
     (shrunk, false)
 }
 
 /// Returns options for one engine without laws. The engines agreed on the case, so one can judge its candidates.
 fn quick(options: &Options) -> Options {
     let engines = if options.engines == Engines::Both { Engines::Core } else { options.engines };
-    Options { engines, laws: Laws::Off, max_steps: options.max_steps.min(MOST_STEPS), ..options.clone() }
+    Options {
+        engines,
+        laws: Laws::Off,
+        max_steps: options.max_steps.min(MOST_STEPS),
+        max_work: MOST_WORK,
+        ..options.clone()
+    }
 }
 
 /// Drops steps that only use up random draws, by finding a seed under which the failing draw comes sooner.
@@ -71,20 +82,19 @@ fn shrink_with_other_seeds(case: Scenario, finding: &Finding, options: &Options)
     if most_draws.max() < Some(2) {
         return case;
     }
-    let tries = Cell::new(0);
-    let luck = |seed: u64, lines: &[Line]| {
-        tries.set(tries.get() + 1);
-        let found = finding.raised_in(&prepared.play(seed, lines))?;
-        Some((seed, found.line + 1))
-    };
-    let mut best = case.seed;
+    let (player, mut tries, mut best) = (CandidatePlayer::new(&case, options, Reach::Steps), 0, case.seed);
     let shorter = shrink_while(&case, Reach::Steps, |candidate| {
-        let others = (0..SEEDS).take_while(|_| tries.get() < SEED_TRIES);
-        let (seed, enough) = [best].into_iter().chain(others).find_map(|seed| luck(seed, &candidate.lines))?;
+        let others = if tries < SEED_TRIES { SEEDS } else { 0 };
+        let (seed, found) = [best].into_iter().chain(0..others).find_map(|seed| {
+            tries += 1;
+            Some((seed, finding.raised_in(&player.play_with_seed(candidate, seed))?))
+        })?;
         best = seed;
-        Some(enough)
+        Some(found.line + 1)
     });
-    Scenario { seed: best, ..shorter }
+    // The last candidate that failed may have been refused as invalid, and its seed with it.
+    let shorter = Scenario { seed: best, ..shorter };
+    if finding.raised_in(&player.play_whole(&shorter)).is_some() { shorter } else { case }
 }
 
 /// Renames actors, clients and labels in order of appearance, to close the gaps that shrinking leaves.

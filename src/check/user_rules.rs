@@ -13,11 +13,15 @@ use std::{ops::ControlFlow, sync::Arc};
 const LAW_RARITY: u64 = 16;
 /// The work allowed per step of a case: before a runaway has been found, and after.
 const WORK: [u64; 2] = [512, 64];
+/// While cases have done more work than this per step on average, each gets the lower allowance.
+const AVERAGE_WORK: u64 = 48;
 
 struct UserRulesSearch<'a> {
     rules: &'a RuleSet,
     steps: u64,
     has_runaway: bool,
+    /// The work that cases have left unspent. It starts high enough for a few cases that pile effects up.
+    spare_work: i64,
     results: SearchResults<'a>,
     corpus: Corpus,
     reached: Reached,
@@ -36,12 +40,14 @@ impl Driver for UserRulesSearch<'_> {
         // The allowance lets effects pile up to their limit. That is slow, so it shrinks once a runaway is known.
         let piling = u64::from(self.rules.settings.max_effects).pow(2);
         let steps = self.steps.max(DEFAULT_STEPS as u64);
-        (self.corpus.case_plan(case), if self.has_runaway { steps * WORK[1] } else { steps * WORK[0] + 2 * piling })
+        let is_sparing = self.has_runaway || self.spare_work < 0;
+        (self.corpus.case_plan(case), if is_sparing { steps * WORK[1] } else { steps * WORK[0] + 2 * piling })
     }
 
     fn take(&mut self, (mut result, played, reached): Self::Done) -> ControlFlow<()> {
         self.corpus.learn(&played);
         self.reached.add(reached);
+        self.spare_work += (self.steps.max(DEFAULT_STEPS as u64) * AVERAGE_WORK) as i64 - result.work as i64;
         result.findings.retain(|finding| !self.rules.check.allow.contains(&finding.kind));
         self.has_runaway |= result.findings.iter().any(|finding| finding.kind == FindingKind::Runaway);
         self.results.add(result, |length| Scenario {
@@ -151,14 +157,21 @@ pub(super) fn check<'a>(
         Err(disputed @ PlayError::Disputed(_)) => {
             let scenario = |_| Scenario { rules: rules.clone(), ..Scenario::default() };
             let _ = results.add(CaseResult::new(0, &[], Err(disputed)), scenario);
-            return Ok(results.finish(check, RulesOrigin::Own { probed: rules }, None));
+            return Ok(results.finish(RulesOrigin::Own { probed: rules }, None));
         }
         Err(refused) => return Err(refused),
     }
     let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
     let (corpus, reached) = (Corpus::new(check.plan.seed, check.plan.steps), Reached::default());
-    let mut search =
-        UserRulesSearch { rules, steps: check.plan.steps as u64, has_runaway: false, results, corpus, reached };
+    let mut search = UserRulesSearch {
+        rules,
+        steps: check.plan.steps as u64,
+        has_runaway: false,
+        spare_work: 500_000,
+        results,
+        corpus,
+        reached,
+    };
     check.plan.run(&mut search, || {
         let user_rules = (check.plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
         let worker = user_rules.unwrap_or_else(|| shared.clone());
@@ -166,5 +179,5 @@ pub(super) fn check<'a>(
     });
     let probed = ProbedRules::new(rules);
     let unreached = search.reached.rest(rules, probed.branches);
-    Ok(search.results.finish(check, RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
+    Ok(search.results.finish(RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
 }

@@ -2,15 +2,17 @@
 
 mod difference;
 mod equality;
+mod observed;
 
 pub(crate) use difference::DifferenceWriter;
 pub(crate) use equality::{same_outcome, same_state};
+pub(crate) use observed::Observed;
 
 use crate::engines::{DueRequest, Engine, MessageServer, ServerModel};
 use crate::flaws::Fault;
 use crate::index::{ActorNames, RuleIndex};
 use gas_schema::{Command, FindingKind, Happening, Micros, Name, Outcome, RequestKey, State};
-use std::cell::OnceCell;
+use observed::LazyState;
 
 /// Engines that take the same steps.
 ///
@@ -21,7 +23,7 @@ pub(crate) struct Comparison {
     traced: Vec<Box<dyn Engine>>,
     untraced: Vec<Box<dyn Engine>>,
     now: Micros,
-    state: OnceCell<State>,
+    state: LazyState,
 }
 
 /// What one step gave on each engine that traces.
@@ -57,7 +59,7 @@ impl Comparison {
             }
             if reference.tracing().is_some() { &mut traced } else { &mut untraced }.push(reference);
         }
-        Self { lead: subject, traced, untraced, now: Micros(0), state: OnceCell::new() }
+        Self { lead: subject, traced, untraced, now: Micros(0), state: LazyState::default() }
     }
 
     pub fn lead(&self) -> &dyn Engine {
@@ -70,12 +72,23 @@ impl Comparison {
 
     /// The lead's state, which is observed when first asked for.
     pub fn state(&self) -> &State {
-        self.state.get_or_init(|| self.lead.observe())
+        &self.observed().state
     }
 
-    /// Hands over the state from before the last step, if it was observed.
-    pub fn take_old_state(&mut self) -> Option<State> {
-        self.state.take()
+    /// The lead's state, with what has changed since it was last asked for.
+    pub fn observed(&self) -> &Observed {
+        self.state.get(&*self.lead, self.now)
+    }
+
+    /// Notes which actors a step has changed, and gives its work: its entries, and the effects on its first actor.
+    pub fn note_step(&mut self, command: Option<&Command>, outcome: &Outcome, names: &ActorNames) -> u64 {
+        let effects = outcome.trace.first().map_or(0, |first| self.state.known_effects(first.actor));
+        self.state.touch_step(command, outcome, names);
+        // A comparison must also see a change that the trace does not account for.
+        if !self.traced.is_empty() {
+            self.state.touch_every_actor();
+        }
+        (effects + outcome.trace.len()) as u64
     }
 
     pub fn engines(&mut self) -> impl Iterator<Item = &mut Box<dyn Engine>> {
@@ -126,6 +139,7 @@ impl Comparison {
             None => engine.server().and_then(|server| server.serve_next()).unzip().1.unwrap_or_default(),
         };
         let others = self.traced.iter_mut().map(serve).collect();
+        self.state.touch([due.request.actor]);
         if key == due.key { Ok(Outcomes { lead, others }) } else { Err(Some(key)) }
     }
 
@@ -146,7 +160,7 @@ impl Comparison {
             Some(_) => self.now,
             None => until,
         };
-        self.state.get_mut().into_iter().for_each(|state| state.now = self.now);
+        self.state.set_clock(self.now);
         Ok(lead.map(|lead| Outcomes { lead, others }))
     }
 

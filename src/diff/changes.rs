@@ -6,6 +6,7 @@ use super::old_and_new::RuleVersions;
 use crate::run::PreparedRules;
 use gas_schema::visit::{Field, Named, Table};
 use gas_schema::{Ability, AbilitySet, Archetype, Attribute, CheckScope, Effect, Name, RuleSet, Settings};
+use std::collections::BTreeSet;
 
 pub(super) struct Change {
     /// Such as `effects.Burn.duration`.
@@ -15,8 +16,12 @@ pub(super) struct Change {
     pub versions: RuleVersions,
     /// Whether the change removes a rule, which only the old rules can then name.
     pub is_removal: bool,
-    /// Whether this change is the whole edit, with not even a reordering beside it.
-    pub is_all: bool,
+}
+
+pub(super) struct Changes {
+    pub list: Vec<Change>,
+    /// Whether the list is the whole edit: no change was left out as invalid alone, and no attribute has moved.
+    pub is_whole: bool,
 }
 
 /// Normalizes the rules: drops invariants, and sorts the lists whose order cannot affect behaviour.
@@ -29,22 +34,35 @@ pub(super) fn plain(rules: &RuleSet) -> RuleSet {
 }
 
 /// Lists the changes that are valid on their own. `prepared` gives `None` for rules that are refused.
-pub(super) fn between(
-    old: &RuleSet,
-    new: &RuleSet,
-    prepared: impl Fn(&RuleSet) -> Option<PreparedRules>,
-) -> Vec<Change> {
+pub(super) fn between(old: &RuleSet, new: &RuleSet, prepared: impl Fn(&RuleSet) -> Option<PreparedRules>) -> Changes {
     // Declared tags and `[check]` are dropped, since either side's could reject a mix of the two.
     let bare = |rules: &RuleSet| RuleSet { tags: Vec::new(), check: CheckScope::default(), ..rules.clone() };
     let (old, new) = (bare(old), bare(new));
     let mut base = Union { rules: old.clone(), new: new.clone() };
     tables(&new, &mut base);
     let base = base.rules;
-    let Some(prepared_base) = prepared(&base) else { return Vec::new() };
-    let mut splitter =
-        Splitter { old: &old, new: &new, base: &base, prepared_base, prepared: &prepared, changes: Vec::new() };
+    let Some(prepared_base) = prepared(&base) else { return Changes { list: Vec::new(), is_whole: false } };
+    let mut splitter = Splitter {
+        old: &old,
+        new: &new,
+        base: &base,
+        prepared_base,
+        prepared: &prepared,
+        changes: Vec::new(),
+        is_whole: true,
+    };
     tables(&new, &mut splitter);
-    splitter.changes
+    let is_whole = splitter.is_whole && shared_attributes(&old, &new).eq(shared_attributes(&new, &old));
+    Changes { list: splitter.changes, is_whole }
+}
+
+/// The attributes that both have, in the order of `rules`, which is the order in which hooks run.
+fn shared_attributes<'a>(rules: &'a RuleSet, other: &'a RuleSet) -> impl Iterator<Item = (&'a Name, &'a Name)> {
+    let all = |rules: &'a RuleSet| {
+        rules.attribute_sets.iter().flat_map(|set| set.attributes.iter().map(|it| (&set.name, &it.name)))
+    };
+    let others: BTreeSet<_> = all(other).collect();
+    all(rules).filter(move |name| others.contains(name))
 }
 
 type Fields<T> = &'static [&'static dyn Field<T>];
@@ -108,6 +126,7 @@ struct Splitter<'a> {
     prepared_base: PreparedRules,
     prepared: &'a dyn Fn(&RuleSet) -> Option<PreparedRules>,
     changes: Vec<Change>,
+    is_whole: bool,
 }
 
 impl Splitter<'_> {
@@ -115,13 +134,7 @@ impl Splitter<'_> {
         let mut after = self.base.clone();
         edit(&mut after);
         let versions = RuleVersions { old: self.prepared_base.clone(), new: (self.prepared)(&after)? };
-        Some(Change {
-            key,
-            subject: subject.cloned(),
-            versions,
-            is_removal: false,
-            is_all: self.base == self.old && after == *self.new,
-        })
+        Some(Change { key, subject: subject.cloned(), versions, is_removal: false })
     }
 
     fn items<T: Clone>(&self, list: List<T>) -> [Vec<T>; 2] {
@@ -136,7 +149,10 @@ impl Splitter<'_> {
                 let key = format!("{key}.{lone} ({})", if is_removal { "removed" } else { "added" });
                 let without =
                     |rules: &mut RuleSet| list(rules).into_iter().for_each(|all| all.retain(|it| it.name() != lone));
-                let Some(mut change) = self.change(key, Some(lone), without) else { continue };
+                let Some(mut change) = self.change(key, Some(lone), without) else {
+                    self.is_whole = false;
+                    continue;
+                };
                 if !is_removal {
                     std::mem::swap(&mut change.versions.old, &mut change.versions.new);
                 }
@@ -164,6 +180,7 @@ impl Visitor for Splitter<'_> {
                 Some(changes) => self.changes.extend(changes),
                 None => {
                     let whole = change(key, &|it| it.clone_from(new));
+                    self.is_whole &= whole.is_some();
                     self.changes.extend(whole);
                 }
             }
@@ -176,6 +193,7 @@ impl Visitor for Splitter<'_> {
         for field in Settings::FIELDS.iter().filter(|field| !field.is_equal(old, new)) {
             let key = format!("settings.{}", field.key().name);
             let change = self.change(key, None, |rules| field.copy(&mut rules.settings, new));
+            self.is_whole &= change.is_some();
             self.changes.extend(change);
         }
     }

@@ -26,9 +26,10 @@ pub struct MeasureSummary {
     pub max: f32,
 }
 
-pub(super) fn take(diff: &Diff, scenario: &Scenario, seeds: u64) -> Result<Vec<Measure>, PlayError> {
+pub(super) fn take(diff: &Diff, scenario: &Scenario, seeds: u64) -> Result<Option<Vec<Measure>>, PlayError> {
     let (old, new) = (figures(diff, &diff.old, scenario, seeds)?, figures(diff, &diff.new, scenario, seeds)?);
-    Ok(old.into_iter().zip(new).map(|((name, old), (_, new))| Measure { name, old, new }).collect())
+    let measures = old.into_iter().zip(new).map(|((name, old), (_, new))| Measure { name, old, new });
+    Ok((!diff.plan.deadline().has_passed()).then(|| measures.collect()))
 }
 
 fn figures(
@@ -42,9 +43,9 @@ fn figures(
     if !errors.is_empty() {
         return Err(PlayError::Invalid(errors));
     }
-    let prepared = PreparedRules::new(rules, &scenario.vocabulary(), &options())?;
+    let prepared = PreparedRules::new(rules, &scenario.vocabulary(), &options(diff.plan.deadline()))?;
     let (mut totals, mut played) = (Vec::<(Name, MeasureSummary)>::new(), 0);
-    while played < seeds && (played == 0 || !diff.plan.is_stopped()) {
+    while played < seeds && !diff.plan.deadline().has_passed() {
         let batch: Vec<u64> = (played..seeds.min(played.saturating_add(BATCH))).collect();
         played += batch.len() as u64;
         for run in

@@ -20,11 +20,18 @@ mod search;
 pub use measures::{Measure, MeasureSummary};
 pub use report::{Difference, Report, Row};
 
-use crate::explore::search::SearchPlan;
+use crate::check::Shortfall;
+use crate::explore::search::{DEFAULT_CASES, SearchPlan};
 use crate::run::PlayError;
-use changes::Change;
+use changes::{Change, Changes};
 use gas_schema::{RuleSet, Scenario};
 use search::DiffSearcher;
+
+/// What a diff tells its caller as it goes.
+pub enum Notice<'a> {
+    Progress { done: usize, of: usize },
+    Found(&'a Difference),
+}
 
 /// A comparison of two sets of rules. Its result depends on the seed and the number of cases, and never on the threads.
 #[derive(Clone, Debug)]
@@ -38,47 +45,54 @@ pub struct Diff {
 impl Diff {
     /// Compares `old` with `new`. `plan` sizes one search, and each change gets up to four searches.
     pub fn new(old: &RuleSet, new: &RuleSet, plan: SearchPlan) -> Self {
+        // A time limit only cuts a diff short, since most changes show within a few cases.
+        let plan = SearchPlan { cases: plan.cases.or(Some(DEFAULT_CASES)), ..plan };
         Self { old: changes::plain(old), new: changes::plain(new), plan }
     }
 
     /// Searches for a scenario for each changed field. It fails only if either set of rules is refused.
     pub fn run(&self) -> Result<Report, PlayError> {
-        self.run_with(|_, _| {})
+        self.run_with(|_| {})
     }
 
-    /// As [`run`](Self::run), telling `watch` how many changes are done, and how many there are.
-    pub fn run_with(&self, mut watch: impl FnMut(usize, usize)) -> Result<Report, PlayError> {
+    /// As [`run`](Self::run), telling `watch` how far it has come.
+    pub fn run_with(&self, mut watch: impl FnMut(Notice<'_>)) -> Result<Report, PlayError> {
         let mut searcher = DiffSearcher::new(self)?;
         let mut report = Report::default();
         if self.old == self.new {
             return Ok(report);
         }
-        let changes = changes::between(&self.old, &self.new, |rules| searcher.prepared(rules));
+        let Changes { list, is_whole } = changes::between(&self.old, &self.new, |rules| searcher.prepared(rules));
         let (mut shown, mut unshown): (Vec<&Change>, Vec<&Change>) = (Vec::new(), Vec::new());
-        for (done, change) in changes.iter().enumerate() {
-            watch(done, changes.len() + 1);
-            match searcher.show(change) {
+        for (done, change) in list.iter().enumerate() {
+            watch(Notice::Progress { done, of: list.len() + 1 });
+            match searcher.show(change, list.len() + 1 - done) {
                 Some(difference) => {
                     shown.push(change);
-                    report.add(difference);
+                    watch(Notice::Found(report.add(difference)));
                 }
                 None => unshown.push(change),
             }
         }
-        watch(changes.len(), changes.len() + 1);
-        let rest = if changes.iter().any(|change| change.is_all) { None } else { searcher.show_rest(&shown, &unshown) };
-        if let Some(difference) = rest {
+        watch(Notice::Progress { done: list.len(), of: list.len() + 1 });
+        // A lone change has had its search already, and changes that were all shown leave nothing to explain.
+        let is_explained = is_whole && (unshown.is_empty() || list.len() == 1);
+        if let Some(difference) = (!is_explained).then(|| searcher.show_rest(&shown, &unshown)).flatten() {
             unshown.retain(|change| !difference.changes.contains(&change.key));
             report.add(difference);
         }
         report.unshown = unshown.iter().map(|change| change.key.clone()).collect();
-        (report.cases, report.interrupted) = (searcher.cases, self.plan.is_stopped());
+        report.cases = searcher.cases;
+        report.shortfall = match self.plan.interrupt.is_raised() {
+            true => Some(Shortfall::Interrupted),
+            false => searcher.has_skipped.then_some(Shortfall::OutOfTime),
+        };
         Ok(report)
     }
 
     /// Plays a scenario's steps under both sets of rules, from its own seed and the next `seeds - 1`, and gives each
-    /// `measure` line's figures. The scenario's own rules and its `expect` lines are ignored.
-    pub fn measure(&self, scenario: &Scenario, seeds: u64) -> Result<Vec<Measure>, PlayError> {
+    /// `measure` line's figures, or `None` if the deadline passes. Its own rules and its `expect` lines are ignored.
+    pub fn measure(&self, scenario: &Scenario, seeds: u64) -> Result<Option<Vec<Measure>>, PlayError> {
         measures::take(self, scenario, seeds)
     }
 }

@@ -1,6 +1,6 @@
 //! The result of `gas diff`, and its text and JSON forms.
 
-use crate::check::{FindingsFolder, counted, steps_text};
+use crate::check::{FindingsFolder, Shortfall, counted, steps_text};
 use gas_schema::Scenario;
 use serde_json::{Value, json};
 use std::fmt::{self, Write};
@@ -33,6 +33,13 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// Saves it as a scenario that includes the new rule file, or the old one if its steps need that.
+    pub fn save(&self, folder: &mut FindingsFolder<'_>, old: &Path, new: &Path) -> io::Result<PathBuf> {
+        let title = format!("diff-{}", self.changes.first().map_or("together", String::as_str));
+        let about = format!("{}\n{}", self.title(), self.table());
+        folder.save(&title, &about, &self.scenario, Some(if self.needs_old { old } else { new }))
+    }
+
     fn title(&self) -> String {
         if self.changes.is_empty() { "an order, or several changes together".into() } else { self.changes.join(", ") }
     }
@@ -66,46 +73,33 @@ pub struct Report {
     /// The keys of the changes for which no scenario was found.
     pub unshown: Vec<String>,
     pub cases: u64,
-    pub interrupted: bool,
+    pub shortfall: Option<Shortfall>,
 }
 
 impl Report {
     pub fn holds(&self) -> bool {
-        self.differences.is_empty()
+        self.differences.is_empty() && self.shortfall.is_none()
     }
 
     /// Adds a difference, merging it into a known one that has the same steps and rows.
-    pub(super) fn add(&mut self, difference: Difference) {
-        let is_same = |known: &&mut Difference| known.rows == difference.rows && known.steps() == difference.steps();
-        match self.differences.iter_mut().find(is_same) {
+    pub(super) fn add(&mut self, difference: Difference) -> &Difference {
+        let is_same = |known: &Difference| known.rows == difference.rows && known.steps() == difference.steps();
+        let place = self.differences.iter().position(is_same).unwrap_or(self.differences.len());
+        match self.differences.get_mut(place) {
             Some(known) => known.changes.extend(difference.changes),
             None => self.differences.push(difference),
         }
+        &self.differences[place]
     }
 
-    /// Writes each difference as a scenario in `directory`, and gives the paths in the order of the differences.
-    ///
-    /// `old_files` and `new_files` are all that each side was read from, the main one first, which scenarios `include`.
-    /// With none, the rules are written out.
-    pub fn save(&self, directory: &Path, old_files: &[PathBuf], new_files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
-        let inputs = [old_files, new_files].concat();
-        let mut folder = FindingsFolder::new(directory, &inputs);
-        let save = |difference: &Difference| {
-            let rules = if difference.needs_old { old_files } else { new_files }.first().map(PathBuf::as_path);
-            let title = format!("diff-{}", difference.changes.first().map_or("together", String::as_str));
-            folder.save(&title, &format!("{}\n{}", difference.title(), difference.table()), &difference.scenario, rules)
-        };
-        self.differences.iter().map(save).collect()
-    }
-
-    /// What `gas diff` prints. `saved` is what [`save`](Self::save) gave.
+    /// What `gas diff` prints. `saved` has each difference's file.
     pub fn to_text(&self, saved: &[PathBuf]) -> String {
         let mut text = String::new();
         let _ = self.write(&mut text, saved);
         text
     }
 
-    /// What `gas diff --json` prints, but for the measures. `saved` is what [`save`](Self::save) gave.
+    /// What `gas diff --json` prints, but for the measures. `saved` has each difference's file.
     pub fn to_json(&self, saved: &[PathBuf]) -> Value {
         let differences = self.differences.iter().enumerate().map(|(place, difference)| {
             let rows = difference.rows.iter().map(|row| json!({ "what": row.what, "old": row.old, "new": row.new }));
@@ -122,7 +116,7 @@ impl Report {
             "differences": differences.collect::<Value>(),
             "unshown": self.unshown,
             "cases": self.cases,
-            "interrupted": self.interrupted,
+            "interrupted": self.shortfall == Some(Shortfall::Interrupted),
         })
     }
 
@@ -137,9 +131,11 @@ impl Report {
             writeln!(f, "Changed, with no difference seen:")?;
             self.unshown.iter().try_for_each(|key| writeln!(f, "  {key}"))?;
         }
-        let end = if self.interrupted { " Interrupted." } else { "" };
+        let end = if self.shortfall == Some(Shortfall::Interrupted) { " Interrupted." } else { "" };
         match (self.differences.len() as u64, counted(self.cases, "case")) {
-            (0, _) if self.cases == 0 && !self.interrupted => writeln!(f, "No differences: the rules are the same."),
+            (0, _) if self.cases == 0 && self.shortfall.is_none() => {
+                writeln!(f, "No differences: the rules are the same.")
+            }
             (0, cases) => writeln!(f, "No differences in {cases}.{end}"),
             (count, cases) => writeln!(f, "{} in {cases}.{end}", counted(count, "difference")),
         }

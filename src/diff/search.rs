@@ -4,9 +4,11 @@ use super::old_and_new::{DiffCase, DiffTarget, OldAndNew, RuleVersions};
 use super::{Diff, Difference, changes::Change, facts::RESULT};
 use crate::check::{rename_in_order, steps_text};
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played, StepScope};
-use crate::explore::search::{CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, ValueBands, map_in_parallel};
+use crate::explore::search::{
+    CaseCoverage, CasePlan, Corpus, Driver, PlayedCase, SearchPlan, ValueBands, map_in_parallel,
+};
 use crate::explore::shrink::{Reach, shrink_while};
-use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
+use crate::run::{Deadline, Engines, Laws, Options, PlayError, Player, PreparedRules};
 use gas_schema::{
     Command, Diagnostic, Expectation, FindingKind, Line, Name, Net, Operator, Replication, Request, RequestKind,
     RuleSet, Scenario, Step, Term, Vocabulary, Word, validate_steps,
@@ -17,10 +19,18 @@ use std::{collections::BTreeSet, ops::ControlFlow};
 const WITNESSES: usize = 6;
 /// How many cases are played after the first that shows one, to find shorter ones.
 const EXTRA_CASES: u64 = 150;
+/// A case ends after this much work, which only rules that tick very fast reach.
+const MOST_WORK: u64 = 50_000;
 
 /// A diff plays on one engine with no laws or findings, since those belong to `gas check`.
-pub(super) fn options() -> Options {
-    Options { engines: Engines::Core, laws: Laws::Off, ignore: FindingKind::ALL.to_vec(), ..Options::default() }
+pub(super) fn options(deadline: Deadline) -> Options {
+    Options {
+        engines: Engines::Core,
+        laws: Laws::Off,
+        ignore: FindingKind::ALL.to_vec(),
+        deadline,
+        ..Options::default()
+    }
 }
 
 /// Extracts the parts of the rules that only a client can observe.
@@ -44,19 +54,23 @@ pub(super) struct DiffSearcher<'a> {
     diff: &'a Diff,
     choosers: Vec<SideChooser<'a>>,
     vocabulary: Vocabulary,
+    options: Options,
     whole: RuleVersions,
     pub cases: u64,
+    /// Whether the time ran out before some search could play a case.
+    pub has_skipped: bool,
 }
 
 impl<'a> DiffSearcher<'a> {
     pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
+        let options = Options { max_work: MOST_WORK, ..options(diff.plan.last_deadline()) };
         let (mut choosers, mut vocabulary) = (Vec::new(), Vocabulary::default());
         // Clients join only if the rules differ for them, since otherwise they show nothing but message timing.
         let clients =
             if for_clients(&diff.old) == for_clients(&diff.new) { Clients::Never } else { Clients::Sometimes };
         for (rules, is_old) in [(&diff.new, false), (&diff.old, true)] {
             // The rules are validated first, because a chooser assumes that they are valid.
-            PreparedRules::new(rules, &vocabulary, &options())?;
+            PreparedRules::new(rules, &vocabulary, &options)?;
             for scope in [StepScope::Everything, StepScope::Host] {
                 let mode = Mode { scope, clients, steps: diff.plan.steps, ..Mode::default() };
                 let chooser = Chooser::new(rules, mode);
@@ -67,24 +81,27 @@ impl<'a> DiffSearcher<'a> {
                 choosers.push(SideChooser { rules, is_old, scope, chooser });
             }
         }
-        let prepared = |rules| PreparedRules::new(rules, &vocabulary, &options());
+        let prepared = |rules| PreparedRules::new(rules, &vocabulary, &options);
         let whole = RuleVersions { old: prepared(&diff.old)?, new: prepared(&diff.new)? };
-        Ok(Self { diff, choosers, vocabulary, whole, cases: 0 })
+        Ok(Self { diff, choosers, vocabulary, options, whole, cases: 0, has_skipped: false })
     }
 
     pub fn prepared(&self, rules: &RuleSet) -> Option<PreparedRules> {
-        PreparedRules::new(rules, &self.vocabulary, &options()).ok()
+        (!self.diff.plan.deadline().has_passed())
+            .then(|| PreparedRules::new(rules, &self.vocabulary, &self.options).ok())?
     }
 
-    pub fn show(&mut self, change: &Change) -> Option<Difference> {
-        let difference = self.find(DiffTarget::Change(&change.versions), change.subject.as_ref(), change.is_removal)?;
+    /// `left` is how many changes, this one included, share the time that is left.
+    pub fn show(&mut self, change: &Change, left: usize) -> Option<Difference> {
+        let (target, plan) = (DiffTarget::Change(&change.versions), self.diff.plan.first_of(left));
+        let difference = self.find(&plan, target, change.subject.as_ref(), change.is_removal)?;
         Some(Difference { changes: vec![change.key.clone()], ..difference })
     }
 
     /// A difference that comes from an order, or from changes that only act together.
     pub fn show_rest(&mut self, shown: &[&Change], unshown: &[&Change]) -> Option<Difference> {
         let known: Vec<_> = shown.iter().map(|change| &change.versions).collect();
-        let difference = self.find(DiffTarget::Rest(&known), None, false)?;
+        let difference = self.find(&self.diff.plan, DiffTarget::Rest(&known), None, false)?;
         let steps: Vec<_> = difference.scenario.lines.iter().map(|line| line.step.clone()).collect();
         let acts = |change: &&&Change| OldAndNew::ever_differs(&change.versions, difference.scenario.seed, &steps);
         Some(Difference {
@@ -94,18 +111,29 @@ impl<'a> DiffSearcher<'a> {
     }
 
     /// Steps are chosen on one side's rules, and on the other's if that shows nothing.
-    fn find(&mut self, target: DiffTarget<'_>, subject: Option<&Name>, is_old_first: bool) -> Option<Difference> {
-        [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
+    fn find(
+        &mut self,
+        plan: &SearchPlan,
+        target: DiffTarget<'_>,
+        subject: Option<&Name>,
+        is_old_first: bool,
+    ) -> Option<Difference> {
+        let (cases_before, mut left) = (self.cases, self.choosers.len());
+        let found = [is_old_first, !is_old_first].into_iter().find_map(|is_old| {
             let mut witnesses = Vec::new();
             for side in self.choosers.iter().filter(|side| side.is_old == is_old) {
-                let search = self.search(side, target, subject, !witnesses.is_empty());
-                self.cases += search.cases;
+                let search = self.search(&plan.first_of(left), side, target, subject, !witnesses.is_empty());
+                (self.cases, left) = (self.cases + search.cases, left - 1);
                 witnesses.extend(search.witnesses.into_iter().map(|played| (side, played)));
             }
             let shrunk = map_in_parallel(self.diff.plan.jobs, witnesses, |(side, played)| {
                 let scenario =
                     Scenario { rules: side.rules.clone(), seed: played.seed, lines: played.lines(usize::MAX) };
-                let shows = |candidate: &Scenario| self.case(target, candidate).map(|case| case.players.played);
+                // Shrinking ends with the search's time, so that the result can still be played to describe it.
+                let deadline = self.diff.plan.deadline();
+                let shows = |candidate: &Scenario| {
+                    (!deadline.has_passed()).then(|| self.case(target, candidate))?.map(|case| case.players.played)
+                };
                 (side.scope != StepScope::Host, shrink_while(&scenario, Reach::Steps, shows))
             });
             // Ties in length go to a scenario that the host could play, and then to one with fewer presses.
@@ -122,12 +150,17 @@ impl<'a> DiffSearcher<'a> {
             };
             let (_, mut scenario) = shrunk.into_iter().min_by_key(rank)?;
             rename_in_order(&mut scenario.lines);
-            Some(self.describe(self.case(target, &scenario)?, scenario))
-        })
+            let case = self.case(target, &scenario);
+            self.has_skipped |= case.is_none();
+            Some(self.describe(case?, scenario))
+        });
+        self.has_skipped |= self.cases == cases_before;
+        found
     }
 
     fn search(
         &self,
+        plan: &SearchPlan,
         side: &SideChooser<'_>,
         target: DiffTarget<'_>,
         subject: Option<&Name>,
@@ -141,6 +174,9 @@ impl<'a> DiffSearcher<'a> {
             is_shown,
             extra_cases: 0,
         };
+        if plan.deadline().has_passed() {
+            return search;
+        }
         let aimed = subject.map(|subject| side.chooser.aimed_at(subject));
         let chooser = aimed.as_ref().unwrap_or(&side.chooser);
         let bands = ValueBands::of(side.rules);
@@ -151,7 +187,7 @@ impl<'a> DiffSearcher<'a> {
             let lines = case_plan.play(seed, chooser, &mut player);
             (PlayedCase::new(world_seed, lines, player.coverage.into_points()), !player.case.shown.is_empty())
         };
-        self.diff.plan.run(&mut search, || play);
+        plan.run(&mut search, || play);
         search
     }
 

@@ -9,7 +9,9 @@ pub use gas_oracle::Oracle;
 pub use untraced::UntracedEngine;
 
 use gas_oracle::{OneShot, Update};
-use gas_schema::{ActorNumber, AttributeName, Command, Diagnostic, Micros, Name, Outcome, Refusal, Request};
+use gas_schema::{
+    ActorNumber, ActorState, AttributeName, Command, Diagnostic, Micros, Name, Outcome, Refusal, Request,
+};
 use gas_schema::{RequestKey, RuleSet, State, Vocabulary};
 
 /// An implementation of the rules, with one world. It speaks the plain data of gas-schema.
@@ -38,6 +40,11 @@ pub trait Engine: Send + Sync {
 
     /// All that can be seen of the world (TRACE-3).
     fn observe(&self) -> State;
+
+    /// One actor of [`observe`](Self::observe), unless it is forgotten. `reuse` is an old state that may lend its memory.
+    fn observe_actor(&self, actor: ActorNumber, _reuse: Option<ActorState>) -> Option<ActorState> {
+        self.observe().actors.into_iter().find(|state| state.number == actor)
+    }
 
     /// Gives timer-by-timer tracing, so that each step can be compared.
     fn tracing(&mut self) -> Option<&mut dyn Tracing> {

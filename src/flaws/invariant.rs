@@ -1,7 +1,7 @@
 //! Invariants, as formulas and as Rust closures.
 
 use super::{Evaluator, Findings, false_parts};
-use crate::index::{RuleIndex, actor_in, attribute_of, live_actors, tag_matches};
+use crate::index::{RuleIndex, actor_in, attribute_of, tag_matches};
 use crate::panics::guarded;
 use gas_schema::{ActorState, AttributeName, AttributeState, FindingKind, Formula, Name, Tag, Term};
 use std::cell::{Cell, OnceCell};
@@ -28,22 +28,20 @@ impl Invariant {
         Self { name: name.into(), holds: Arc::new(holds) }
     }
 
-    pub(crate) fn judge(&self, scope: &Evaluator<'_>, findings: &mut Findings) {
-        for state in live_actors(scope.state) {
-            let reads = Reads::default();
-            let before = scope.before.and_then(|before| actor_in(before, state.number));
-            let actor = Actor { rules: scope.rules, state, before, reads: &reads };
-            let verdict = guarded(|| (self.holds)(&actor));
-            let detail = match (reads.mistake.into_inner(), verdict) {
-                (Some(mistake), _) => mistake,
-                (None, Ok(true)) => continue,
-                _ if reads.lacking.get() => continue,
-                (None, Ok(false)) => "is false".into(),
-                (None, Err(panic)) => format!("panics at {}: {}", panic.place, panic.message),
-            };
-            let (who, now) = (scope.names.display_name(state.number), scope.state.now);
-            findings.raise(FindingKind::Invariant, &self.name, || format!("on {who} at {now} s, it {detail}"));
-        }
+    pub(crate) fn judge(&self, scope: &Evaluator<'_>, state: &ActorState, findings: &mut Findings) {
+        let reads = Reads::default();
+        let before = scope.before.and_then(|before| actor_in(before, state.number));
+        let actor = Actor { rules: scope.rules, state, before, reads: &reads };
+        let verdict = guarded(|| (self.holds)(&actor));
+        let detail = match (reads.mistake.into_inner(), verdict) {
+            (Some(mistake), _) => mistake,
+            (None, Ok(true)) => return,
+            _ if reads.lacking.get() => return,
+            (None, Ok(false)) => "is false".into(),
+            (None, Err(panic)) => format!("panics at {}: {}", panic.place, panic.message),
+        };
+        let (who, now) = (scope.names.display_name(state.number), scope.state.now);
+        findings.raise(FindingKind::Invariant, &self.name, || format!("on {who} at {now} s, it {detail}"));
     }
 }
 
@@ -135,28 +133,41 @@ pub(crate) struct FormulaInvariant {
     reads: Vec<AttributeName>,
     /// What it reads inside `before`, if it has one.
     pub reads_before: Option<Vec<AttributeName>>,
+    pub inputs: InvariantInputs,
+}
+
+/// What can change an invariant's answer for an actor.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum InvariantInputs {
+    /// Only a step that touches the actor can.
+    Actor,
+    /// So can the step after that one.
+    EarlierState,
+    /// Any step can, since time passes.
+    Clock,
 }
 
 impl FormulaInvariant {
     pub fn new(rules: &RuleIndex, name: &Name, formula: &Formula) -> Self {
-        let mut reads_before = None;
-        rules.each_term(formula, &mut |term| {
-            if let Term::Before(inner) = term {
+        let (mut reads_before, mut inputs) = (None, InvariantInputs::Actor);
+        rules.each_term(formula, &mut |term| match term {
+            Term::Before(inner) => {
                 reads_before.get_or_insert_with(Vec::new).extend(attributes_read(rules, inner));
+                inputs = inputs.max(InvariantInputs::EarlierState);
             }
+            Term::Remaining(..) => inputs = InvariantInputs::Clock,
+            _ => {}
         });
-        Self { name: name.clone(), formula: formula.clone(), reads: attributes_read(rules, formula), reads_before }
+        let reads = attributes_read(rules, formula);
+        Self { name: name.clone(), formula: formula.clone(), reads, reads_before, inputs }
     }
 
-    pub fn judge(&self, scope: &Evaluator<'_>, findings: &mut Findings) {
-        for actor in live_actors(scope.state).filter(|actor| self.applies(scope, actor)) {
-            let scope = Evaluator { owner: Some(actor.number), ..*scope };
-            if !scope.holds(&self.formula) {
-                findings.raise(FindingKind::Invariant, self.name.as_str(), || {
-                    let (who, parts) = (scope.names.display_name(actor.number), false_parts(&scope, &self.formula));
-                    format!("on {who} at {} s, {}", scope.state.now, parts.join("; "))
-                });
-            }
+    pub fn judge(&self, scope: &Evaluator<'_>, actor: &ActorState, findings: &mut Findings) {
+        if self.applies(scope, actor) && !scope.holds(&self.formula) {
+            findings.raise(FindingKind::Invariant, self.name.as_str(), || {
+                let (who, parts) = (scope.names.display_name(actor.number), false_parts(scope, &self.formula));
+                format!("on {who} at {} s, {}", scope.state.now, parts.join("; "))
+            });
         }
     }
 

@@ -1,10 +1,11 @@
 //! The built-in findings of formats.md, judged on the server after each step.
 
 use super::Findings;
-use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, live_actors, sendable_events, tag_matches, waits};
+use crate::compare::Observed;
+use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, live_among, sendable_events, tag_matches, waits};
 use crate::wording::Number;
 use gas_schema::{
-    ActorState, Bound, Command, Entry, FindingKind, Happening, Name, Outcome, Refusal, State, Tag, Wait, WaitState,
+    ActorState, Bound, Command, Entry, FindingKind, Happening, Name, Outcome, Refusal, Tag, Wait, WaitState,
     WarningKind,
 };
 
@@ -23,7 +24,14 @@ pub(crate) struct LintedStep<'a> {
     pub command: Option<&'a Command>,
     pub outcome: &'a Outcome,
     /// The state after it, taken when first asked for.
-    pub state: &'a dyn Fn() -> &'a State,
+    pub observed: &'a dyn Fn() -> &'a Observed,
+}
+
+impl LintedStep<'_> {
+    fn touched_actors(&self) -> impl Iterator<Item = &ActorState> {
+        let observed = (self.observed)();
+        live_among(&observed.state, &observed.touched)
+    }
 }
 
 impl Lints {
@@ -65,10 +73,10 @@ impl Lints {
             self.missing_input(effect, || target.to_string(), findings);
         }
         if self.can_overflow {
-            live_actors((step.state)()).for_each(|actor| hidden_overflow(step, actor, findings));
+            step.touched_actors().for_each(|actor| hidden_overflow(step, actor, findings));
         }
         if self.can_stick && an_ability_ran {
-            live_actors((step.state)()).for_each(|actor| self.stuck(step, actor, findings));
+            step.touched_actors().for_each(|actor| self.stuck(step, actor, findings));
         }
     }
 
@@ -146,7 +154,7 @@ fn unspendable(step: &LintedStep<'_>, clamp: &Entry, rest: &[Entry], findings: &
     if touched {
         return;
     }
-    let attribute = actor_in((step.state)(), clamp.actor).and_then(|actor| attribute_of(actor, name));
+    let attribute = actor_in(&(step.observed)().state, clamp.actor).and_then(|actor| attribute_of(actor, name));
     if let Some(attribute) = attribute.filter(|it| it.modifiers > 0 && it.min.is_some_and(|min| it.current > min)) {
         findings.raise(FindingKind::Unspendable, &step.rules.short_name(name), || {
             let (who, from, floor) = (step.names.display_name(clamp.actor), Number(*from), Number(*floor));

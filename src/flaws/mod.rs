@@ -8,4 +8,10 @@ mod lints;
 
 pub use finding::Finding;
 pub use invariant::{Actor, Invariant};
-pub(crate) use {false_parts::*, finding::*, formulas::*, invariant::FormulaInvariant, lints::*};
+pub(crate) use {
+    false_parts::*,
+    finding::*,
+    formulas::*,
+    invariant::{FormulaInvariant, InvariantInputs},
+    lints::*,
+};

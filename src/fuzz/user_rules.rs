@@ -3,12 +3,9 @@
 use super::failure::Failure;
 use crate::explore::choose::{Chooser, Clients, Mode};
 use crate::explore::shrink::Reach;
-use crate::run::{Laws, Options, PlayError, PreparedRules};
+use crate::run::{Options, PlayError, PreparedRules};
 use arbitrary::Unstructured;
 use gas_schema::{RuleSet, Scenario};
-
-/// A case that fires more timers than this ends with no finding, well before it could pass for a hang.
-const MOST_STEPS: u64 = 10_000;
 
 pub(crate) struct UserRulesTarget {
     rules: RuleSet,
@@ -20,7 +17,7 @@ pub(crate) struct UserRulesTarget {
 impl UserRulesTarget {
     /// The rules must be valid.
     pub fn new(rules: RuleSet, options: &Options, steps: usize) -> Result<Self, PlayError> {
-        let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(MOST_STEPS), ..options.clone() };
+        let options = options.for_random_cases();
         let chooser = Chooser::new(&rules, Mode { clients: Clients::Sometimes, steps, ..Mode::default() });
         let prepared = PreparedRules::new(&rules, &chooser.vocabulary(), &options)?;
         Ok(Self { rules, options, chooser, prepared })

@@ -107,3 +107,7 @@ pub(crate) fn timers(actor: &ActorState) -> impl Iterator<Item = Micros> {
 pub(crate) fn live_actors(state: &State) -> impl Iterator<Item = &ActorState> {
     state.actors.iter().filter(|actor| actor.presence == Presence::Simulated)
 }
+
+pub(crate) fn live_among<'a>(state: &'a State, numbers: &'a [ActorNumber]) -> impl Iterator<Item = &'a ActorState> {
+    numbers.iter().filter_map(|&number| actor_in(state, number)).filter(|actor| actor.presence == Presence::Simulated)
+}

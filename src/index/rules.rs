@@ -18,6 +18,8 @@ pub(crate) struct RuleIndex {
     curve_places: Places,
     /// Each attribute's full name, by its name within its set.
     attributes: BTreeMap<Name, Vec<AttributeName>>,
+    /// The attributes of lasting modifiers, as they are written.
+    buffable: BTreeSet<AttributeName>,
 }
 
 type Places = BTreeMap<Name, usize>;
@@ -39,7 +41,9 @@ impl RuleIndex {
                 attributes.entry(name.clone()).or_default().push(full);
             }
         }
+        let lasting = rules.effects.iter().filter(|effect| has_lasting_modifiers(effect));
         Self {
+            buffable: lasting.flat_map(|effect| &effect.modifiers).map(|modifier| modifier.attribute.clone()).collect(),
             rules: rules.clone(),
             effect_places: rules.effects.iter().map(|effect| effect.name.clone()).zip(0..).collect(),
             ability_places: rules.abilities.iter().map(|ability| ability.name.clone()).zip(0..).collect(),
@@ -93,8 +97,7 @@ impl RuleIndex {
 
     /// Whether any effect has a lasting modifier of the attribute.
     pub fn is_buffable(&self, full: &AttributeName) -> bool {
-        let lasting = self.rules.effects.iter().filter(|effect| has_lasting_modifiers(effect));
-        lasting.flat_map(|effect| &effect.modifiers).any(|modifier| is_attribute(full, &modifier.attribute))
+        self.buffable.contains(full) || self.buffable.contains(&AttributeName { set: None, name: full.name.clone() })
     }
 
     /// Visits a formula's terms, and once each those of the `[formulas]` and native callbacks that it reaches.

@@ -11,8 +11,10 @@ use std::collections::BTreeMap;
 /// Groups the actors that have interacted, directly or through others. Only host commands can link two groups.
 #[derive(Clone, Default)]
 pub(super) struct ActorGroups {
-    /// The union-find parent of each actor that has joined a group, which is always an older actor.
+    /// The union-find parent of each actor that has joined a group.
     parents: BTreeMap<ActorNumber, ActorNumber>,
+    /// How many others are in each root's group. The smaller group joins the larger, which keeps chains short.
+    sizes: BTreeMap<ActorNumber, usize>,
     spec_sources: BTreeMap<Name, ActorNumber>,
 }
 
@@ -31,7 +33,11 @@ impl ActorGroups {
         for other in actors {
             let (a, b) = (self.root(first), self.root(other));
             if a != b {
-                self.parents.insert(a.max(b), a.min(b));
+                let mut groups = [a, b].map(|root| (self.sizes.remove(&root).unwrap_or(0), root));
+                groups.sort_unstable();
+                let [(fewer, child), (more, parent)] = groups;
+                self.parents.insert(child, parent);
+                self.sizes.insert(parent, fewer + more + 1);
             }
         }
     }

@@ -13,12 +13,12 @@ mod time;
 pub use text::check_text_law;
 pub(crate) use {distance::*, leaks::*, refusal::asking, reversal::*, time::*};
 
-use crate::compare::DifferenceWriter;
+use crate::compare::{DifferenceWriter, Observed};
 use crate::flaws::Fault;
 use crate::index::{ActorNames, RuleIndex};
 use distance::ActorGroups;
 use gas_schema::visit::{self, DefinitionKind, Part};
-use gas_schema::{Action, Command, FindingKind, Global, Name, Outcome, State};
+use gas_schema::{Action, Command, FindingKind, Global, Name, Outcome};
 use std::collections::BTreeSet;
 
 /// Something that must hold of any engine. architecture.md says what each law is.
@@ -119,10 +119,12 @@ pub(crate) fn after_step(
     case: &LawContext<'_>,
     command: Option<&Command>,
     outcome: &Outcome,
-    [before, after]: [&State; 2],
+    observed: &Observed,
 ) -> Result<(), Fault> {
-    refusal::changes_nothing(case, command, outcome, before, after)?;
-    state::is_sound(case, after)
+    if outcome.refusal.is_some() {
+        refusal::changes_nothing(case, command, outcome, &observed.before, &observed.after())?;
+    }
+    state::is_sound(case, observed)
 }
 
 /// Returns a label that no scenario can write, so that a law's commands cannot clash with the case's.

@@ -1,13 +1,14 @@
 //! The laws that every state between steps keeps: Bounds, Stacks, Tags, Exclusion and Endings.
 
 use super::LawContext;
+use crate::compare::Observed;
 use crate::flaws::{Fault, max, min};
-use crate::index::live_actors;
+use crate::index::live_among;
 use crate::laws::Law;
 use crate::wording::Number;
-use gas_schema::{ActorState, Group, State, Tag};
+use gas_schema::{ActorState, Group, Tag};
 
-type Check = fn(&LawContext<'_>, &State, &ActorState) -> Option<String>;
+type Check = fn(&LawContext<'_>, &Observed, &ActorState) -> Option<String>;
 
 const LAWS: [(Law, Check); 5] = [
     (Law::Bounds, bounds),
@@ -17,10 +18,10 @@ const LAWS: [(Law, Check); 5] = [
     (Law::Endings, endings),
 ];
 
-pub(super) fn is_sound(case: &LawContext<'_>, state: &State) -> Result<(), Fault> {
-    for actor in live_actors(state) {
+pub(super) fn is_sound(case: &LawContext<'_>, observed: &Observed) -> Result<(), Fault> {
+    for actor in live_among(&observed.state, &observed.touched) {
         for (law, check) in LAWS {
-            if let Some(breach) = check(case, state, actor) {
+            if let Some(breach) = check(case, observed, actor) {
                 return Err(law.broken(format!("on {}, {breach}", case.names.display_name(actor.number))));
             }
         }
@@ -28,7 +29,7 @@ pub(super) fn is_sound(case: &LawContext<'_>, state: &State) -> Result<(), Fault
     Ok(())
 }
 
-fn bounds(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+fn bounds(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<String> {
     actor.attributes.iter().find_map(|attribute| {
         let clamp = |value| {
             let capped = attribute.max.map_or(value, |most| min(value, most));
@@ -42,7 +43,7 @@ fn bounds(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String
     })
 }
 
-fn stacks(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+fn stacks(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<String> {
     let settings = &case.rules.settings;
     let lists = [
         ("effects", actor.effects.len(), settings.max_effects),
@@ -62,7 +63,7 @@ fn stacks(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String
 }
 
 /// TAG-2: a tag's count is its loose count, plus one per running ability or switched-on effect that grants it.
-fn tags(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+fn tags(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<String> {
     let on = actor.effects.iter().filter(|effect| effect.on);
     let by_effects = on.filter_map(|effect| Some(&case.rules.effect(&effect.spec.effect)?.grants));
     let by_abilities = actor.running.iter().filter_map(|run| Some(&case.rules.ability(&run.ability)?.grants));
@@ -76,7 +77,7 @@ fn tags(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> 
 }
 
 /// ABIL-2 and ABIL-3: an actor runs at most one ability that is not independent.
-fn exclusion(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<String> {
+fn exclusion(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<String> {
     let running = actor.running.iter().filter_map(|run| case.rules.ability(&run.ability));
     let mut exclusive = running.filter(|ability| ability.group != Group::Independent);
     let (first, second) = (exclusive.next()?, exclusive.next()?);
@@ -84,14 +85,14 @@ fn exclusion(case: &LawContext<'_>, _: &State, actor: &ActorState) -> Option<Str
 }
 
 /// ABIL-5: an ended ability leaves no montage or held effect. The Tags law covers its tags.
-fn endings(case: &LawContext<'_>, state: &State, actor: &ActorState) -> Option<String> {
+fn endings(case: &LawContext<'_>, observed: &Observed, actor: &ActorState) -> Option<String> {
     if let Some((montage, _)) = actor.montage.as_ref().filter(|_| actor.running.is_empty()) {
         return Some(format!("the montage {montage} plays, and no ability runs"));
     }
     case.law_inputs.only_held.iter().filter(|name| !case.history.applied.contains(name)).find_map(|name| {
         let stacks: usize =
             actor.effects.iter().filter(|it| it.spec.effect == *name).map(|it| usize::from(it.count)).sum();
-        let holds = state.actors.iter().flat_map(|holder| &holder.running).flat_map(|run| &run.holds);
+        let holds = observed.holders_of(actor.number).flat_map(|holder| &holder.running).flat_map(|run| &run.holds);
         let held = holds.filter(|(on, effect)| *on == actor.number && effect == name).count();
         (stacks > held).then(|| format!("{name} has {stacks} stacks, and running abilities hold {held}"))
     })

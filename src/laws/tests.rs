@@ -1,7 +1,7 @@
 //! Each law holds on a sound world, and fails on one with the fault that it is there to catch.
 
 use super::{LawContext, distance, leaks, refusal, reversal, state, time};
-use crate::compare::Comparison;
+use crate::compare::{Comparison, Observed};
 use crate::engines::{Engine, Oracle, Tracing, UntracedEngine};
 use crate::flaws::Fault;
 use crate::index::{ActorNames, RuleIndex};
@@ -147,11 +147,14 @@ fn each_law_of_a_state_can_fail() {
         ("Endings", |a| drop((a.running.pop(), a.effects.pop()))),
     ];
     let player = player();
-    assert_eq!(broken(state::is_sound(&case(&player), player.state())), None);
+    assert_eq!(broken(state::is_sound(&case(&player), player.host.engines.observed())), None);
     for (law, spoil) in faults {
         let mut state = player.state().clone();
         spoil(&mut state.actors[0]);
-        assert_eq!(broken(state::is_sound(&case(&player), &state)).as_deref(), Some(law));
+        assert_eq!(
+            broken(state::is_sound(&case(&player), &Observed::whole(State::default(), state))).as_deref(),
+            Some(law)
+        );
     }
 }
 
@@ -275,7 +278,10 @@ fn a_subject_with_no_trace_is_compared_with_a_reference_that_has_one() {
     let compare = |reference: Faulty| {
         let subject = UntracedEngine::load(&rules, &Vocabulary::default()).unwrap();
         let mut engines = Comparison::new(subject.start(0), [reference.start(0)]);
-        ["spawn a", "apply Vigor to a"].into_iter().for_each(|line| drop(engines.run(&command(line))));
+        for line in ["spawn a", "apply Vigor to a"] {
+            let outcome = engines.run(&command(line)).lead;
+            engines.note_step(None, &outcome, &names);
+        }
         while engines.fire(Micros(6_000_000), &index, &names).unwrap().is_some() {}
         engines.compare_untraced(&index, &names)
     };

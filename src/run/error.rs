@@ -68,7 +68,7 @@ pub(crate) enum EarlyEnd {
     Fault(Fault),
     /// A finding fails the run, and the options say to stop at one.
     Failed,
-    /// The case has used up the work that the search allows it.
+    /// The case has used up the work or the time that a search allows it.
     Spent,
     StepLimit,
     Unplayable(String),

@@ -59,6 +59,16 @@ pub fn write_whole(path: &Path, contents: &[u8], inputs: &[PathBuf]) -> io::Resu
         .map_err(|cause| io::Error::new(cause.kind(), format!("cannot write {}: {cause}", path.display())))
 }
 
+/// Fails unless files could be written in `directory`, which need not exist yet. It leaves nothing behind.
+pub fn require_writable(directory: &Path) -> io::Result<()> {
+    let existing = directory.ancestors().find(|above| above.exists()).unwrap_or(Path::new("."));
+    let probe = match existing.is_dir() {
+        true => tempfile::tempfile_in(existing).map(drop),
+        false => Err(io::Error::other(format!("{} is not a directory", existing.display()))),
+    };
+    probe.map_err(|cause| io::Error::new(cause.kind(), format!("cannot write in {}: {cause}", directory.display())))
+}
+
 fn replace(path: &Path, contents: &[u8], inputs: &[PathBuf]) -> io::Result<()> {
     // The directories are made first, since `new/../input` cannot be recognized as an input until `new` exists.
     fs::create_dir_all(directory_of(path))?;

@@ -29,7 +29,7 @@ pub(super) type StepListener<'a> = &'a mut dyn FnMut(&mut Host, &Outcome);
 
 impl Host {
     pub(super) fn new(setup: Arc<CaseSetup>, engines: Comparison) -> Self {
-        let (limits, output) = (WorkLimits::new(setup.options.max_steps), Output::new(setup.options.trace));
+        let (limits, output) = (WorkLimits::new(&setup.options), Output::new(setup.options.trace));
         let (names, judge, last) = Default::default();
         Self { setup, engines, names, judge, limits, output, last, goal: None }
     }
@@ -83,7 +83,7 @@ impl Host {
         depth: usize,
         listener: StepListener<'_>,
     ) -> Result<(), EarlyEnd> {
-        let before = self.engines.take_old_state();
+        let work = self.engines.note_step(command, &outcomes.lead, &self.names);
         if let Some(printer) = &mut self.output.printer {
             printer.outcome(&self.setup.rules, &self.names, depth, &outcomes.lead);
         }
@@ -93,13 +93,11 @@ impl Host {
         });
         self.engines.compare_step(&outcomes, &self.setup.rules, &self.names)?;
         let outcome = outcomes.lead;
-        self.judge_step(command, &outcome, before.as_ref())?;
+        self.judge_step(command, &outcome)?;
         if self.goal.as_ref().is_some_and(|(goal, reached)| !reached && self.evaluator().holds(goal)) {
             self.goal.iter_mut().for_each(|(_, reached)| *reached = true);
         }
         listener(self, &outcome);
-        let effects: usize = before.iter().flat_map(|state| &state.actors).map(|actor| actor.effects.len()).sum();
-        let work = (effects + outcome.trace.len()) as u64;
         self.last.push(outcome);
         if self.setup.options.stop_at_failure && self.judge.findings.list.iter().any(|finding| finding.fails_run()) {
             return Err(EarlyEnd::Failed);

@@ -1,9 +1,10 @@
 //! Tries the laws, lints and invariants after each step of the server, and keeps what they find.
 
 use super::host::Host;
-use crate::flaws::{Evaluator, EventCounts, Fault, Findings, LintedStep};
+use crate::flaws::{Evaluator, EventCounts, Fault, Findings, InvariantInputs, LintedStep};
+use crate::index::{live_actors, live_among};
 use crate::laws::{self, LawContext, LawHistory};
-use gas_schema::{Command, Outcome, State};
+use gas_schema::{ActorNumber, ActorState, Command, Outcome};
 
 /// What has been found so far, and what judging remembers of earlier steps.
 #[derive(Default)]
@@ -11,6 +12,8 @@ pub(super) struct Judge {
     pub findings: Findings,
     history: LawHistory,
     event_counts: EventCounts,
+    /// The actors that the last step touched.
+    last_touched: Vec<ActorNumber>,
 }
 
 impl Host {
@@ -25,25 +28,52 @@ impl Host {
         Some(LawContext { rules, names: &self.names, law_inputs, history: &self.judge.history })
     }
 
-    pub fn judge_step(
-        &mut self,
-        command: Option<&Command>,
-        outcome: &Outcome,
-        before: Option<&State>,
-    ) -> Result<(), Fault> {
-        command.into_iter().for_each(|command| self.judge.history.note(command, &self.names));
-        outcome.trace.iter().for_each(|entry| self.judge.event_counts.note(entry));
-        if let (Some(case), Some(before)) = (self.law_context(), before) {
-            laws::after_step(&case, command, outcome, [before, self.engines.state()])?;
+    pub fn judge_step(&mut self, command: Option<&Command>, outcome: &Outcome) -> Result<(), Fault> {
+        if let (Some(command), Some(_)) = (command, &self.setup.law_inputs) {
+            self.judge.history.note(command, &self.names);
         }
-        let Self { setup, engines, names, judge: Judge { findings, event_counts, .. }, .. } = self;
+        outcome.trace.iter().for_each(|entry| self.judge.event_counts.note(entry));
+        if let Some(case) = self.law_context() {
+            laws::after_step(&case, command, outcome, self.engines.observed())?;
+        }
+        let Self { setup, engines, names, judge, .. } = self;
         let (rules, engines) = (&setup.rules, &*engines);
-        setup.lints.judge(&LintedStep { rules, names, command, outcome, state: &|| engines.state() }, findings);
+        setup.lints.judge(
+            &LintedStep { rules, names, command, outcome, observed: &|| engines.observed() },
+            &mut judge.findings,
+        );
         if !setup.invariants.is_empty() || !setup.options.invariants.is_empty() {
-            let scope = Evaluator { before, ..Evaluator::new(rules, names, event_counts, engines.state()) };
-            setup.invariants.iter().for_each(|invariant| invariant.judge(&scope, findings));
-            setup.options.invariants.iter().for_each(|invariant| invariant.judge(&scope, findings));
+            self.judge_invariants();
         }
         Ok(())
+    }
+
+    /// Tries the invariants on the actors for which their answer can have changed.
+    fn judge_invariants(&mut self) {
+        let Self { setup, engines, names, judge: Judge { findings, event_counts, last_touched, .. }, .. } = self;
+        let observed = engines.observed();
+        // The actors of the step before are tried again, because `before` now reads another state of them.
+        last_touched.extend(&observed.touched);
+        last_touched.sort_unstable();
+        last_touched.dedup();
+        let scope = Evaluator::new(&setup.rules, names, event_counts, &observed.state);
+        let scope_of = |actor: &ActorState| Evaluator {
+            before: Some(observed.earlier_state_of(actor.number)),
+            owner: Some(actor.number),
+            ..scope
+        };
+        let live = |numbers| live_among(&observed.state, numbers);
+        for invariant in &setup.invariants {
+            let mut judge = |actor| invariant.judge(&scope_of(actor), actor, findings);
+            match invariant.inputs {
+                InvariantInputs::Actor => live(&observed.touched).for_each(&mut judge),
+                InvariantInputs::EarlierState => live(last_touched).for_each(&mut judge),
+                InvariantInputs::Clock => live_actors(&observed.state).for_each(&mut judge),
+            }
+        }
+        for invariant in &setup.options.invariants {
+            live(last_touched).for_each(|actor| invariant.judge(&scope_of(actor), actor, findings));
+        }
+        last_touched.clone_from(&observed.touched);
     }
 }

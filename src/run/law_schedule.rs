@@ -79,7 +79,10 @@ impl LawSchedule {
         match host.setup.options.laws {
             Laws::Off => Effort::None,
             Laws::Dense if self.lines <= DENSE_LINES => Effort::Full,
-            _ if SplitMix::new(&[self.seed, self.lines, 0]).chance(0.125) => Effort::Sample,
+            // A copy costs by the actors, so in a larger world the laws are tried more seldom.
+            _ if SplitMix::new(&[self.seed, self.lines, 0]).chance(2.0 / host.names.len().max(16) as f32) => {
+                Effort::Sample
+            }
             _ => Effort::None,
         }
     }

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod deadline;
 mod error;
 mod expect;
 mod files;
@@ -32,8 +33,9 @@ mod prepared;
 mod print;
 mod refusals;
 
+pub use deadline::{Deadline, Interrupt};
 pub use error::{PlayError, Unmet};
-pub use files::{find_scenarios, write_whole};
+pub use files::{find_scenarios, require_writable, write_whole};
 pub use load::{LoadError, Loaded, load_rules, load_rules_with, load_scenario, load_scenario_with, read_file};
 pub use network::{Cause, NetCounts};
 pub use options::{Engines, Laws, Options};

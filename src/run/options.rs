@@ -1,5 +1,6 @@
 //! The options for playing a case: engines, laws, limits and invariants.
 
+use super::Deadline;
 use crate::flaws::Invariant;
 use gas_schema::FindingKind;
 
@@ -36,6 +37,10 @@ pub struct Options {
     pub laws: Laws,
     /// The most steps, timers included.
     pub max_steps: u64,
+    /// The case ends with no error after this much work. A trace entry is one unit, in a step or in a client's replay.
+    pub max_work: u64,
+    /// The case ends with no error once this has passed.
+    pub deadline: Deadline,
     /// Whether [`Playthrough::trace`](super::Playthrough::trace) is written.
     pub trace: bool,
     /// Whether the case ends at the first finding or expectation that fails it.
@@ -52,10 +57,19 @@ impl Default for Options {
             engines: Engines::Both,
             laws: Laws::Dense,
             max_steps: 1_000_000,
+            max_work: u64::MAX,
+            deadline: Deadline::default(),
             trace: false,
             stop_at_failure: false,
             ignore: Vec::new(),
             invariants: Vec::new(),
         }
+    }
+}
+
+impl Options {
+    /// The same options for a fuzzer's or a property's cases, which end well before they could pass for a hang.
+    pub(crate) fn for_random_cases(&self) -> Self {
+        Self { laws: Laws::Sampled, max_steps: self.max_steps.min(10_000), max_work: 200_000, ..self.clone() }
     }
 }

@@ -59,7 +59,7 @@ impl Player {
         self.host.output.observer = Some(observer);
     }
 
-    /// Ends the case, with no error, after this much more work. A step costs one per trace entry and per active effect.
+    /// Replaces [`Options::max_work`](super::Options::max_work) for this case.
     pub(crate) fn allow_work(&mut self, work: u64) {
         self.host.limits.allow(work);
     }
@@ -96,6 +96,7 @@ impl Player {
             None => Ok(Playthrough {
                 findings: self.host.judge.findings.list,
                 steps: self.host.limits.steps(),
+                work: self.host.limits.work(),
                 trace: self.host.output.printer.map(|printer| printer.finish()).unwrap_or_default(),
                 net: self.network.counts,
                 ..self.result
@@ -144,7 +145,8 @@ impl Player {
         self.over = true;
         match halt {
             EarlyEnd::Fault(fault) => findings.add(fault),
-            EarlyEnd::Failed | EarlyEnd::Spent => {}
+            EarlyEnd::Failed => {}
+            EarlyEnd::Spent => self.result.is_cut_short = true,
             EarlyEnd::StepLimit => {
                 let (limit, findings) = (setup.options.max_steps, findings.list.clone());
                 self.error = Some(PlayError::StepLimit { line, limit, findings });

@@ -17,6 +17,10 @@ pub struct Playthrough {
     pub explained: Vec<(usize, String)>,
     /// How many steps ran, timers included.
     pub steps: u64,
+    /// The work that it was, in the units of [`Options::max_work`](super::Options::max_work).
+    pub work: u64,
+    /// Whether it ended early because its work or its time was spent.
+    pub is_cut_short: bool,
     /// Each line with what it did, if [`Options::trace`](super::Options::trace) was set.
     pub trace: String,
     pub net: NetCounts,

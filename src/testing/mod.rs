@@ -26,9 +26,10 @@ use crate::explore::generate::strategy;
 use crate::flaws::Invariant;
 use crate::fuzz::UserRulesTarget;
 use crate::run::{Loaded, Options, load_rules_with};
+use crate::with_large_stack;
 use gas_schema::{Native, RuleSet};
 use proptest::strategy::Strategy;
-use std::{fmt::Display, path::Path};
+use std::{fmt::Display, path::Path, time::Instant};
 
 /// What a game's tests have in common: its native callbacks, its invariants in Rust, and how hard to search.
 ///
@@ -96,10 +97,14 @@ impl Suite {
         assert!(self.plan.cases != Some(0) && self.plan.steps != 0, "a search of no cases, or no steps, cannot fail");
         let loaded = self.rules(rules.as_ref());
         let mut check = Check::new(&loaded.value);
-        (check.plan, check.options) = (self.plan.clone(), Options { laws: check.options.laws, ..self.options.clone() });
-        let report = or_fail(check.run());
+        let plan = SearchPlan { started: Instant::now(), ..self.plan.clone() };
+        (check.plan, check.options) = (plan, Options { laws: check.options.laws, ..self.options.clone() });
+        let report = or_fail(with_large_stack(|| check.run()));
         let text = report.to_text(loaded.sources(), &[]);
-        assert!(report.holds(), "{} has a flaw\n\n{text}", rules.as_ref().display());
+        assert!(report.findings.is_empty(), "{} has a flaw\n\n{text}", rules.as_ref().display());
+        if let Some(shortfall) = report.shortfall {
+            panic!("{}: {shortfall}", rules.as_ref().display());
+        }
         println!("{text}");
     }
 

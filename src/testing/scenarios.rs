@@ -3,6 +3,7 @@
 use super::{Suite, or_fail};
 use crate::explore::shrink::shrink_failure;
 use crate::run::{LoadError, Options, find_scenarios, load_scenario_with};
+use crate::with_large_stack;
 use libtest_mimic::{Arguments, Trial};
 use std::{path::Path, process::ExitCode};
 
@@ -51,7 +52,9 @@ impl Suite {
     #[track_caller]
     pub fn shrink(&self, scenario: impl AsRef<Path>) -> Option<String> {
         let loaded = or_fail(load_scenario_with(scenario.as_ref(), &self.natives));
-        let shrunk = or_fail(shrink_failure(&loaded.value, &self.options).map_err(|error| loaded.error(&error)));
+        let shrunk = or_fail(
+            with_large_stack(|| shrink_failure(&loaded.value, &self.options)).map_err(|error| loaded.error(&error)),
+        );
         shrunk.map(|scenario| scenario.to_string())
     }
 
@@ -61,17 +64,17 @@ impl Suite {
     #[track_caller]
     pub fn report(&self, scenario: impl AsRef<Path>) -> String {
         let loaded = or_fail(load_scenario_with(scenario.as_ref(), &self.natives));
-        or_fail(crate::report::draw(&loaded, &self.options)).html
+        or_fail(with_large_stack(|| crate::report::draw(&loaded, &self.options))).html
     }
 
     pub(super) fn try_trace(&self, path: &Path) -> Result<String, LoadError> {
         let options = Options { trace: true, ..self.options.clone() };
-        Ok(load_scenario_with(path, &self.natives)?.play(&options)?.trace)
+        with_large_stack(|| Ok(load_scenario_with(path, &self.natives)?.play(&options)?.trace))
     }
 
     fn judge(&self, path: &Path) -> Result<(), String> {
         let loaded = load_scenario_with(path, &self.natives).map_err(|error| error.to_string())?;
-        let played = loaded.play(&self.options).map_err(|error| error.to_string())?;
+        let played = with_large_stack(|| loaded.play(&self.options)).map_err(|error| error.to_string())?;
         if played.passes() { Ok(()) } else { Err(format!("{}{}", loaded.warnings(), loaded.failures(&played))) }
     }
 }

@@ -6,6 +6,7 @@ mod edits;
 mod findings;
 mod games;
 mod scope;
+mod trust;
 
 use gas_harness::run::load_rules;
 use gas_schema::RuleSet;

@@ -1,12 +1,10 @@
 //! Tests what a `gas check` search may do, what it reaches, and what its result depends on.
 
 use super::rules_at;
-use gas_harness::check::{Check, Report, Shard};
+use gas_harness::check::{Check, Notice, Report, Shard, Shortfall};
 use gas_harness::explore::generate::Focus;
 use gas_harness::flaws::Invariant;
 use gas_harness::run::PlayError;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 fn check(rules: &str) -> Report {
     Check::new(&rules.parse().unwrap()).cases(150).run().unwrap()
@@ -14,7 +12,7 @@ fn check(rules: &str) -> Report {
 
 fn without_elapsed(check: Check) -> Report {
     let mut report = check.run().unwrap();
-    report.elapsed = Duration::ZERO;
+    (report.elapsed, report.searching) = Default::default();
     report
 }
 
@@ -40,8 +38,14 @@ fn shards_of_generated_cases_add_up_to_the_whole_run() {
 #[test]
 fn a_search_that_is_stopped_keeps_what_it_found() {
     let check = Check::new(&rules_at("examples/overheal/rules.toml")).cases(u64::MAX);
-    let report = check.run_with(|progress| check.plan.stop.store(progress.findings > 0, Ordering::Relaxed)).unwrap();
-    assert!(report.interrupted);
+    let report = check
+        .run_with(|notice| {
+            if let Notice::Found(_) = notice {
+                check.plan.interrupt.raise();
+            }
+        })
+        .unwrap();
+    assert_eq!(report.shortfall, Some(Shortfall::Interrupted));
     assert_eq!(report.findings[0].scenario.length(), 2);
 }
 

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod generator;
+mod observation;
 mod properties;
 mod regressions;
 mod search;

@@ -1,15 +1,27 @@
 //! Runs the commands in the manual's `console` blocks, and compares their output.
 
-use std::{env, path::Path, process::Command};
+use crate::folder::gas_command;
+use std::{fs, io, path::Path};
 
-/// The exit status of a shell command, and its standard output and error as a terminal would mix them.
+/// The exit status of a command, and its standard output and error as a terminal would mix them.
+///
+/// No shell runs it, so that the manual is tested on Windows too. Only the commands below are known.
 pub fn run(command: &str, folder: &Path) -> (i32, String) {
-    let programs = Path::new(env!("CARGO_BIN_EXE_gas")).parent().unwrap();
-    let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(format!("exec 2>&1\n{command}")).current_dir(folder).env("PATH", path).env("NO_COLOR", "1");
-    let output = shell.output().unwrap();
-    (output.status.code().unwrap_or(-1), String::from_utf8_lossy(&output.stdout).into_owned())
+    let result = match command.split_whitespace().collect::<Vec<_>>()[..] {
+        ["gas", ref arguments @ ..] => return gas(arguments, folder),
+        ["cat", file] => fs::read_to_string(folder.join(file)),
+        ["cp", from, to] => fs::copy(folder.join(from), folder.join(to)).map(|_| String::new()),
+        ["ls", file] => fs::metadata(folder.join(file)).map(|_| file.to_owned()),
+        _ => Err(io::Error::other("tests/manual does not know this command")),
+    };
+    result.map_or_else(|error| (127, error.to_string()), |text| (0, text))
+}
+
+fn gas(arguments: &[&str], folder: &Path) -> (i32, String) {
+    let (reader, writer) = io::pipe().unwrap();
+    let mut child = gas_command(folder, arguments).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+    let printed = io::read_to_string(reader).unwrap();
+    (child.wait().unwrap().code().unwrap_or(-1), printed.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 pub fn session(text: &str, folder: &Path) -> Result<(), String> {
@@ -20,10 +32,8 @@ pub fn session(text: &str, folder: &Path) -> Result<(), String> {
     if let Some((command, _)) = exchanges.iter().find(|(command, _)| is_slow(command)) {
         return Err(format!("`{command}` is too slow to test; fence it as `sh`"));
     }
-    let mut status = 0;
     for (command, expected) in exchanges {
-        let actual;
-        (status, actual) = run(&format!("(exit {status}); {command}"), folder);
+        let (status, actual) = run(command, folder);
         let is_meant = status == 0 || status == 1 || expected.contains("error");
         if !is_meant || !matches(expected, &actual) {
             return Err(format!("`{command}` exits {status}, and prints:\n{actual}"));

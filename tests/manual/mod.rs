@@ -116,14 +116,12 @@ fn faults(page: &Page) -> Vec<String> {
 }
 
 #[test]
-#[cfg_attr(not(unix), ignore = "the commands are written for `sh`")]
 fn every_snippet_does_what_its_page_says() {
     let faults: Vec<String> = Page::all().iter().flat_map(faults).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
 }
 
 #[test]
-#[cfg_attr(not(unix), ignore = "the commands are written for `sh`")]
 fn formats_md_lists_every_command_with_its_flags() {
     let formats = fs::read_to_string("docs/formats.md").unwrap();
     let overview = console::run("gas -h", Path::new(".")).1;
@@ -145,14 +143,13 @@ fn formats_md_lists_every_command_with_its_flags() {
 }
 
 #[test]
-#[cfg_attr(not(unix), ignore = "the commands are written for `sh`")]
 fn a_wrong_snippet_is_caught() {
     for (fence, text) in [
         ("toml", "[efects.Burn]"),
         ("gas", "---\nexpect 0"),
         ("gas,fails", "---\nexpect 1"),
         ("console", "$ gas --version\ngas"),
-        ("console", "$ gas run missing.gas\n...\n$ echo $?\n0"),
+        ("console", "$ rm file"),
         ("console", "$ gas run missing.gas\n..."),
         ("diff file=missing.toml", "-a\n+b"),
         ("rust", "let x = 1;"),

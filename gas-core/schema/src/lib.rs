@@ -22,12 +22,17 @@
 //!
 //! Items that these pages hide are internal to gas-core, gas-oracle and gas-harness, and may change in any release.
 #![forbid(unsafe_code)]
+#![cfg_attr(
+    not(feature = "import"),
+    allow(dead_code, unused_imports, reason = "some helpers serve only the importers")
+)]
 
 mod diagnostic;
 mod document;
 mod file;
 mod format;
 mod formula;
+mod import;
 mod json_schema;
 mod limits;
 mod load;
@@ -44,6 +49,7 @@ mod step;
 mod suggest;
 mod time;
 mod trace;
+#[cfg_attr(not(feature = "import"), path = "without_unreal.rs")]
 mod unreal;
 mod validate;
 mod variables;
@@ -53,6 +59,7 @@ mod word;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
 pub use formula::{Formula, Function, Given, Operator, Probe, Query, Read, Selector, Term, Who};
+pub use import::{Import, ImportKind};
 pub use json_schema::json_schema;
 pub use limits::MAX_FILE_BYTES;
 pub use load::{Loaded, Loader};
@@ -78,7 +85,6 @@ pub use step::{
 };
 pub use time::Micros;
 pub use trace::{Bound, CueKind, Entry, Happening, Hook, Refusal, TimerKind, WarningKind};
-pub use unreal::{Import, ImportKind};
 pub use validate::{validate_rules, validate_steps};
 pub use word::Word;
 

@@ -2,7 +2,6 @@
 
 use crate::limits::MAX_SHOWN;
 use crate::{Diagnostic, Span};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::path::{Path, PathBuf};
 use std::{fmt, sync::Arc};
 
@@ -82,7 +81,7 @@ impl Sources {
 
     /// Draws each diagnostic under its line, as plain text with no final newline.
     pub fn render(&self, diagnostics: &[Diagnostic]) -> String {
-        let draw = |diagnostic| Renderer::plain().render(&[self.group(diagnostic)]);
+        let draw = |diagnostic| self.draw(diagnostic);
         let mut drawn: Vec<String> = diagnostics.iter().take(MAX_SHOWN).map(draw).collect();
         if diagnostics.len() > MAX_SHOWN {
             drawn.push(format!("only the first {MAX_SHOWN} are shown"));
@@ -90,7 +89,9 @@ impl Sources {
         drawn.join("\n\n")
     }
 
-    fn group<'a>(&'a self, diagnostic: &'a Diagnostic) -> Group<'a> {
+    #[cfg(feature = "render")]
+    fn draw(&self, diagnostic: &Diagnostic) -> String {
+        use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
         let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(diagnostic.message.as_str()));
         if let Some(file) = self.file(diagnostic.span) {
@@ -103,7 +104,14 @@ impl Sources {
         }
         // The renderer replaces control characters in a title but not in a help message, so that is done here.
         let help = diagnostic.help.as_ref().map(|help| help.replace(char::is_control, "\u{fffd}"));
-        group.elements(help.map(|help| Level::HELP.message(help)))
+        Renderer::plain().render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
+    }
+
+    #[cfg(not(feature = "render"))]
+    fn draw(&self, diagnostic: &Diagnostic) -> String {
+        let level = if diagnostic.is_error() { "error" } else { "warning" };
+        let place = self.locate(diagnostic.span).map_or(String::new(), |place| format!("{place}: "));
+        format!("{place}{level}: {diagnostic}").replace(char::is_control, "\u{fffd}")
     }
 }
 

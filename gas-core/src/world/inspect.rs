@@ -15,6 +15,12 @@ impl World {
     pub fn inspect(&self) -> gas_schema::State {
         self.state.inspect(self.rules.compiled())
     }
+
+    /// One actor of [`Self::inspect`], unless it is forgotten. An earlier result given as `reuse` lends its memory.
+    pub fn inspect_actor(&self, actor: Actor, reuse: Option<ActorState>) -> Option<ActorState> {
+        let data = self.state.get(actor).filter(|data| data.life != SlotState::Vacant)?;
+        Some(StateInspector { rules: self.rules.compiled(), state: &self.state }.actor(data, reuse))
+    }
 }
 
 impl State {
@@ -25,7 +31,7 @@ impl State {
             experience: self.experience.map(|experience| names.experiences.name(experience)),
             features: self.features.iter().map(|&feature| names.features.name(feature)).collect(),
             globals: self.globals.iter().map(|&global| rules.global_name(global)).collect(),
-            actors: self.in_spawn_order().into_iter().map(|data| inspector.actor(data)).collect(),
+            actors: self.in_spawn_order().into_iter().map(|data| inspector.actor(data, None)).collect(),
         }
     }
 }
@@ -55,8 +61,16 @@ fn sorted<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> &K) -> 
     items
 }
 
+fn refilled<T>(mut list: Vec<T>, items: impl Iterator<Item = T>) -> Vec<T> {
+    list.clear();
+    list.extend(items);
+    list
+}
+
 impl StateInspector<'_> {
-    fn actor(&self, data: &ActorData) -> ActorState {
+    fn actor(&self, data: &ActorData, reuse: Option<ActorState>) -> ActorState {
+        let (attributes, effects, grants, sets) =
+            reuse.map(|old| (old.attributes, old.effects, old.grants, old.sets)).unwrap_or_default();
         let (rules, names, kit) = (self.rules, &self.rules.names, data.kit());
         let tag = |count: &crate::tag::TagCount| TagState {
             tag: rules.tag_name(count.tag),
@@ -79,12 +93,12 @@ impl StateInspector<'_> {
             },
             archetype: data.archetype.map(|archetype| names.archetypes.name(archetype)),
             draws: data.draws,
-            sets: data.sets.iter().map(|&(set, count)| (names.sets.name(set), count)).collect(),
-            attributes: data.present().map(|(attribute, _)| self.attribute(data, attribute)).collect(),
+            sets: refilled(sets, data.sets.iter().map(|&(set, count)| (names.sets.name(set), count))),
+            attributes: self.attributes(data, attributes),
             tags: sorted(data.tags.iter().map(tag), |state| &state.tag),
-            effects: data.effects.iter().map(|effect| self.effect(data, effect)).collect(),
+            effects: refilled(effects, data.effects.iter().map(|effect| self.effect(data, effect))),
             cues: sorted(data.cues(rules).into_iter().map(|(cue, count)| (rules.tag_name(cue), count)), |cue| &cue.0),
-            grants: kit.grants.iter().map(grant).collect(),
+            grants: refilled(grants, kit.grants.iter().map(grant)),
             running: kit.running.iter().map(|run| self.run(data, run)).collect(),
             montage: kit.montage.map(|montage| (names.montages.name(montage.name), Micros(montage.end.due))),
             inputs: sorted(kit.inputs_down.iter().map(|&input| rules.tag_name(input)), |input| input),
@@ -92,16 +106,27 @@ impl StateInspector<'_> {
         }
     }
 
-    fn attribute(&self, data: &ActorData, attribute: AttributeId) -> AttributeState {
-        let (def, values) = (self.rules.attribute(attribute), data.attribute(attribute));
-        AttributeState {
-            name: self.rules.names.attribute_name(attribute),
-            base: values.base,
-            current: values.current,
-            min: def.min.as_ref().map(|_| values.min),
-            max: def.max.as_ref().map(|_| values.max),
-            modifiers: data.modifiers[data.modifier_range(attribute)].iter().filter(|it| it.on).count() as u32,
+    /// Overwrites `list` in place, because cloning two names for each attribute would be most of an actor's cost.
+    fn attributes(&self, data: &ActorData, mut list: Vec<AttributeState>) -> Vec<AttributeState> {
+        let mut count = 0;
+        for (attribute, values) in data.present() {
+            let (def, name) = (self.rules.attribute(attribute), &self.rules.names.qualified[attribute.index()]);
+            let (base, current) = (values.base, values.current);
+            let (min, max) = (def.min.as_ref().map(|_| values.min), def.max.as_ref().map(|_| values.max));
+            let modifiers = data.modifiers[data.modifier_range(attribute)].iter().filter(|it| it.on).count() as u32;
+            match list.get_mut(count).filter(|old| old.name == *name) {
+                Some(old) => {
+                    (old.base, old.current, old.min, old.max, old.modifiers) = (base, current, min, max, modifiers)
+                }
+                None => {
+                    list.truncate(count);
+                    list.push(AttributeState { name: name.clone(), base, current, min, max, modifiers });
+                }
+            }
+            count += 1;
         }
+        list.truncate(count);
+        list
     }
 
     fn carried(&self, carried: &state::Carried) -> Carried {

@@ -7,6 +7,7 @@ mod statements;
 mod terms;
 
 use gas_schema::{AbilitySet, Attribute, AttributeName, Curve, Formula, Global, Name, Native, RuleSet, Script};
+use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, ops::Deref};
 
 /// The oracle refuses a rule set with this error. It is only for comparison; the engine's diagnostics are for people.
@@ -50,6 +51,7 @@ fn defined<T>(found: Option<T>, name: &impl fmt::Display) -> Checked<T> {
 #[derive(Debug)]
 pub(crate) struct Rules {
     written: RuleSet,
+    places: Places,
     /// The attributes of all sets are listed in the order declared.
     pub attributes: Vec<DeclaredAttribute>,
     /// Each attribute has its rank (ATTR-2) at its own index.
@@ -58,6 +60,41 @@ pub(crate) struct Rules {
     pub by_rank: Vec<usize>,
     /// Each effect has its needs at its own index.
     pub needs: Vec<EffectNeeds>,
+}
+
+/// Each map gives the place of a rule in its list. Searching the lists instead would make loading quadratic.
+#[derive(Debug)]
+struct Places {
+    /// Two sets may use the same attribute name, so a name has a list of places.
+    attributes: BTreeMap<Name, Vec<usize>>,
+    effects: BTreeMap<Name, usize>,
+    abilities: BTreeMap<Name, usize>,
+    ability_sets: BTreeMap<Name, usize>,
+    curves: BTreeMap<Name, usize>,
+    formulas: BTreeMap<Name, usize>,
+    executions: BTreeMap<Name, usize>,
+    /// The declared tags and their parents are kept in lower case.
+    tags: BTreeSet<String>,
+}
+
+impl Places {
+    fn of(rules: &RuleSet) -> Self {
+        let mut attributes = BTreeMap::<_, Vec<_>>::new();
+        for (place, rule) in rules.attribute_sets.iter().flat_map(|set| &set.attributes).enumerate() {
+            attributes.entry(rule.name.clone()).or_default().push(place);
+        }
+        let with_parents = |tag| std::iter::successors(Some(tag), |tag: &&str| Some(tag.rsplit_once('.')?.0));
+        Self {
+            attributes,
+            effects: rules.effects.iter().map(|rule| rule.name.clone()).zip(0..).collect(),
+            abilities: rules.abilities.iter().map(|rule| rule.name.clone()).zip(0..).collect(),
+            ability_sets: rules.ability_sets.iter().map(|rule| rule.name.clone()).zip(0..).collect(),
+            curves: rules.curves.iter().map(|rule| rule.name.clone()).zip(0..).collect(),
+            formulas: rules.formulas.iter().map(|(name, _)| name.clone()).zip(0..).collect(),
+            executions: rules.executions.iter().map(|(name, _)| name.clone()).zip(0..).collect(),
+            tags: rules.tags.iter().flat_map(|tag| with_parents(tag.folded())).map(String::from).collect(),
+        }
+    }
 }
 
 /// An attribute is kept with the name of its set, because two sets may use the same attribute name.
@@ -101,8 +138,14 @@ impl Rules {
         let declare = |set: &Name, rule: &Attribute| DeclaredAttribute { set: set.clone(), rule: rule.clone() };
         let sets = written.attribute_sets.iter();
         let attributes = sets.flat_map(|set| set.attributes.iter().map(|rule| declare(&set.name, rule))).collect();
-        let mut rules =
-            Self { written: written.clone(), attributes, ranks: Vec::new(), by_rank: Vec::new(), needs: Vec::new() };
+        let mut rules = Self {
+            written: written.clone(),
+            places: Places::of(written),
+            attributes,
+            ranks: Vec::new(),
+            by_rank: Vec::new(),
+            needs: Vec::new(),
+        };
         rules.check_names()?;
         let (needs, dependencies) = rules.check_fields()?;
         rules.needs = needs;
@@ -114,7 +157,8 @@ impl Rules {
 
     /// Finds an attribute by `Set.Name`, or by `Name` if only one set has that name.
     pub(crate) fn attribute(&self, name: &AttributeName) -> Option<usize> {
-        let mut called = (0..self.attributes.len()).filter(|&place| self.attributes[place].is_called(name));
+        let namesakes = self.places.attributes.get(&name.name)?.iter().copied();
+        let mut called = namesakes.filter(|&place| self.attributes[place].is_called(name));
         called.next().filter(|_| called.next().is_none())
     }
 
@@ -127,11 +171,11 @@ impl Rules {
     }
 
     pub(crate) fn effect(&self, name: &Name) -> Option<usize> {
-        self.effects.iter().position(|rule| rule.name == *name)
+        self.places.effects.get(name).copied()
     }
 
     pub(crate) fn ability(&self, name: &Name) -> Option<usize> {
-        self.abilities.iter().position(|rule| rule.name == *name)
+        self.places.abilities.get(name).copied()
     }
 
     pub(crate) fn archetype(&self, name: &Name) -> Option<usize> {
@@ -147,11 +191,11 @@ impl Rules {
     }
 
     pub(crate) fn ability_set(&self, name: &Name) -> Option<&AbilitySet> {
-        self.ability_sets.iter().find(|rule| rule.name == *name)
+        self.places.ability_sets.get(name).map(|&place| &self.ability_sets[place])
     }
 
     pub(crate) fn curve(&self, name: &Name) -> Option<&Curve> {
-        self.curves.iter().find(|rule| rule.name == *name)
+        self.places.curves.get(name).map(|&place| &self.curves[place])
     }
 
     pub(crate) fn native(&self, name: &Name) -> Option<&Native> {
@@ -159,11 +203,11 @@ impl Rules {
     }
 
     pub(crate) fn formula(&self, name: &Name) -> Option<&Formula> {
-        self.formulas.iter().find(|(called, _)| called == name).map(|(_, formula)| formula)
+        self.places.formulas.get(name).map(|&place| &self.formulas[place].1)
     }
 
     pub(crate) fn execution(&self, name: &Name) -> Option<&Script> {
-        self.executions.iter().find(|(called, _)| called == name).map(|(_, script)| script)
+        self.places.executions.get(name).map(|&place| &self.executions[place].1)
     }
 
     pub(crate) fn has_global(&self, global: &Global) -> bool {

@@ -1,19 +1,16 @@
 //! Checks names, tags, tables and kits. Patterns name every field, so a new field must be considered here.
 
-use super::{Checked, Invalid, Rules, defined, require};
-use crate::tags::is_within;
+use super::{Checked, Rules, defined, require};
 use gas_schema::{
     AbilityGrant, AbilitySet, Archetype, AttributeName, AttributeSet, CheckScope, Curve, Experience, Feature,
     LevelGroup, Name, Query, RuleSet, Selector, Tag,
 };
-use std::fmt::Display;
+use std::{collections::BTreeSet, fmt::Display};
 
 /// A name defined or listed twice is an error.
-pub(super) fn each_once<T: PartialEq + Display>(names: impl Iterator<Item = T> + Clone) -> Checked {
-    match names.clone().enumerate().find(|(place, name)| names.clone().take(*place).any(|other| other == *name)) {
-        Some((_, name)) => Err(Invalid::new(format_args!("`{name}` is given twice"))),
-        None => Ok(()),
-    }
+pub(super) fn each_once<T: Ord + Copy + Display>(mut names: impl Iterator<Item = T>) -> Checked {
+    let mut seen = BTreeSet::new();
+    names.try_for_each(|name| require(seen.insert(name), format_args!("`{name}` is given twice")))
 }
 
 pub(super) fn all_finite(numbers: impl IntoIterator<Item = f32>) -> Checked {
@@ -122,7 +119,7 @@ impl Rules {
 
     /// Once any tags are declared, only those tags and their parents may be used.
     pub(super) fn check_tags<'t>(&self, tags: impl IntoIterator<Item = &'t Tag>) -> Checked {
-        let is_known = |tag| self.tags.is_empty() || self.tags.iter().any(|declared| is_within(declared, tag));
+        let is_known = |tag: &Tag| self.tags.is_empty() || self.places.tags.contains(tag.folded());
         tags.into_iter().try_for_each(|tag| require(is_known(tag), format_args!("the tag `{tag}` is not declared")))
     }
 

@@ -1,15 +1,15 @@
 //! `gas check`: searches a rule file, or generated rules, for flaws and saves the shrunk findings.
 
-use crate::output::{Failure, JunitCase, Output, Verdict, junit};
-use crate::search::{SearchArgs, parse_time, progress_bar};
+use crate::junit::{JunitCase, junit};
+use crate::output::{Failure, Output, Verdict};
+use crate::search::{SearchArgs, progress_bar};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gas_harness::check::{Check, Report, SearchPlan, Shard};
+use gas_harness::check::{Check, FindingsFolder, Notice, Report, SearchPlan, Shard};
 use gas_harness::explore::generate::Focus;
-use gas_harness::run::{Engines, load_rules, write_whole};
+use gas_harness::run::{Engines, Options, load_rules, write_whole};
 use gas_schema::Sources;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,9 +17,6 @@ pub struct Args {
     rules: Option<PathBuf>,
     #[command(flatten)]
     search: SearchArgs,
-    /// How long to search, such as 90s or 10m
-    #[arg(long, value_parser = parse_time)]
-    time: Option<Duration>,
     /// End a case, with no finding, after this many steps, timers included [default: 1000000; 400 on generated rules]
     #[arg(long, value_name = "N")]
     max_steps: Option<NonZeroU64>,
@@ -46,10 +43,11 @@ fn focus_parser() -> impl TypedValueParser<Value = Focus> {
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let plan = SearchPlan { shard: args.shard.unwrap_or_default(), ..args.search.plan(output)? };
     let loaded = args.rules.as_deref().map(load_rules).transpose()?;
 
     let no_sources = Sources::default();
-    let (check, files, sources) = match &loaded {
+    let (mut check, files, sources) = match &loaded {
         Some(loaded) => {
             output.note(loaded.warnings());
             (Check::new(&loaded.value), loaded.files(), loaded.sources())
@@ -61,42 +59,50 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         output.print("Checking the engine itself, on generated rules. No file of yours is read.\n");
         output.print("To check your own rules, name their file: gas check rules.toml\n\n");
     }
-    let report = search(&args, check)?;
+    (check.plan, check.fail_fast, check.options.engines) = (plan, args.fail_fast, args.engine);
+    check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
+    let mut folder = FindingsFolder::new(&args.search.out, files);
+    let mut report = search(&check, &mut folder)?;
     // The report is printed even if it cannot be saved, since it may have taken all night.
-    let saved = report.save(&args.search.out, files);
+    let saved: Result<Vec<_>, _> = report.findings.iter().map(|found| folder.save_finding(found)).collect();
+    let mended = folder.no_longer_failing(&Options { deadline: check.plan.last_deadline(), ..check.options.clone() });
     let paths = saved.as_deref().unwrap_or_default();
+    report.elapsed = output.started.elapsed();
     if output.json {
-        output.print_json(&report.to_json(sources, paths));
+        let mut document = report.to_json(sources, paths);
+        document["no_longer_failing"] = mended.iter().map(|path| path.to_string_lossy()).collect();
+        output.set_document(document);
     } else {
+        mended.iter().for_each(|path| output.print(format_args!("No longer fails: {}\n", path.display())));
         output.print(report.to_text(sources, paths));
     }
     if let Some(path) = &args.junit {
         write_whole(path, junit_report(&args, &report).as_bytes(), files)?;
     }
     saved?;
-    Ok(if report.holds() { Verdict::Holds } else { Verdict::Fails })
+    Verdict::of_search(!report.findings.is_empty(), report.shortfall)
 }
 
-fn search(args: &Args, mut check: Check) -> Result<Report, Failure> {
-    check.plan = SearchPlan { time: args.time, shard: args.shard.unwrap_or_default(), ..args.search.plan()? };
-    (check.fail_fast, check.options.engines) = (args.fail_fast, args.engine);
-    check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
-    let (bar, started) = (progress_bar(), Instant::now());
-    let report = check.run_with(|progress| {
-        if bar.is_hidden() {
-            return;
+/// Searches with a progress bar, and saves each finding at once, in case the process is killed.
+fn search(check: &Check, folder: &mut FindingsFolder<'_>) -> Result<Report, Failure> {
+    let (bar, plan) = (progress_bar(), &check.plan);
+    let report = check.run_with(|notice| match notice {
+        // A failure to save is met again, and reported, when the shrunk finding is saved.
+        Notice::Found(found) => drop(folder.save_finding(found)),
+        Notice::Progress(_) if bar.is_hidden() => {}
+        Notice::Progress(progress) => {
+            let by_cases = progress.planned.map_or(0.0, |planned| progress.cases as f64 / planned as f64);
+            let by_time = plan.time.map_or(0.0, |time| plan.started.elapsed().div_duration_f64(time));
+            bar.set_length(1000);
+            bar.set_position((by_cases.max(by_time) * 1000.0) as u64);
+            bar.set_message(format!("{} cases, {} steps, {} found", progress.cases, progress.steps, progress.findings));
         }
-        let by_cases = progress.planned.map_or(0.0, |planned| progress.cases as f64 / planned as f64);
-        let by_time = args.time.map_or(0.0, |time| started.elapsed().div_duration_f64(time));
-        bar.set_length(1000);
-        bar.set_position((by_cases.max(by_time) * 1000.0) as u64);
-        bar.set_message(format!("{} cases, {} steps, {} found", progress.cases, progress.steps, progress.findings));
     });
     bar.finish_and_clear();
     report.map_err(Failure::new)
 }
 
-/// Builds a JUnit report with one failing test per finding, or one passing test if there are none.
+/// Builds a JUnit report with one failing test per finding, and one for the search if it has none or fell short.
 fn junit_report(args: &Args, report: &Report) -> String {
     let subject = args.rules.as_ref().map_or("generated rules".into(), |path| path.display().to_string());
     let failed = report.findings.iter().map(|found| JunitCase {
@@ -104,6 +110,7 @@ fn junit_report(args: &Args, report: &Report) -> String {
         failure: Some(found.to_string()),
         error: None,
     });
-    let passed = report.holds().then(|| JunitCase { name: subject.clone(), failure: None, error: None });
-    junit("gas check", &failed.chain(passed).collect::<Vec<_>>())
+    let error = report.shortfall.map(|shortfall| shortfall.to_string());
+    let search = (report.holds() || error.is_some()).then(|| JunitCase { name: subject.clone(), failure: None, error });
+    junit("gas check", &failed.chain(search).collect::<Vec<_>>())
 }

@@ -2,7 +2,8 @@
 
 use crate::output::{Failure, Output, Verdict};
 use crate::search::{SearchArgs, progress_bar};
-use gas_harness::diff::{Diff, Measure, MeasureSummary};
+use gas_harness::check::{FindingsFolder, Shortfall};
+use gas_harness::diff::{Diff, Measure, MeasureSummary, Notice};
 use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
 use gas_schema::{Decimal, Loader, Step};
 use serde_json::{Value, json};
@@ -26,35 +27,42 @@ pub struct Args {
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let plan = args.search.plan(output)?;
     let (old, new) = (load_rules(&args.old)?, load_rules(&args.new)?);
-
     output.note(new.warnings());
-    let diff = Diff::new(&old.value, &new.value, args.search.plan()?);
-    let measures = measures(&args, &diff)?;
-    let bar = progress_bar();
-    let report = diff.run_with(|done, changes| {
-        bar.set_length(changes as u64);
-        bar.set_position(done as u64);
+    let (diff, inputs) = (Diff::new(&old.value, &new.value, plan), [new.files(), old.files()].concat());
+    let (measures, bar) = (measures(&args, &diff)?, progress_bar());
+    let mut folder = FindingsFolder::new(&args.search.out, &inputs);
+    let report = diff.run_with(|notice| match notice {
+        // A failure to save is met again, and reported, when all the differences are saved.
+        Notice::Found(difference) => drop(difference.save(&mut folder, &args.old, &args.new)),
+        Notice::Progress { done, of } => {
+            bar.set_length(of as u64);
+            bar.set_position(done as u64);
+        }
     });
     bar.finish_and_clear();
     let report = report.map_err(Failure::new)?;
-    let saved = report.save(&args.search.out, old.files(), new.files());
+    let saved: Result<Vec<_>, _> =
+        report.differences.iter().map(|it| it.save(&mut folder, &args.old, &args.new)).collect();
     let paths = saved.as_deref().unwrap_or_default();
-    let holds = report.holds() && measures.iter().all(|(_, measure)| measure.old == measure.new);
+    let shortfall = report.shortfall.or(measures.is_none().then_some(Shortfall::OutOfTime));
+    let differs = !report.differences.is_empty() || measures.iter().flatten().any(|(_, it)| it.old != it.new);
     if output.json {
         let mut all = report.to_json(paths);
-        all["passed"] = holds.into();
-        all["measures"] = measures.iter().map(measure_json).collect();
-        output.print_json(&all);
+        all["passed"] = (!differs && shortfall.is_none()).into();
+        all["measures"] = measures.iter().flatten().map(measure_json).collect();
+        output.set_document(all);
     } else {
         output.print(report.to_text(paths));
-        args.scenarios.iter().for_each(|directory| output.print(table(directory, &measures)));
+        args.scenarios.iter().zip(&measures).for_each(|(directory, measures)| output.print(table(directory, measures)));
     }
     saved?;
-    Ok(if holds { Verdict::Holds } else { Verdict::Fails })
+    Verdict::of_search(differs, shortfall)
 }
 
-fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure> {
+/// Each scenario's measures, or `None` if the deadline passes first.
+fn measures(args: &Args, diff: &Diff) -> Result<Option<Vec<(PathBuf, Measure)>>, Failure> {
     let mut all = Vec::new();
     for path in find_scenarios(args.scenarios.as_slice())? {
         // The scenario loads unchecked, because its steps run on the old and new rules instead of its own.
@@ -70,9 +78,10 @@ fn measures(args: &Args, diff: &Diff) -> Result<Vec<(PathBuf, Measure)>, Failure
                 Failure::new(format!("{}: {error}", place.map_or(path.display().to_string(), |it| it.to_string())))
             }
         })?;
+        let Some(measures) = measures else { return Ok(None) };
         all.extend(measures.into_iter().map(|measure| (path.clone(), measure)));
     }
-    Ok(all)
+    Ok(Some(all))
 }
 
 fn unplayable(path: &Path, cause: impl ToString) -> Failure {

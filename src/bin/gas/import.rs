@@ -37,7 +37,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         let line = |span| loaded.sources.locate(span).map(|place| place.line);
         let warning = |it: &gas_schema::Diagnostic| json!({ "line": line(it.span), "message": it.to_string() });
         let warnings: Vec<_> = loaded.warnings.iter().map(warning).collect();
-        output.print_json(&json!({ "kind": kind.word(), "rules": text, "warnings": warnings }));
+        output.set_document(json!({ "kind": kind.word(), "rules": text, "warnings": warnings }));
     } else {
         output.print(text);
     }

@@ -5,6 +5,7 @@ mod diff;
 mod fuzz;
 mod import;
 mod init;
+mod junit;
 mod output;
 mod play;
 mod report;
@@ -15,7 +16,9 @@ mod shrink;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use output::{Failure, Output, Verdict};
-use std::process::ExitCode;
+use serde_json::json;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{env, process::ExitCode, time::Instant};
 
 const AFTER_HELP: &str = "\
 A rule file (.toml) holds attributes, effects and abilities. A scenario (.gas) is rules, a line `---`, and steps.
@@ -25,7 +28,8 @@ To start:
   gas run my-game --trace            play the scenario, and show what each step did
   gas check my-game/rules.toml       search the rules for flaws
 
-Exit status: 0, all holds; 1, an expectation, invariant or check failed; 2, bad input or usage.";
+Exit status: 0, all holds; 1, an expectation, invariant or check failed; 2, bad input or usage;
+130, a search was interrupted before it found anything.";
 
 /// Finds flaws in gameplay rules by playing them on two independent engines.
 #[derive(Parser)]
@@ -67,25 +71,51 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let output = Output::new(cli.json);
-    output.finish(match cli.command {
-        Command::Run(args) => run::main(args, &output),
-        Command::Check(args) => check::main(args, &output),
-        Command::Diff(args) => diff::main(args, &output),
-        Command::Shrink(args) => shrink::main(args, &output),
-        Command::Fuzz(args) => fuzz::main(args, &output),
-        Command::Import(args) => import::main(args, &output),
-        Command::Report(args) => report::main(args, &output),
-        Command::Schema(args) => schema::main(args, &output),
-        Command::Init(args) => init::main(args, &output),
-        Command::Completions { shell } => completions(shell, &output),
-    })
+    let started = Instant::now();
+    let (output, command) = match Cli::try_parse() {
+        Ok(cli) => (Output::new(cli.json, started), cli.command),
+        Err(error) => return usage(&error, started),
+    };
+    let result = catch_unwind(AssertUnwindSafe(|| gas_harness::with_large_stack(|| dispatch(command, &output))));
+    output.finish(result.unwrap_or_else(|_| Err(Failure::new("gas has panicked; please report it"))))
+}
+
+/// Prints clap's help or its error, and under `--json` a document too.
+fn usage(error: &clap::Error, started: Instant) -> ExitCode {
+    if !env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json") {
+        error.exit();
+    }
+    let (output, text) = (Output::new(true, started), error.render().to_string());
+    if error.use_stderr() {
+        return output.finish(Err(Failure::new(text.trim_start_matches("error: ").trim_end())));
+    }
+    output.set_document(json!({ "text": text }));
+    output.finish(Ok(Verdict::Holds))
+}
+
+fn dispatch(command: Command, output: &Output) -> Result<Verdict, Failure> {
+    match command {
+        Command::Run(args) => run::main(args, output),
+        Command::Check(args) => check::main(args, output),
+        Command::Diff(args) => diff::main(args, output),
+        Command::Shrink(args) => shrink::main(args, output),
+        Command::Fuzz(args) => fuzz::main(args, output),
+        Command::Import(args) => import::main(args, output),
+        Command::Report(args) => report::main(args, output),
+        Command::Schema(args) => schema::main(args, output),
+        Command::Init(args) => init::main(args, output),
+        Command::Completions { shell } => completions(shell, output),
+    }
 }
 
 fn completions(shell: clap_complete::Shell, output: &Output) -> Result<Verdict, Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "gas", &mut script);
-    output.print(String::from_utf8_lossy(&script));
+    let text = String::from_utf8_lossy(&script);
+    if output.json {
+        output.set_document(json!({ "text": text }));
+    } else {
+        output.print(text);
+    }
     Ok(Verdict::Holds)
 }

@@ -1,12 +1,11 @@
 //! What every command prints, and its exit status.
 
 use clap::builder::styling::{AnsiColor, Style};
+use gas_harness::check::Shortfall;
 use gas_harness::run::LoadError;
-use quick_xml::Writer;
-use quick_xml::events::BytesText;
 use serde_json::{Value, json};
 use std::io::{self, Write};
-use std::{fmt::Display, process::ExitCode, sync::OnceLock};
+use std::{fmt::Display, process::ExitCode, sync::OnceLock, time::Instant};
 
 /// How a command that understood its input ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +14,23 @@ pub enum Verdict {
     Holds,
     /// Status 1.
     Fails,
+    /// Status [`INTERRUPTED`].
+    Interrupted,
+}
+
+/// The status that shells give to a process that Ctrl-C ended.
+pub const INTERRUPTED: u8 = 130;
+
+impl Verdict {
+    /// The verdict on a search, which cannot pass if it fell short.
+    pub fn of_search(has_found: bool, shortfall: Option<Shortfall>) -> Result<Self, Failure> {
+        match shortfall {
+            _ if has_found => Ok(Self::Fails),
+            None => Ok(Self::Holds),
+            Some(Shortfall::Interrupted) => Ok(Self::Interrupted),
+            Some(shortfall) => Err(Failure::new(shortfall)),
+        }
+    }
 }
 
 /// Bad input or usage: status 2.
@@ -52,12 +68,15 @@ impl From<io::Error> for Failure {
 /// Standard output and error. Colour is left out where they are no terminal, or `NO_COLOR` is set.
 pub struct Output {
     pub json: bool,
+    pub started: Instant,
+    /// What `--json` prints. It waits for the end, so that a late error can join it and there is only one.
+    document: OnceLock<Value>,
     lost: OnceLock<io::Error>,
 }
 
 impl Output {
-    pub fn new(json: bool) -> Self {
-        Self { json, lost: OnceLock::new() }
+    pub fn new(json: bool, started: Instant) -> Self {
+        Self { json, started, document: OnceLock::new(), lost: OnceLock::new() }
     }
 
     /// A closed pipe is not an error: the reader has what it wanted. A full disk is.
@@ -69,8 +88,8 @@ impl Output {
         }
     }
 
-    pub fn print_json(&self, value: &Value) {
-        self.print(format_args!("{value:#}\n"));
+    pub fn set_document(&self, document: Value) {
+        self.document.get_or_init(|| document);
     }
 
     /// Writes whole lines to standard error, or nothing if the text is empty.
@@ -88,12 +107,20 @@ impl Output {
         }
     }
 
-    pub fn finish(&self, result: Result<Verdict, Failure>) -> ExitCode {
+    pub fn finish(mut self, result: Result<Verdict, Failure>) -> ExitCode {
+        let mut document = self.document.take();
         if let Err(Failure(Some(message))) = &result {
             self.note(message);
-            if self.json {
-                self.print_json(&json!({ "error": message }));
-            }
+            let document = document.get_or_insert_with(|| json!({}));
+            document["error"] = message.as_str().into();
+            document
+                .get_mut("passed")
+                .filter(|it| it.is_boolean())
+                .into_iter()
+                .for_each(|passed| *passed = false.into());
+        }
+        if let Some(document) = document.filter(|_| self.json) {
+            self.print(format_args!("{document:#}\n"));
         }
         if let Some(error) = self.lost.get() {
             self.note(format_args!("error: cannot write to standard output: {error}"));
@@ -102,6 +129,7 @@ impl Output {
         match result {
             Ok(Verdict::Holds) => ExitCode::SUCCESS,
             Ok(Verdict::Fails) => ExitCode::from(1),
+            Ok(Verdict::Interrupted) => ExitCode::from(INTERRUPTED),
             Err(_) => ExitCode::from(2),
         }
     }
@@ -121,50 +149,4 @@ pub fn dim(text: impl Display) -> String {
 
 fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
-}
-
-/// One test of a JUnit report. It passed if it has neither a failure nor an error.
-pub struct JunitCase {
-    pub name: String,
-    pub failure: Option<String>,
-    pub error: Option<String>,
-}
-
-/// JUnit's XML, with no times in it, so that the same run gives the same file.
-pub fn junit(suite: &str, cases: &[JunitCase]) -> String {
-    let count = |is: fn(&&JunitCase) -> bool| cases.iter().filter(is).count().to_string();
-    let totals = [
-        ("name", legal_xml(suite)),
-        ("tests", cases.len().to_string()),
-        ("failures", count(|case| case.failure.is_some())),
-        ("errors", count(|case| case.error.is_some())),
-    ];
-    let totals = || totals.iter().map(|(key, value)| (*key, value.as_str()));
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    // Writing to memory cannot fail.
-    let _ = xml.create_element("testsuites").with_attributes(totals()).write_inner_content(|xml| {
-        let tests = xml.create_element("testsuite").with_attributes(totals());
-        tests.write_inner_content(|xml| cases.iter().try_for_each(|case| write_case(xml, suite, case))).map(drop)
-    });
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{}\n", String::from_utf8_lossy(&xml.into_inner()))
-}
-
-fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &JunitCase) -> io::Result<()> {
-    let (name, class) = (legal_xml(&case.name), legal_xml(suite));
-    let test = xml.create_element("testcase").with_attributes([("name", &*name), ("classname", &*class)]);
-    let (kind, text) = match (&case.error, &case.failure) {
-        (Some(text), _) => ("error", legal_xml(text)),
-        (None, Some(text)) => ("failure", legal_xml(text)),
-        (None, None) => return test.write_empty().map(drop),
-    };
-    let message = ("message", text.lines().next().unwrap_or_default());
-    test.write_inner_content(|xml| {
-        xml.create_element(kind).with_attribute(message).write_text_content(BytesText::new(&text)).map(drop)
-    })
-    .map(drop)
-}
-
-/// Replaces the control characters that XML cannot hold, even escaped.
-fn legal_xml(text: &str) -> String {
-    text.replace(|it| matches!(it, '\0'..='\x08' | '\x0b'..='\x1f' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
 }

@@ -27,7 +27,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         output.note(format_args!("warning: the run is too long to draw whole, so the page stops at line {line}"));
     }
     if output.json {
-        output.print_json(&serde_json::json!({
+        output.set_document(serde_json::json!({
             "file": args.scenario.display().to_string(),
             "status": if passes { "passed" } else { "failed" },
             "out": args.out.display().to_string(),

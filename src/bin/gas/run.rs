@@ -1,6 +1,7 @@
 //! `gas run`: plays scenarios and reports which pass.
 
-use crate::output::{Failure, JunitCase, Output, Verdict, bad, dim, good, junit};
+use crate::junit::{JunitCase, junit};
+use crate::output::{Failure, Output, Verdict, bad, dim, good};
 use gas_harness::run::{LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
@@ -57,16 +58,16 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         statuses.push(run.status());
         cases.push(run.case());
     }
-    if let Some(path) = &args.junit {
-        write_whole(path, junit("gas run", &cases).as_bytes(), &inputs)?;
-    }
     let [passed, failed, errors] = [Status::Passed, Status::Failed, Status::Error]
         .map(|status| statuses.iter().filter(|it| **it == status).count());
     if output.json {
-        output.print_json(&json!({ "passed": passed, "failed": failed, "errors": errors, "scenarios": objects }));
+        output.set_document(json!({ "passed": passed, "failed": failed, "errors": errors, "scenarios": objects }));
     } else if statuses.len() > 1 {
         let unplayed = if errors > 0 { format!(", {errors} could not be played") } else { String::new() };
         output.print(format_args!("\n{passed} passed, {failed} failed{unplayed}\n"));
+    }
+    if let Some(path) = &args.junit {
+        write_whole(path, junit("gas run", &cases).as_bytes(), &inputs)?;
     }
     match (errors, failed) {
         (0, 0) => Ok(Verdict::Holds),

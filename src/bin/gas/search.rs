@@ -1,16 +1,12 @@
 //! The flags, Ctrl-C handling and progress bar that the searching commands share.
 
-use crate::output::Failure;
+use crate::output::{Failure, INTERRUPTED, Output};
 use gas_harness::check::SearchPlan;
+use gas_harness::run::{Interrupt, require_writable};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::{path::PathBuf, time::Duration};
 
-/// The status of a process that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 /// `timeout` and other wrappers pass one interrupt on twice, within this time.
 const REPEAT_WINDOW: Duration = Duration::from_millis(250);
 
@@ -20,9 +16,12 @@ pub struct SearchArgs {
     /// Where every choice comes from
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How many cases one search plays, over all shards [default: 2000, or no limit with --time]
+    /// How many cases one search plays, over all shards [default: 2000, or for `check` no limit with --time]
     #[arg(long, value_name = "N")]
     cases: Option<NonZeroU64>,
+    /// How long the whole command may take, such as 90s or 10m
+    #[arg(long, value_parser = parse_time)]
+    time: Option<Duration>,
     /// The most steps in a case
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     steps: u32,
@@ -35,13 +34,12 @@ pub struct SearchArgs {
 }
 
 impl SearchArgs {
-    pub fn plan(&self) -> Result<SearchPlan, Failure> {
-        if self.out.exists() && !self.out.is_dir() {
-            return Err(Failure::new(format!("--out {} is not a directory", self.out.display())));
-        }
-        let (usual, cases) = (SearchPlan::default(), self.cases.map(u64::from));
-        let jobs = self.jobs.map_or(usual.jobs, usize::from);
-        Ok(SearchPlan { seed: self.seed, cases, steps: self.steps as usize, jobs, stop: stop_on_interrupt(), ..usual })
+    pub fn plan(&self, output: &Output) -> Result<SearchPlan, Failure> {
+        require_writable(&self.out)?;
+        let (usual, seed, time) = (SearchPlan::default(), self.seed, self.time);
+        let (cases, jobs) = (self.cases.map(u64::from), self.jobs.map_or(usual.jobs, usize::from));
+        let (steps, started, interrupt) = (self.steps as usize, output.started, interrupt_on_signal(output));
+        Ok(SearchPlan { seed, cases, steps, started, time, jobs, interrupt, ..usual })
     }
 }
 
@@ -54,18 +52,20 @@ pub fn parse_time(text: &str) -> Result<Duration, String> {
     time.filter(|time| !time.is_zero()).ok_or_else(|| "a time is above 0, and written like 90s, 10m or 1h30m".into())
 }
 
-/// A flag that the first Ctrl-C sets. The second ends the process.
-pub fn stop_on_interrupt() -> Arc<AtomicBool> {
-    let stop = Arc::<AtomicBool>::default();
-    let (flag, mut first) = (Arc::clone(&stop), None);
-    // Without a handler Ctrl-C still ends the process, so there is nothing to report if none can be set.
+/// An interrupt that the first Ctrl-C or SIGTERM raises. The second ends the process.
+pub fn interrupt_on_signal(output: &Output) -> Interrupt {
+    let interrupt = Interrupt::default();
+    let (handled, json) = (interrupt.clone(), output.json);
+    // Without a handler a signal still ends the process, so there is nothing to report if none can be set.
     let _ = ctrlc::set_handler(move || {
-        flag.store(true, Ordering::Relaxed);
-        if first.get_or_insert_with(Instant::now).elapsed() > REPEAT_WINDOW {
-            std::process::exit(INTERRUPTED);
+        if handled.raise() > REPEAT_WINDOW {
+            if json {
+                println!(r#"{{ "error": "error: interrupted", "passed": false, "interrupted": true }}"#);
+            }
+            std::process::exit(INTERRUPTED.into());
         }
     });
-    stop
+    interrupt
 }
 
 /// A bar on standard error, which draws nothing unless that is a terminal.

@@ -28,7 +28,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         write_whole(out, text.as_bytes(), loaded.files())?;
     }
     if output.json {
-        output.print_json(&serde_json::json!({ "steps_before": before, "steps": after, "scenario": text }));
+        output.set_document(serde_json::json!({ "steps_before": before, "steps": after, "scenario": text }));
     } else {
         output.note(format!("steps: {before}, shrunk to {after}\n"));
         if args.out.is_none() {

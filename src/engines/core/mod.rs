@@ -8,8 +8,8 @@ pub use network::{CoreClient, seal};
 
 use super::{Engine, MessageServer, Tracing};
 use commands::Labels;
-use gas_core::{Actor, Listen, Request, Server, World};
-use gas_schema::{ActorNumber, AttributeName, Command, Diagnostic, Micros, Name, Outcome, Refusal};
+use gas_core::{Actor, ClientId, Listen, Request, Server, World};
+use gas_schema::{ActorNumber, ActorState, AttributeName, Command, Diagnostic, Micros, Name, Outcome, Refusal};
 use gas_schema::{RuleSet, State, Vocabulary};
 use std::time::Duration;
 
@@ -19,6 +19,8 @@ pub struct CoreEngine {
     server: Server,
     labels: Labels,
     listen: Listen,
+    /// The id of each client that has joined, by its number.
+    clients: Vec<ClientId>,
 }
 
 fn duration(time: Micros) -> Duration {
@@ -33,7 +35,7 @@ impl CoreEngine {
     /// Drives a world that has no actors yet.
     pub fn new(mut world: World, listen: Listen) -> Self {
         world.listen(listen);
-        Self { server: Server::new(world), labels: Labels::default(), listen }
+        Self { server: Server::new(world), labels: Labels::default(), listen, clients: Vec::new() }
     }
 
     pub fn world(&self) -> &World {
@@ -98,6 +100,10 @@ impl Engine for CoreEngine {
 
     fn observe(&self) -> State {
         self.world().inspect()
+    }
+
+    fn observe_actor(&self, actor: ActorNumber, reuse: Option<ActorState>) -> Option<ActorState> {
+        self.world().inspect_actor(self.handle(actor)?, reuse)
     }
 
     fn tracing(&mut self) -> Option<&mut dyn Tracing> {

@@ -1,9 +1,9 @@
 //! Adapts gas-core's server and client to the plain data of gas-schema.
 
 use super::commands::translate;
-use super::{CoreEngine, duration};
+use super::{CoreEngine, duration, micros};
 use crate::engines::MessageServer;
-use gas_core::{Client, ClientId};
+use gas_core::{Actor, Client, ClientId};
 use gas_schema::{ActorNumber, Entry, Micros, Outcome, Refusal, Request, RequestKey, State};
 
 /// Appends the checksum that the engine requires at the end of a save or message.
@@ -13,14 +13,16 @@ pub fn seal(body: &[u8]) -> Vec<u8> {
 
 impl CoreEngine {
     fn client(&self, number: u32) -> Option<ClientId> {
-        self.server.clients().find(|client| client.number() == number)
+        self.clients.get(number as usize).copied()
     }
 }
 
 impl MessageServer for CoreEngine {
     fn join(&mut self, owns: &[ActorNumber]) -> (u32, CoreClient) {
         let owned: Vec<_> = owns.iter().filter_map(|&number| self.handle(number)).collect();
-        (self.server.join(&owned).number(), CoreClient(Client::new(self.world().rules())))
+        let id = self.server.join(&owned);
+        self.clients.push(id);
+        (id.number(), CoreClient(Client::new(self.world().rules()), owned))
     }
 
     fn leave(&mut self, client: u32) {
@@ -52,9 +54,9 @@ impl MessageServer for CoreEngine {
     }
 }
 
-/// The engine's client.
+/// The engine's client, with the actors that it owns.
 #[derive(Clone, Debug)]
-pub struct CoreClient(Client);
+pub struct CoreClient(Client, Vec<Actor>);
 
 impl CoreClient {
     /// Takes an update, and says whether it was newer than all before it.
@@ -76,6 +78,17 @@ impl CoreClient {
 
     pub fn view(&self) -> State {
         self.0.view().inspect()
+    }
+
+    /// The view with only the owned actors, whose cost does not grow with the others.
+    pub fn owned_view(&self) -> State {
+        let mut actors: Vec<_> = self.1.iter().filter_map(|&actor| self.0.view().inspect_actor(actor, None)).collect();
+        actors.sort_by_key(|actor| actor.number);
+        State { actors, ..State::default() }
+    }
+
+    pub fn now(&self) -> Micros {
+        micros(self.0.view().now())
     }
 
     pub fn pending(&self) -> usize {

@@ -12,6 +12,9 @@ use std::fmt;
 /// The default for the most steps that a case chooses.
 pub(super) const STEPS: usize = 32;
 
+/// A usual case does a few hundred units of work. A fuzzer would otherwise spend its time on the few that do millions.
+const MOST_WORK: u64 = 8000;
+
 /// A generated scenario, with the result of playing it.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub struct Case {
 pub fn options() -> Options {
     use FindingKind::{HiddenOverflow, Invariant, MissingInput, NonFinite, Oscillation, Runaway, Stuck, Unspendable};
     let ignore = vec![Invariant, HiddenOverflow, Unspendable, Stuck, MissingInput, NonFinite, Runaway, Oscillation];
-    Options { laws: Laws::Sampled, max_steps: 400, ignore, ..Options::default() }
+    Options { laws: Laws::Sampled, max_steps: 400, max_work: MOST_WORK, ignore, ..Options::default() }
 }
 
 /// Makes a case from the bytes, and plays it with [`options`].

@@ -13,7 +13,7 @@ use super::{CASE_BYTES, Case, Focus, Spread, case::STEPS};
 use crate::explore::choose::{Clients, Mode};
 use crate::explore::shrink::{Reach, shrink_while};
 use crate::run::{Laws, Options};
-use gas_schema::{RuleSet, Scenario};
+use gas_schema::{Diagnostic, RuleSet, Scenario, validate_steps};
 use proptest::prelude::{Rng, Strategy, any};
 use proptest::strategy::{NewTree, ValueTree};
 use proptest::test_runner::TestRunner;
@@ -26,7 +26,7 @@ pub fn cases(focus: Focus) -> impl Strategy<Value = Case> {
 
 /// Steps on your own valid rules, as `gas check` would choose them.
 pub fn cases_with(rules: &RuleSet, options: &Options, steps: usize) -> impl Strategy<Value = Case> + use<> {
-    let options = Options { laws: Laws::Sampled, max_steps: options.max_steps.min(10_000), ..options.clone() };
+    let options = options.for_random_cases();
     CaseStrategy { rules: Some(rules.clone()), focus: Focus::Everything, options, steps }
 }
 
@@ -121,6 +121,12 @@ impl ShrinkerThread {
         let ((ask, candidates), (answers, hear)) = (channel(), channel());
         std::thread::spawn(move || {
             shrink_while(&scenario, reach, |candidate| {
+                // A property is never shown steps that would not load.
+                if validate_steps(&candidate.rules, &candidate.lines).iter().any(Diagnostic::is_error)
+                    && *candidate != scenario
+                {
+                    return None;
+                }
                 ask.send(candidate.clone()).ok()?;
                 hear.recv().unwrap_or(false).then_some(candidate.lines.len())
             })

@@ -2,15 +2,17 @@
 
 mod corpus;
 mod coverage;
+mod plan;
 mod point;
 mod shard;
 mod threads;
 
 pub(crate) use corpus::{CasePrefix, Corpus, PlayedCase};
 pub(crate) use coverage::{CaseCoverage, ValueBands, applied_effects};
+pub use plan::SearchPlan;
+pub(crate) use plan::{DEFAULT_CASES, DEFAULT_STEPS};
 pub use shard::{Shard, ShardError};
-pub use threads::SearchPlan;
-pub(crate) use threads::{DEFAULT_STEPS, Driver, map_in_parallel};
+pub(crate) use threads::{Driver, map_in_parallel};
 
 use super::choose::{Chooser, Playable};
 use super::generate;

@@ -3,42 +3,15 @@
 //! Results are taken in the order of the cases, and a case is planned when the one a fixed distance before it has been
 //! taken. So what a case builds on never depends on which thread was quicker.
 
-use super::Shard;
+use super::SearchPlan;
+use crate::stack::STACK_BYTES;
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, mpsc};
 use std::{cell::LazyCell, ops::ControlFlow, thread};
 
-const DEFAULT_CASES: u64 = 2000;
-pub(crate) const DEFAULT_STEPS: usize = 64;
-/// Workers get more stack than a main thread, so that rules which play there cannot overflow here.
-const STACK_BYTES: usize = 16 << 20;
 /// Beyond this, threads would have no case to take.
 const MOST_JOBS: usize = 1024;
-
-/// Which cases a search plays, and on how many threads. Its result never depends on the threads.
-#[derive(Clone, Debug)]
-pub struct SearchPlan {
-    pub seed: u64,
-    /// How many cases it has, over all shards. With none it has 2,000, or as many as its `time` allows.
-    pub cases: Option<u64>,
-    pub steps: usize,
-    /// No case starts after this long.
-    pub time: Option<Duration>,
-    pub jobs: usize,
-    pub shard: Shard,
-    /// The search ends once this is set. What it has found by then is still shrunk and reported.
-    pub stop: Arc<AtomicBool>,
-}
-
-impl Default for SearchPlan {
-    fn default() -> Self {
-        let (jobs, (seed, cases, time, shard, stop)) = (thread::available_parallelism(), Default::default());
-        Self { seed, cases, steps: DEFAULT_STEPS, time, jobs: jobs.map_or(1, usize::from), shard, stop }
-    }
-}
 
 /// The single-threaded part of a search, which plans cases and takes their results in order.
 pub(crate) trait Driver {
@@ -54,20 +27,12 @@ pub(crate) trait Driver {
 }
 
 impl SearchPlan {
-    pub(crate) fn most_cases(&self) -> u64 {
-        self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES })
-    }
-
-    pub(crate) fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-
     /// `make_worker` gives each thread its worker.
     pub(crate) fn run<D: Driver, W: Fn(D::Job) -> D::Done>(&self, driver: &mut D, make_worker: impl Fn() -> W + Sync) {
-        let started = Instant::now();
+        let deadline = self.deadline();
         let mut cases = self.shard.cases(self.most_cases());
         with_pool(self.jobs, make_worker, |pool| {
-            while !self.is_stopped() && self.time.is_none_or(|time| started.elapsed() < time) {
+            while !deadline.has_passed() {
                 let room = driver.window(pool.taken).saturating_sub(pool.given - pool.taken);
                 cases.by_ref().take(room as usize).for_each(|case| pool.give(driver.plan(case)));
                 if pool.take().is_none_or(|done| driver.take(done).is_break()) {

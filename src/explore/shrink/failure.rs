@@ -1,8 +1,8 @@
 //! Shrinks a scenario while it keeps its finding or its unmet expectation.
 
-use super::{Reach, names, shrink_while};
+use super::{CandidatePlayer, Reach, names, shrink_while};
 use crate::flaws::{Finding, is_engine_fault};
-use crate::run::{Laws, Options, PlayError, Playthrough, PreparedRules, Unmet, play};
+use crate::run::{Options, PlayError, Playthrough, Unmet, play};
 use gas_schema::{Expectation, Line, Scenario, Step};
 
 /// A scenario that was cut down, and the finding as it raises it.
@@ -28,15 +28,9 @@ impl Shrunk {
 /// The shortest scenario that it can find that raises a finding of the same kind, which names the same rule.
 pub fn shrink_finding(scenario: &Scenario, finding: &Finding, options: &Options, reach: Reach) -> Shrunk {
     let player = CandidatePlayer::new(scenario, options, reach);
-    let mut last = finding.clone();
-    let scenario = shrink_while(scenario, reach, |candidate| {
-        let found = finding.raised_in(&player.play(candidate))?;
-        let enough = found.line + 1;
-        last = found;
-        Some(enough)
-    });
-    // A law that is tried at the end of a case may need the lines after the one that it names.
-    let finding = finding.raised_in(&player.play(&scenario)).unwrap_or(last);
+    let scenario =
+        shrink_while(scenario, reach, |candidate| Some(finding.raised_in(&player.play(candidate))?.line + 1));
+    let finding = finding.raised_in(&player.play_whole(&scenario)).unwrap_or_else(|| finding.clone());
     Shrunk { scenario, finding }
 }
 
@@ -81,31 +75,4 @@ fn shrink_unmet(scenario: &Scenario, unmet: &Unmet, findings: &[Finding], option
         let alike = unmet_in(candidate).into_iter().find(|each| !fails_untouched || each.actual == unmet.actual)?;
         Some(alike.line + 1)
     })
-}
-
-/// Plays shrink candidates, reusing the compiled rules when only steps change.
-struct CandidatePlayer {
-    options: Options,
-    /// The rules, compiled once, while candidates keep them.
-    prepared: Option<PreparedRules>,
-}
-
-impl CandidatePlayer {
-    fn new(scenario: &Scenario, options: &Options, reach: Reach) -> Self {
-        let mut options = options.clone();
-        options.trace = false;
-        if options.laws == Laws::Sampled {
-            options.laws = Laws::Dense;
-        }
-        let prepared =
-            (reach == Reach::Steps).then(|| PreparedRules::new(&scenario.rules, &scenario.vocabulary(), &options).ok());
-        Self { prepared: prepared.flatten(), options }
-    }
-
-    fn play(&self, candidate: &Scenario) -> Result<Playthrough, PlayError> {
-        match &self.prepared {
-            Some(prepared) => prepared.play(candidate.seed, &candidate.lines),
-            None => play(candidate, &self.options),
-        }
-    }
 }

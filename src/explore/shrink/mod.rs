@@ -3,6 +3,7 @@
 //! It drops runs of steps, then rules, fields and statements, merges waits and actors, and rounds numbers, again and
 //! again until no pass helps. The result depends only on the scenario: the work is bounded by a count, not by time.
 
+mod candidates;
 mod drop_lines;
 mod edit;
 mod failure;
@@ -16,6 +17,7 @@ mod scripts;
 mod shrinker;
 mod steps;
 
+pub(crate) use candidates::CandidatePlayer;
 pub use failure::{Shrunk, shrink_failure, shrink_finding};
 
 use gas_schema::Scenario;
@@ -33,7 +35,7 @@ pub enum Reach {
 /// The shortest and plainest scenario that it can find of which `fails` is still true.
 ///
 /// `fails` gives `Some(n)` if the first `n` lines of a candidate are enough to fail, and `None` if it does not fail.
-/// Candidates are valid if the scenario is. A scenario that does not fail comes back as it is.
+/// The result is valid if the scenario is. A scenario that does not fail comes back as it is.
 pub fn shrink_while(scenario: &Scenario, reach: Reach, mut fails: impl FnMut(&Scenario) -> Option<usize>) -> Scenario {
     let Some(mut shrinker) = Shrinker::start(scenario, reach, &mut fails) else { return scenario.clone() };
     while cut_long_recording(&mut shrinker)

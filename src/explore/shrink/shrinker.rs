@@ -13,13 +13,13 @@ pub(super) struct Shrinker<'a> {
     pub reach: Reach,
     fails: &'a mut dyn FnMut(&Scenario) -> Option<usize>,
     work_left: usize,
-    /// Which of [`REQUIREMENTS`] the first scenario met. Candidates must meet those too.
+    /// The requirements that the first scenario met, which candidates must meet too.
     requirements: Vec<Requirement>,
+    /// The same, for those that are tested only once a candidate is known to fail.
+    late_requirements: Vec<Requirement>,
 }
 
-type Requirement = fn(&Scenario, Reach) -> bool;
-
-const REQUIREMENTS: [Requirement; 3] = [has_valid_rules, has_valid_steps, spawns_as_a_host];
+type Requirement = fn(&Scenario) -> bool;
 
 impl<'a> Shrinker<'a> {
     pub fn start(
@@ -29,8 +29,13 @@ impl<'a> Shrinker<'a> {
     ) -> Option<Self> {
         let mut best = scenario.clone();
         best.lines.truncate(fails(scenario)?);
-        let requirements = REQUIREMENTS.into_iter().filter(|meets| meets(&best, reach)).collect();
-        Some(Self { best, reach, fails, work_left: WORK, requirements })
+        // Validating steps costs by the size of the rules, which in a game's own can be far more than playing them.
+        let (early, late): (&[Requirement], &[Requirement]) = match reach {
+            Reach::Steps => (&[spawns_as_a_host], &[has_valid_steps]),
+            Reach::StepsAndRules => (&[has_valid_rules, has_valid_steps], &[]),
+        };
+        let met = |all: &[Requirement]| all.iter().copied().filter(|meets| meets(&best)).collect();
+        Some(Self { requirements: met(early), late_requirements: met(late), best, reach, fails, work_left: WORK })
     }
 
     pub fn into_best(self) -> Scenario {
@@ -41,44 +46,53 @@ impl<'a> Shrinker<'a> {
         self.work_left == 0
     }
 
-    /// Takes the candidate as the best if it still fails.
-    pub fn attempt(&mut self, mut candidate: Scenario) -> bool {
-        if self.is_spent() {
-            return false;
-        }
-        self.work_left = self.work_left.saturating_sub(OVERHEAD + candidate.lines.len());
-        if candidate == self.best || !self.requirements.iter().all(|meets| meets(&candidate, self.reach)) {
-            return false;
-        }
-        let Some(enough) = (self.fails)(&candidate) else { return false };
-        candidate.lines.truncate(enough);
-        self.best = candidate;
-        true
-    }
-
     /// Tries other lines on the same rules, without those that name what is no longer there.
     pub fn attempt_lines(&mut self, mut lines: Vec<Line>) -> bool {
         names::drop_orphans(&mut lines);
-        self.attempt(Scenario { rules: self.best.rules.clone(), seed: self.best.seed, lines })
+        let old = std::mem::replace(&mut self.best.lines, lines);
+        let is_kept = self.keeps_edit(old != self.best.lines);
+        if !is_kept {
+            self.best.lines = old;
+        }
+        is_kept
     }
 
     /// Tries each edit that `walk` offers, in turn.
     pub fn edit(&mut self, walk: fn(&mut Scenario, &mut Editor)) -> bool {
         let (mut helped, mut place) = (false, 0);
         while !self.is_spent() {
-            let (mut candidate, mut editor) = (self.best.clone(), Editor::new(place, self.reach));
-            walk(&mut candidate, &mut editor);
+            // The rules are copied only if they may change, since a game's own can be large.
+            let rules = (self.reach == Reach::StepsAndRules).then(|| self.best.rules.clone());
+            let (seed, lines, mut editor) = (self.best.seed, self.best.lines.clone(), Editor::new(place, self.reach));
+            walk(&mut self.best, &mut editor);
+            let is_changed = (seed, &lines) != (self.best.seed, &self.best.lines)
+                || rules.as_ref().is_some_and(|rules| *rules != self.best.rules);
+            // After a success the next edit has moved up to this place.
+            if editor.is_done() && self.keeps_edit(is_changed) {
+                helped = true;
+                continue;
+            }
+            (self.best.seed, self.best.lines, place) = (seed, lines, place + 1);
+            rules.into_iter().for_each(|rules| self.best.rules = rules);
             if !editor.is_done() {
                 break;
             }
-            // After a success the next edit has moved up to this place.
-            if self.attempt(candidate) {
-                helped = true;
-            } else {
-                place += 1;
-            }
         }
         helped
+    }
+
+    /// Whether the scenario, just edited, still fails. If so, it is cut to the lines that are enough.
+    fn keeps_edit(&mut self, is_changed: bool) -> bool {
+        if self.is_spent() {
+            return false;
+        }
+        self.work_left = self.work_left.saturating_sub(OVERHEAD + self.best.lines.len());
+        let meets = |all: &[Requirement], best: &Scenario| all.iter().all(|meets| meets(best));
+        if !is_changed || !meets(&self.requirements, &self.best) {
+            return false;
+        }
+        let enough = (self.fails)(&self.best).filter(|_| meets(&self.late_requirements, &self.best));
+        enough.map(|enough| self.best.lines.truncate(enough)).is_some()
     }
 }
 
@@ -86,19 +100,18 @@ fn has_no_error(diagnostics: &[Diagnostic]) -> bool {
     !diagnostics.iter().any(Diagnostic::is_error)
 }
 
-fn has_valid_rules(scenario: &Scenario, reach: Reach) -> bool {
-    reach == Reach::Steps || has_no_error(&gas_schema::validate_rules(&scenario.rules))
+fn has_valid_rules(scenario: &Scenario) -> bool {
+    has_no_error(&gas_schema::validate_rules(&scenario.rules))
 }
 
-fn has_valid_steps(scenario: &Scenario, _: Reach) -> bool {
+fn has_valid_steps(scenario: &Scenario) -> bool {
     has_no_error(&gas_schema::validate_steps(&scenario.rules, &scenario.lines))
 }
 
 /// A game with archetypes spawns no bare actor, which dropping an `experience` line could make.
-fn spawns_as_a_host(scenario: &Scenario, reach: Reach) -> bool {
+fn spawns_as_a_host(scenario: &Scenario) -> bool {
     let mut before_experience =
         scenario.lines.iter().take_while(|line| !matches!(line.step, Step::Command(Command::Experience(_))));
-    reach != Reach::Steps
-        || scenario.rules.archetypes.is_empty()
+    scenario.rules.archetypes.is_empty()
         || !before_experience.any(|line| matches!(line.step, Step::Command(Command::Spawn { archetype: None, .. })))
 }

@@ -1,8 +1,8 @@
 //! A simulated client: checks gas-core's client against the oracle under the laws History and View.
 
-use super::prophecy::{UnpredictableStep, is_correction, matches_server, reaches_frozen};
+use super::prophecy::{SimulatedActors, UnpredictableStep, is_correction, matches_server};
 use super::requests::{RequestLog, SentRequest, answers_in_words, for_oracle};
-use super::{Cause, NetCounts, cues::CueHistory};
+use super::{Cause, NetCounts, cues::CueHistory, replay_work::ReplayWork};
 use crate::compare::{DifferenceWriter, same_state};
 use crate::engines::{CoreClient, later};
 use crate::flaws::{ClientFacts, Evaluator, EventCounts, Fault};
@@ -12,7 +12,7 @@ use crate::run::Observation;
 use crate::run::host::Host;
 use gas_oracle::{OneShot, Update};
 use gas_schema::{ActorNumber, Micros, Name, Refusal, Request, RequestKind, State};
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 /// NET-2: a client with this many pending requests refuses another as `backlog`.
 const MOST_PENDING: usize = 256;
@@ -24,6 +24,7 @@ pub(super) struct SentUpdate {
     /// The contents that NET-8 requires of the update, if the oracle plays.
     pub expected: Option<Update>,
     pub progress: ServerProgress,
+    pub simulated: SimulatedActors,
 }
 
 /// The server's clock and its per-client counts at the time of an update.
@@ -47,8 +48,9 @@ pub(crate) struct Client {
     pub(super) shots: Vec<OneShot>,
     pub(super) unpredictable_steps: Vec<UnpredictableStep>,
     pub(super) update: Arc<SentUpdate>,
-    confirmed: State,
-    view: State,
+    /// The view is observed only when it is asked for, since that costs by the actors.
+    view: OnceCell<State>,
+    pub(super) replay_work: ReplayWork,
     pub(super) cues: CueHistory,
     event_counts: EventCounts,
     rejected: Vec<Name>,
@@ -79,8 +81,8 @@ impl Client {
             shots: Vec::new(),
             unpredictable_steps: Vec::new(),
             update: Arc::new(first),
-            confirmed: State::default(),
-            view: State::default(),
+            view: OnceCell::new(),
+            replay_work: ReplayWork::default(),
             cues: CueHistory::default(),
             event_counts: EventCounts::default(),
             rejected: Vec::new(),
@@ -91,13 +93,13 @@ impl Client {
     }
 
     pub fn view(&self) -> &State {
-        &self.view
+        self.view.get_or_init(|| self.engine.view())
     }
 
     pub fn scope<'a>(&'a self, rules: &'a RuleIndex, names: &'a ActorNames) -> Evaluator<'a> {
         let (pending, corrections) = (self.engine.pending(), self.engine.corrections());
         let client = ClientFacts { pending, corrections, rejected: &self.rejected };
-        Evaluator { client, ..Evaluator::new(rules, names, &self.event_counts, &self.view) }
+        Evaluator { client, ..Evaluator::new(rules, names, &self.event_counts, self.view()) }
     }
 
     /// Takes its first update, with its clock already ahead.
@@ -111,7 +113,7 @@ impl Client {
     /// Moves its clock with the server's.
     pub(super) fn keep_up(&mut self, host: &mut Host) -> Result<(), Fault> {
         let clock = later(host.now(), self.lead);
-        if clock == self.view.now {
+        if clock == self.engine.now() {
             return Ok(());
         }
         self.previewed = self.show_timers(host, clock);
@@ -136,7 +138,7 @@ impl Client {
             RequestKind::Activate { ability, .. } => Some(ability.clone()),
             _ => None,
         };
-        let (key, stamp) = (self.requests.count() as u32 + 1, self.view.now);
+        let (key, stamp) = (self.requests.count() as u32 + 1, self.engine.now());
         let (written, label) = (written.clone(), label.cloned());
         let sent = SentRequest { key, stamp, request, written, label, ability, arrival: stamp, rejection: None };
         self.check_sending(&sent, result)?;
@@ -178,6 +180,11 @@ impl Client {
     ) -> Result<(), Fault> {
         let fresh = update.number > self.update.number;
         self.keep_up(host)?;
+        let before = self.engine.owned_view();
+        // What the update undoes is counted against the view from before it.
+        if self.update.expected.is_some() {
+            self.view();
+        }
         self.receive(&update, fresh)?;
         if !fresh {
             return self.check_view(host, false, |name| format!("{name} ignores a stale update"));
@@ -190,7 +197,7 @@ impl Client {
         self.cues.confirm(self.number, &self.shots[self.update.progress.shots..update.progress.shots]);
         self.update = update;
         self.check_history(host)?;
-        let (taken, before) = (self.confirmed.now, std::mem::take(&mut self.view));
+        let taken = self.update.progress.time;
         self.check_view(host, !answers.is_empty(), |name| {
             let colon = if answers.is_empty() { "" } else { ": " };
             format!("{name} takes the update of {taken}{colon}{}", answers_in_words(&answers))
@@ -209,10 +216,9 @@ impl Client {
         Err(Law::History.broken(detail))
     }
 
-    fn check_history(&mut self, host: &Host) -> Result<(), Fault> {
-        self.confirmed = self.engine.confirmed();
+    fn check_history(&self, host: &Host) -> Result<(), Fault> {
         let Some(expected) = &self.update.expected else { return Ok(()) };
-        agree(Law::History, host, ["confirmed", "server"], [&self.confirmed, &expected.state()])
+        agree(Law::History, host, ["confirmed", "server"], [&self.engine.confirmed(), &expected.state()])
     }
 
     /// Drains the client's events, and checks the laws View and Cues. `title` is printed with events, or if `always`.
@@ -230,25 +236,29 @@ impl Client {
         }
         let clock = later(host.now(), self.lead);
         let predicted = |expected| gas_oracle::view(expected, &for_oracle(self.requests.pending()), clock);
-        let (state, one_shots) =
-            self.update.expected.as_ref().map(predicted).map(|it| (it.state, it.one_shots)).unzip();
-        self.view = self.engine.view();
+        let predicted = self.update.expected.as_ref().map(predicted).map(|it| (it.state, it.one_shots));
+        self.view.take();
+        self.replay_work.note(host.now(), heard.len());
         let unseen = heard.get(std::mem::take(&mut self.previewed)..).unwrap_or_default();
-        self.show(host, unseen, &self.view, || title(&self.name));
+        if host.is_watched() {
+            self.show(host, unseen, self.view(), || title(&self.name));
+        }
         let (told, pending) = (self.engine.pending(), self.requests.pending());
         if told != pending.len() {
             return Err(
                 Law::Delivery.broken(format!("{} requests are unanswered, and {told} are pending", pending.len()))
             );
         }
-        if let Some(state) = &state {
-            agree(Law::View, host, ["engine", "oracle"], [&self.view, state])?;
-        }
-        if let Some(one_shots) = &one_shots {
-            self.cues.predict(self.number, one_shots);
-            self.cues.one_shots_agree(&host.names)?;
-        }
-        self.cues.lasting_cues_agree(&self.view, &host.names)
+        let Some((state, one_shots)) = predicted else { return Ok(()) };
+        agree(Law::View, host, ["engine", "oracle"], [self.view(), &state])?;
+        self.cues.predict(self.number, &one_shots);
+        self.cues.one_shots_agree(&host.names)?;
+        self.check_lasting_cues(host)
+    }
+
+    /// Checks the Cues law for lasting cues. It reads the whole view, so without the oracle only a `sync` does it.
+    pub(super) fn check_lasting_cues(&self, host: &Host) -> Result<(), Fault> {
+        self.cues.lasting_cues_agree(self.view(), &host.names)
     }
 
     /// What the client could not have predicted between its confirmed update and this one.
@@ -259,7 +269,7 @@ impl Client {
     fn try_prophecy(&self, host: &Host, update: &SentUpdate, counts: &mut NetCounts) -> Result<(), Fault> {
         let answered = self.requests.answered_by(update.progress.requests);
         let (Some(old), Some(new)) = (&self.update.expected, &update.expected) else { return Ok(()) };
-        if !self.unpredictable_until(update).is_empty() || reaches_frozen(&self.confirmed, answered) {
+        if !self.unpredictable_until(update).is_empty() || self.update.simulated.reach_frozen(answered) {
             return Ok(());
         }
         counts.prophecies += u64::from(!answered.is_empty());
@@ -281,7 +291,7 @@ impl Client {
     /// Whether the view would differ without a pending request.
     fn affects_view(&self, key: u32) -> bool {
         let others = for_oracle(self.requests.pending().iter().filter(|other| other.key != key));
-        let differs = |expected| !same_state(&self.view, &gas_oracle::view(expected, &others, self.view.now).state);
+        let differs = |expected| !same_state(self.view(), &gas_oracle::view(expected, &others, self.view().now).state);
         self.update.expected.as_ref().is_some_and(differs)
     }
 
@@ -291,7 +301,7 @@ impl Client {
         let Some(expected) = update.expected.as_ref().filter(|_| left.iter().any(|sent| sent.ability.is_some())) else {
             return;
         };
-        let refusals = gas_oracle::view(expected, &for_oracle(left), self.view.now).refusals;
+        let refusals = gas_oracle::view(expected, &for_oracle(left), self.view().now).refusals;
         let refused = left.iter().zip(refusals).filter_map(|(sent, refusal)| refusal.and(Some(sent.key)));
         let undone: Vec<u32> = refused.filter(|key| !self.undone.contains(key) && self.affects_view(*key)).collect();
         self.undone.extend(undone);
@@ -305,7 +315,7 @@ impl Client {
             let cause = if unanswered.first().is_some_and(|sent| sent.stamp < update.progress.time) {
                 Cause::Late
             } else {
-                reaches_frozen(&self.confirmed, pending).then_some(Cause::FrozenActor)?
+                self.update.simulated.reach_frozen(pending).then_some(Cause::FrozenActor)?
             };
             Some(UnpredictableStep { cause, ability: None })
         })?;
@@ -320,7 +330,7 @@ impl Client {
         correction_cause: Option<UnpredictableStep>,
         counts: &mut NetCounts,
     ) -> Result<(), Fault> {
-        if is_correction(before, &self.view, &self.owns) {
+        if is_correction(before, &self.engine.owned_view(), &self.owns) {
             let unexplained =
                 || Law::Prophecy.broken("it was corrected, and nothing happened that it could not predict".into());
             let UnpredictableStep { cause, ability } = correction_cause.ok_or_else(unexplained)?;

@@ -2,7 +2,7 @@
 
 use super::client::{Client, SentUpdate, ServerProgress};
 use super::link::{Direction, OneWayLink};
-use super::{NetCounts, requests::SentRequest};
+use super::{NetCounts, prophecy::SimulatedActors, requests::SentRequest};
 use crate::compare::Outcomes;
 use crate::engines::{DueRequest, MessageServer};
 use crate::flaws::Fault;
@@ -135,6 +135,7 @@ impl Connection {
     /// The client takes the updates that have arrived, and sends what it has to.
     pub fn deliver_updates(&mut self, host: &mut Host, counts: &mut NetCounts) -> Result<(), EarlyEnd> {
         while let Some(update) = self.down.take(host.now()) {
+            self.charge_view(host)?;
             self.client.take(host, update, counts).map_err(|fault| self.with_client_name(fault))?;
             self.send_message(host.now());
         }
@@ -142,6 +143,13 @@ impl Connection {
             self.send_message(host.now());
         }
         Ok(())
+    }
+
+    /// Charges the case for computing this client's view once more.
+    pub fn charge_view(&mut self, host: &mut Host) -> Result<(), EarlyEnd> {
+        let Client { replay_work, update, lead, requests, .. } = &mut self.client;
+        let span = Micros(host.now().0 - update.progress.time.0 + lead.0);
+        host.limits.charge_replay(requests.pending().len() as u64 + replay_work.estimate(host.now(), span))
     }
 
     /// Prefixes a fault's detail with this client's name.
@@ -158,19 +166,13 @@ fn make_update(
     lead: Micros,
     progress: ServerProgress,
 ) -> Result<SentUpdate, EarlyEnd> {
-    host.limits.charge_work(ticks_within(host, owns, lead))?;
+    let simulated = SimulatedActors::of(&host.setup.rules, host.engines.state(), owns, lead);
+    host.limits.charge_network(simulated.ticks)?;
     // A server takes a message only if it confirms an update that it made, so every server makes each one.
     host.engines.untraced();
     host.engines.other_servers().for_each(|server| drop(server.update(client)));
     let expected = host.engines.server_model().map(|model| model.update_for(client, owns));
-    Ok(SentUpdate { number, bytes: server(host)?.update(client), expected, progress })
-}
-
-/// About how many ticks a view will replay on an update.
-fn ticks_within(host: &Host, owns: &[ActorNumber], lead: Micros) -> u64 {
-    let all = host.setup.rules.settings.predict_targets;
-    let simulated = host.engines.state().actors.iter().filter(|actor| all || owns.contains(&actor.number));
-    simulated.flat_map(|actor| &actor.effects).filter_map(|effect| lead.0.checked_div(effect.period?.0)).sum()
+    Ok(SentUpdate { number, bytes: server(host)?.update(client), expected, progress, simulated })
 }
 
 pub(super) fn server(host: &mut Host) -> Result<&mut dyn MessageServer, EarlyEnd> {

@@ -7,6 +7,7 @@ mod cues;
 mod link;
 mod preview;
 mod prophecy;
+mod replay_work;
 mod requests;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,7 @@ pub use counts::{Cause, NetCounts};
 
 use super::{Observation, error::EarlyEnd, host::Host};
 use crate::engines::later;
-use crate::index::named_actors;
+use crate::index::{actor_in, named_actors};
 use crate::laws::Law;
 use client::Client;
 use connection::{Connection, server};
@@ -30,8 +31,6 @@ const SYNC_TIMEOUT: Micros = Micros(60_000_000);
 pub(super) struct Network {
     seed: u64,
     connections: Vec<Connection>,
-    /// Each actor's draws after the server's last step, in spawn order.
-    draws: Vec<u64>,
     pub counts: NetCounts,
 }
 
@@ -63,7 +62,6 @@ impl Network {
             self.leave(host, name)?;
         }
 
-        self.drew(host);
         let owns = owns.iter().filter_map(|actor| host.names.number(actor)).collect();
         self.connections.push(Connection::join(host, name, owns, link, self.seed)?);
         Ok(())
@@ -83,7 +81,8 @@ impl Network {
     ) -> Result<Option<Refusal>, EarlyEnd> {
         let place = self.place(client)?;
         let connection = &mut self.connections[place];
-        host.limits.charge_work(1)?;
+        host.limits.charge_network(1)?;
+        connection.charge_view(host)?;
         let refusal =
             connection.client.request(host, request, label).map_err(|fault| connection.with_client_name(fault))?;
         match refusal {
@@ -113,6 +112,9 @@ impl Network {
         self.advance(host, deadline, |_, network| {
             !network.connections.iter().zip(&steps).any(|connection| behind(&connection))
         })?;
+        for connection in &self.connections {
+            connection.client.check_lasting_cues(host).map_err(|fault| connection.with_client_name(fault))?;
+        }
         let lacks = |(connection, _): (&Connection, _)| match pending(connection) {
             0 => format!("after {SYNC_TIMEOUT} s, {} still lacks an update", connection.client.name),
             count => format!("after {SYNC_TIMEOUT} s, {} still has {count} pending", connection.client.name),
@@ -130,7 +132,7 @@ impl Network {
         while host.now() < until && !done(host, self) {
             let next = self.next_event(host).into_iter().chain(host.engines.next_timer()).fold(until, Micros::min);
             self.instant(host, next.max(host.now()))?;
-            host.limits.charge_work(1)?;
+            host.limits.charge_network(1)?;
         }
         Ok(())
     }
@@ -141,6 +143,7 @@ impl Network {
         }
         self.instant(host, host.now())?;
         self.connections.iter_mut().try_for_each(|connection| {
+            connection.charge_view(host)?;
             Ok(connection.client.keep_up(host).map_err(|fault| connection.with_client_name(fault))?)
         })
     }
@@ -162,7 +165,7 @@ impl Network {
             if self.next_event(host).is_none_or(|next| next > time) {
                 return Ok(());
             }
-            host.limits.charge_work(1)?;
+            host.limits.charge_network(1)?;
         }
     }
 
@@ -202,25 +205,20 @@ impl Network {
 
     /// Notes a step of the server for each client. `origin` is given the client's place.
     fn see<'a>(&mut self, host: &mut Host, outcome: &Outcome, origin: impl Fn(usize) -> StepOrigin<'a>) {
-        let step = ServerStep { rules: &host.setup.rules, outcome, after: host.engines.state(), drew: self.drew(host) };
+        let observed = host.engines.observed();
+        let drew = observed
+            .touched_actors()
+            .any(|actor| actor.draws > actor_in(&observed.before, actor.number).map_or(0, |was| was.draws));
+        let step = ServerStep { rules: &host.setup.rules, outcome, after: &observed.state, drew };
         for (place, Connection { client, steps, .. }) in self.connections.iter_mut().enumerate() {
             *steps += 1;
             client.unpredictable_steps.extend(step.unpredictable(origin(place), &client.owns));
+            if step.touches_view(&client.owns) {
+                client.replay_work.note(host.now(), outcome.trace.len());
+            }
         }
         if let Some(model) = host.engines.server_model() {
             self.connections.iter_mut().for_each(|it| it.client.shots.extend_from_slice(model.one_shots()));
         }
-    }
-
-    /// Whether an actor has made a draw since this was last asked.
-    fn drew(&mut self, host: &Host) -> bool {
-        self.draws.resize(host.names.len(), 0);
-        let mut drew = false;
-        for actor in &host.engines.state().actors {
-            if let Some(known) = self.draws.get_mut(actor.number.0 as usize) {
-                drew |= std::mem::replace(known, actor.draws) < actor.draws;
-            }
-        }
-        drew
     }
 }

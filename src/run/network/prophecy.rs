@@ -3,11 +3,11 @@
 use super::{Cause, requests::SentRequest};
 use crate::compare::DifferenceWriter;
 use crate::flaws::Fault;
-use crate::index::{ActorNames, RuleIndex, actor_in, targets};
+use crate::index::{ActorNames, RuleIndex, actor_in, live_actors, live_among, targets};
 use crate::laws::Law;
 use gas_schema::{
-    ActorNumber, ActorState, Entry, Happening, Name, Net, Outcome, Presence, Refusal, Replication, State, TimerKind,
-    WarningKind,
+    ActorNumber, ActorState, Entry, Happening, Micros, Name, Net, Outcome, Presence, Refusal, Replication, State,
+    TimerKind, WarningKind,
 };
 use std::collections::BTreeMap;
 
@@ -42,7 +42,7 @@ impl ServerStep<'_> {
     /// Returns why a client could not predict this step. Doubtful steps count, since that only skips a check.
     pub fn unpredictable(&self, origin: StepOrigin<'_>, owns: &[ActorNumber]) -> Option<UnpredictableStep> {
         let simulated = |actor| owns.contains(&actor) || self.is_predicted_target(actor);
-        let touched = || self.outcome.trace.iter().any(|entry| simulated(entry.actor));
+        let touched = || self.touches_view(owns);
         let own_timer = || self.outcome.trace.first().is_some_and(|timer| simulated(timer.actor));
         let cause = match origin {
             // A command that names no actor, such as `take`, may change a count and leave no trace.
@@ -64,14 +64,14 @@ impl ServerStep<'_> {
         Some(UnpredictableStep { cause, ability: ability.cloned() })
     }
 
+    /// Whether the step acted on an actor that the view of a client with these actors simulates.
+    pub fn touches_view(&self, owns: &[ActorNumber]) -> bool {
+        self.outcome.trace.iter().any(|entry| owns.contains(&entry.actor) || self.is_predicted_target(entry.actor))
+    }
+
     fn is_predicted_target(&self, actor: ActorNumber) -> bool {
-        let rules = &self.rules;
         // One that this step despawned may be forgotten already.
-        rules.settings.predict_targets
-            && actor_in(self.after, actor).is_none_or(|actor| {
-                let archetype = rules.archetypes.iter().find(|it| Some(&it.name) == actor.archetype.as_ref());
-                archetype.is_some_and(|archetype| archetype.replication == Replication::Full)
-            })
+        self.rules.settings.predict_targets && actor_in(self.after, actor).is_none_or(|it| is_full(self.rules, it))
     }
 
     fn is_server_only(&self, entry: &Entry) -> bool {
@@ -100,18 +100,42 @@ pub(super) fn first_ability(trace: &[Entry]) -> Option<&Name> {
     })
 }
 
-/// Whether a view that starts from `confirmed` and runs the requests could read or aim at a frozen actor.
-pub(super) fn reaches_frozen(confirmed: &State, requests: &[SentRequest]) -> bool {
-    let frozen = |number| actor_in(confirmed, number).is_none_or(|actor| actor.presence != Presence::Simulated);
-    let refers = |actor: &ActorState| {
-        actor.effects.iter().any(|effect| frozen(effect.spec.source))
-            || actor
-                .running
-                .iter()
-                .any(|run| run.targets.iter().chain(run.holds.iter().map(|it| &it.0)).any(|it| frozen(*it)))
-    };
-    confirmed.actors.iter().filter(|actor| actor.presence == Presence::Simulated).any(refers)
-        || requests.iter().any(|sent| frozen(sent.request.actor) || targets(&sent.request).iter().copied().any(frozen))
+fn is_full(rules: &RuleIndex, actor: &ActorState) -> bool {
+    let archetype = rules.archetypes.iter().find(|it| Some(&it.name) == actor.archetype.as_ref());
+    archetype.is_some_and(|archetype| archetype.replication == Replication::Full)
+}
+
+/// The actors that a view will simulate once it has an update (NET-7).
+pub(super) struct SimulatedActors {
+    numbers: Vec<ActorNumber>,
+    refer_to_frozen: bool,
+    /// About how many ticks the view replays on each update.
+    pub ticks: u64,
+}
+
+impl SimulatedActors {
+    pub fn of(rules: &RuleIndex, server: &State, owns: &[ActorNumber], lead: Micros) -> Self {
+        let mut actors: Vec<_> = live_among(server, owns).collect();
+        if rules.settings.predict_targets {
+            actors.extend(live_actors(server).filter(|actor| is_full(rules, actor) && !owns.contains(&actor.number)));
+        }
+        let mut numbers: Vec<_> = actors.iter().map(|actor| actor.number).collect();
+        numbers.sort_unstable();
+        let (effects, running) = (actors.iter().flat_map(|it| &it.effects), actors.iter().flat_map(|it| &it.running));
+        let aimed_at = running.flat_map(|run| run.targets.iter().chain(run.holds.iter().map(|(target, _)| target)));
+        let mut referred = effects.clone().map(|effect| &effect.spec.source).chain(aimed_at);
+        Self {
+            refer_to_frozen: referred.any(|actor| numbers.binary_search(actor).is_err()),
+            ticks: effects.filter_map(|effect| lead.0.checked_div(effect.period?.0)).sum(),
+            numbers,
+        }
+    }
+
+    /// Whether the view could read or aim at a frozen actor as it runs these requests.
+    pub fn reach_frozen(&self, requests: &[SentRequest]) -> bool {
+        let mut named = requests.iter().flat_map(|sent| targets(&sent.request).iter().chain([&sent.request.actor]));
+        self.refer_to_frozen || named.any(|actor| self.numbers.binary_search(actor).is_err())
+    }
 }
 
 /// NET-9: whether an update that turned the view `before` into `after` is a correction.

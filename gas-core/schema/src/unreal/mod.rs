@@ -13,25 +13,8 @@ pub(crate) use attributes::merge;
 
 use crate::file::File;
 use crate::validate::name_flaw;
-use crate::word::words;
-use crate::{Diagnostic, Interpolation, RuleSet, Span};
+use crate::{Diagnostic, Import, ImportKind, Interpolation, RuleSet, Span};
 use table::{DataTable, Layout};
-
-words! {
-    /// What one of Unreal's files holds, which is also its list in `[import]`.
-    #[non_exhaustive]
-    ImportKind { Tags = "tags", Curves = "curves", Defaults = "defaults", Levels = "levels" }
-}
-
-/// One of Unreal's files, converted to rules.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Import {
-    /// What the file was read as.
-    pub kind: ImportKind,
-    /// Its content, with sets named as the file names them.
-    pub rules: RuleSet,
-}
 
 /// Reads `file` as `wanted`, or as what it looks like. `None` if nothing could be made of it.
 pub(crate) fn read(

@@ -10,6 +10,7 @@ mod rules;
 mod script;
 mod steps;
 mod typos;
+mod vacuous;
 mod warnings;
 
 pub(crate) use index::{name_flaw, tag_flaw};
@@ -47,6 +48,7 @@ pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, thoroughness
     validator.rule_set();
     validator.check_vocabulary(&used, &Vocabulary::default());
     validator.warn_of_rules();
+    validator.warn_of_invariants();
     validator.warn_of_callers();
     validator.steps(lines, &used, TagsToCheck::RulesAndSteps);
     validator.found

@@ -2,8 +2,9 @@
 
 use super::findings::Findings;
 use super::libfuzzer::{Target, files_in};
+use gas_harness::run::Interrupt;
 use indicatif::ProgressBar;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, num::NonZeroU32, thread};
@@ -21,7 +22,7 @@ pub struct Campaign<'a> {
     /// The text that libFuzzer's seeds are hashed from, so that runs and shards differ.
     pub seed: String,
     pub findings: &'a Findings<'a>,
-    pub stop: &'a AtomicBool,
+    pub stop: &'a Interrupt,
     pub bar: &'a ProgressBar,
 }
 
@@ -132,7 +133,7 @@ impl Campaign<'_> {
     }
 
     fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
+        self.stop.is_raised()
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::libfuzzer::{Ended, Target, files_in};
 use gas_harness::fuzz::failure_name;
+use gas_harness::run::Interrupt;
 use gas_harness::run::write_whole;
 use std::path::{Path, PathBuf, absolute};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{collections::BTreeMap, fmt, fs, io};
 
@@ -22,13 +22,13 @@ pub struct Found {
 
 pub struct Findings<'a> {
     directory: &'a Path,
-    stop: &'a AtomicBool,
+    stop: &'a Interrupt,
     tell: &'a (dyn Fn(String) + Sync),
     found: Mutex<BTreeMap<String, Found>>,
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(directory: &'a Path, stop: &'a AtomicBool, tell: &'a (dyn Fn(String) + Sync)) -> Self {
+    pub fn new(directory: &'a Path, stop: &'a Interrupt, tell: &'a (dyn Fn(String) + Sync)) -> Self {
         Self { directory, stop, tell, found: Mutex::default() }
     }
 
@@ -47,7 +47,7 @@ impl<'a> Findings<'a> {
             let Some(input) = self.keep(target, &name, path, "It could not be shrunk.")? else { continue };
             let mut shrunk = target.shrink(&absolute(&input)?)?;
             // Ctrl-C also kills the child that shrinks, so it gets a second try.
-            if shrunk.is_none() && self.stop.load(Ordering::Relaxed) {
+            if shrunk.is_none() && self.stop.is_raised() {
                 shrunk = target.shrink(&absolute(&input)?)?;
             }
             let Some(text) = shrunk else { continue };

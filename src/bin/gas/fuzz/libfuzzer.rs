@@ -1,14 +1,14 @@
 //! Runs a built libFuzzer target, and parses its log.
 
 use gas_harness::fuzz::{INPUTS_VARIABLE, SCENARIO_VARIABLE};
+use gas_harness::run::Interrupt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ffi::OsString, fs, io, num::NonZeroU32, thread, time::Duration};
 use tempfile::{NamedTempFile, TempDir};
 
-/// Most cases take milliseconds. A rare one takes two minutes, as the oracle replays costly requests for each view.
-const HANG: &str = "-timeout=600";
+/// The work of a case is limited, so that one which takes this long is a hang.
+const HANG: &str = "-timeout=30";
 /// The timeout is longer for shrinking, which plays thousands of cases within one input.
 const SHRINKING_HANG: &str = "-timeout=900";
 /// The input length limit is more than the largest case uses.
@@ -40,7 +40,7 @@ impl Target {
         &self,
         (time, seed): (Duration, NonZeroU32),
         failures: &Path,
-        stop: &AtomicBool,
+        stop: &Interrupt,
         poll: impl FnMut() -> io::Result<()>,
     ) -> io::Result<Ended> {
         let mut command = self.command(failures);
@@ -57,17 +57,17 @@ impl Target {
         let scenario = scratch.path().join("shrunk.gas");
         let mut command = self.command(scratch.path());
         command.env(SCENARIO_VARIABLE, &scenario).arg(SHRINKING_HANG).arg(input);
-        self.run(&mut command, &AtomicBool::new(false), || Ok(()))?;
+        self.run(&mut command, &Interrupt::default(), || Ok(()))?;
         Ok(fs::read_to_string(scenario).ok())
     }
 
     /// Removes corpus inputs that add no coverage. A file not named by a hash was added by hand, and stays.
-    pub fn minimize(&self, stop: &AtomicBool) -> io::Result<()> {
+    pub fn minimize(&self, stop: &Interrupt) -> io::Result<()> {
         let (scratch, needed) = (TempDir::new()?, TempDir::new()?);
         let before = files_in(&self.grown)?;
         let mut command = self.command(scratch.path());
         command.args(["-merge=1", HANG, LENGTH]).arg(needed.path()).arg(&self.grown);
-        let is_whole = self.run(&mut command, stop, || Ok(()))?.is_clean && !stop.load(Ordering::Relaxed);
+        let is_whole = self.run(&mut command, stop, || Ok(()))?.is_clean && !stop.is_raised();
         if !is_whole || files_in(needed.path())?.is_empty() {
             return Ok(());
         }
@@ -91,7 +91,7 @@ impl Target {
     fn run(
         &self,
         command: &mut Command,
-        stop: &AtomicBool,
+        stop: &Interrupt,
         mut poll: impl FnMut() -> io::Result<()>,
     ) -> io::Result<Ended> {
         let log = NamedTempFile::new()?;
@@ -101,7 +101,7 @@ impl Target {
         while child.try_wait()?.is_none() {
             polled = polled.and_then(|()| poll());
             // The kill comes after a pause, so that a child that also got Ctrl-C can print its statistics.
-            let is_over = polled.is_err() || stop.load(Ordering::Relaxed);
+            let is_over = polled.is_err() || stop.is_raised();
             thread::sleep(POLL);
             if is_over {
                 child.kill()?;

@@ -5,15 +5,15 @@ mod findings;
 mod libfuzzer;
 mod package;
 
-use crate::output::{Failure, JunitCase, Output, Verdict, junit};
-use crate::search::{parse_time, progress_bar, stop_on_interrupt};
+use crate::junit::{JunitCase, junit};
+use crate::output::{Failure, Output, Verdict};
+use crate::search::{interrupt_on_signal, parse_time, progress_bar};
 use campaign::{Campaign, TargetStatistics};
 use findings::{Findings, Found};
-use gas_harness::check::{Shard, counted};
+use gas_harness::check::{Shard, Shortfall, counted};
 use gas_harness::run::write_whole;
 use package::Package;
 use serde_json::{Value, json};
-use std::sync::atomic::Ordering;
 use std::{fs, num::NonZeroUsize, path::PathBuf, thread, time::Duration};
 
 #[derive(clap::Args)]
@@ -42,6 +42,9 @@ pub struct Args {
     /// Where findings are saved
     #[arg(long, value_name = "DIR", default_value = "gas-findings")]
     out: PathBuf,
+    /// cargo-fuzz's sanitizer [default: none; address with MSVC, which cannot link without one and needs nightly Rust]
+    #[arg(long, short, value_name = "NAME")]
+    sanitizer: Option<String>,
     /// Also write a JUnit report
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -56,8 +59,8 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         let cannot = |cause| Failure::new(format!("cannot write in {}: {cause}", directory.display()));
         fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory)).map_err(cannot)?;
     }
-    let targets = package.build(&names, &corpus)?;
-    let (stop, bar) = (stop_on_interrupt(), progress_bar());
+    let targets = package.build(&names, &corpus, args.sanitizer.as_deref())?;
+    let (stop, bar) = (interrupt_on_signal(output), progress_bar());
     let tell = |text: String| bar.suspend(|| output.note(text));
     let findings = Findings::new(&args.out, &stop, &tell);
     let campaign = Campaign {
@@ -71,11 +74,11 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     };
     let targets_run = campaign.run();
     bar.finish_and_clear();
-    let summary = Summary { targets_run, found: findings.into_found(), interrupted: stop.load(Ordering::Relaxed) };
+    let summary = Summary { targets_run, found: findings.into_found(), interrupted: stop.is_raised() };
     // `remove_dir` removes the findings directory only if it is empty.
     let _ = fs::remove_dir(&args.out);
     if output.json {
-        output.print_json(&summary.json());
+        output.set_document(summary.json());
     } else {
         output.print(summary.text());
     }
@@ -86,7 +89,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     if summary.targets_run.iter().any(|statistics| statistics.error.is_some()) {
         return Err(Failure::already_told());
     }
-    Ok(if summary.found.is_empty() { Verdict::Holds } else { Verdict::Fails })
+    Verdict::of_search(!summary.found.is_empty(), summary.interrupted.then_some(Shortfall::Interrupted))
 }
 
 struct Summary {
@@ -125,8 +128,9 @@ impl Summary {
             let (input, file) = (it.input.to_string_lossy(), it.scenario.as_ref().map(|path| path.to_string_lossy()));
             json!({ "name": it.name, "target": it.target, "input": input, "file": file, "text": it.text })
         });
+        let has_error = self.targets_run.iter().any(|statistics| statistics.error.is_some());
         json!({
-            "passed": self.found.is_empty() && self.targets_run.iter().all(|statistics| statistics.error.is_none()),
+            "passed": self.found.is_empty() && !has_error && !self.interrupted,
             "targets": Value::from_iter(targets),
             "findings": Value::from_iter(findings),
             "interrupted": self.interrupted,
@@ -136,10 +140,11 @@ impl Summary {
     fn cases(&self) -> Vec<JunitCase> {
         let case = |statistics: &TargetStatistics| {
             let found: String = self.found_by(statistics).map(Found::to_string).collect();
+            let (found_nothing, interrupted) = (found.is_empty(), self.interrupted.then_some(Shortfall::Interrupted));
             JunitCase {
                 name: statistics.target.clone(),
                 failure: (!found.is_empty()).then_some(found),
-                error: statistics.error.clone(),
+                error: statistics.error.clone().or(interrupted.filter(|_| found_nothing).map(|it| it.to_string())),
             }
         };
         self.targets_run.iter().map(case).collect()

@@ -51,16 +51,18 @@ impl Package {
     }
 
     /// Builds once. The binaries are then run without Cargo, so that editing the source does not disturb a long run.
-    pub fn build(&self, names: &[String], corpus: &Path) -> Result<Vec<Target>, Failure> {
+    pub fn build(&self, names: &[String], corpus: &Path, sanitizer: Option<&str>) -> Result<Vec<Target>, Failure> {
         if !cargo(&["fuzz", "--version"]).output().is_ok_and(|output| output.status.success()) {
             return Err(Failure::new("gas fuzz needs cargo-fuzz: run `cargo install cargo-fuzz --locked`"));
         }
         let version = ask(&mut cargo(&["-vV"]))?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: "));
         let host = host.ok_or_else(|| Failure::new("`cargo -vV` names no host"))?;
+        // The harness has no unsafe code to sanitize, but with MSVC libFuzzer links only against a sanitizer's runtime.
+        let sanitizer = sanitizer.unwrap_or(if host.ends_with("-msvc") { "address" } else { "none" });
         let builds = if names == self.names { vec![None] } else { names.iter().map(Some).collect() };
         for name in builds {
-            let mut build = cargo(&["fuzz", "build", "-s", "none", "--target", host, "--fuzz-dir"]);
+            let mut build = cargo(&["fuzz", "build", "-s", sanitizer, "--target", host, "--fuzz-dir"]);
             if !build.arg(&self.directory).args(name).stdout(io::stderr()).status()?.success() {
                 return Err(Failure::new("the fuzz targets do not build"));
             }

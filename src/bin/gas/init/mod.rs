@@ -51,7 +51,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     output.note(source.warning.as_deref().unwrap_or_default());
     let written = files.iter().map(|(path, _)| path.display().to_string());
     if output.json {
-        output.print_json(&json!({ "files": Value::from_iter(written) }));
+        output.set_document(json!({ "files": Value::from_iter(written) }));
     } else {
         written.for_each(|path| output.print(format_args!("wrote {path}\n")));
         output
