@@ -24,10 +24,10 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: cargo install cargo-fuzz --locked
       - name: Restore the corpus
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: fuzz/grown
           key: corpus-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -41,13 +41,13 @@ jobs:
         run: cargo run --release --locked -- fuzz --time "$TIME" --shard "$SHARD" --seed "$GITHUB_RUN_NUMBER"
       - name: Keep the corpus
         if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: fuzz/grown
           key: corpus-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
       - name: Upload the findings
         if: ${{ always() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: findings-${{ matrix.shard }}
           path: gas-findings

@@ -3,8 +3,8 @@
 use super::{RuleIndex, tag_matches};
 use gas_schema::visit::{self, DefinitionKind, Part, QuerySubject};
 use gas_schema::{
-    Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Name, Query, Selector, Statement, Tag, Term,
-    Wait,
+    Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Function, Name, Operator, Query, Selector,
+    Statement, Tag, Term, Wait,
 };
 
 /// One tag that a query or a listener asks about.
@@ -45,6 +45,8 @@ pub(crate) struct Mentions {
     pub uses: Vec<Name>,
     pub numbers: Vec<f32>,
     pub montages: Vec<Name>,
+    /// The text of each division, root and power that may not be finite, and of each `activate`, which may loop.
+    pub hazards: Vec<String>,
 }
 
 /// The mentions of every rule.
@@ -153,6 +155,7 @@ impl<'a> MentionCollector<'a> {
                 Action::Event(tag, ..) => self.found.sends.push(tag.clone()),
                 Action::Wait(_, waits) => self.waits(waits),
                 Action::Native(name) => self.native(name),
+                Action::Activate(ability) => self.found.hazards.push(ability.to_string()),
                 _ => {}
             }
             statement.formulas().into_iter().for_each(|formula| self.formula(formula));
@@ -202,6 +205,10 @@ impl<'a> MentionCollector<'a> {
                 }
             }
             Term::Native(name) => self.native(name),
+            Term::Binary(Operator::Divide, _, divisor) if !matches!(divisor.term, Term::Number(_)) => {
+                self.found.hazards.push(divisor.to_string())
+            }
+            Term::Call(Function::Sqrt | Function::Pow, _) => self.found.hazards.push(formula.to_string()),
             Term::Has(_, query) => collect_tag_tests(query, &mut self.found.actor_tests),
             Term::SpecHas(query) => collect_tag_tests(query, &mut self.found.spec_tests),
             Term::Count(_, tag) => self.found.actor_tests.push(TagTest { tag: tag.clone(), exact: false }),

@@ -30,8 +30,8 @@ fn a_saved_finding_fails_until_the_rules_are_mended() {
 fn findings_whose_names_make_the_same_file_name_are_both_kept() {
     let directory = folder(&[("r.toml", "[attributes.A]\nX = 1\n[invariants]\nsmall = 'X < 1'\nSmall = 'X < 0'")]);
     directory.gas(&["check", "r.toml", "--cases", "5"], 1);
-    assert!(directory.read("gas-findings/r-invariant-Small.gas").contains("(Small)"));
-    assert!(directory.read("gas-findings/r-invariant-small-2.gas").contains("(small)"));
+    assert!(directory.read("gas-findings/r-invariant-small.gas").contains("(small)"));
+    assert!(directory.read("gas-findings/r-invariant-Small-2.gas").contains("(Small)"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::fs;
 
 fn case(name: &str) -> String {
-    fs::read_to_string(format!("tests/cases/runs/{name}")).unwrap()
+    fs::read_to_string(format!("tests/check/runs/{name}")).unwrap()
 }
 
 fn overheal() -> String {
@@ -135,7 +135,7 @@ fn json_is_one_document_whatever_goes_wrong() {
 
 #[test]
 fn the_deepest_hooks_play_from_a_thread_with_a_small_stack() {
-    let play = || gas_harness::testing::Suite::new().assert_scenarios("tests/cases/runs/deep-hook.gas");
+    let play = || gas_harness::testing::Suite::new().assert_scenarios("tests/check/runs/deep-hook.gas");
     std::thread::Builder::new().stack_size(256 << 10).spawn(play).unwrap().join().unwrap();
 }
 

@@ -143,11 +143,7 @@ impl Chooser {
             applied_by_rules: allowed::applied_by_rules(rules, &mentioned),
             callers: allowed::distinct(mentioned.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
-            related: if mode.scope == StepScope::Host {
-                related::of_each_invariant(rules, &mentioned)
-            } else {
-                Vec::new()
-            },
+            related: if mode.scope == StepScope::Host { related::of_each_risk(rules, &mentioned) } else { Vec::new() },
             has_side_effects: executed.chain([&mentioned.attributes]).any(|it| it.applies.len() + it.sends.len() > 0),
             rules: index,
         }

@@ -1,11 +1,14 @@
 //! Finds the rules related to an invariant or another rule, since random choice among hundreds seldom combines them.
 
 use crate::index::{Mentions, RuleMentions};
-use gas_schema::{AttributeName, Name, RuleSet, Tag};
+use gas_schema::{Archetype, AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
 
-/// The names of effects, abilities, ability sets, attributes and tags.
+/// The names of effects, abilities, ability sets, archetypes, attributes and tags.
 pub(super) type RelatedNames = BTreeSet<String>;
+
+/// With more groups than this, each would get too few cases to matter.
+const MOST_HAZARDS: usize = 32;
 
 /// An effect or an ability: its name, the tags that it grants, and what it mentions.
 type Rule<'a> = (&'a Name, &'a [Tag], &'a Mentions);
@@ -16,9 +19,14 @@ fn effects_and_abilities<'a>(rules: &'a RuleSet, mentioned: &'a RuleMentions) ->
     effects.chain(abilities).collect()
 }
 
-pub(super) fn of_each_invariant(rules: &RuleSet, mentioned: &RuleMentions) -> Vec<RelatedNames> {
-    let all = effects_and_abilities(rules, mentioned);
-    mentioned.invariants.iter().map(|invariant| with_appliers(rules, &all, inputs_of(invariant, &all))).collect()
+/// A group for each invariant, and one for the first rule with each distinct hazard.
+pub(super) fn of_each_risk(rules: &RuleSet, mentioned: &RuleMentions) -> Vec<RelatedNames> {
+    let (all, mut seen) = (effects_and_abilities(rules, mentioned), BTreeSet::new());
+    let hazardous = all.iter().filter(|(.., rule)| rule.hazards.iter().filter(|it| seen.insert(*it)).count() > 0);
+    let of_hazard = |(name, _, rule): &Rule<'_>| inputs_of(rule, &all).into_iter().chain([name.to_string()]).collect();
+    let groups = mentioned.invariants.iter().map(|invariant| inputs_of(invariant, &all));
+    let groups = groups.chain(hazardous.take(MOST_HAZARDS).map(of_hazard));
+    groups.map(|group| with_appliers(rules, &all, group)).collect()
 }
 
 /// Collects the names related to this effect, ability, execution, formula, curve or attribute.
@@ -57,5 +65,13 @@ fn with_appliers(rules: &RuleSet, all: &[Rule<'_>], mut related: RelatedNames) -
             related.insert(set.name.to_string());
         }
     }
+    // An archetype counts only if the group tells it from the others.
+    let has_set = |archetype: &&Archetype| {
+        archetype.ability_sets.iter().any(|set| {
+            related.contains(set.as_str()) && !rules.archetypes.iter().all(|other| other.ability_sets.contains(set))
+        })
+    };
+    let archetypes: Vec<_> = rules.archetypes.iter().filter(has_set).map(|it| it.name.to_string()).collect();
+    related.extend(archetypes);
     related
 }
