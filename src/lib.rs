@@ -26,6 +26,8 @@ pub use gas_core;
 #[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
+pub mod describe;
+#[doc(hidden)]
 pub mod diff;
 #[doc(hidden)]
 pub mod engines;

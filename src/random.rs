@@ -1,5 +1,7 @@
 //! Seeded choices that belong to the harness, and never touch an actor's stream.
 
+use std::hash::{Hash, Hasher};
+
 const INCREMENT: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Output number `index` of SplitMix64 started from `seed`, which also serves to hash two numbers.
@@ -12,7 +14,11 @@ pub(crate) fn mix(seed: u64, index: u64) -> u64 {
 
 /// Hashes text onto `seed` with FNV-1a.
 pub(crate) fn hash_text(seed: u64, text: &str) -> u64 {
-    text.bytes().fold(seed, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    hash_bytes(seed, text.as_bytes())
+}
+
+fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(seed, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// SplitMix64, started from a few numbers that say what the choice is for.
@@ -37,5 +43,28 @@ impl SplitMix {
 
     pub fn chance(&mut self, chance: f32) -> bool {
         ((self.next() >> 40) as f32) < chance * 16_777_216.0
+    }
+}
+
+/// Hashes a key for a table that lives within one search. The result is the same on every platform.
+pub(crate) fn hash_of(key: impl Hash) -> u64 {
+    let mut hasher = MixingHasher(0);
+    key.hash(&mut hasher);
+    hasher.0
+}
+
+struct MixingHasher(u64);
+
+impl Hasher for MixingHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = mix(hash_bytes(self.0, bytes), 0);
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.0 = mix(self.0, number as u64);
     }
 }

@@ -1,6 +1,7 @@
 //! Where to look for a finding's cause, and how it is usually mended.
 
 use super::Found;
+use crate::flaws::suspects::is_suspect;
 use gas_schema::{FindingKind, Name, Span};
 
 impl Found {
@@ -29,6 +30,7 @@ impl Found {
                 let mut spans = [attribute(), effect(), ability(), execution].into_iter().flatten();
                 spans.next().filter(|_| spans.next().is_none())
             }
+            kind if is_suspect(kind) => effect().or_else(ability),
             _ => None,
         }
     }
@@ -51,6 +53,35 @@ impl Found {
             FindingKind::Divergence | FindingKind::Desync => {
                 "This is a fault of the engine, not of the rules. Please report it with the saved scenario."
             }
+            FindingKind::Leftover => {
+                "Make the bonus a lasting modifier of the effect itself, or tie it to a tag with `remove_when`."
+            }
+            FindingKind::FreeGain => {
+                "Take back on removal what is given, keep a price from passing 0, or read `snapshot(base(X))`."
+            }
+            FindingKind::Reversed => {
+                "Keep the amount from passing 0 with `max(0, ...)`, bound what reduces it, or use `compound`."
+            }
+            FindingKind::MoreIsLess => {
+                "Refuse the weaker one with `condition`, or change `duration` or `period` in `stacking`."
+            }
+            FindingKind::OrderMatters => {
+                "Read `snapshot(base(X))` or a live value, or use `multiply`, in place of a snapshot of the total."
+            }
+            FindingKind::Unpaid => {
+                "Put `commit` before the ability acts, and keep its cooldown above 0 and out of reach of `remove`."
+            }
+            FindingKind::WastedCost => {
+                "Test it in `condition` or `require`, so that the ability is refused before it pays."
+            }
+            FindingKind::EndlessControl => {
+                "Keep the cooldown longer than the control, or follow the control with an `immunity`."
+            }
+            FindingKind::DeathRepeats => {
+                "Test that the value was above 0 before the hit, or `require` that the actor is not dead yet."
+            }
+            FindingKind::DeathUndone => "Refuse heals on the dead with `require`, `remove_when` or `pre_execute`.",
+            FindingKind::EndlessChain => "Tag the reaction's effect, and do not react to a spec that has the tag.",
             _ => return None,
         })
     }

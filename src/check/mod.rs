@@ -29,6 +29,7 @@ mod results;
 mod save;
 mod shorten;
 mod shortfall;
+mod suspects;
 mod user_rules;
 
 pub use crate::explore::search::{SearchPlan, Shard, ShardError};
@@ -36,7 +37,7 @@ pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
 pub use report::{Found, Notice, Progress, Report, counted};
 pub use save::FindingsFolder;
-pub(crate) use save::steps_text;
+pub(crate) use save::{shell_word, steps_text};
 pub(crate) use shorten::rename_in_order;
 pub use shortfall::Shortfall;
 
@@ -60,6 +61,8 @@ pub struct Check {
     pub options: Options,
     /// Whether it stops after the first case that finds something.
     pub fail_fast: bool,
+    /// Whether suspects fail it, even without `[check] deny`.
+    pub deny: bool,
 }
 
 impl Check {
@@ -74,7 +77,7 @@ impl Check {
     }
 
     fn of(subject: Subject, options: Options) -> Self {
-        Self { subject, plan: SearchPlan::default(), options, fail_fast: false }
+        Self { subject, plan: SearchPlan::default(), options, fail_fast: false, deny: false }
     }
 
     pub fn cases(self, cases: u64) -> Self {

@@ -1,11 +1,14 @@
 //! The result of `gas check`, and its text and JSON forms.
 
 use super::{NetSummary, Shortfall, Unreached, save::shell_word};
-use crate::flaws::Finding;
+use crate::flaws::{Finding, is_engine_fault, suspects::is_suspect};
 use gas_schema::{Scenario, Sources};
 use serde_json::{Value, json};
 use std::fmt::{self, Write};
 use std::{path::PathBuf, time::Duration};
+
+/// Says what a clean result means, so that it promises no more than it should.
+const LOOKED_FOR: &str = "Looked for broken invariants, built-in findings and suspects. It cannot tell whether a number or a condition is the\none you meant: `gas describe` lists what each rule does.";
 
 /// What a search tells its caller as it goes.
 pub enum Notice<'a> {
@@ -51,7 +54,7 @@ impl Found {
     }
 
     fn write(&self, f: &mut impl Write, sources: &Sources) -> fmt::Result {
-        writeln!(f, "{}", self.finding)?;
+        writeln!(f, "{}{}", if is_suspect(self.finding.kind) { "suspect: " } else { "" }, self.finding)?;
         self.place(sources).iter().try_for_each(|place| writeln!(f, "  --> {place}"))?;
         writeln!(f)?;
         self.text().lines().try_for_each(|line| writeln!(f, "{}", format!("    {line}").trim_end()))
@@ -71,6 +74,10 @@ impl fmt::Display for Found {
 pub struct Report {
     /// The distinct findings, by kind and then by rule.
     pub findings: Vec<Found>,
+    /// One suspect for each cause, by kind.
+    pub suspects: Vec<Found>,
+    /// Whether suspects fail the check.
+    pub denies_suspects: bool,
     /// What no case reached; `None` for generated rules.
     pub unreached: Option<Unreached>,
     pub cases: u64,
@@ -87,7 +94,17 @@ pub struct Report {
 
 impl Report {
     pub fn holds(&self) -> bool {
-        self.findings.is_empty() && self.shortfall.is_none()
+        self.failures().next().is_none() && self.shortfall.is_none()
+    }
+
+    /// The findings and then the suspects.
+    pub fn all(&self) -> impl Iterator<Item = &Found> {
+        self.findings.iter().chain(&self.suspects)
+    }
+
+    /// The findings, and the suspects if they are denied.
+    pub fn failures(&self) -> impl Iterator<Item = &Found> {
+        self.findings.iter().chain(self.suspects.iter().filter(|_| self.denies_suspects))
     }
 
     /// The speed of the search, over all threads.
@@ -95,7 +112,7 @@ impl Report {
         (u128::from(self.steps) * 1_000_000 / self.searching.as_micros().max(1)) as u64
     }
 
-    /// The text that `gas check` prints. `sources` locates rules, and `saved` has each finding's file.
+    /// The text that `gas check` prints. `sources` locates rules, and `saved` has a file for each of `all`.
     pub fn to_text(&self, sources: &Sources, saved: &[PathBuf]) -> String {
         let mut text = String::new();
         let _ = self.write(&mut text, sources, saved);
@@ -104,7 +121,7 @@ impl Report {
 
     /// What `gas check --json` prints, with the arguments of [`to_text`](Self::to_text).
     pub fn to_json(&self, sources: &Sources, saved: &[PathBuf]) -> Value {
-        let findings = self.findings.iter().enumerate().map(|(place, found)| {
+        let mut all = self.all().enumerate().map(|(place, found)| {
             json!({
                 "kind": found.finding.kind.to_string(),
                 "rule": found.finding.rule,
@@ -130,7 +147,8 @@ impl Report {
         });
         json!({
             "passed": self.holds(),
-            "findings": findings.collect::<Value>(),
+            "findings": all.by_ref().take(self.findings.len()).collect::<Value>(),
+        "suspects": all.collect::<Value>(),
             "unreached": unreached,
             "clients": self.net_json(),
             "cases": self.cases,
@@ -158,12 +176,16 @@ impl Report {
     }
 
     fn write(&self, f: &mut impl Write, sources: &Sources, saved: &[PathBuf]) -> fmt::Result {
-        for (place, found) in self.findings.iter().enumerate() {
+        for (place, found) in self.all().enumerate() {
             found.write(f, sources)?;
             writeln!(f)?;
             let advice = found.advice().map(|advice| format!("  {advice}\n"));
             let replay = saved.get(place).map(|path| format!("  Replay: gas run {} --trace\n", shell_word(path)));
-            let notes: String = advice.into_iter().chain(replay).collect();
+            let allow = (!is_engine_fault(&found.finding)).then(|| {
+                let entry = Value::from(format!("{} ({})", found.finding.kind, found.finding.rule));
+                format!("  If it is meant, add to [check]: allow = [{entry}]\n")
+            });
+            let notes: String = advice.into_iter().chain(replay).chain(allow).collect();
             if !notes.is_empty() {
                 writeln!(f, "{notes}")?;
             }
@@ -180,10 +202,17 @@ impl Report {
             Some(unreached) => write_unreached(f, unreached, sources)?,
             None => {}
         }
-        let found = match self.findings.len() {
+        let mut found = match self.findings.len() {
             0 => "No findings".into(),
             count => counted(count as u64, "finding"),
         };
+        if self.unreached.is_some() {
+            writeln!(f, "{LOOKED_FOR}")?;
+            found += &match self.suspects.len() {
+                0 => " and no suspects".into(),
+                count => format!(" and {}", counted(count as u64, "suspect")),
+            };
+        }
         let (cases, steps) = (counted(self.cases, "case"), counted(self.steps, "step"));
         let (seconds, speed) = (self.elapsed.as_secs_f64(), self.steps_per_second());
         let end = if self.shortfall == Some(Shortfall::Interrupted) { " Interrupted." } else { "" };

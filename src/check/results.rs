@@ -56,6 +56,7 @@ pub(super) struct SearchResults<'a> {
     progress: Progress,
     net: NetSummary,
     occurrences: Vec<Occurrences>,
+    suspects: Vec<Found>,
     started: Instant,
     watch: &'a mut dyn FnMut(Notice<'_>),
 }
@@ -65,8 +66,13 @@ impl<'a> SearchResults<'a> {
         let plan = &check.plan;
         let planned = (plan.most_cases() < u64::MAX).then(|| plan.shard.share(plan.most_cases()));
         let progress = Progress { cases: 0, planned, steps: 0, findings: 0 };
-        let (net, occurrences) = Default::default();
-        Self { check, progress, net, occurrences, started: Instant::now(), watch }
+        let (net, occurrences, suspects) = Default::default();
+        Self { check, progress, net, occurrences, suspects, started: Instant::now(), watch }
+    }
+
+    pub fn add_suspect(&mut self, found: Found) {
+        (self.watch)(Notice::Found(&found));
+        self.suspects.push(found);
     }
 
     /// `scenario` gives the case cut to a number of lines.
@@ -133,7 +139,20 @@ impl<'a> SearchResults<'a> {
             () => is_vacuous.then_some(Shortfall::NothingToCheck),
         };
         let elapsed = plan.started.elapsed();
-        Report { findings: shrunk, unreached, cases, steps, elapsed, searching, shortfall, net: self.net }
+        let denies_suspects =
+            self.check.deny || matches!(subject, Subject::Own(rules) if rules.check.deny == Some(true));
+        Report {
+            findings: shrunk,
+            suspects: self.suspects,
+            denies_suspects,
+            unreached,
+            cases,
+            steps,
+            elapsed,
+            searching,
+            shortfall,
+            net: self.net,
+        }
     }
 }
 

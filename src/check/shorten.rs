@@ -43,6 +43,7 @@ pub(super) fn shorten(
         return (shrink_finding(case, finding, &options, Reach::StepsAndRules), true);
     };
     if !is_engine_fault(finding) {
+        options.keeps_to_host = true;
         let quick = quick(&options);
         options = if raised(case, &quick).is_some() { quick } else { options };
     } else if raised(case, &options).is_none() && !options.deadline.has_passed() {

@@ -1,13 +1,17 @@
 //! The search on a game's own rules, where cases build on earlier ones.
 
 use super::results::{CaseResult, SearchResults};
-use super::{Check, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin};
+use super::{Check, Found, Report, branches::ProbedRules, reach::Reached, shorten::RulesOrigin, suspects};
+use crate::compare::Scrutiny;
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
 use crate::explore::search::{CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, ValueBands};
+use crate::flaws::is_allowed;
 use crate::random::mix;
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
+use crate::with_large_stack;
 use gas_schema::{FindingKind, Happening, Line, Outcome, RuleSet, Scenario, Step};
-use std::{ops::ControlFlow, sync::Arc};
+use std::sync::{Arc, mpsc};
+use std::{ops::ControlFlow, thread};
 
 /// The laws are about the engine and not the rules, so only one case in this many tries them.
 const LAW_RARITY: u64 = 16;
@@ -25,6 +29,8 @@ struct UserRulesSearch<'a> {
     results: SearchResults<'a>,
     corpus: Corpus,
     reached: Reached,
+    /// What the survey finds meanwhile, so that each suspect is saved at once.
+    suspects: mpsc::Receiver<Found>,
 }
 
 impl Driver for UserRulesSearch<'_> {
@@ -45,10 +51,11 @@ impl Driver for UserRulesSearch<'_> {
     }
 
     fn take(&mut self, (mut result, played, reached): Self::Done) -> ControlFlow<()> {
+        self.suspects.try_iter().for_each(|found| self.results.add_suspect(found));
         self.corpus.learn(&played);
         self.reached.add(reached);
         self.spare_work += (self.steps.max(DEFAULT_STEPS as u64) * AVERAGE_WORK) as i64 - result.work as i64;
-        result.findings.retain(|finding| !self.rules.check.allow.contains(&finding.kind));
+        result.findings.retain(|finding| !is_allowed(&self.rules.check, finding.kind, &finding.rule));
         self.has_runaway |= result.findings.iter().any(|finding| finding.kind == FindingKind::Runaway);
         self.results.add(result, |length| Scenario {
             rules: self.rules.clone(),
@@ -63,10 +70,15 @@ struct CoveredPlayer<'a> {
     player: Player,
     coverage: CaseCoverage<'a>,
     reached: Reached,
+    /// How many of the lines to come repeat an earlier case exactly.
+    repeated_lines: usize,
 }
 
 impl Playable for CoveredPlayer<'_> {
     fn play(&mut self, step: &Step) -> Played {
+        self.player.host.engines.scrutiny =
+            if self.repeated_lines > 0 { Scrutiny::Outcomes } else { Scrutiny::OutcomesAndStates };
+        self.repeated_lines = self.repeated_lines.saturating_sub(1);
         let played = Playable::play(&mut self.player, step);
         self.reached.see(step, self.player.outcomes());
         // What follows a runaway comes from the work that was dropped, and not from the rules.
@@ -119,6 +131,7 @@ impl Worker {
             player: prepared.player(seed),
             coverage: CaseCoverage::new(bands),
             reached: Reached::default(),
+            repeated_lines: case_plan.start.as_ref().filter(|it| !it.is_thinned).map_or(0, |it| it.steps().len()),
         };
         player.player.allow_work(work);
         let lines = case_plan.play(run_seed, &self.chooser, &mut player);
@@ -163,7 +176,9 @@ pub(super) fn check<'a>(
     }
     let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
     let (corpus, reached) = (Corpus::new(check.plan.seed, check.plan.steps), Reached::default());
+    let (sender, suspects) = mpsc::channel();
     let mut search = UserRulesSearch {
+        suspects,
         rules,
         steps: check.plan.steps as u64,
         has_runaway: false,
@@ -172,11 +187,26 @@ pub(super) fn check<'a>(
         corpus,
         reached,
     };
-    check.plan.run(&mut search, || {
-        let user_rules = (check.plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
-        let worker = user_rules.unwrap_or_else(|| shared.clone());
-        move |job| worker.play(check.plan.seed, bands, job)
-    });
+    let search_for_findings = |search: &mut UserRulesSearch<'_>| {
+        check.plan.run(search, || {
+            let user_rules = (check.plan.jobs > 1).then(|| Worker::new(check, &unshared(rules)?).ok()).flatten();
+            let worker = user_rules.unwrap_or_else(|| shared.clone());
+            move |job| worker.play(check.plan.seed, bands, job)
+        });
+    };
+    // The survey of small rules uses one thread, so with several it runs beside the search.
+    let find_suspects =
+        move || suspects::find(rules, &check.plan).into_iter().for_each(|found| drop(sender.send(found)));
+    if check.plan.jobs == 1 {
+        find_suspects();
+        search_for_findings(&mut search);
+    } else {
+        thread::scope(|scope| {
+            scope.spawn(|| with_large_stack(find_suspects));
+            search_for_findings(&mut search);
+        });
+    }
+    search.suspects.try_iter().for_each(|found| search.results.add_suspect(found));
     let probed = ProbedRules::new(rules);
     let unreached = search.reached.rest(rules, probed.branches);
     Ok(search.results.finish(RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))

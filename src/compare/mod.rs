@@ -24,6 +24,15 @@ pub(crate) struct Comparison {
     untraced: Vec<Box<dyn Engine>>,
     now: Micros,
     state: LazyState,
+    pub scrutiny: Scrutiny,
+}
+
+/// What is compared after each step.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scrutiny {
+    OutcomesAndStates,
+    /// Enough for steps whose states an earlier case has compared, since both engines are deterministic.
+    Outcomes,
 }
 
 /// What one step gave on each engine that traces.
@@ -59,7 +68,8 @@ impl Comparison {
             }
             if reference.tracing().is_some() { &mut traced } else { &mut untraced }.push(reference);
         }
-        Self { lead: subject, traced, untraced, now: Micros(0), state: LazyState::default() }
+        let scrutiny = Scrutiny::OutcomesAndStates;
+        Self { lead: subject, traced, untraced, now: Micros(0), state: LazyState::default(), scrutiny }
     }
 
     pub fn lead(&self) -> &dyn Engine {
@@ -85,7 +95,7 @@ impl Comparison {
         let effects = outcome.trace.first().map_or(0, |first| self.state.known_effects(first.actor));
         self.state.touch_step(command, outcome, names);
         // A comparison must also see a change that the trace does not account for.
-        if !self.traced.is_empty() {
+        if !self.traced.is_empty() && self.scrutiny == Scrutiny::OutcomesAndStates {
             self.state.touch_every_actor();
         }
         (effects + outcome.trace.len()) as u64
@@ -173,7 +183,9 @@ impl Comparison {
                 let what = if lead.refusal == other.refusal { Disagreement::Trace } else { Disagreement::Result };
                 return Err(what.fault(differences.outcomes(Some(lead), Some(other))));
             }
-            self.compare_state(&**engine, rules, names).map_err(|detail| Disagreement::State.fault(detail))?;
+            if self.scrutiny == Scrutiny::OutcomesAndStates {
+                self.compare_state(&**engine, rules, names).map_err(|detail| Disagreement::State.fault(detail))?;
+            }
         }
         Ok(())
     }

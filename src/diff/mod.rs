@@ -12,20 +12,25 @@
 
 mod changes;
 mod facts;
-mod measures;
 mod old_and_new;
 mod report;
 mod search;
 
-pub use measures::{Measure, MeasureSummary};
 pub use report::{Difference, Report, Row};
 
 use crate::check::Shortfall;
+use crate::explore::measures::{MeasureSummary, summarize};
 use crate::explore::search::{DEFAULT_CASES, SearchPlan};
-use crate::run::PlayError;
+use crate::run::{Options, PlayError};
 use changes::{Change, Changes};
 use gas_schema::{RuleSet, Scenario};
 use search::DiffSearcher;
+
+/// One `measure` line of a scenario, under each set of rules.
+pub struct Measure {
+    pub old: MeasureSummary,
+    pub new: MeasureSummary,
+}
 
 /// What a diff tells its caller as it goes.
 pub enum Notice<'a> {
@@ -93,6 +98,8 @@ impl Diff {
     /// Plays a scenario's steps under both sets of rules, from its own seed and the next `seeds - 1`, and gives each
     /// `measure` line's figures, or `None` if the deadline passes. Its own rules and its `expect` lines are ignored.
     pub fn measure(&self, scenario: &Scenario, seeds: u64) -> Result<Option<Vec<Measure>>, PlayError> {
-        measures::take(self, scenario, seeds)
+        let side = |rules| summarize(rules, scenario, seeds, &self.plan, &Options::default());
+        let measures = side(&self.old)?.into_iter().zip(side(&self.new)?).map(|(old, new)| Measure { old, new });
+        Ok((!self.plan.deadline().has_passed()).then(|| measures.collect()))
     }
 }

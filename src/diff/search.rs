@@ -23,14 +23,9 @@ const EXTRA_CASES: u64 = 150;
 const MOST_WORK: u64 = 50_000;
 
 /// A diff plays on one engine with no laws or findings, since those belong to `gas check`.
-pub(super) fn options(deadline: Deadline) -> Options {
-    Options {
-        engines: Engines::Core,
-        laws: Laws::Off,
-        ignore: FindingKind::ALL.to_vec(),
-        deadline,
-        ..Options::default()
-    }
+fn options(deadline: Deadline) -> Options {
+    let ignore = FindingKind::ALL.to_vec();
+    Options { engines: Engines::Core, laws: Laws::Off, max_work: MOST_WORK, ignore, deadline, ..Options::default() }
 }
 
 /// Extracts the parts of the rules that only a client can observe.
@@ -63,7 +58,7 @@ pub(super) struct DiffSearcher<'a> {
 
 impl<'a> DiffSearcher<'a> {
     pub fn new(diff: &'a Diff) -> Result<Self, PlayError> {
-        let options = Options { max_work: MOST_WORK, ..options(diff.plan.last_deadline()) };
+        let options = options(diff.plan.last_deadline());
         let (mut choosers, mut vocabulary) = (Vec::new(), Vocabulary::default());
         // Clients join only if the rules differ for them, since otherwise they show nothing but message timing.
         let clients =

@@ -1,7 +1,7 @@
 //! The findings that a case can raise, and the list that collects them.
 
 use crate::panics::Panic;
-use gas_schema::FindingKind;
+use gas_schema::{CheckScope, FindingKind, Name};
 use std::fmt;
 
 /// A flaw in the rules or in an engine.
@@ -56,12 +56,20 @@ impl Fault {
 pub(crate) struct Findings {
     pub list: Vec<Finding>,
     pub line: usize,
+    /// The single findings that `[check] allow` names.
+    allowed: Vec<(FindingKind, Name)>,
 }
 
 impl Findings {
+    pub fn allowing(allowed: &[(FindingKind, Name)]) -> Self {
+        Self { allowed: allowed.to_vec(), ..Self::default() }
+    }
+
     /// `detail` is written only for a finding that is new, since a flaw that lasts is met again at every step.
     pub fn raise(&mut self, kind: FindingKind, rule: &str, detail: impl FnOnce() -> String) {
-        if !self.has(kind, rule) {
+        // An engine's fault ends its case, so a scenario that allowed one would pass with its later lines unplayed.
+        let is_allowed = !is_engine_kind(kind) && self.allowed.iter().any(|it| it.0 == kind && it.1.as_str() == rule);
+        if !is_allowed && !self.has(kind, rule) {
             self.list.push(Finding { kind, rule: rule.into(), line: self.line, detail: detail() });
         }
     }
@@ -77,7 +85,16 @@ impl Findings {
 
 /// Whether an engine is to blame, and not the rules.
 pub(crate) fn is_engine_fault(finding: &Finding) -> bool {
-    matches!(finding.kind, FindingKind::Divergence | FindingKind::Panic | FindingKind::Desync)
+    is_engine_kind(finding.kind)
+}
+
+fn is_engine_kind(kind: FindingKind) -> bool {
+    matches!(kind, FindingKind::Divergence | FindingKind::Panic | FindingKind::Desync)
+}
+
+/// Whether `[check] allow` names the finding, or its whole kind.
+pub(crate) fn is_allowed(check: &CheckScope, kind: FindingKind, rule: &str) -> bool {
+    check.allow.contains(&kind) || check.allow_one.iter().any(|it| it.0 == kind && it.1.as_str() == rule)
 }
 impl From<Panic> for Fault {
     fn from(Panic { place, message }: Panic) -> Self {

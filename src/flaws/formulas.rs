@@ -3,8 +3,8 @@
 use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, query_holds, tag_matches, tags_match};
 use gas_schema::{
     ActorNumber, ActorState, AttributeName, AttributeState, CueKind, Curve, EffectState, Entry, Formula, Function,
-    Happening, Interpolation, Micros, Name, Native, NativeBody, Operator, Probe, ReadId, Reads, Selector, State, Tag,
-    Term, Who,
+    Happening, Interpolation, Micros, Name, Native, NativeBody, Operator, Probe, Query, ReadId, Reads, Selector, State,
+    Tag, Term, Who,
 };
 use std::collections::BTreeMap;
 
@@ -13,6 +13,30 @@ use std::collections::BTreeMap;
 pub(crate) struct EventCounts {
     notified: BTreeMap<(ActorNumber, Name), u64>,
     cues: BTreeMap<(ActorNumber, CueKind, Tag), u64>,
+}
+
+/// Since when each actor has matched each query of a `held_for`.
+#[derive(Default)]
+pub(crate) struct HeldSince(Vec<(Query, BTreeMap<ActorNumber, Micros>)>);
+
+impl HeldSince {
+    pub fn new<'a>(queries: impl Iterator<Item = &'a Query>) -> Self {
+        Self(queries.map(|query| (query.clone(), BTreeMap::new())).collect())
+    }
+
+    pub fn note(&mut self, actor: &ActorState, now: Micros) {
+        for (query, since) in &mut self.0 {
+            if query_holds(query, actor) {
+                since.entry(actor.number).or_insert(now);
+            } else {
+                since.remove(&actor.number);
+            }
+        }
+    }
+
+    fn get(&self, actor: ActorNumber, query: &Query) -> Option<Micros> {
+        self.0.iter().find(|(own, _)| own == query)?.1.get(&actor).copied()
+    }
 }
 
 impl EventCounts {
@@ -51,8 +75,12 @@ pub(crate) struct Evaluator<'a> {
     pub state: &'a State,
     /// What `before` reads.
     pub before: Option<&'a State>,
-    /// In an invariant, whom bare names, `source` and `target` mean.
+    pub now: Micros,
+    pub held_since: Option<&'a HeldSince>,
+    /// Whom a bare name means. So do `source` and `target`, unless they are given.
     pub owner: Option<ActorNumber>,
+    pub source: Option<ActorNumber>,
+    pub target: Option<ActorNumber>,
     pub client: ClientFacts<'a>,
     /// The arguments of a native callback's read.
     pub variables: &'a [(&'a Name, f32)],
@@ -66,7 +94,11 @@ impl<'a> Evaluator<'a> {
             event_counts,
             state,
             before: None,
+            now: state.now,
+            held_since: None,
             owner: None,
+            source: None,
+            target: None,
             client: ClientFacts::default(),
             variables: &[],
         }
@@ -89,7 +121,11 @@ impl<'a> Evaluator<'a> {
                 self.variables.iter().find(|(bound, _)| *bound == name).map_or(0.0, |found| found.1)
             }
             Term::Read(read) => {
-                let actor = self.actor(read.who.as_ref().unwrap_or(&Who::Target));
+                let actor = read
+                    .who
+                    .as_ref()
+                    .map_or(self.owner, |who| self.number(who))
+                    .and_then(|it| actor_in(self.state, it));
                 let attribute = actor.and_then(|actor| attribute_of(actor, &read.attribute));
                 attribute.map_or(0.0, |attribute| if read.base { attribute.base } else { attribute.current })
             }
@@ -114,10 +150,15 @@ impl<'a> Evaluator<'a> {
                 self.selected(who, selector).map(|effect| u64::from(effect.count)).sum::<u64>() as f32
             }
             Term::Remaining(who, selector) => self.selected(who, selector).next().map_or(0.0, |oldest| {
-                oldest.expiry.map_or(-1.0, |expiry| seconds(Micros(expiry.0.saturating_sub(self.state.now.0))))
+                oldest.expiry.map_or(-1.0, |expiry| seconds(Micros(expiry.0.saturating_sub(self.now.0))))
             }),
             Term::Before(inner) => Self { state: self.before.unwrap_or(self.state), ..*self }.term(inner),
             Term::Probe(probe) => self.probe(probe),
+            Term::Running(who, ability) => running(self.actor(who), ability),
+            Term::HeldFor(who, query) => {
+                let since = self.held_since.zip(self.number(who)).and_then(|(held, actor)| held.get(actor, query));
+                since.map_or(0.0, |since| seconds(Micros(self.now.0 - since.0)))
+            }
             Term::Caller(_, default) => default.as_ref().map_or(0.0, |default| self.term(default)),
             // Loading refuses these: there is no spec or ability here to supply them.
             Term::Given(_) | Term::SpecHas(_) => 0.0,
@@ -171,10 +212,8 @@ impl<'a> Evaluator<'a> {
     fn probe(&self, probe: &Probe) -> f32 {
         let actor = |name| actor_in(self.state, self.names.number(name)?);
         match probe {
-            Probe::Now => seconds(self.state.now),
-            Probe::Running(name, ability) => {
-                actor(name).map_or(0, |actor| actor.running.iter().filter(|run| run.ability == *ability).count()) as f32
-            }
+            Probe::Now => seconds(self.now),
+            Probe::Running(name, ability) => running(actor(name), ability),
             Probe::Granted(name, ability) => {
                 let grants = actor(name).into_iter().flat_map(|actor| &actor.grants);
                 grants.filter(|grant| grant.ability == *ability).count() as f32
@@ -203,7 +242,8 @@ impl<'a> Evaluator<'a> {
 
     fn number(&self, who: &Who) -> Option<ActorNumber> {
         match who {
-            Who::Source | Who::Target => self.owner,
+            Who::Source => self.source.or(self.owner),
+            Who::Target => self.target.or(self.owner),
             Who::Actor(name) => self.names.number(name),
         }
     }
@@ -234,6 +274,10 @@ impl Reads for NativeReads<'_> {
         let variables: Vec<_> = template.parameters.iter().zip(arguments.iter().copied().map(finite)).collect();
         Evaluator { variables: &variables, ..self.scope }.value(&template.body)
     }
+}
+
+fn running(actor: Option<&ActorState>, ability: &Name) -> f32 {
+    actor.map_or(0, |actor| actor.running.iter().filter(|run| run.ability == *ability).count()) as f32
 }
 
 fn curve_at(curve: &Curve, x: f32) -> f32 {

@@ -3,7 +3,7 @@
 use super::{Evaluator, Findings, false_parts};
 use crate::index::{RuleIndex, actor_in, attribute_of, tag_matches};
 use crate::panics::guarded;
-use gas_schema::{ActorState, AttributeName, AttributeState, FindingKind, Formula, Name, Tag, Term};
+use gas_schema::{ActorState, AttributeName, AttributeState, FindingKind, Formula, Name, Probe, Query, Tag, Term};
 use std::cell::{Cell, OnceCell};
 use std::{fmt, sync::Arc};
 
@@ -134,6 +134,7 @@ pub(crate) struct FormulaInvariant {
     /// What it reads inside `before`, if it has one.
     pub reads_before: Option<Vec<AttributeName>>,
     pub inputs: InvariantInputs,
+    pub held_queries: Vec<Query>,
 }
 
 /// What can change an invariant's answer for an actor.
@@ -145,28 +146,35 @@ pub(crate) enum InvariantInputs {
     EarlierState,
     /// Any step can, since time passes.
     Clock,
+    /// So can the time between two steps.
+    Time,
 }
 
 impl FormulaInvariant {
     pub fn new(rules: &RuleIndex, name: &Name, formula: &Formula) -> Self {
-        let (mut reads_before, mut inputs) = (None, InvariantInputs::Actor);
+        let (mut reads_before, mut inputs, mut held_queries) = (None, InvariantInputs::Actor, Vec::new());
         rules.each_term(formula, &mut |term| match term {
             Term::Before(inner) => {
                 reads_before.get_or_insert_with(Vec::new).extend(attributes_read(rules, inner));
                 inputs = inputs.max(InvariantInputs::EarlierState);
             }
-            Term::Remaining(..) => inputs = InvariantInputs::Clock,
+            Term::Remaining(..) => inputs = inputs.max(InvariantInputs::Clock),
+            Term::Probe(Probe::Now) => inputs = InvariantInputs::Time,
+            Term::HeldFor(_, query) => {
+                inputs = InvariantInputs::Time;
+                held_queries.push(query.clone());
+            }
             _ => {}
         });
         let reads = attributes_read(rules, formula);
-        Self { name: name.clone(), formula: formula.clone(), reads, reads_before, inputs }
+        Self { name: name.clone(), formula: formula.clone(), reads, reads_before, inputs, held_queries }
     }
 
     pub fn judge(&self, scope: &Evaluator<'_>, actor: &ActorState, findings: &mut Findings) {
         if self.applies(scope, actor) && !scope.holds(&self.formula) {
             findings.raise(FindingKind::Invariant, self.name.as_str(), || {
                 let (who, parts) = (scope.names.display_name(actor.number), false_parts(scope, &self.formula));
-                format!("on {who} at {} s, {}", scope.state.now, parts.join("; "))
+                format!("on {who} at {} s, {}", scope.now, parts.join("; "))
             });
         }
     }

@@ -1,10 +1,12 @@
-//! What may be wrong in a user's rules: the built-in findings, and invariants.
+//! What may be wrong in a user's rules: the built-in findings, invariants and suspects.
 
 mod false_parts;
 mod finding;
 mod formulas;
+mod host_scope;
 mod invariant;
 mod lints;
+pub(crate) mod suspects;
 
 pub use finding::Finding;
 pub use invariant::{Actor, Invariant};
@@ -12,6 +14,7 @@ pub(crate) use {
     false_parts::*,
     finding::*,
     formulas::*,
+    host_scope::HostScope,
     invariant::{FormulaInvariant, InvariantInputs},
     lints::*,
 };

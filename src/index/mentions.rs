@@ -4,7 +4,7 @@ use super::{RuleIndex, tag_matches};
 use gas_schema::visit::{self, DefinitionKind, Part, QuerySubject};
 use gas_schema::{
     Ability, Action, Argument, Attribute, AttributeName, Effect, Formula, Function, Name, Operator, Query, Selector,
-    Statement, Tag, Term, Wait,
+    Statement, Tag, Term, Wait, Who,
 };
 
 /// One tag that a query or a listener asks about.
@@ -41,6 +41,12 @@ pub(crate) struct Mentions {
     pub reads: Vec<AttributeName>,
     /// The attributes that its modifiers and outputs change.
     pub writes: Vec<AttributeName>,
+    /// The attributes that its hooks assign to or absorb from.
+    pub assigns: Vec<AttributeName>,
+    /// The effects that it removes, shifts or asks about by name, and the abilities that it activates.
+    pub names: Vec<Name>,
+    pub removes: bool,
+    pub aims_at_target: bool,
     /// Executions, `[formulas]` entries and curves.
     pub uses: Vec<Name>,
     pub numbers: Vec<f32>,
@@ -56,6 +62,8 @@ pub(crate) struct RuleMentions {
     /// In the order of the rules' abilities.
     pub abilities: Vec<Mentions>,
     pub attributes: Mentions,
+    /// In the order of the rules' attributes.
+    pub each_attribute: Vec<Mentions>,
     /// In the order of the rules' invariants.
     pub invariants: Vec<Mentions>,
 }
@@ -73,8 +81,20 @@ impl RuleMentions {
             effects: each(rules, &rules.effects, MentionCollector::effect),
             abilities: each(rules, &rules.abilities, MentionCollector::ability),
             attributes: MentionCollector::over(rules, |all| rules.attributes().for_each(|it| all.attribute(it))),
+            each_attribute: rules
+                .attributes()
+                .map(|it| MentionCollector::over(rules, |one| one.attribute(it)))
+                .collect(),
             invariants: each(rules, &rules.invariants, |collector, (_, holds)| collector.formula(holds)),
         }
+    }
+
+    pub fn effect(&self, rules: &RuleIndex, name: &Name) -> Option<&Mentions> {
+        self.effects.get(*rules.effect_places.get(name)?)
+    }
+
+    pub fn ability(&self, rules: &RuleIndex, name: &Name) -> Option<&Mentions> {
+        self.abilities.get(*rules.ability_places.get(name)?)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Mentions> {
@@ -105,6 +125,7 @@ impl<'a> MentionCollector<'a> {
     /// Collects an effect's mentions, listing its own queries after those of its formulas and modifiers.
     fn effect(&mut self, effect: &'a Effect) {
         self.found.writes.extend(effect.modifiers.iter().map(|modifier| modifier.attribute.clone()));
+        self.found.removes |= effect.removes.is_some();
         let mut queries = Vec::new();
         visit::fields(effect, &mut |part| match part {
             Part::Query(QuerySubject::Actor | QuerySubject::EffectLabels, _) => queries.push(part),
@@ -151,12 +172,29 @@ impl<'a> MentionCollector<'a> {
                     let passed = statement.arguments().iter().filter_map(caller).collect();
                     self.found.applies.push(Application { effect: effect.clone(), passed });
                 }
-                Action::Remove(selector, ..) | Action::Shift(selector, ..) => self.selector(selector),
+                Action::Remove(selector, ..) | Action::Shift(selector, ..) => {
+                    self.found.removes = true;
+                    self.selector(selector);
+                }
+                Action::Assign(attribute, ..) | Action::Absorb(_, attribute, _) => {
+                    self.found.assigns.push(attribute.clone())
+                }
                 Action::Event(tag, ..) => self.found.sends.push(tag.clone()),
                 Action::Wait(_, waits) => self.waits(waits),
                 Action::Native(name) => self.native(name),
-                Action::Activate(ability) => self.found.hazards.push(ability.to_string()),
+                Action::Activate(ability) => {
+                    self.found.hazards.push(ability.to_string());
+                    self.found.names.push(ability.clone());
+                }
                 _ => {}
+            }
+            if let Action::Apply(_, who, _)
+            | Action::Hold(_, who, _)
+            | Action::Remove(_, who, _)
+            | Action::Shift(_, who, _)
+            | Action::Event(_, who, ..) = &statement.action
+            {
+                self.found.aims_at_target |= *who == Who::Target;
             }
             statement.formulas().into_iter().for_each(|formula| self.formula(formula));
         }
@@ -168,8 +206,9 @@ impl<'a> MentionCollector<'a> {
     }
 
     fn selector(&mut self, selector: &Selector) {
-        if let Selector::Labels(query) = selector {
-            collect_tag_tests(query, &mut self.found.spec_tests);
+        match selector {
+            Selector::Labels(query) => collect_tag_tests(query, &mut self.found.spec_tests),
+            Selector::Effect(effect) => self.found.names.push(effect.clone()),
         }
     }
 
@@ -189,7 +228,10 @@ impl<'a> MentionCollector<'a> {
     fn formula(&mut self, formula: &'a Formula) {
         match &formula.term {
             Term::Number(number) => self.found.numbers.push(*number),
-            Term::Read(read) => self.found.reads.push(read.attribute.clone()),
+            Term::Read(read) => {
+                self.found.aims_at_target |= read.who == Some(Who::Target);
+                self.found.reads.push(read.attribute.clone());
+            }
 
             Term::Curve(name, _) => {
                 self.found.uses.push(name.clone());
@@ -209,7 +251,10 @@ impl<'a> MentionCollector<'a> {
                 self.found.hazards.push(divisor.to_string())
             }
             Term::Call(Function::Sqrt | Function::Pow, _) => self.found.hazards.push(formula.to_string()),
-            Term::Has(_, query) => collect_tag_tests(query, &mut self.found.actor_tests),
+            Term::Has(who, query) | Term::HeldFor(who, query) => {
+                self.found.aims_at_target |= *who == Who::Target;
+                collect_tag_tests(query, &mut self.found.actor_tests);
+            }
             Term::SpecHas(query) => collect_tag_tests(query, &mut self.found.spec_tests),
             Term::Count(_, tag) => self.found.actor_tests.push(TagTest { tag: tag.clone(), exact: false }),
             Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),

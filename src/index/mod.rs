@@ -1,8 +1,11 @@
-//! Queries that need no engine: rules and actors by name, tag matching, and what each rule mentions.
+//! Queries that need no engine: rules and actors by name, tag matching, what rules mention, and what the host may use.
 
 mod actors;
+mod allowed;
+mod callers;
+mod footprint;
 mod mentions;
 mod rules;
 mod tags;
 
-pub(crate) use {actors::*, mentions::*, rules::*, tags::*};
+pub(crate) use {actors::*, allowed::*, callers::*, footprint::*, mentions::*, rules::*, tags::*};

@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) struct RuleIndex {
     rules: RuleSet,
     /// Each of these maps a name to a place in the list of its kind.
-    effect_places: Places,
-    ability_places: Places,
+    pub(super) effect_places: Places,
+    pub(super) ability_places: Places,
     formula_places: Places,
     curve_places: Places,
     /// Each attribute's full name, by its name within its set.

@@ -51,6 +51,7 @@ fn record(scenario: &Loaded<Scenario>, options: &Options) -> Result<(Timeline, P
             break;
         }
         recorder().begin_line(&line.step, || Line::new(scenario, place));
+        player.judge_suspects(*seed, &lines[..place], &line.step);
         let record = player.step(&line.step).clone();
         recorder().end_line(&record, &player);
     }

@@ -38,6 +38,14 @@ pub enum PlayError {
 }
 
 impl PlayError {
+    /// The same error with its line renumbered, for lines that were picked out of a longer scenario.
+    pub(crate) fn with_line(mut self, renumber: impl Fn(usize) -> usize) -> Self {
+        if let Self::StepLimit { line, .. } | Self::Unplayable { line, .. } = &mut self {
+            *line = renumber(*line);
+        }
+        self
+    }
+
     /// The line at fault, counted from 0 among the scenario's lines.
     pub fn line(&self) -> Option<usize> {
         match self {
@@ -68,7 +76,7 @@ pub(crate) enum EarlyEnd {
     Fault(Fault),
     /// A finding fails the run, and the options say to stop at one.
     Failed,
-    /// The case has used up the work or the time that a search allows it.
+    /// The case has used up the work or the time that a search allows it, or has left what the host may do.
     Spent,
     StepLimit,
     Unplayable(String),

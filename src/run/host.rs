@@ -7,6 +7,7 @@ use super::limits::WorkLimits;
 use super::observer::{Observation, Output};
 use super::prepared::CaseSetup;
 use crate::compare::{Comparison, Outcomes};
+use crate::flaws::HostScope;
 use crate::index::ActorNames;
 use crate::laws;
 use gas_schema::{Command, Formula, Micros, Outcome};
@@ -30,7 +31,7 @@ pub(super) type StepListener<'a> = &'a mut dyn FnMut(&mut Host, &Outcome);
 impl Host {
     pub(super) fn new(setup: Arc<CaseSetup>, engines: Comparison) -> Self {
         let (limits, output) = (WorkLimits::new(&setup.options), Output::new(setup.options.trace));
-        let (names, judge, last) = Default::default();
+        let (judge, (names, last)) = (Judge::new(&setup), Default::default());
         Self { setup, engines, names, judge, limits, output, last, goal: None }
     }
 
@@ -47,6 +48,9 @@ impl Host {
     }
 
     pub(super) fn run(&mut self, command: &Command, listener: StepListener<'_>) -> Result<(), EarlyEnd> {
+        if self.setup.options.keeps_to_host && !HostScope::of(&self.setup.rules).allows(command, &|| self.evaluator()) {
+            return Err(EarlyEnd::Spent);
+        }
         self.before_step();
         let asked = match command {
             Command::Request(request) if self.setup.law_inputs.is_some() => self.engines.lead().can_activate(request),
@@ -64,6 +68,7 @@ impl Host {
     /// Fires the first timer due by then, and says whether there was one. With none, the clock moves there.
     pub(super) fn fire(&mut self, until: Micros, listener: StepListener<'_>) -> Result<bool, EarlyEnd> {
         self.before_step();
+        self.judge_passing_time(until);
         let Some(outcomes) = self.engines.fire(until, &self.setup.rules, &self.names)? else { return Ok(false) };
         self.after_step(None, outcomes, 1, listener).map(|()| true)
     }

@@ -1,10 +1,10 @@
 //! Tries the laws, lints and invariants after each step of the server, and keeps what they find.
 
-use super::host::Host;
-use crate::flaws::{Evaluator, EventCounts, Fault, Findings, InvariantInputs, LintedStep};
+use super::{host::Host, prepared::CaseSetup};
+use crate::flaws::{Evaluator, EventCounts, Fault, Findings, HeldSince, InvariantInputs, LintedStep};
 use crate::index::{live_actors, live_among};
 use crate::laws::{self, LawContext, LawHistory};
-use gas_schema::{ActorNumber, ActorState, Command, Outcome};
+use gas_schema::{ActorNumber, ActorState, Command, Micros, Outcome};
 
 /// What has been found so far, and what judging remembers of earlier steps.
 #[derive(Default)]
@@ -12,8 +12,16 @@ pub(super) struct Judge {
     pub findings: Findings,
     history: LawHistory,
     event_counts: EventCounts,
+    held_since: HeldSince,
     /// The actors that the last step touched.
     last_touched: Vec<ActorNumber>,
+}
+
+impl Judge {
+    pub fn new(setup: &CaseSetup) -> Self {
+        let held_since = HeldSince::new(setup.invariants.iter().flat_map(|invariant| &invariant.held_queries));
+        Self { findings: Findings::allowing(&setup.rules.check.allow_one), held_since, ..Self::default() }
+    }
 }
 
 impl Host {
@@ -48,15 +56,36 @@ impl Host {
         Ok(())
     }
 
+    /// Tries the invariants that read the time, as the clock comes to `until` or to the first timer before it.
+    ///
+    /// A stun that is too long would otherwise pass, since the first step after it began is the one that ends it.
+    pub fn judge_passing_time(&mut self, until: Micros) {
+        let Self { setup, engines, names, judge: Judge { findings, event_counts, held_since, .. }, .. } = self;
+        for invariant in setup.invariants.iter().filter(|invariant| invariant.inputs == InvariantInputs::Time) {
+            let (now, state) = (engines.next_timer().map_or(until, |due| due.min(until)), engines.state());
+            let scope = Evaluator::new(&setup.rules, names, event_counts, state);
+            let scope = Evaluator { now, held_since: Some(held_since), before: Some(state), ..scope };
+            for actor in live_actors(state).filter(|_| now > state.now) {
+                invariant.judge(&Evaluator { owner: Some(actor.number), ..scope }, actor, findings);
+            }
+        }
+    }
+
     /// Tries the invariants on the actors for which their answer can have changed.
     fn judge_invariants(&mut self) {
-        let Self { setup, engines, names, judge: Judge { findings, event_counts, last_touched, .. }, .. } = self;
+        let Self {
+            setup, engines, names, judge: Judge { findings, event_counts, held_since, last_touched, .. }, ..
+        } = self;
         let observed = engines.observed();
         // The actors of the step before are tried again, because `before` now reads another state of them.
         last_touched.extend(&observed.touched);
         last_touched.sort_unstable();
         last_touched.dedup();
-        let scope = Evaluator::new(&setup.rules, names, event_counts, &observed.state);
+        observed.touched_actors().for_each(|actor| held_since.note(actor, observed.state.now));
+        let scope = Evaluator {
+            held_since: Some(held_since),
+            ..Evaluator::new(&setup.rules, names, event_counts, &observed.state)
+        };
         let scope_of = |actor: &ActorState| Evaluator {
             before: Some(observed.earlier_state_of(actor.number)),
             owner: Some(actor.number),
@@ -68,7 +97,7 @@ impl Host {
             match invariant.inputs {
                 InvariantInputs::Actor => live(&observed.touched).for_each(&mut judge),
                 InvariantInputs::EarlierState => live(last_touched).for_each(&mut judge),
-                InvariantInputs::Clock => live_actors(&observed.state).for_each(&mut judge),
+                InvariantInputs::Clock | InvariantInputs::Time => live_actors(&observed.state).for_each(&mut judge),
             }
         }
         for invariant in &setup.options.invariants {

@@ -45,6 +45,8 @@ pub struct Options {
     pub trace: bool,
     /// Whether the case ends at the first finding or expectation that fails it.
     pub stop_at_failure: bool,
+    /// Whether the case ends, with no error, at a command that `[check]` says that the host never gives.
+    pub keeps_to_host: bool,
     /// Findings to ignore, beside those of `[check] allow`.
     pub ignore: Vec<FindingKind>,
     /// Invariants written in Rust, beside those of `[invariants]`.
@@ -61,6 +63,7 @@ impl Default for Options {
             deadline: Deadline::default(),
             trace: false,
             stop_at_failure: false,
+            keeps_to_host: false,
             ignore: Vec::new(),
             invariants: Vec::new(),
         }
@@ -70,6 +73,12 @@ impl Default for Options {
 impl Options {
     /// The same options for a fuzzer's or a property's cases, which end well before they could pass for a hang.
     pub(crate) fn for_random_cases(&self) -> Self {
-        Self { laws: Laws::Sampled, max_steps: self.max_steps.min(10_000), max_work: 200_000, ..self.clone() }
+        Self {
+            laws: Laws::Sampled,
+            max_steps: self.max_steps.min(10_000),
+            max_work: 200_000,
+            keeps_to_host: true,
+            ..self.clone()
+        }
     }
 }

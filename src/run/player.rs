@@ -7,10 +7,11 @@ use super::{
 };
 use crate::compare::Comparison;
 use crate::engines::later;
+use crate::flaws::suspects::{self, ExaminedRules};
 use crate::flaws::{Evaluator, Fault, Finding};
 use crate::panics::guarded;
 use crate::wording::Number;
-use gas_schema::{AttributeName, Command, Expectation, Formula, Micros, Name, Outcome, Refusal, State, Step};
+use gas_schema::{AttributeName, Command, Expectation, Formula, Line, Micros, Name, Outcome, Refusal, State, Step};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -86,6 +87,31 @@ impl Player {
         &self.record
     }
 
+    /// If `next` is `expect no` of a suspect, judges the `earlier` lines by its principle, on copies of the world.
+    pub(crate) fn judge_suspects(&mut self, seed: u64, earlier: &[Line], next: &Step) {
+        let Step::Expect(_, Expectation::No(kind)) = *next else { return };
+        if self.over || !suspects::is_suspect(kind) {
+            return;
+        }
+        self.host.judge.findings.line = earlier.len();
+        self.attempt(|player| {
+            let unplayable = |reason: &str| EarlyEnd::Unplayable(format!("`{kind}` cannot be judged: {reason}"));
+            if earlier.iter().any(|line| matches!(line.step, Step::Until(..) | Step::Sync)) {
+                return Err(unplayable("write `wait` in place of `until` and `sync`"));
+            }
+            let rules = ExaminedRules::new(&player.host.setup.rules, &gas_schema::vocabulary(earlier))
+                .map_err(|_| unplayable("the rules are refused"))?;
+            let steps: Vec<_> = earlier.iter().map(|line| line.step.clone()).collect();
+            for (line, fault) in
+                suspects::raised_by(&rules, seed, &steps, kind).ok_or_else(|| unplayable("the scenario is too long"))?
+            {
+                player.host.judge.findings.line = line;
+                player.host.judge.findings.add(fault);
+            }
+            Ok(())
+        });
+    }
+
     /// Tries the laws that hold at the end of a case, and gives the result.
     pub fn finish(mut self) -> Result<Playthrough, PlayError> {
         if !self.over {
@@ -132,6 +158,10 @@ impl Player {
     /// What `measure` would record for the formula now.
     pub fn value(&self, formula: &Formula) -> f32 {
         guarded(|| self.host.evaluator().value(formula)).unwrap_or(0.0)
+    }
+
+    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
+        self.host.evaluator()
     }
 
     pub(crate) fn names(&self) -> &crate::index::ActorNames {
@@ -215,6 +245,9 @@ impl Player {
             while !host.has_reached_goal() && host.fire(until, &mut |_, _| {})? {}
         } else {
             network.advance(host, until, |host, _| host.has_reached_goal())?;
+        }
+        if goal.is_some_and(|goal| !host.has_reached_goal() && !host.evaluator().holds(goal)) {
+            self.result.measures_before_timeout.get_or_insert(self.result.measures.len());
         }
         host.set_goal(None);
         Ok(())

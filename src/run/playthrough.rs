@@ -13,6 +13,8 @@ pub struct Playthrough {
     pub unmet: Vec<Unmet>,
     /// What each `measure` recorded, in order.
     pub measures: Vec<(Name, f32)>,
+    /// How many of those were recorded before the first `until` that reached its `max`, if one did.
+    pub measures_before_timeout: Option<usize>,
     /// What each `explain` said, with its line counted from 0 among the scenario's lines.
     pub explained: Vec<(usize, String)>,
     /// How many steps ran, timers included.

@@ -57,7 +57,8 @@ impl PreparedRules {
 
     pub fn play(&self, seed: u64, lines: &[Line]) -> Result<Playthrough, PlayError> {
         let mut player = self.player(seed);
-        for line in lines {
+        for (place, line) in lines.iter().enumerate() {
+            player.judge_suspects(seed, &lines[..place], &line.step);
             player.step(&line.step);
         }
         player.finish()

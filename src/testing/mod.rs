@@ -5,6 +5,7 @@
 //! | Run each scenario in a folder as a test | [`Suite::run_scenarios`] |
 //! | Search the rules for flaws | [`Suite::assert_rules`] |
 //! | Compare traces with their snapshots | [`assert_traces!`](crate::assert_traces) |
+//! | Compare what each rule does with a snapshot | [`assert_description!`](crate::assert_description) |
 //! | Make a fuzz target | [`fuzz_rules!`](crate::fuzz_rules) |
 //! | Write a property of your own | [`Suite::strategy`], [`generated_cases`] |
 //!
@@ -45,6 +46,7 @@ pub struct Suite {
     natives: Vec<Native>,
     options: Options,
     plan: SearchPlan,
+    deny: bool,
 }
 
 impl Suite {
@@ -64,6 +66,11 @@ impl Suite {
     pub fn invariant(mut self, name: &str, holds: impl Fn(&Actor<'_>) -> bool + Send + Sync + 'static) -> Self {
         self.options.invariants.push(Invariant::new(name, holds));
         self
+    }
+
+    /// Makes suspects fail [`assert_rules`](Self::assert_rules), as `[check] deny = true` does.
+    pub fn deny_suspects(self) -> Self {
+        Self { deny: true, ..self }
     }
 
     /// Sets the seed of [`assert_rules`](Self::assert_rules). The default is 0.
@@ -99,9 +106,10 @@ impl Suite {
         let mut check = Check::new(&loaded.value);
         let plan = SearchPlan { started: Instant::now(), ..self.plan.clone() };
         (check.plan, check.options) = (plan, Options { laws: check.options.laws, ..self.options.clone() });
+        check.deny = self.deny;
         let report = or_fail(with_large_stack(|| check.run()));
         let text = report.to_text(loaded.sources(), &[]);
-        assert!(report.findings.is_empty(), "{} has a flaw\n\n{text}", rules.as_ref().display());
+        assert!(report.failures().next().is_none(), "{} has a flaw\n\n{text}", rules.as_ref().display());
         if let Some(shortfall) = report.shortfall {
             panic!("{}: {shortfall}", rules.as_ref().display());
         }

@@ -1,7 +1,8 @@
-//! Compares the traces of scenarios with insta snapshots.
+//! Compares the traces of scenarios, and the sheet of a rule file, with insta snapshots.
 
 use super::{Suite, or_fail};
 use crate::run::{files_under, find_scenarios};
+use crate::{describe::describe, with_large_stack};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, absolute};
@@ -23,7 +24,32 @@ macro_rules! assert_traces {
     };
 }
 
+/// Compares what `gas describe` prints for a rule file with an [insta](https://insta.rs) snapshot.
+///
+/// A change to the rules then shows in review as the lines that it moves, such as "Bite raises its target's Health".
+/// The crate need not depend on insta.
+///
+/// ```no_run
+/// gas_harness::assert_description!(gas_harness::testing::Suite::new(), "rules.toml", "rules.snap");
+/// ```
+#[macro_export]
+macro_rules! assert_description {
+    ($suite:expr, $rules:expr, $snapshot:expr $(,)?) => {
+        $suite.assert_description_with($rules, $snapshot, |name, sheet| $crate::insta::assert_snapshot!(name, sheet))
+    };
+}
+
 impl Suite {
+    /// For [`assert_description!`] alone. `assert` is given a snapshot's name and a sheet.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn assert_description_with(&self, rules: impl AsRef<Path>, snapshot: impl AsRef<Path>, assert: fn(&str, &str)) {
+        let (loaded, snapshot) = (self.rules(rules.as_ref()), snapshot.as_ref().with_extension("snap"));
+        let sheet = or_fail(with_large_stack(|| describe(&loaded.value, self.plan.jobs).map(|it| it.to_string())));
+        let fault = if snapshot.exists() { "has changed" } else { "is missing" };
+        assert!(matches(&snapshot, &sheet, assert), "{} {fault}: run `cargo insta review`", snapshot.display());
+    }
+
     /// For [`assert_traces!`] alone. `assert` is given a snapshot's name and a trace.
     #[doc(hidden)]
     #[track_caller]
@@ -49,12 +75,12 @@ impl Suite {
     }
 }
 
-fn matches(snapshot: &Path, trace: &str, assert: fn(&str, &str)) -> bool {
+fn matches(snapshot: &Path, text: &str, assert: fn(&str, &str)) -> bool {
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path(or_fail(absolute(snapshot)).parent().unwrap_or(snapshot));
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.remove_snapshot_suffix();
     let name = snapshot.file_stem().unwrap_or_default().to_string_lossy();
-    catch_unwind(AssertUnwindSafe(|| settings.bind(|| assert(&name, trace)))).is_ok()
+    catch_unwind(AssertUnwindSafe(|| settings.bind(|| assert(&name, text)))).is_ok()
 }

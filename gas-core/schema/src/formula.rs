@@ -150,8 +150,12 @@ pub enum Term {
     Remaining(Who, Selector),
     /// `before(F)`, in invariants.
     Before(Box<Formula>),
-    /// A term of `expect`, `until` and `measure`.
+    /// A term of `expect`, `until` and `measure`. An invariant may also use `now()`.
     Probe(Probe),
+    /// `running(who, Ability)`, in invariants and `[check] when`.
+    Running(Who, Name),
+    /// `held_for(who, query)`, in invariants.
+    HeldFor(Who, Query),
 }
 
 /// A term that only a scenario's steps may use. `A` is the name of an actor.

@@ -79,7 +79,7 @@ impl<'a> FormulaEvaluator<'a> {
                 None => 0.0,
             },
             // Only invariants and scenarios hold these terms, and the oracle evaluates neither.
-            Term::Before(_) | Term::Probe(_) => 0.0,
+            Term::Before(_) | Term::Probe(_) | Term::Running(..) | Term::HeldFor(..) => 0.0,
         }
     }
 

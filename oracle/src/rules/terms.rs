@@ -3,7 +3,7 @@
 use super::names::all_finite;
 use super::ranks::DependencyNode;
 use super::{Checked, EffectNeeds, Rules, defined, require};
-use gas_schema::{Formula, Function, Given, Name, Native, NativeBody, Operator, Read, Term, Who};
+use gas_schema::{Formula, Function, Given, Name, Native, NativeBody, Operator, Probe, Read, Term, Who};
 
 /// The site of a formula or script decides which terms and statements it may use.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +57,9 @@ impl FormulaSite {
 
     fn allows(self, term: &Term) -> bool {
         match term {
+            Term::Probe(Probe::Now) | Term::Running(..) | Term::HeldFor(..) => {
+                matches!(self, Self::Invariant | Self::Unused)
+            }
             Term::Probe(_) | Term::Binary(Operator::Near, ..) => false,
             _ if self == Self::Unused => true,
             Term::Given(Given::Level) | Term::Caller(..) => self.has_spec() || self.is_in_ability(),
@@ -140,7 +143,8 @@ impl<'r> RuleWalker<'r> {
                 let found = rules.native(name).filter(|native| matches!(native.body, NativeBody::Formula(_)));
                 self.native(defined(found, name)?, site)
             }
-            Term::Has(who, query) => check_who(who).and(rules.check_query(query)),
+            Term::Running(who, ability) => check_who(who).and(defined(rules.ability(ability), ability).map(drop)),
+            Term::Has(who, query) | Term::HeldFor(who, query) => check_who(who).and(rules.check_query(query)),
             Term::SpecHas(query) => rules.check_query(query),
             Term::Count(who, tag) => check_who(who).and(rules.check_tags([tag])),
             Term::Same(a, b) | Term::Different(a, b) => check_who(a).and(check_who(b)),

@@ -26,6 +26,9 @@ pub struct Args {
     /// Stop after the first case that finds something
     #[arg(long)]
     fail_fast: bool,
+    /// Fail on suspects too, as `[check] deny = true` does
+    #[arg(long, requires = "rules")]
+    deny: bool,
     /// Which engines play; `core` alone is faster, and finds the same flaws in rules
     #[arg(long, value_enum, default_value_t)]
     engine: Engines,
@@ -59,12 +62,12 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         output.print("Checking the engine itself, on generated rules. No file of yours is read.\n");
         output.print("To check your own rules, name their file: gas check rules.toml\n\n");
     }
-    (check.plan, check.fail_fast, check.options.engines) = (plan, args.fail_fast, args.engine);
+    (check.plan, check.fail_fast, check.deny, check.options.engines) = (plan, args.fail_fast, args.deny, args.engine);
     check.options.max_steps = args.max_steps.map_or(check.options.max_steps, NonZeroU64::get);
     let mut folder = FindingsFolder::new(&args.search.out, files);
     let mut report = search(&check, &mut folder)?;
     // The report is printed even if it cannot be saved, since it may have taken all night.
-    let saved: Result<Vec<_>, _> = report.findings.iter().map(|found| folder.save_finding(found)).collect();
+    let saved: Result<Vec<_>, _> = report.all().map(|found| folder.save_finding(found)).collect();
     let mended = folder.no_longer_failing(&Options { deadline: check.plan.last_deadline(), ..check.options.clone() });
     let paths = saved.as_deref().unwrap_or_default();
     report.elapsed = output.started.elapsed();
@@ -80,7 +83,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         write_whole(path, junit_report(&args, &report).as_bytes(), files)?;
     }
     saved?;
-    Verdict::of_search(!report.findings.is_empty(), report.shortfall)
+    Verdict::of_search(report.failures().next().is_some(), report.shortfall)
 }
 
 /// Searches with a progress bar, and saves each finding at once, in case the process is killed.
@@ -105,7 +108,7 @@ fn search(check: &Check, folder: &mut FindingsFolder<'_>) -> Result<Report, Fail
 /// Builds a JUnit report with one failing test per finding, and one for the search if it has none or fell short.
 fn junit_report(args: &Args, report: &Report) -> String {
     let subject = args.rules.as_ref().map_or("generated rules".into(), |path| path.display().to_string());
-    let failed = report.findings.iter().map(|found| JunitCase {
+    let failed = report.failures().map(|found| JunitCase {
         name: format!("{subject}: {} ({})", found.finding.kind, found.finding.rule),
         failure: Some(found.to_string()),
         error: None,

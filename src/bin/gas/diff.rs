@@ -3,7 +3,8 @@
 use crate::output::{Failure, Output, Verdict};
 use crate::search::{SearchArgs, progress_bar};
 use gas_harness::check::{FindingsFolder, Shortfall};
-use gas_harness::diff::{Diff, Measure, MeasureSummary, Notice};
+use gas_harness::diff::{Diff, Measure, Notice};
+use gas_harness::explore::measures::MeasureSummary;
 use gas_harness::run::{PlayError, find_scenarios, load_rules, read_file};
 use gas_schema::{Decimal, Loader, Step};
 use serde_json::{Value, json};
@@ -47,7 +48,8 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         report.differences.iter().map(|it| it.save(&mut folder, &args.old, &args.new)).collect();
     let paths = saved.as_deref().unwrap_or_default();
     let shortfall = report.shortfall.or(measures.is_none().then_some(Shortfall::OutOfTime));
-    let differs = !report.differences.is_empty() || measures.iter().flatten().any(|(_, it)| it.old != it.new);
+    let differs =
+        !report.differences.is_empty() || measures.iter().flatten().any(|(_, it)| figures(&it.old) != figures(&it.new));
     if output.json {
         let mut all = report.to_json(paths);
         all["passed"] = (!differs && shortfall.is_none()).into();
@@ -73,8 +75,7 @@ fn measures(args: &Args, diff: &Diff) -> Result<Option<Vec<(PathBuf, Measure)>>,
         let measures = diff.measure(&loaded.value, args.seeds.get()).map_err(|error| match error {
             PlayError::Invalid(diagnostics) => unplayable(&path, loaded.sources.render(&diagnostics)),
             error => {
-                let lines = loaded.value.lines.iter().filter(|line| line.step.counts_toward_length());
-                let place = error.line().and_then(|line| loaded.sources.locate(lines.clone().nth(line)?.span));
+                let place = error.line().and_then(|line| loaded.sources.locate(loaded.value.lines.get(line)?.span));
                 Failure::new(format!("{}: {error}", place.map_or(path.display().to_string(), |it| it.to_string())))
             }
         })?;
@@ -88,28 +89,37 @@ fn unplayable(path: &Path, cause: impl ToString) -> Failure {
     Failure::new(format!("{} cannot be run under both sets of rules\n{}", path.display(), cause.to_string().trim_end()))
 }
 
-fn measure_json((path, measure): &(PathBuf, Measure)) -> Value {
-    let side = |it: MeasureSummary| json!({ "mean": it.mean, "min": it.min, "max": it.max });
-    let (scenario, name) = (path.to_string_lossy(), measure.name.as_str());
-    json!({ "scenario": scenario, "name": name, "old": side(measure.old), "new": side(measure.new) })
+fn figures(it: &MeasureSummary) -> Value {
+    json!({ "mean": it.mean(), "min": it.percentile(0), "max": it.percentile(100), "timed_out": it.timed_out })
+}
+
+fn measure_json((path, Measure { old, new }): &(PathBuf, Measure)) -> Value {
+    json!({ "scenario": path.to_string_lossy(), "name": old.name.as_str(), "old": figures(old), "new": figures(new) })
+}
+
+fn cell(it: &MeasureSummary) -> String {
+    let figure = match (it.mean(), it.percentile(0), it.percentile(100)) {
+        (_, Some(min), Some(max)) if min == max => Decimal(min).to_string(),
+        (Some(mean), Some(min), Some(max)) => {
+            format!("{} ({} to {})", Decimal(mean as f32), Decimal(min), Decimal(max))
+        }
+        _ => return "timed out".into(),
+    };
+    if it.timed_out == 0 { figure } else { format!("{figure}, and {} timed out", it.timed_out) }
 }
 
 fn table(directory: &Path, measures: &[(PathBuf, Measure)]) -> String {
     if measures.is_empty() {
         return format!("No scenario in {} has a `measure` line.\n", directory.display());
     }
-    let side = |it: MeasureSummary| match it.min == it.max {
-        true => Decimal(it.min).to_string(),
-        false => format!("{} ({} to {})", Decimal(it.mean as f32), Decimal(it.min), Decimal(it.max)),
-    };
-    let rows = measures.iter().map(|(path, Measure { name, old, new, .. })| {
+    let rows = measures.iter().map(|(path, Measure { old, new })| {
         let path = path.strip_prefix(directory).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
-        let change = match new.mean - old.mean {
-            0.0 => String::new(),
-            step if old.mean == 0.0 => format!("{:+}", step as f32),
-            step => format!("{:+.1}%", 100.0 * step / old.mean.abs()),
+        let change = match old.mean().zip(new.mean()) {
+            Some((0.0, new)) if new != 0.0 => format!("{:+}", new as f32),
+            Some((old, new)) if old != new => format!("{:+.1}%", 100.0 * (new - old) / old.abs()),
+            _ => String::new(),
         };
-        [path.display().to_string(), name.to_string(), side(*old), side(*new), change]
+        [path.display().to_string(), old.name.to_string(), cell(old), cell(new), change]
     });
     let heading = ["scenario", "measure", "old", "new", "change"].map(String::from);
     format!("\n{}", gas_harness::table([heading].into_iter().chain(rows)))

@@ -1,6 +1,7 @@
 //! The `gas` command: parses the arguments and dispatches to a subcommand.
 
 mod check;
+mod describe;
 mod diff;
 mod fuzz;
 mod import;
@@ -48,6 +49,8 @@ enum Command {
     Run(run::Args),
     /// Play random steps against your rules, or generated ones, and shrink what is found
     Check(check::Args),
+    /// List what each effect and ability does, each attribute's range and each tag's longest hold
+    Describe(describe::Args),
     /// Find short scenarios in which two rule files behave differently
     Diff(diff::Args),
     /// Print the shortest scenario that fails in the same way
@@ -97,6 +100,7 @@ fn dispatch(command: Command, output: &Output) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => run::main(args, output),
         Command::Check(args) => check::main(args, output),
+        Command::Describe(args) => describe::main(args, output),
         Command::Diff(args) => diff::main(args, output),
         Command::Shrink(args) => shrink::main(args, output),
         Command::Fuzz(args) => fuzz::main(args, output),

@@ -2,10 +2,12 @@
 
 use crate::junit::{JunitCase, junit};
 use crate::output::{Failure, Output, Verdict, bad, dim, good};
+use gas_harness::check::SearchPlan;
+use gas_harness::explore::measures::{MeasureSummary, summarize};
 use gas_harness::run::{LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{collections::BTreeSet, num::NonZeroU64, path::PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +17,9 @@ pub struct Args {
     /// Print each line with everything that it did
     #[arg(long)]
     trace: bool,
+    /// Also play each scenario from this many seeds, and give the median and spread of each `measure`
+    #[arg(long, value_name = "N")]
+    seeds: Option<NonZeroU64>,
     #[command(flatten)]
     play: crate::play::PlayArgs,
     /// Write a JUnit report
@@ -26,6 +31,8 @@ pub struct Args {
 struct Run {
     path: PathBuf,
     result: Result<(Loaded<Scenario>, Playthrough), LoadError>,
+    /// Each `measure` over all seeds, under `--seeds`.
+    spreads: Vec<MeasureSummary>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,15 +47,22 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let mut inputs = find_scenarios(&args.paths)?;
     let (mut warned, mut statuses, mut cases, mut objects) = (BTreeSet::new(), Vec::new(), Vec::new(), Vec::new());
     for path in inputs.clone() {
+        let mut spreads = Vec::new();
         let result = load_scenario(&path).and_then(|loaded| {
             inputs.extend_from_slice(loaded.files());
             // Scenarios that include the same rules would each repeat their warnings.
             if warned.insert(loaded.warnings().to_owned()) {
                 output.note(loaded.warnings());
             }
-            loaded.play(&options).map(|played| (loaded, played))
+            let played = loaded.play(&options)?;
+            if let Some(seeds) = args.seeds.filter(|_| !played.measures.is_empty()) {
+                let (scenario, plan) = (&loaded.value, SearchPlan::default());
+                spreads = summarize(&scenario.rules, scenario, seeds.get(), &plan, &options)
+                    .map_err(|it| loaded.error(&it))?;
+            }
+            Ok((loaded, played))
         });
-        let run = Run { path, result };
+        let run = Run { path, result, spreads };
         if output.json {
             objects.push(run.json(args.trace));
         } else {
@@ -100,8 +114,10 @@ impl Run {
                 details.extend(loaded.value.lines.get(*line).map(|line| format!("{line}\n")));
                 details.extend(text.lines().map(|row| format!("  {row}\n")));
             }
-            details.extend(played.measures.iter().map(|(name, value)| format!("{name} = {}\n", Decimal(*value))));
+            let own = played.measures.iter().filter(|_| self.spreads.is_empty());
+            details.extend(own.map(|(name, value)| format!("{name} = {}\n", Decimal(*value))));
         }
+        details.extend(self.spreads.iter().map(spread_text));
         details += &loaded.failures(played);
         let mut lines: Vec<_> = details.lines().map(|line| format!("  {line}\n")).collect();
         for finding in played.findings.iter().filter(|finding| !finding.fails_run()) {
@@ -132,7 +148,16 @@ impl Run {
         });
         // Numbers are converted through text, since 0.1 as an `f32` is 0.10000000149011612 as an `f64`.
         let number = |value: f32| value.to_string().parse::<f64>().ok();
-        let measures = played.measures.iter().map(|it| json!({ "name": it.0.as_str(), "value": number(it.1) }));
+        let measures = played.measures.iter().enumerate().map(|(place, (name, value))| {
+            let mut measure = json!({ "name": name.as_str(), "value": number(*value) });
+            if let Some(spread) = self.spreads.get(place) {
+                let [p5, median, p95] = [5, 50, 95].map(|percent| spread.percentile(percent).and_then(number));
+                let (runs, timed_out) = (spread.runs(), spread.timed_out);
+                measure["seeds"] =
+                    json!({ "median": median, "p5": p5, "p95": p95, "runs": runs, "timed_out": timed_out });
+            }
+            measure
+        });
         let explained = played.explained.iter().map(|(at, text)| json!({ "line": line(*at), "text": text }));
         json!({
             "file": file,
@@ -154,4 +179,14 @@ impl Run {
             error: self.result.as_ref().err().map(LoadError::to_string),
         }
     }
+}
+
+fn spread_text(spread: &MeasureSummary) -> String {
+    let (name, runs, timed_out) = (&spread.name, spread.runs(), spread.timed_out);
+    let [Some(low), Some(median), Some(high)] = [5, 50, 95].map(|percent| spread.percentile(percent).map(Decimal))
+    else {
+        return format!("{name}: `until` reached its `max` in all {timed_out} runs\n");
+    };
+    let apart = if timed_out > 0 { format!("; `until` reached its `max` in {timed_out} more") } else { String::new() };
+    format!("{name}: median {median}, 5th percentile {low}, 95th percentile {high}, in {runs} runs{apart}\n")
 }

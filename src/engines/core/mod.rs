@@ -38,6 +38,10 @@ impl CoreEngine {
         Self { server: Server::new(world), labels: Labels::default(), listen, clients: Vec::new() }
     }
 
+    pub(crate) fn with_seed(&self, seed: u64) -> Self {
+        Self::new(World::new(self.world().rules(), seed), self.listen)
+    }
+
     pub fn world(&self) -> &World {
         self.server.world()
     }
@@ -81,7 +85,7 @@ impl Engine for CoreEngine {
     }
 
     fn start(&self, seed: u64) -> Box<dyn Engine> {
-        Box::new(Self::new(World::new(self.world().rules(), seed), self.listen))
+        Box::new(self.with_seed(seed))
     }
 
     fn run(&mut self, command: &Command) -> Outcome {

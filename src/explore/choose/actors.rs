@@ -24,11 +24,12 @@ impl StepPicker<'_, '_, '_> {
         let archetypes = self.chooser.allowed.archetypes.iter().filter(|_| !is_bare);
         let archetype = self.favoured(archetypes, |name| name.as_str(), |_| 1).cloned();
         let (mut group, mut level) = (None, None);
-        if !self.chooser.rules.levels.is_empty() && self.random.one_in(2) {
+        let needs_level = self.is_host() && self.host_scope().spawns_need_level();
+        if needs_level || !self.chooser.rules.levels.is_empty() && self.random.one_in(2) {
             let groups = &self.chooser.rules.levels;
             let own = groups.iter().find(|group| self.is_host() && Some(&group.name) == archetype.as_ref());
             group = own.or_else(|| groups.get(self.random.below(groups.len() + 1))).map(|group| group.name.clone());
-            level = (group.is_none() || !self.random.one_in(4)).then(|| self.level());
+            level = (needs_level || group.is_none() || !self.random.one_in(4)).then(|| self.level());
         }
         Some(Command::Spawn { actor, archetype, group, level })
     }

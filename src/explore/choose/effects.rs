@@ -24,7 +24,8 @@ impl<'a> StepPicker<'a, '_, '_> {
     }
 
     pub fn application(&mut self, effect: &Effect, target: NamedActor) -> Option<Command> {
-        let source = if self.random.one_in(2) { self.counterpart(target.name) } else { None };
+        let source =
+            if !self.may_target_self() || self.random.one_in(2) { self.counterpart(target.name) } else { None };
         Some(Command::Apply {
             effect: effect.name.clone(),
             target: self.name(target),
@@ -55,7 +56,9 @@ impl<'a> StepPicker<'a, '_, '_> {
 
     /// Sometimes repeats an application: to its stack limit or one past it, or often enough to kill.
     fn burst(&mut self, command: Command, effect: &Effect, target: NamedActor) -> Step {
-        if self.is_uniform() || !self.random.one_in(self.style.burst) {
+        // A `when` must hold before each application, and is tested only before a line.
+        let has_condition = self.is_host() && self.host_scope().has_condition(&effect.name);
+        if self.is_uniform() || has_condition || !self.random.one_in(self.style.burst) {
             return Step::Command(command);
         }
         let held = target.state.effects.iter().find(|held| held.spec.effect == effect.name).map_or(0, |e| e.count);

@@ -1,8 +1,8 @@
 //! Guesses from a state which steps will succeed. A wrong guess wastes a step, but never causes a finding.
 
 use super::Chooser;
-use crate::index::{tag_matches, tags_match, tags_of};
-use gas_schema::{Ability, ActorState, Effect, Group, Instances, Operation, Query, Tag, Term};
+use crate::index::{Callers, Need, tag_matches, tags_match, tags_of};
+use gas_schema::{Ability, ActorState, Effect, Group, Instances, Name, Operation, Query, Tag, Term};
 
 impl Chooser {
     fn effects_on<'a>(&'a self, actor: &'a ActorState) -> impl Iterator<Item = &'a Effect> {
@@ -50,5 +50,17 @@ impl Chooser {
             }
             _ => true,
         })
+    }
+
+    /// Whether leaving these values out, as a press or a client must, would go outside `[check]`.
+    pub(super) fn needs_caller_values(&self, callers: &Callers) -> bool {
+        let excludes_zero = |name: &Name| {
+            self.rules
+                .check
+                .callers
+                .iter()
+                .any(|(listed, (low, high))| listed == name && !(*low..=*high).contains(&0.0))
+        };
+        callers.iter().any(|(name, need)| *need == Need::Required || (*need == Need::Expected && excludes_zero(name)))
     }
 }

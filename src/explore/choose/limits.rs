@@ -19,6 +19,15 @@ impl StepPicker<'_, '_, '_> {
         if !self.is_host() {
             return Some(step);
         }
+        let (scope, evaluator) = (self.host_scope(), || self.player.evaluator());
+        let is_allowed = match &step {
+            Step::Command(command) | Step::Repeated(command, _) => scope.allows(command, &evaluator),
+            Step::Request(_, request, _) => scope.allows_request(request, &evaluator),
+            _ => true,
+        };
+        if !is_allowed {
+            return None;
+        }
         if let Some(drop) = self.overdue_launch() {
             return Some(Step::Command(drop));
         }

@@ -1,9 +1,7 @@
 //! Chooses the steps of a case from bytes, one by one as it is played, the way a game would.
 
 mod actors;
-mod allowed;
 mod byte_choices;
-mod callers;
 mod case;
 mod clients;
 mod effects;
@@ -19,11 +17,9 @@ mod time;
 
 pub(crate) use actors::NAMES;
 
-use crate::index::{RuleIndex, RuleMentions};
+use crate::index::{AllowedNames, CallerNeeds, RuleIndex, RuleMentions, applied_by_rules, distinct};
 use crate::run::Player;
-use allowed::AllowedNames;
 use arbitrary::Unstructured;
-use callers::CallerNeeds;
 use case::CaseBuilder;
 use gas_schema::{Line, Name, RuleSet, Step, Vocabulary};
 use std::collections::BTreeSet;
@@ -140,8 +136,8 @@ impl Chooser {
                 StepScope::Everything | StepScope::Stale => AllowedNames::of_everything(rules, &mentioned),
             },
             needs: CallerNeeds::of(rules, &mentioned),
-            applied_by_rules: allowed::applied_by_rules(rules, &mentioned),
-            callers: allowed::distinct(mentioned.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
+            applied_by_rules: applied_by_rules(rules, &mentioned),
+            callers: distinct(mentioned.all().flat_map(|rule| &rule.callers).map(|(name, _)| name)),
             numbers,
             related: if mode.scope == StepScope::Host { related::of_each_risk(rules, &mentioned) } else { Vec::new() },
             has_side_effects: executed.chain([&mentioned.attributes]).any(|it| it.applies.len() + it.sends.len() > 0),

@@ -1,10 +1,10 @@
 //! Picks the levels, caller values and other numbers that steps carry.
 
-use super::callers::{Callers, Need};
 use super::picker::StepPicker;
+use crate::index::{Callers, Need};
 use gas_schema::{AttributeState, Inputs, Name};
 
-/// formats.md's default for caller values, which also serves for an event's magnitude.
+/// The range of an event's magnitude, which is also the default for caller values.
 const USUAL_RANGE: (f32, f32) = (0.0, 100.0);
 const TYPED: [f32; 14] = [1.0, 0.0, 2.0, 3.0, 5.0, 10.0, 50.0, 100.0, 0.5, 0.25, 1.5, 0.1, -1.0, -10.0];
 const EDGES: [f32; 10] =
@@ -110,8 +110,7 @@ impl StepPicker<'_, '_, '_> {
         if !self.is_host() {
             return self.any_number();
         }
-        let listed = self.chooser.rules.check.callers.iter().find(|(listed, _)| listed == name);
-        self.within(listed.map_or(USUAL_RANGE, |(_, range)| *range))
+        self.within(self.chooser.rules.check.caller_range(name))
     }
 
     /// A causer, hit or source object, which rules carry and never read.

@@ -2,6 +2,7 @@
 
 use super::style::{CaseStyle, NetworkStyle, StepKind};
 use super::{Chooser, StepScope, byte_choices::StepChoiceBytes, history::HostHistory};
+use crate::flaws::HostScope;
 use crate::index::live_actors;
 use gas_schema::{ActorState, Command, Name, State, Step};
 
@@ -26,6 +27,14 @@ impl<'a> StepPicker<'a, '_, '_> {
     /// Whether steps keep to what `[check]` lets the host do.
     pub fn is_host(&self) -> bool {
         self.chooser.mode.scope == StepScope::Host
+    }
+
+    pub fn host_scope(&self) -> HostScope<'a> {
+        HostScope::of(&self.chooser.rules)
+    }
+
+    pub fn may_target_self(&self) -> bool {
+        !self.is_host() || self.host_scope().allows_self_target()
     }
 
     pub fn is_uniform(&self) -> bool {
@@ -79,7 +88,8 @@ impl<'a> StepPicker<'a, '_, '_> {
         if played == 0 && !self.chooser.rules.experiences.is_empty() && self.random.one_in(3) {
             return self.make(StepKind::Experience);
         }
-        if spawned < self.style.actor_count || self.living().next().is_none() {
+        let fewest = if self.may_target_self() { 1 } else { 2 };
+        if spawned < self.style.actor_count || self.living().count() < fewest {
             return self.make(StepKind::Spawn);
         }
         if self.is_uniform() {
@@ -185,7 +195,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     /// Picks a target or source for an actor: usually another actor, and sometimes any.
     pub fn counterpart(&mut self, actor: &Name) -> Option<Name> {
         let others: Vec<NamedActor> = self.living().filter(|other| other.name != actor).collect();
-        if others.is_empty() || self.random.one_in(self.style.self_target_rarity) {
+        if self.may_target_self() && (others.is_empty() || self.random.one_in(self.style.self_target_rarity)) {
             return self.anyone();
         }
         let other = *self.random.pick(&others)?;

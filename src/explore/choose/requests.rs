@@ -1,8 +1,8 @@
 //! Picks activations, presses and events, from the host or from a client.
 
 use super::picker::{NamedActor, StepPicker};
-use super::{actors::has_grants, callers::Callers, style::StepKind};
-use crate::index::{is_passive, tag_matches};
+use super::{actors::has_grants, style::StepKind};
+use crate::index::{Callers, is_passive, tag_matches};
 use gas_schema::{Ability, Activation, Command, Inputs, Name, Net, Request, RequestKind, Step, Tag, WaitState};
 
 #[derive(Clone, Copy)]

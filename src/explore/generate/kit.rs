@@ -123,6 +123,7 @@ impl RuleGenerator<'_, '_> {
             levels: self.random.chance(40).then_some((1., 3.)),
             callers: self.random.chance(40).then(|| ("P".into(), (-1., 2.5))).into_iter().collect(),
             allow: self.random.chance(40).then_some(FindingKind::Runaway).into_iter().collect(),
+            ..CheckScope::default()
         }
     }
 }

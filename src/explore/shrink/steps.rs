@@ -19,8 +19,7 @@ impl<'a> Ranges<'a> {
     }
 
     pub fn caller(&self, name: &Name) -> (f32, f32) {
-        let listed = |check: &CheckScope| check.callers.iter().find(|(each, _)| each == name).map(|(_, range)| *range);
-        self.0.map_or(Self::ANY, |check| listed(check).unwrap_or((0., 100.)))
+        self.0.map_or(Self::ANY, |check| check.caller_range(name))
     }
 }
 

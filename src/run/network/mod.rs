@@ -16,6 +16,7 @@ pub use counts::{Cause, NetCounts};
 
 use super::{Observation, error::EarlyEnd, host::Host};
 use crate::engines::later;
+use crate::flaws::HostScope;
 use crate::index::{actor_in, named_actors};
 use crate::laws::Law;
 use client::Client;
@@ -80,6 +81,11 @@ impl Network {
         label: Option<&Name>,
     ) -> Result<Option<Refusal>, EarlyEnd> {
         let place = self.place(client)?;
+        if host.setup.options.keeps_to_host
+            && !HostScope::of(&host.setup.rules).allows_request(request, &|| host.evaluator())
+        {
+            return Err(EarlyEnd::Spent);
+        }
         let connection = &mut self.connections[place];
         host.limits.charge_network(1)?;
         connection.charge_view(host)?;

@@ -3,6 +3,7 @@
 //! `table!` gives each field a [`Format`]. Reading, printing, the JSON Schema, visiting, shrinking and diffing all
 //! follow from that.
 
+pub(crate) mod allow;
 pub(crate) mod attribute;
 pub(crate) mod collections;
 pub(crate) mod effect;

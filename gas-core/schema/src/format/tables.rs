@@ -28,9 +28,11 @@ pub(crate) fn entries<T: Table>(table: &T) -> Entries {
     for field in T::FIELDS {
         let Key { name, presence, .. } = field.key();
         if presence == Presence::Required || !field.is_equal(table, &blank) {
-            match (presence, field.print(table)) {
-                (Presence::Flattened, Item::Table(inner)) => entries.extend(inner),
-                (_, item) => entries.push((name.to_owned(), item)),
+            match (presence, field.print(table), entries.last_mut()) {
+                (Presence::Flattened, Item::Table(inner), _) => entries.extend(inner),
+                // Two fields that share a key are two parts of one list.
+                (_, Item::List(more), Some((key, Item::List(items)))) if key == name => items.extend(more),
+                (_, item, _) => entries.push((name.to_owned(), item)),
             }
         }
     }

@@ -185,6 +185,7 @@ fn known_names(documents: &[Document], rules: &mut RuleSet, diagnostics: &mut Ve
         effects: Some(names("effects")),
         abilities: names("abilities"),
         ability_sets: names("ability_sets"),
+        formulas: Some(names("formulas")),
         redirects: rules.redirects.iter().cloned().collect(),
     }
 }

@@ -41,7 +41,11 @@ impl Parser<'_> {
             "remaining" => Term::Remaining(self.who()?, self.then(Self::selector)?),
             "before" => Term::Before(Box::new(self.formula()?)),
             word if self.in_scenario && is_probe(word) => Term::Probe(self.probe(word)?),
+            // A `[formulas]` entry may have any of these names, and then the name means that entry.
+            "now" if self.known.lacks_formula(&name) => Term::Probe(Probe::Now),
             _ if self.rest().starts_with(')') => Term::Named(name),
+            "running" => Term::Running(self.who()?, self.then(|parser| parser.name("an ability"))?),
+            "held_for" => Term::HeldFor(self.who()?, self.then(Self::inner_query)?),
             word if is_probe(word) => {
                 return Err(Diagnostic::error(name.span(), format!("`{word}` is only for a scenario's steps")));
             }

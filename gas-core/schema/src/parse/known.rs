@@ -10,15 +10,22 @@ pub(crate) struct KnownNames {
     pub abilities: BTreeSet<Name>,
     pub ability_sets: BTreeSet<Name>,
     /// Maps each old tag to its final name, after all redirects.
+    /// `None` for text that is parsed apart from any rules.
+    pub formulas: Option<BTreeSet<Name>>,
     pub redirects: BTreeMap<Tag, Tag>,
 }
 
 impl KnownNames {
+    pub fn lacks_formula(&self, name: &Name) -> bool {
+        self.formulas.as_ref().is_some_and(|formulas| !formulas.contains(name))
+    }
+
     pub fn of(rules: &RuleSet) -> Self {
         Self {
             effects: Some(rules.effects.iter().map(|effect| effect.name.clone()).collect()),
             abilities: rules.abilities.iter().map(|ability| ability.name.clone()).collect(),
             ability_sets: rules.ability_sets.iter().map(|set| set.name.clone()).collect(),
+            formulas: Some(rules.formulas.iter().map(|(name, _)| name.clone()).collect()),
             redirects: rules.redirects.iter().cloned().collect(),
         }
     }

@@ -160,6 +160,8 @@ impl Display for Formula {
             Term::Stacks(who, selector) => write!(f, "stacks({who}, {selector})"),
             Term::Remaining(who, selector) => write!(f, "remaining({who}, {selector})"),
             Term::Before(formula) => write!(f, "before({formula})"),
+            Term::Running(who, ability) => write!(f, "running({who}, {})", name(ability)),
+            Term::HeldFor(who, query) => write!(f, "held_for({who}, {query})"),
             Term::Probe(probe) => write!(f, "{probe}"),
         }
     }

@@ -1,10 +1,11 @@
 //! Defines the `[check]` table, which limits what `gas check` tries, and the kinds of finding.
 
+use crate::format::allow::{AllowedKinds, AllowedOnes};
 use crate::format::collections::{List, Map, Optional, TAGS, names};
-use crate::format::scalars::{AttributeNameFormat, FreeName, Range, word};
+use crate::format::scalars::{AttributeNameFormat, Boolean, FormulaIn, FreeName, Range};
 use crate::format::table;
-use crate::visit::DefinitionKind;
-use crate::{AttributeName, Name, Tag, word::words};
+use crate::visit::{DefinitionKind, FieldKind};
+use crate::{AttributeName, Formula, Name, Tag, word::words};
 
 table! {
     /// The actions that `gas check` may try, from `[check]`. `None` means the default in docs/formats.md.
@@ -28,8 +29,16 @@ table! {
         pub levels: Option<(f32, f32)> => Optional(Range),
         /// The lowest and highest of each caller value.
         pub callers: Vec<(Name, (f32, f32))> => Map::dotted(FreeName, Range),
-        /// The findings that it ignores.
-        pub allow: Vec<FindingKind> => List(word()),
+        /// Whether an actor may be the target of its own applications, abilities and events.
+        pub self_target: Option<bool> => Optional(Boolean),
+        /// For an effect, an ability or an event's tag, what must hold before the search uses it.
+        pub when: Vec<(Name, Formula)> => Map::dotted(FreeName, FormulaIn(FieldKind::HostCondition)),
+        /// Whether suspects fail the check, as findings do.
+        pub deny: Option<bool> => Optional(Boolean),
+        /// The kinds of finding and suspect that it ignores.
+        pub allow: Vec<FindingKind> => AllowedKinds,
+        /// What it ignores: a whole kind, or one finding or suspect as it is printed, such as "leftover (Vigor)".
+        pub allow_one as "allow": Vec<(FindingKind, Name)> => AllowedOnes,
     }
 }
 
@@ -40,5 +49,17 @@ words! {
         Divergence = "divergence", Panic = "panic", Invariant = "invariant", HiddenOverflow = "hidden-overflow",
         Unspendable = "unspendable", Stuck = "stuck", MissingInput = "missing-input", NonFinite = "non-finite",
         Runaway = "runaway", Oscillation = "oscillation", Desync = "desync",
+        Leftover = "leftover", FreeGain = "free-gain", Reversed = "reversed", MoreIsLess = "more-is-less",
+        OrderMatters = "order-matters", Unpaid = "unpaid", WastedCost = "wasted-cost",
+        EndlessControl = "endless-control", DeathRepeats = "death-repeats", DeathUndone = "death-undone",
+        EndlessChain = "endless-chain",
+    }
+}
+
+impl CheckScope {
+    /// The lowest and highest value that the host gives for a caller value.
+    #[doc(hidden)]
+    pub fn caller_range(&self, name: &Name) -> (f32, f32) {
+        self.callers.iter().find(|(listed, _)| listed == name).map_or((0.0, 100.0), |(_, range)| *range)
     }
 }

@@ -136,8 +136,16 @@ impl Validator<'_> {
                 summary.terms = self.selector(selector);
             }
             Term::Before(_) => needs.push(Need::Before),
+            Term::Running(who, ability) => {
+                needs.extend([self.who(who), Need::Running]);
+                self.name(DefinitionKind::Ability, ability);
+            }
+            Term::HeldFor(who, query) => {
+                needs.extend([self.who(who), Need::HeldFor]);
+                summary.terms = self.query(query);
+            }
             Term::Probe(probe) => {
-                needs.push(Need::Probe);
+                needs.push(if *probe == Probe::Now { Need::Now } else { Need::Probe });
                 self.probe(probe, span);
             }
             Term::Variable(_) | Term::Negate(_) | Term::Not(_) | Term::Binary(..) | Term::Call(..) => {}

@@ -13,7 +13,8 @@ words! {
         Owner = "`source`, `target` or an attribute with no actor", Native = "`native`", Near = "`~=`",
         Actor = "an actor's name", Probe = "a term of `expect`", Write = "an assignment or `absorb`",
         Output = "`output`", Commit = "`commit`", Wait = "a wait",
-        Ability = "`activate`, `repeat`, `hold`, `launch` or `play`",
+        Ability = "`activate`, `repeat`, `hold`, `launch` or `play`", Now = "`now`", Running = "`running`",
+        HeldFor = "`held_for`",
     }
 }
 
@@ -49,6 +50,8 @@ impl Need {
             Self::Near | Self::Actor | Self::Probe => "it is for `expect`, `until` and `measure`",
             Self::Write => "only hooks write attributes; use `output` in an execution, or `apply` an effect",
             Self::Output => "it is for executions",
+            Self::Now | Self::Running => "it is for invariants, `[check] when` and steps",
+            Self::HeldFor => "it is for invariants",
             Self::Commit | Self::Ability | Self::Wait => "it is for an ability's own script",
         }
     }
@@ -110,13 +113,14 @@ impl Site {
             FieldKind::Execution => ("an execution", once.with(&spec).with(&[Snapshot, Stacks, Output])),
             FieldKind::Condition => ("an ability's `condition`", condition),
             FieldKind::Ability => ("an ability", condition.with(&[Random, Commit, Wait, Ability])),
-            FieldKind::Invariant => ("an invariant", anywhere.with(&[Effects, Before])),
+            FieldKind::Invariant => ("an invariant", anywhere.with(&[Effects, Before, Now, Running, HeldFor])),
+            FieldKind::HostCondition => ("`[check] when`", anywhere.with(&[Effects, Now, Running])),
         };
         Self { allows, description }
     }
 
     pub fn step() -> Self {
-        let allows = Needs::default().with(&[Need::Effects, Need::Near, Need::Actor, Need::Probe]);
+        let allows = Needs::default().with(&[Need::Effects, Need::Near, Need::Actor, Need::Probe, Need::Now]);
         Self { allows, description: "a step" }
     }
 

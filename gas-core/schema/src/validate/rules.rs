@@ -4,8 +4,9 @@ use super::Validator;
 use super::index::with_parents;
 use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
+use crate::suggest::unknown;
 use crate::visit::{self, DefinitionKind, FieldKind, Named, Part, Table};
-use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Vocabulary};
+use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Tag, Vocabulary};
 use std::collections::BTreeSet;
 
 impl<'a> Validator<'a> {
@@ -146,12 +147,39 @@ impl<'a> Validator<'a> {
         for attribute in &check.set {
             self.attribute(attribute);
         }
+        self.distinct("condition", "given", check.when.iter().map(|(name, _)| (name, name.span())));
+        check.when.iter().for_each(|(name, _)| self.host_condition_subject(name));
         self.distinct("caller value", "given", check.callers.iter().map(|(name, _)| (name, name.span())));
         let callers = check.callers.iter().map(|(name, range)| (name.span(), *range));
         for (span, (low, high)) in callers.chain(check.levels.map(|range| (Span::default(), range))) {
             if !(low.is_finite() && high.is_finite() && low <= high) {
                 self.error(span, "a range in `[check]` is two finite numbers, the lower first");
             }
+        }
+    }
+
+    /// Checks that a key of `when` names an effect, an ability, or an event's tag or a parent of one.
+    fn host_condition_subject(&mut self, name: &Name) {
+        let rules = self.rules;
+        let is_rule = [DefinitionKind::Effect, DefinitionKind::Ability]
+            .iter()
+            .any(|&kind| self.index.place(kind, name).is_some());
+        if is_rule || !self.is_full() {
+            return;
+        }
+        let tags = rules.vocabulary().tags;
+        if !with_parents(&tags).contains(&Tag::from(name.as_str())) {
+            let known = rules
+                .effects
+                .iter()
+                .map(|it| it.name.as_str())
+                .chain(rules.abilities.iter().map(|it| it.name.as_str()));
+            self.report(unknown(
+                "effect, ability or event",
+                name.as_str(),
+                name.span(),
+                known.chain(tags.iter().map(Tag::as_str)),
+            ));
         }
     }
 

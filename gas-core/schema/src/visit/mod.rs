@@ -60,7 +60,9 @@ impl Vocabulary {
         for formula in terms(formula) {
             match &formula.term {
                 Term::Caller(name, _) => self.callers.push(name.clone()),
-                Term::Has(_, query) | Term::SpecHas(query) => self.tags.extend(query_tags(query).cloned()),
+                Term::Has(_, query) | Term::SpecHas(query) | Term::HeldFor(_, query) => {
+                    self.tags.extend(query_tags(query).cloned())
+                }
                 Term::Count(_, tag) | Term::Probe(Probe::Cues(_, tag, _)) => self.tags.push(tag.clone()),
                 Term::Stacks(_, selector) | Term::Remaining(_, selector) => self.selector(selector),
                 _ => {}

@@ -37,6 +37,8 @@ pub enum FieldKind {
     Ability,
     /// An invariant
     Invariant,
+    /// An entry of `[check] when`
+    HostCondition,
 }
 
 /// Whose tags a query is matched against.

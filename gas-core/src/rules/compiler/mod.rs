@@ -220,7 +220,9 @@ impl<'a> Compiler<'a> {
                 self.uses.remaining = true;
                 Expr::Remaining(side(who)?, self.selector(selector)?)
             }
-            Term::Call(..) | Term::Before(_) | Term::Probe(_) => return Err(misplaced(formula.span)),
+            Term::Call(..) | Term::Before(_) | Term::Probe(_) | Term::Running(..) | Term::HeldFor(..) => {
+                return Err(misplaced(formula.span));
+            }
         })
     }
 

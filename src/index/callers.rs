@@ -1,12 +1,11 @@
 //! The caller values that the host must or may hand to each effect, ability and event.
 
-use super::Chooser;
-use crate::index::{Application, Mentions, RuleMentions, tag_matches};
+use super::{Application, Mentions, RuleMentions, tag_matches};
 use gas_schema::{Lifetime, Name, RuleSet, Tag};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
+pub(crate) enum Need {
     /// Every mention has a default.
     Optional,
     /// A hook or an ability reads it, as 0 if absent.
@@ -15,10 +14,10 @@ pub(super) enum Need {
     Required,
 }
 
-pub(super) type Callers = BTreeMap<Name, Need>;
+pub(crate) type Callers = BTreeMap<Name, Need>;
 
 #[derive(Default)]
-pub(super) struct CallerNeeds {
+pub(crate) struct CallerNeeds {
     effects: BTreeMap<Name, Callers>,
     abilities: BTreeMap<Name, Callers>,
     /// Each tag that an ability listens for, with that ability.
@@ -48,7 +47,13 @@ impl CallerNeeds {
         }
         for (ability, mentions) in rules.abilities.iter().zip(&mentioned.abilities) {
             let mut callers = callers_of(mentions, Need::Expected);
-            merge(&mut callers, needs.inherited(rules, mentions));
+            // A script that sets caller values is their source, so the host adds only what it leaves out and cannot do without.
+            let passed: Vec<_> = mentions.applies.iter().flat_map(|application| &application.passed).collect();
+            let is_listed = |name: &Name| rules.check.callers.iter().any(|(listed, _)| listed == name);
+            let is_left = |(name, need): &(Name, Need)| {
+                passed.is_empty() || !passed.contains(&name) && (*need == Need::Required || is_listed(name))
+            };
+            merge(&mut callers, needs.inherited(rules, mentions).into_iter().filter(is_left));
             needs.abilities.insert(ability.name.clone(), callers);
             needs.listeners.extend(mentions.listens.iter().map(|tag| (tag.clone(), ability.name.clone())));
         }
@@ -83,20 +88,6 @@ impl CallerNeeds {
             merge(&mut callers, left.map(|(name, need)| (name.clone(), *need)));
         }
         callers
-    }
-}
-
-impl Chooser {
-    /// Whether leaving these values out, as a press or a client must, would go outside `[check]`.
-    pub(super) fn needs_caller_values(&self, callers: &Callers) -> bool {
-        let excludes_zero = |name: &Name| {
-            self.rules
-                .check
-                .callers
-                .iter()
-                .any(|(listed, (low, high))| listed == name && !(*low..=*high).contains(&0.0))
-        };
-        callers.iter().any(|(name, need)| *need == Need::Required || (*need == Need::Expected && excludes_zero(name)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The names that steps may use: `[check]` with its defaults, or all that the rules have.
 
-use crate::index::{Mentions, RuleMentions, TagTest, tag_matches};
+use super::{Mentions, RuleMentions, TagTest, tag_matches};
 use gas_schema::{AbilityGrant, AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
 
@@ -83,7 +83,7 @@ fn host_events(rules: &RuleSet, mentioned: &RuleMentions) -> Vec<Tag> {
 }
 
 /// The effects that a rule other than themselves applies, holds, launches or pays with.
-pub(super) fn applied_by_rules(rules: &RuleSet, mentioned: &RuleMentions) -> BTreeSet<Name> {
+pub(crate) fn applied_by_rules(rules: &RuleSet, mentioned: &RuleMentions) -> BTreeSet<Name> {
     let by_effects = rules.effects.iter().zip(&mentioned.effects).flat_map(|(effect, mentions)| {
         mentions.applies.iter().filter(move |application| application.effect != effect.name)
     });

@@ -1,0 +1,323 @@
+//! Lists what a host can do next in a survey, which has two actors: `a`, who mostly acts, and `b`.
+
+use super::{Part, Subject};
+use crate::flaws::suspects::{Examiner, Play, next_timer, request, settling_time};
+use crate::index::{Callers, TagTest, is_passive, live_actors};
+use gas_schema::{
+    Ability, Activation, ActorState, Command, Inputs, Lifetime, Micros, Name, RequestKind, Selector, Sign, Step, Tag,
+    Wait, WaitState, visit,
+};
+
+/// How many times an effect is applied in one line, at most.
+const MOST_REPEATS: u32 = 40;
+
+/// A play for each pair of the part's archetypes, in which both actors have its active abilities.
+pub(super) fn starts(examiner: &Examiner<'_>, part: &Part<'_>, seed: u64) -> Vec<Play> {
+    let rules = examiner.rules;
+    let archetypes: Vec<_> =
+        if part.archetypes.is_empty() { vec![None] } else { part.archetypes.iter().copied().map(Some).collect() };
+    let pairs = archetypes.iter().enumerate().flat_map(|(place, a)| archetypes[place..].iter().map(move |b| [*a, *b]));
+    let start = |pair: [Option<&Name>; 2]| {
+        let mut steps = Vec::new();
+        for (actor, archetype) in ["a", "b"].map(Name::from).into_iter().zip(pair) {
+            steps.push(spawn(examiner, actor, archetype));
+        }
+        // The second actor's grants have the highest level, so that a strong and a weak use can meet.
+        for (actor, share) in [("a", 0.0), ("b", 1.0)] {
+            let abilities = grantable(examiner, part).filter(|ability| !is_passive(ability)).enumerate();
+            let inputs = &rules.allowed.inputs;
+            steps.extend(abilities.map(|(place, it)| {
+                grant(
+                    &actor.into(),
+                    it,
+                    rules.level_at(share),
+                    inputs.get(place % inputs.len().max(1)).filter(|_| uses_input(it)),
+                )
+            }));
+        }
+        steps
+            .into_iter()
+            .try_fold(examiner.empty_play(seed), |play, command| examiner.then(&play, &Step::Command(command)))
+    };
+    pairs.filter_map(start).collect()
+}
+
+/// A play for each archetype, which only spawns it.
+pub(crate) fn bare_starts(examiner: &Examiner<'_>, seed: u64) -> Vec<Play> {
+    let archetypes = &examiner.rules.allowed.archetypes;
+    let archetypes = archetypes.iter().map(Some).chain(archetypes.is_empty().then_some(None));
+    let steps = archetypes.map(|archetype| Step::Command(spawn(examiner, "a".into(), archetype)));
+    steps.filter_map(|step| examiner.then(&examiner.empty_play(seed), &step)).collect()
+}
+
+fn spawn(examiner: &Examiner<'_>, actor: Name, archetype: Option<&Name>) -> Command {
+    let rules = examiner.rules;
+    let group = rules.levels.iter().find(|group| Some(&group.name) == archetype).map(|group| group.name.clone());
+    let level = (!rules.levels.is_empty()).then(|| rules.level_at(0.0));
+    Command::Spawn { actor, archetype: archetype.cloned(), group, level }
+}
+
+fn abilities<'a>(examiner: &'a Examiner<'_>, part: &'a Part<'_>) -> impl Iterator<Item = &'a Ability> {
+    part.subjects.iter().filter_map(|(subject, _)| {
+        if let Subject::Ability(name) = subject { examiner.rules.ability(name) } else { None }
+    })
+}
+
+fn grantable<'a>(examiner: &'a Examiner<'_>, part: &'a Part<'_>) -> impl Iterator<Item = &'a Ability> {
+    abilities(examiner, part).filter(|ability| examiner.rules.allowed.abilities.contains(&ability.name))
+}
+
+fn grant(actor: &Name, ability: &Ability, level: f32, input: Option<&Tag>) -> Command {
+    Command::Grant {
+        actor: actor.clone(),
+        ability: ability.name.clone(),
+        level,
+        input: input.cloned(),
+        source: None,
+        label: None,
+    }
+}
+
+fn uses_input(ability: &Ability) -> bool {
+    let waits_for_input = |it: &gas_schema::Statement| matches!(&it.action, gas_schema::Action::Wait(_, waits) if waits.iter().any(|it| matches!(it, Wait::Press | Wait::Release)));
+    ability.activation == Activation::Held || visit::statements(&ability.script).any(waits_for_input)
+}
+
+/// The plays that are one move longer. A move is one line, or an ability's use to its end.
+pub(super) fn after(examiner: &Examiner<'_>, part: &Part<'_>, play: &Play) -> Vec<Play> {
+    let mut moves = Moves { examiner, part, play, plays: Vec::new() };
+    let actors: Vec<_> =
+        live_actors(&play.state).filter_map(|state| Some((play.names.reachable_name(state.number)?, state))).collect();
+    for (place, &(name, state)) in actors.iter().enumerate() {
+        let (other, other_state) = actors[(place + 1) % actors.len()];
+        let actor =
+            Actor { name, state, other, is_first: place == 0, is_like_other: state.archetype == other_state.archetype };
+        part.subjects.iter().for_each(|(subject, footprint)| moves.use_subject(subject, &actor, &footprint.tests));
+        moves.answer_abilities(&actor);
+    }
+    moves.pass_time();
+    moves.plays
+}
+
+struct Actor<'a> {
+    name: &'a Name,
+    state: &'a ActorState,
+    other: &'a Name,
+    is_first: bool,
+    is_like_other: bool,
+}
+
+struct Moves<'a> {
+    examiner: &'a Examiner<'a>,
+    part: &'a Part<'a>,
+    play: &'a Play,
+    plays: Vec<Play>,
+}
+
+impl Moves<'_> {
+    fn add(&mut self, step: Step) -> Option<Play> {
+        let play = self.examiner.then_accepted(self.play, &step)?;
+        self.plays.push(play.clone());
+        Some(play)
+    }
+
+    fn command(&mut self, command: Command) -> Option<Play> {
+        self.add(Step::Command(command))
+    }
+
+    /// The levels and inputs to try: usual ones, the highest and lowest, and each extra tag that is tested.
+    fn variants(&self, callers: &Callers, tests: &[TagTest]) -> Vec<(f32, Inputs)> {
+        let rules = self.examiner.rules;
+        let mut all: Vec<_> = [(0.0, 0.3), (1.0, 1.0), (0.0, 0.02)]
+            .map(|(level, amount)| (rules.level_at(level), rules.inputs_at(callers, amount)))
+            .into();
+        all.dedup();
+        all.truncate(if all.first() == all.get(2) { 2 } else { 3 });
+        let tags = rules.allowed.extra_tags.iter().filter(|tag| tests.iter().any(|test| test.is_met_by(tag))).take(2);
+        let tagged: Vec<_> =
+            tags.map(|tag| (all[0].0, Inputs { tags: vec![tag.clone()], ..all[0].1.clone() })).collect();
+        [all, tagged].concat()
+    }
+
+    fn use_subject(&mut self, subject: &Subject, actor: &Actor<'_>, tests: &[TagTest]) {
+        let (name, rules) = (actor.name.clone(), self.examiner.rules);
+        // Two actors of one kind would mostly repeat each other's moves.
+        let leads = actor.is_first || !actor.is_like_other;
+        match subject {
+            Subject::Effect(effect) => self.apply(effect, actor, tests),
+            Subject::Ability(ability) => {
+                rules.ability(ability).into_iter().for_each(|it| self.use_ability(it, actor, tests))
+            }
+            Subject::AbilitySet(set) if leads => {
+                let label = Name::from(format!("{name}{set}").as_str());
+                let last = self.play.back().filter_map(|line| line.command()).find(|it| matches!(it, Command::Give { label: Some(own), .. } | Command::Take { label: own } if *own == label));
+                self.command(match last {
+                    Some(Command::Give { .. }) => Command::Take { label },
+                    _ => Command::Give { actor: name, set: set.clone(), source: None, label: Some(label) },
+                });
+            }
+            Subject::Feature(feature) if actor.is_first => {
+                let sign = if self.play.state.features.contains(feature) { Sign::Minus } else { Sign::Plus };
+                self.command(Command::Feature(sign, feature.clone()));
+            }
+            Subject::Event(tag) if leads => drop(self.add(self.examiner.event(&name, tag, actor.other))),
+            Subject::LooseTag(tag) => {
+                let sign = if actor.state.tags.iter().any(|it| it.tag == *tag && it.loose > 0) {
+                    Sign::Minus
+                } else {
+                    Sign::Plus
+                };
+                self.command(Command::Tag { actor: name, changes: vec![(sign, tag.clone())] });
+            }
+            Subject::Base(attribute) => {
+                let Some(base) = self.play.attribute(actor.state.number, attribute).map(|it| it.base) else { return };
+                for value in if base == 0.0 { [1.0, 10.0] } else { [0.0, 2.0 * base] } {
+                    self.command(Command::Set { actor: name.clone(), attribute: attribute.clone(), value });
+                }
+            }
+            Subject::AbilitySet(_) | Subject::Feature(_) | Subject::Event(_) => {}
+        }
+    }
+
+    /// Applies an effect once, and as often as it takes to fill its stack or to empty what it lowers; or removes it.
+    fn apply(&mut self, effect: &Name, actor: &Actor<'_>, tests: &[TagTest]) {
+        let (rules, target) = (self.examiner.rules, actor.name);
+        let Some(rule) = rules.effect(effect) else { return };
+        let source = (!actor.is_first || !rules.host().allows_self_target()).then(|| actor.other.clone());
+        for (place, (level, inputs)) in self.variants(rules.needs.effect(effect), tests).into_iter().enumerate() {
+            let command = Command::Apply {
+                effect: effect.clone(),
+                target: target.clone(),
+                source: source.clone(),
+                level,
+                inputs,
+                label: None,
+            };
+            let Some(once) = self.command(command.clone()).filter(|_| place < 2) else { continue };
+            let falls = once
+                .acts
+                .iter()
+                .flat_map(|act| &act.changes)
+                .filter(|it| it.is_base && it.new < it.old && it.new > 0.0);
+            let times = match (&rule.duration, rule.stacking.as_ref().and_then(|it| it.limit)) {
+                (Lifetime::Instant, _) => falls.map(|it| (it.old / (it.old - it.new)).ceil() as u32).min().unwrap_or(0),
+                (_, Some(limit)) => u32::from(limit).saturating_sub(self.play.stacks(actor.state.number, effect)),
+                _ if self.play.stacks(actor.state.number, effect) == 0 => 4,
+                _ => 0,
+            };
+            if times > 1 {
+                self.add(Step::Repeated(command, times.min(MOST_REPEATS)));
+            }
+        }
+        let is_applied = |line: &Play| matches!(line.command(), Some(Command::Apply { effect: own, target: on, .. }) if own == effect && on == target);
+        if self.play.stacks(actor.state.number, effect) > 0 && self.play.back().any(is_applied) {
+            self.command(Command::RemoveSelected { selector: Selector::Effect(effect.clone()), actor: target.clone() });
+        }
+    }
+
+    fn use_ability(&mut self, ability: &Ability, actor: &Actor<'_>, tests: &[TagTest]) {
+        let (examiner, rules) = (self.examiner, self.examiner.rules);
+        let own = actor.state.grants.iter().find(|grant| grant.ability == ability.name);
+        if is_passive(ability) {
+            if own.is_none() && grantable(examiner, self.part).any(|it| it.name == ability.name) {
+                self.command(grant(actor.name, ability, rules.level_at(0.0), None));
+            }
+            return;
+        }
+        let (Some(own), aims) = (own, rules.ability_mentions(&ability.name).is_some_and(|it| it.aims_at_target)) else {
+            return;
+        };
+        if !(actor.is_first || aims || !actor.is_like_other) {
+            return;
+        }
+        let targets = match aims {
+            true if actor.is_first || !actor.is_like_other => vec![vec![actor.other.clone()], vec![actor.name.clone()]],
+            true => vec![vec![actor.other.clone()]],
+            false => vec![Vec::new()],
+        };
+        let mut inputs: Vec<_> =
+            self.variants(rules.needs.ability(&ability.name), tests).into_iter().map(|it| it.1).collect();
+        inputs.dedup();
+        let activate = |targets: &Vec<Name>, inputs: &Inputs| RequestKind::Activate {
+            ability: ability.name.clone(),
+            targets: targets.clone(),
+            inputs: inputs.clone(),
+        };
+        let activations = targets.iter().flat_map(|targets| inputs.iter().map(move |inputs| activate(targets, inputs)));
+        let press = own.input.clone().filter(|input| uses_input(ability) && !actor.state.inputs.contains(input));
+        for kind in activations.chain(press.map(|input| RequestKind::Press { input })) {
+            let Some(started) = self.add(request(actor.name, kind)) else { continue };
+            self.plays
+                .extend(Some(examiner.finish(&started, actor.state.number)).filter(|it| it.length > started.length));
+            self.use_until_empty(&started, actor);
+        }
+    }
+
+    /// Uses an attack until it has emptied what it lowers, since a death is often more uses away than a survey is long.
+    fn use_until_empty(&mut self, started: &Play, actor: &Actor<'_>) {
+        const MOST_USES: f32 = 6.0;
+        let falls = started
+            .acts
+            .iter()
+            .flat_map(|act| &act.changes)
+            .filter(|it| it.actor != actor.state.number && it.is_base && it.new < it.old && it.new > 0.0);
+        let Some(more) = falls
+            .map(|it| (it.new / (it.old - it.new)).ceil())
+            .filter(|uses| *uses < MOST_USES)
+            .map(|uses| uses as usize)
+            .min()
+        else {
+            return;
+        };
+        let again = |play: Play, _| self.examiner.then_accepted(&play, &started.step);
+        self.plays.extend((0..more).try_fold(started.clone(), again));
+    }
+
+    fn answer_abilities(&mut self, actor: &Actor<'_>) {
+        let (examiner, name) = (self.examiner, actor.name);
+        for run in actor
+            .state
+            .running
+            .iter()
+            .filter(|run| examiner.rules.ability(&run.ability).is_some_and(|it| !is_passive(it)))
+        {
+            self.add(request(name, RequestKind::Cancel { ability: run.ability.clone() }));
+            let input = actor.state.grants.get(run.grant).and_then(|grant| grant.input.clone());
+            if let Some(input) = input.filter(|_| run.waits.contains(&WaitState::Press)) {
+                self.add(request(name, RequestKind::Press { input }));
+            }
+        }
+        for input in &actor.state.inputs {
+            self.add(request(name, RequestKind::Release { input: input.clone() }));
+        }
+        for tag in examiner.awaited_events(actor.state) {
+            self.add(examiner.event(name, tag, actor.other));
+        }
+        if let Some(spec) = actor.state.launched.first() {
+            self.command(Command::Land {
+                actor: name.clone(),
+                effect: spec.effect.clone(),
+                target: actor.other.clone(),
+            });
+        }
+    }
+
+    /// Waits until the next thing ends, halfway to it or to a tick, and until all has ended.
+    fn pass_time(&mut self) {
+        let state = &self.play.state;
+        let ticks = state
+            .actors
+            .iter()
+            .flat_map(|actor| &actor.effects)
+            .filter(|it| it.expiry.is_some())
+            .filter_map(|it| it.next_tick);
+        let soonest = ticks.map(|due| Micros(due.0 - state.now.0)).chain(next_timer(state)).min();
+        let half = soonest.filter(|_| self.play.command().is_some()).map(|time| Micros(time.0 / 2000 * 1000));
+        let mut times: Vec<_> =
+            [half, next_timer(state), settling_time(state)].into_iter().flatten().filter(|time| time.0 > 0).collect();
+        times.dedup();
+        for time in times {
+            self.add(Step::Wait(time));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Control ends: one attacker must not be able to keep a victim from acting for ever.
+
+use super::{Examiner, Play, Suspicion, differs};
+use crate::index::is_passive;
+use gas_schema::{ActorNumber, AttributeName, Command, Name, Refusal, Request, RequestKind};
+
+/// A victim that is still held after this many uses, by an attacker that is none the poorer, is held for ever.
+const USES: usize = 12;
+/// The most instants that are played.
+const MOST_INSTANTS: usize = 200;
+
+/// Something that a victim can be kept from.
+#[derive(Clone, PartialEq)]
+enum Freedom {
+    Ability(Name),
+    /// A value, such as its speed, that lasting modifiers take to 0.
+    Value(AttributeName),
+}
+
+pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+    let Command::Request(Request { actor, kind: RequestKind::Activate { ability, targets, .. } }) = play.command()?
+    else {
+        return None;
+    };
+    let (attacker, victim) =
+        (play.names.number(actor)?, play.names.number(targets.first().filter(|it| *it != actor)?)?);
+    let rule = examiner.rules.ability(ability).filter(|_| play.refusal.is_none() && examiner.wants(ability))?;
+    // An ability that is free and instant has no limit that its designer could have got wrong.
+    let is_limited = rule.cooldown.is_some() || rule.cost.is_some() || !play.actor(attacker)?.running.is_empty();
+    let values: Vec<_> = play
+        .before()
+        .state
+        .actors
+        .iter()
+        .flat_map(|it| &it.attributes)
+        .filter(|it| it.modifiers > 0)
+        .map(|it| it.current.to_bits())
+        .collect();
+    if !is_limited || !examiner.may_try(ability, 60) || !examiner.may_try((ability, values), 2) {
+        return None;
+    }
+    let (once, before) = (examiner.finish(play, attacker), taken(examiner, play.before(), victim));
+    let mut lost: Vec<_> =
+        once.since(play.length - 1).into_iter().flat_map(|line| taken(examiner, line, victim)).collect();
+    lost.retain(|freedom| !before.contains(freedom));
+    if lost.is_empty() {
+        return None;
+    }
+    // What never comes back is a death, and not control.
+    let never_back = taken(examiner, &examiner.settle(&once), victim);
+    lost.retain(|freedom| !never_back.contains(freedom));
+    let (mut halfway, mut start) = (None, None);
+    for (now, uses) in examiner.keep_using(play, attacker, &play.step).take(MOST_INSTANTS) {
+        let still = taken(examiner, &now, victim);
+        if start.is_none() && uses <= 2 && !lost.iter().any(|freedom| still.contains(freedom)) {
+            continue;
+        }
+        let start = *start.get_or_insert(now.state.now);
+        lost.retain(|freedom| still.contains(freedom));
+        let what = match lost.first()? {
+            Freedom::Ability(ability) => format!("from using {ability}"),
+            Freedom::Value(attribute) => format!("at 0 {}", examiner.rules.short_name(attribute)),
+        };
+        let halfway = if uses >= USES / 2 { halfway.get_or_insert_with(|| now.clone()) } else { continue };
+        if uses == USES {
+            let mut owned = now.actor(attacker)?.attributes.iter().zip(&halfway.actor(attacker)?.attributes);
+            let (seconds, who) = (gas_schema::Micros(now.state.now.0 - start.0), play.who(victim));
+            let detail = format!(
+                "used whenever it is ready, it keeps {who} {what} with no break: {USES} uses took {seconds} s, and it could go on"
+            );
+            let is_poorer = owned.any(|(now, then)| now.base < then.base && differs(now.base, then.base));
+            let involved = once
+                .since(play.length - 1)
+                .into_iter()
+                .flat_map(|line| &line.acts)
+                .filter(|act| act.target == victim && act.lasting.is_some());
+            let involved = involved.map(|act| act.effect.clone()).collect();
+            return (!is_poorer).then(|| Suspicion { rule: ability.clone(), detail, involved, play: play.clone() });
+        }
+    }
+    None
+}
+
+/// What the actor's tags and effects now keep it from.
+fn taken(examiner: &Examiner<'_>, play: &Play, actor: ActorNumber) -> Vec<Freedom> {
+    let Some((state, name)) = play.actor(actor).zip(play.names.reachable_name(actor)) else { return Vec::new() };
+    let active =
+        state.grants.iter().filter_map(|grant| examiner.rules.ability(&grant.ability)).filter(|it| !is_passive(it));
+    let blocked = active.filter(|ability| {
+        let kind = examiner.activation(&ability.name, examiner.other(play, actor));
+        matches!(
+            play.refusal_of(&Request { actor: name.clone(), kind }),
+            Some(Refusal::Requirements | Refusal::Blocked)
+        )
+    });
+    let zeroed = state.attributes.iter().filter(|it| {
+        it.modifiers > 0 && it.base > 0.0 && it.current <= 0.0 && is_only_for_the_host(examiner, &it.name)
+    });
+    blocked
+        .map(|it| Freedom::Ability(it.name.clone()))
+        .chain(zeroed.map(|it| Freedom::Value(it.name.clone())))
+        .collect()
+}
+
+/// Whether no rule reads the attribute. Such a value is for the host, as a speed is, where an armour is for a formula.
+fn is_only_for_the_host(examiner: &Examiner<'_>, attribute: &AttributeName) -> bool {
+    let mentions = &examiner.rules.mentions;
+    let mut rules = mentions.effects.iter().chain(&mentions.abilities).chain([&mentions.attributes]);
+    rules.all(|rule| rule.reads.iter().all(|read| read.name != attribute.name))
+}
