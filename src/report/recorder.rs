@@ -22,6 +22,8 @@ pub(super) struct Recorder {
     serving: Option<usize>,
     /// The client that this line disconnects, or replaces.
     leaving: Option<usize>,
+    /// The client that this line names after `on`.
+    acting: Option<usize>,
     /// The server's last step in this line.
     last_step: Option<StepId>,
     entries: usize,
@@ -65,11 +67,11 @@ impl Recorder {
         }
         self.timeline.lines.push(line());
         self.last_step = None;
-        self.leaving = match step {
-            Step::Leave(name) | Step::Client(name, ..) => {
-                self.timeline.clients.iter().rposition(|client| client == name.as_str())
-            }
-            _ => None,
+        let place_of = |name: &Name| self.timeline.clients.iter().rposition(|client| client == name.as_str());
+        (self.leaving, self.acting) = match step {
+            Step::Leave(name) | Step::Client(name, ..) => (place_of(name), None),
+            Step::Request(name, ..) | Step::Expect(Some(name), _) => (None, place_of(name)),
+            _ => (None, None),
         };
     }
 
@@ -88,7 +90,7 @@ impl Recorder {
             let time = self.timeline.steps.last().map_or(now, |last| last.time.max(now));
             let told = self.timeline.lines[line].remark.iter().chain(&record.explained);
             let trace = told.flat_map(|text| text.lines()).map(|text| (0, text.into())).collect();
-            self.push(time.0, Side::Server, None, trace);
+            self.push(time.0, self.acting.map_or(Side::Server, Side::Client), None, trace);
         }
         let last = StepId(self.timeline.steps.len() - 1);
         if let Some(tracks) = self.leaving.take().and_then(|client| self.tracks.get_mut(&Side::Client(client))) {
