@@ -10,6 +10,8 @@ const BODY: &str = include_str!("page/body.html");
 /// The script files, joined in this order into one module.
 const SCRIPT: &str = concat!(
     include_str!("page/model.js"),
+    include_str!("page/problems.js"),
+    include_str!("page/rejections.js"),
     include_str!("page/dom.js"),
     include_str!("page/axis.js"),
     include_str!("page/rows.js"),

@@ -49,22 +49,18 @@ const axis = {
     return clamp(Math.round(this.pixel(this.positions[step] ?? 1)), -10, this.width);
   },
 
-  /** The distinct pixels of those of the steps that are shown. */
-  pixelsOf(steps) {
-    const shown = steps.filter((step) => this.left <= this.positions[step] && this.positions[step] <= this.right);
-    return [...new Set(shown.map((step) => this.x(step)))];
+  isShown(step) {
+    return this.left <= this.positions[step] && this.positions[step] <= this.right;
   },
 
-  /** Of steps in one place, the last. */
-  nearestStep(position) {
-    const after = Math.min(
-      lastStep,
-      firstWhere(this.positions, (own) => own > position),
-    );
-    const before = Math.max(0, after - 1);
-    const nearest =
-      this.positions[position - this.positions[before] < this.positions[after] - position ? before : after];
-    return firstWhere(this.positions, (own) => own > nearest) - 1;
+  /** The distinct pixels of those of the steps that are shown. */
+  pixelsOf(steps) {
+    return [...new Set(steps.filter((step) => this.isShown(step)).map((step) => this.x(step)))];
+  },
+
+  /** The step whose values are drawn at a pixel, which is the last one at or before it. */
+  stepAt(pixel) {
+    return Math.max(0, firstWhere(this.positions, (own) => Math.round(this.pixel(own)) > pixel) - 1);
   },
 
   /** Where the clock first shows a time. */

@@ -19,3 +19,9 @@ const html = (tag, attributes, ...children) => filled(document.createElement(tag
 const svg = (tag, attributes, ...children) => filled(document.createElementNS(SVG, tag), attributes, children);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** Scrolls a pane just enough to show a node. Unlike `scrollIntoView`, it leaves the page where the reader put it. */
+function scrollWithin(pane, node, coveredAtTop = 0) {
+  const [outer, inner] = [pane, node].map((it) => it.getBoundingClientRect());
+  pane.scrollTop += Math.min(Math.max(0, Math.ceil(inner.bottom - outer.bottom)), inner.top - outer.top - coveredAtTop);
+}

@@ -3,22 +3,48 @@
 /** The groups after these start folded, so that a crowd opens quickly. */
 const OPEN_GROUPS = 12;
 const DRAG_PIXELS = 6;
+/** The address waits this long for the selection to rest, since browsers limit how often it may change. */
+const ADDRESS_DELAY_MILLISECONDS = 150;
 
 let selected = 0;
+let addressTimer;
 /** For each group that is drawn, what brings its labels up to a step. */
 const updaters = new Map();
 const folded = new Set(groups.slice(OPEN_GROUPS));
 
-function select(step) {
+/** Selects a step, and leaves the zoom as it is. */
+function selectInPlace(step) {
   if (lastStep < 0) return;
   selected = clamp(step, 0, lastStep);
-  const [position, span] = [axis.positions[selected], axis.right - axis.left];
-  if (position < axis.left || position > axis.right) zoom(position - span / 2, position + span / 2);
-  drawStep(selected);
+  drawStep(selected, select);
   showSelection();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", `#step=${selected + 1}`), ADDRESS_DELAY_MILLISECONDS);
+}
+
+/** Selects a step, and moves the timeline if the step is out of view. */
+function select(step) {
+  selectInPlace(step);
+  if (lastStep >= 0 && !axis.isShown(selected)) zoomBy(1);
+}
+
+/** Selects a problem's step, then unfolds its actor and scrolls to the row that it names. */
+function selectProblem(problem) {
+  if (lastStep < 0) return;
+  // A problem has no step if the drawing stops before it.
+  select(problem.step ?? lastStep);
+  const { group, band } = subjectOf({ ...problem, step: selected });
+  if (!group) return;
+  folded.delete(group);
+  byId("filter").value = "";
+  drawTimeline();
+  const element = byId("groups").children[groups.indexOf(group)];
+  const named = [...element.querySelectorAll(".band")].find((own) => own.dataset.name === band?.name);
+  for (const node of [element, named ?? element]) scrollWithin(byId("timeline"), node, byId("ruler").clientHeight + 1);
 }
 
 function showSelection() {
+  byId("cursor").hidden = !axis.isShown(selected);
   byId("cursor").style.left = `${axis.x(selected)}px`;
   for (const group of updaters.values()) group.forEach((update) => update(selected));
 }
@@ -72,7 +98,10 @@ function drawTimeline() {
   updaters.clear();
   drawRuler();
   const scrolled = byId("timeline").scrollTop;
-  fill(byId("groups"), groups.map(drawGroup));
+  const focused = document.activeElement.closest("details")?.dataset.name;
+  const { children } = fill(byId("groups"), groups.map(drawGroup));
+  // A key that moves the timeline redraws the heading that has the focus.
+  [...children].find((own) => own.dataset.name === focused)?.firstChild.focus({ preventScroll: true });
   byId("timeline").scrollTop = scrolled;
   showSelection();
 }
@@ -87,7 +116,15 @@ function zoomBy(factor) {
   zoom(middle - span / 2, middle + span / 2);
 }
 
-/** A click selects the nearest step, and a drag zooms to what it covers. */
+/** Zooms to a stretch of pixels. A selection outside it moves in, so that the labels tell of what is in view. */
+function zoomToPixels(from, to) {
+  zoom(axis.position(from), axis.position(to));
+  if (axis.isShown(selected)) return;
+  const first = firstWhere(axis.positions, (position) => position >= axis.left);
+  selectInPlace(axis.isShown(first) ? first : first - 1);
+}
+
+/** A click selects the step that is drawn there, and a drag zooms to what it covers. */
 function startPointing(down) {
   if (down.button !== 0 || !down.target.closest("svg")) return;
   const pixel = (event) => clamp(event.clientX - byId("overlay").getBoundingClientRect().left, 0, axis.width);
@@ -106,8 +143,8 @@ function startPointing(down) {
   listen("pointerup", (event) => {
     stop();
     const [from, to] = covered(event);
-    if (to - from < DRAG_PIXELS) select(axis.nearestStep(axis.position(from)));
-    else zoom(axis.position(from), axis.position(to));
+    if (to - from < DRAG_PIXELS) selectInPlace(Number(down.target.dataset.step ?? axis.stepAt(from)));
+    else zoomToPixels(from, to);
   });
 }
 
@@ -118,18 +155,16 @@ function pressKey(event) {
   select(step);
 }
 
-/** The step that the address names, else the first thing that went wrong, else the first that the reader would look at. */
-function firstSelection() {
+/** Selects the step that the address names, else the first problem, rejection, or the last step with a trace. */
+function selectFromAddress() {
   const named = /^#step=(\d+)$/.exec(location.hash);
-  if (named) return named[1] - 1;
-  if (troubledSteps.length) return troubledSteps.reduce((a, b) => Math.min(a, b));
-  return (
-    rejections[0]?.answered ??
-    Math.max(
-      0,
-      run.steps.findLastIndex((step) => step.trace.length > 0),
-    )
-  );
+  const problem = named ? problemsAt.get(named[1] - 1)?.[0] : firstProblem();
+  if (problem) selectProblem(problem);
+  else if (named) select(named[1] - 1);
+  else if (rejections.length) select(undoStep(rejections[0]) ?? rejections[0].served);
+  else select(run.steps.findLastIndex((step) => step.trace.length > 0));
+  // An address with no step stays so, since a page that is written again should open at its own first problem.
+  if (!named) clearTimeout(addressTimer);
 }
 
 const on = (id, type, answer) => byId(id).addEventListener(type, answer);
@@ -148,13 +183,14 @@ on("scale", "change", () => {
 });
 addEventListener("keydown", pressKey);
 addEventListener("resize", drawTimeline);
-addEventListener("hashchange", () => select(firstSelection()));
+addEventListener("hashchange", selectFromAddress);
 
 byId("slider").max = Math.max(0, lastStep);
 if (lastStep < 0) fill(byId("what"), ["No step was played."]);
+byId("sheet").style.setProperty("--gutter", `${scaleWidth()}px`);
 axis.layOut(byId("scale").checked);
 drawHeading();
-drawProblems(select);
+drawProblems(selectProblem);
 drawScenario(select);
 drawTimeline();
-select(firstSelection());
+selectFromAddress();

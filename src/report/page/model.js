@@ -82,7 +82,7 @@ function actorGroups() {
     bands.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
     bands.forEach((band) => band.rows.sort((a, b) => (a.side ?? -1) - (b.side ?? -1)));
     const despawned = actor.despawned === null ? null : `despawned at ${run.steps[actor.despawned].time} s`;
-    return { name: actor.name, note: [actor.archetype, despawned].filter(Boolean).join(", "), bands };
+    return { name: actor.name, note: [actor.archetype, despawned].filter(Boolean).join(", "), actor, bands };
   });
 }
 
@@ -97,7 +97,6 @@ function requestGroups() {
 }
 
 const groups = [...requestGroups(), ...actorGroups()];
-const rejections = run.requests.filter((request) => request.rejection !== null);
 
 /** An attribute's `[base, current]` after a step, if the actor has it then. */
 function valueAt(points, step) {

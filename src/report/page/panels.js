@@ -4,10 +4,8 @@
 const MOST_PROBLEMS = 200;
 /** More lines than this down the timeline would hide it. */
 const MOST_MARKS = 20;
-
-const failures = run.problems.filter((problem) => problem.fails);
-const problemsAt = groupBy(run.problems, (problem) => problem.step);
-const troubledSteps = [...problemsAt.keys()].filter((step) => step !== null);
+/** A wrapped line of the trace is indented by at most this many letters, so that a deep one keeps some room. */
+const MOST_INDENT = 12;
 
 function drawHeading() {
   document.title = `${run.title} – gas report`;
@@ -19,12 +17,13 @@ function drawHeading() {
   ]);
 }
 
-function drawProblems(select) {
+function drawProblems(selectProblem) {
   const note = (text) => html("li", {}, html("button", { disabled: "" }, text));
-  const items = run.problems.slice(0, MOST_PROBLEMS).map(({ line, step, text, fails }) => {
+  const items = run.problems.slice(0, MOST_PROBLEMS).map((problem) => {
+    const { line, step, text, fails } = problem;
     const parts = [html("b", {}, `Line ${line.number}`), html("code", {}, line.text), html("span", {}, text)];
     const button = html("button", step === null ? { disabled: "" } : {}, ...parts);
-    button.addEventListener("click", () => select(step));
+    button.addEventListener("click", () => selectProblem(problem));
     return html("li", { class: fails ? "fails" : "" }, button);
   });
   const hidden = run.problems.length - items.length;
@@ -80,19 +79,40 @@ function drawRuler() {
   ]);
 }
 
-function drawStep(place) {
+function traceLine([depth, text]) {
+  const style = `--indent:${Math.min(2 * depth + 4, MOST_INDENT)}ch`;
+  return html("div", { class: "entry", style }, "  ".repeat(depth) + text);
+}
+
+/** Says why a request was rejected, with a button for each of its steps, since they can be far apart. */
+function rejectionNote(request, place, select) {
+  const buttons = stagesOf(request).map(([word, step]) => {
+    const attributes = step === place ? { "aria-current": "step" } : {};
+    const button = html("button", attributes, `${word} ${run.steps[step].time} s`);
+    button.addEventListener("click", () => select(step));
+    return button;
+  });
+  const words = `Request ${request.key} of ${run.clients[request.client]} is rejected: ${request.rejection}`;
+  return html("div", { class: "stages" }, html("div", {}, words), ...buttons);
+}
+
+function drawStep(place, select) {
   const step = run.steps[place];
   const side = run.clients.length ? [sideName(step.side)] : [];
   fill(byId("where"), [[`Step ${place + 1} of ${run.steps.length}`, `${step.time} s`, ...side].join(" · ")]);
   fill(byId("what"), [step.title ?? run.lines[step.line].text]);
   const problems = (problemsAt.get(place) ?? []).map(({ text }) => html("div", { class: "problem" }, text));
-  const trace = step.trace.map(([depth, text]) => "  ".repeat(depth) + text).join("\n");
-  const nothing = problems.length ? null : html("div", { class: "nothing" }, "The trace of this step is empty.");
-  fill(byId("trace"), [...problems, trace || nothing]);
+  const isEmpty = problems.length + step.trace.length === 0;
+  const nothing = isEmpty ? html("div", { class: "nothing" }, "The trace of this step is empty.") : null;
+  const notes = rejectionsAt(place).map((request) => rejectionNote(request, place, select));
+  const hadFocus = byId("trace").contains(document.activeElement);
+  fill(byId("trace"), [...problems, ...step.trace.map(traceLine), nothing, ...notes]).scrollTop = 0;
+  // The focus would be lost with the button that held it.
+  if (hadFocus) byId("trace").focus({ preventScroll: true });
   byId("slider").value = place;
 
   byId("lines").querySelector("[aria-current]")?.removeAttribute("aria-current");
   const line = byId("lines").children[step.line];
   line.setAttribute("aria-current", "step");
-  line.scrollIntoView({ block: "nearest" });
+  scrollWithin(byId("script"), line);
 }

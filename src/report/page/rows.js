@@ -3,6 +3,8 @@
 const CURVE_HEIGHT = run.clients.length ? 38 : 50;
 const CURVE_MARGIN = 7;
 const LANE_HEIGHT = 21;
+/** Nine digits tell any two 32-bit values apart. */
+const MOST_DIGITS = 9;
 
 /** A stepped line. Points that share a pixel are drawn as one stroke from their least to their most. */
 function steppedPath(points, y) {
@@ -27,21 +29,33 @@ function steppedPath(points, y) {
   return column ? `${path}H${axis.x(null)}` : path;
 }
 
-/** A number in the few letters that the scale has room for. */
-function brief(value) {
-  const rounded = String(Number(value.toPrecision(4)));
-  return rounded.length <= 6 ? rounded : value.toExponential(0);
+/** The labels of a band's least and greatest value, with enough digits to tell the two apart. */
+function scaleLabels({ low, high }) {
+  const rounded = (value, digits) => {
+    const size = Math.abs(value);
+    if (size >= 1e9 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(digits)).toExponential();
+    return String(Number(value.toPrecision(Math.max(digits, size.toFixed(0).length))));
+  };
+  let digits = 4;
+  while (low !== high && digits < MOST_DIGITS && rounded(low, digits) === rounded(high, digits)) digits++;
+  return [...new Set([low, high])].map((value) => ({ value, text: rounded(value, digits) }));
+}
+
+/** The room to the right of the curves that the longest label of a scale needs. */
+function scaleWidth() {
+  const labels = groups.flatMap((group) => group.bands.filter((band) => band.kind === "value").flatMap(scaleLabels));
+  return Math.ceil(labels.reduce((most, { text }) => Math.max(most, text.length), 5) * LETTER_WIDTH) + 12;
 }
 
 function curveShapes({ low, high }, points) {
   const share = (value) => (low === high ? 0.5 : (high - value) / (high - low));
   const y = (value) => Math.round(10 * (CURVE_MARGIN + share(value) * (CURVE_HEIGHT - 2 * CURVE_MARGIN))) / 10;
   const differs = points.some(([, value]) => value && value[0] !== value[1]);
-  const bound = (value) => svg("text", { class: "faint", x: axis.width + 5, y: y(value) + 3 }, brief(value));
+  const bound = ({ value, text }) => svg("text", { class: "faint", x: axis.width + 5, y: y(value) + 3 }, text);
   return [
     differs ? svg("path", { class: "base", d: steppedPath(points, ([base]) => y(base)) }) : null,
     svg("path", { class: "current", d: steppedPath(points, ([, current]) => y(current)) }),
-    ...[...new Set([low, high])].map(bound),
+    ...scaleLabels({ low, high }).map(bound),
   ];
 }
 
@@ -90,7 +104,8 @@ function barShapes(bars) {
     const { look, captions, tip } = describeBar(bar);
     if (isInstant) {
       lastInstant = from;
-      shapes.push(svg("path", { class: "instant", d: `M${from} ${top + 2}l6 6-6 6-6-6z` }, svg("title", {}, tip)));
+      const d = `M${from} ${top + 2}l6 6-6 6-6-6z`;
+      shapes.push(svg("path", { class: "instant", "data-step": bar.from, d }, svg("title", {}, tip)));
       continue;
     }
     const width = Math.max(2, to - from - 1);
@@ -122,17 +137,15 @@ function drawRow(band, row) {
   const isFirst = row === band.rows[0];
   const value = html("span", { class: "value" });
   const kind =
-    isFirst && !["value", "request"].includes(band.kind) ? html("span", { class: "kind" }, ` ${band.kind}`) : null;
-  const name = html("span", { class: "name", title: band.full }, isFirst ? band.name : "", kind);
-  const side = run.clients.length
-    ? html("span", { class: "side", title: sideName(row.side) }, sideName(row.side))
-    : null;
+    isFirst && !["value", "request"].includes(band.kind) ? html("span", { class: "kind" }, band.kind) : null;
+  const name = isFirst ? html("span", { class: "name", title: band.full }, band.name) : null;
+  const side = run.clients.length ? html("span", { class: "side" }, sideName(row.side)) : null;
   const height = band.kind === "value" ? CURVE_HEIGHT : row.lanes * LANE_HEIGHT + 1;
   const plot = fill(
     svg("svg", { height }),
     band.kind === "value" ? curveShapes(band, row.points) : barShapes(row.bars),
   );
-  const label = html("div", { class: "label" }, name, side, value);
+  const label = html("div", { class: "label" }, html("div", { class: "names" }, name, kind, side), value);
   const element = html("div", { class: row.side === SERVER ? "row server" : "row client" }, label, plot);
   return { element, update: (step) => fill(value, readout(band, row, step)) };
 }
