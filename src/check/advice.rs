@@ -75,12 +75,15 @@ impl Found {
                 "Test it in `condition` or `require`, so that the ability is refused before it pays."
             }
             FindingKind::EndlessControl => {
-                "Keep the cooldown longer than the control, or follow the control with an `immunity`."
+                "Give the control a duration shorter than its cooldown, or follow it with an `immunity`."
             }
             FindingKind::DeathRepeats => {
                 "Test that the value was above 0 before the hit, or `require` that the actor is not dead yet."
             }
             FindingKind::DeathUndone => "Refuse heals on the dead with `require`, `remove_when` or `pre_execute`.",
+            FindingKind::DeathSkipped => {
+                "Test for death in the attribute's own `post_change`, which every loss goes through."
+            }
             FindingKind::EndlessChain => "Tag the reaction's effect, and do not react to a spec that has the tag.",
             _ => return None,
         })

@@ -8,7 +8,8 @@ use std::fmt::{self, Write};
 use std::{path::PathBuf, time::Duration};
 
 /// Says what a clean result means, so that it promises no more than it should.
-const LOOKED_FOR: &str = "Looked for broken invariants, built-in findings and suspects. It cannot tell whether a number or a condition is the\none you meant: `gas describe` lists what each rule does.";
+const LOOKED_FOR: &str =
+    "Looked for broken invariants, known flaws and suspects, not for wrong numbers: see `gas describe`.";
 
 /// What a search tells its caller as it goes.
 pub enum Notice<'a> {
@@ -148,7 +149,7 @@ impl Report {
         json!({
             "passed": self.holds(),
             "findings": all.by_ref().take(self.findings.len()).collect::<Value>(),
-        "suspects": all.collect::<Value>(),
+            "suspects": all.collect::<Value>(),
             "unreached": unreached,
             "clients": self.net_json(),
             "cases": self.cases,

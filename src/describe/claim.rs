@@ -42,6 +42,12 @@ pub(super) enum Behaviour {
         holder: Holder,
         effect: Name,
     },
+    Launches {
+        effect: Name,
+    },
+    Cancels {
+        ability: Name,
+    },
     Lasts,
     LastsUntilRemoved,
     Removes {
@@ -127,6 +133,8 @@ impl Claim {
                 format!("{verb} {holder}'s {attribute} {preposition} {amounts}{timing}")
             }
             Behaviour::Applies { holder, effect } => format!("puts {effect} on {holder}"),
+            Behaviour::Launches { effect } => format!("launches {effect}"),
+            Behaviour::Cancels { ability } => format!("cancels {ability}"),
             Behaviour::Lasts => format!("lasts {amounts} s"),
             Behaviour::LastsUntilRemoved => "lasts until it is removed".into(),
             Behaviour::Removes { effect } => format!("removes {effect}"),

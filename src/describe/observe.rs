@@ -144,6 +144,12 @@ impl Observer<'_> {
                     Happening::Activated { ability } if ability != own => {
                         self.note(&rule, Behaviour::SetsOff { rule: ability.clone() }, 0.0);
                     }
+                    Happening::Ended { ability, cancelled: true } if ability != own => {
+                        self.note(&rule, Behaviour::Cancels { ability: ability.clone() }, 0.0);
+                    }
+                    Happening::Launched { effect } => {
+                        self.note(&rule, Behaviour::Launches { effect: effect.clone() }, 0.0)
+                    }
                     Happening::Removed { effect, expired: false } => {
                         self.note(&rule, Behaviour::Removes { effect: effect.clone() }, 0.0);
                     }

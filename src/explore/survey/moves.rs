@@ -1,7 +1,7 @@
 //! Lists what a host can do next in a survey, which has two actors: `a`, who mostly acts, and `b`.
 
 use super::{Part, Subject};
-use crate::flaws::suspects::{Examiner, Play, next_timer, request, settling_time};
+use crate::flaws::suspects::{Examiner, Play, next_timer, request, settling_time, subject};
 use crate::index::{Callers, TagTest, is_passive, live_actors};
 use gas_schema::{
     Ability, Activation, ActorState, Command, Inputs, Lifetime, Micros, Name, RequestKind, Selector, Sign, Step, Tag,
@@ -227,7 +227,9 @@ impl Moves<'_> {
         let (Some(own), aims) = (own, rules.ability_mentions(&ability.name).is_some_and(|it| it.aims_at_target)) else {
             return;
         };
-        if !(actor.is_first || aims || !actor.is_like_other) {
+        // The second of two actors of one kind needs to use it on itself only once the first has, so that both have.
+        let is_used = |line: &Play| line.command().is_some() && subject(&line.step) == Some(&ability.name);
+        if !(actor.is_first || aims || !actor.is_like_other || self.play.back().any(is_used)) {
             return;
         }
         let targets = match aims {
@@ -247,8 +249,11 @@ impl Moves<'_> {
         let press = own.input.clone().filter(|input| uses_input(ability) && !actor.state.inputs.contains(input));
         for kind in activations.chain(press.map(|input| RequestKind::Press { input })) {
             let Some(started) = self.add(request(actor.name, kind)) else { continue };
-            self.plays
-                .extend(Some(examiner.finish(&started, actor.state.number)).filter(|it| it.length > started.length));
+            let finished = examiner.finish(&started, actor.state.number);
+            // The next use often meets what this one left, and waiting for it reaches nothing new by itself.
+            let is_first_use = !self.play.back().any(is_used) && ability.cooldown.is_some();
+            let again = is_first_use.then(|| examiner.then_when_ready(&finished, &started.step)).flatten();
+            self.plays.extend(Some(finished).filter(|it| it.length > started.length).into_iter().chain(again));
             self.use_until_empty(&started, actor);
         }
     }

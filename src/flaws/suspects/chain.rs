@@ -28,7 +28,8 @@ pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
                 _ => direct += 1,
             }
         }
-        // Each of many direct hits may rightly set off a reaction or two.
+        // Each of many direct hits or removals may rightly set off a reaction or two.
+        direct += trace.iter().filter(|entry| matches!(entry.happening, Happening::Removed { .. })).count();
         let (effect, links) = reactions
             .into_iter()
             .max_by_key(|(_, links)| *links)

@@ -1,6 +1,6 @@
 //! Control ends: one attacker must not be able to keep a victim from acting for ever.
 
-use super::{Examiner, Play, Suspicion, differs};
+use super::{Act, ActCause, Examiner, Lasting, Play, Suspicion, differs};
 use crate::index::is_passive;
 use gas_schema::{ActorNumber, AttributeName, Command, Name, Refusal, Request, RequestKind};
 
@@ -17,7 +17,18 @@ enum Freedom {
     Value(AttributeName),
 }
 
-pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+impl Freedom {
+    /// Finishes "it keeps the victim".
+    fn loss(&self, examiner: &Examiner<'_>) -> String {
+        match self {
+            Self::Ability(ability) => format!("from using {ability}"),
+            Self::Value(attribute) => format!("at 0 {}", examiner.rules.short_name(attribute)),
+        }
+    }
+}
+
+/// An attacker that uses an ability whenever it is ready must leave its victim a break.
+pub(super) fn judge_renewed(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
     let Command::Request(Request { actor, kind: RequestKind::Activate { ability, targets, .. } }) = play.command()?
     else {
         return None;
@@ -57,10 +68,7 @@ pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
         }
         let start = *start.get_or_insert(now.state.now);
         lost.retain(|freedom| still.contains(freedom));
-        let what = match lost.first()? {
-            Freedom::Ability(ability) => format!("from using {ability}"),
-            Freedom::Value(attribute) => format!("at 0 {}", examiner.rules.short_name(attribute)),
-        };
+        let what = lost.first()?.loss(examiner);
         let halfway = if uses >= USES / 2 { halfway.get_or_insert_with(|| now.clone()) } else { continue };
         if uses == USES {
             let mut owned = now.actor(attacker)?.attributes.iter().zip(&halfway.actor(attacker)?.attributes);
@@ -79,6 +87,37 @@ pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
         }
     }
     None
+}
+
+/// Control that one actor's ability leads to on another must have something that ends it, unless it comes with a death.
+pub(super) fn judge_permanent(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+    let rules = examiner.rules;
+    let is_permanent = |act: &&Act| {
+        matches!(act.lasting, Some((Lasting::Added, None)))
+            && act.cause != ActCause::Host
+            && act.source != act.target
+            && rules.effect(&act.effect).is_some_and(|it| it.remove_when.is_none() && it.ongoing.is_none())
+    };
+    play.acts.iter().filter(is_permanent).filter(|act| examiner.wants(&act.effect)).find_map(|act| {
+        let mut all_acts = play.back().flat_map(|line| &line.acts);
+        let is_emptied = |it: &Act| it.changes.iter().any(|it| it.actor == act.target && it.is_base && it.new <= 0.0);
+        let is_ability_alone = all_acts.clone().any(|it| matches!(it.cause, ActCause::Ability(_)))
+            && !all_acts.any(|it| is_emptied(it) || it.cause == ActCause::Host);
+        let has_remover = rules.mentions.all().any(|rule| rule.removes)
+            || rules.check.effects.iter().flatten().any(|it| *it == act.effect);
+        (is_ability_alone && !has_remover && examiner.may_try(("permanent", &act.effect), 4)).then_some(())?;
+        let (before, end) =
+            (taken(examiner, play.before(), act.target), examiner.settle(&examiner.finish(play, act.source)));
+        // An ability that still runs may hold the effect, and end it when the host says so.
+        end.actor(act.source)?
+            .running
+            .iter()
+            .all(|run| rules.ability(&run.ability).is_some_and(is_passive))
+            .then_some(())?;
+        let lost = taken(examiner, &end, act.target).into_iter().find(|freedom| !before.contains(freedom))?;
+        let detail = format!("it keeps {} {}, and no timer or rule ends it", play.who(act.target), lost.loss(examiner));
+        Some(Suspicion { rule: act.effect.clone(), detail, involved: Vec::new(), play: play.clone() })
+    })
 }
 
 /// What the actor's tags and effects now keep it from.

@@ -1,10 +1,13 @@
-//! Death comes once: what it sets off must not run again, and an ordinary heal must not undo it.
+//! Death comes once: what it sets off must not be skipped or run again, and an ordinary heal must not undo it.
 //!
 //! A *death* is the fall to 0 of an attribute that no ability pays with, when that sets something off.
 
 use super::{Act, ActCause, Examiner, Play, Suspicion};
-use crate::index::is_passive;
-use gas_schema::{ActorNumber, AttributeName, Command, Entry, Happening, Name, Step};
+use crate::index::{Footprint, RuleName, is_passive};
+use gas_schema::{ActorNumber, AttributeName, Command, Effect, Entry, Happening, Lifetime, Name, Step};
+
+/// How many other effects are tried as the killing blow.
+const MOST_OTHER_BLOWS: usize = 8;
 
 /// The fall of an attribute to 0 or below.
 struct Death<'a> {
@@ -113,7 +116,7 @@ pub(super) fn judge_revival(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
         let death = deaths(examiner, play)
             .into_iter()
             .find(|it| it.actor == act.target && *it.life == life && is_earlier(it))?;
-        let mark = mark_of(examiner, &death)?;
+        let mark = mark_of(examiner, death.actor, death.entries)?;
         if !examiner.may_try(&act.effect, 8)
             || !is_ordinary(examiner, &death, act, play)
             || is_a_shield(examiner, &death)
@@ -133,8 +136,47 @@ pub(super) fn judge_revival(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
     })
 }
 
+/// A fall to 0 that sets off no death is suspect if another effect, taking the same attribute to 0, does.
+pub(super) fn judge_skipped(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+    let rules = examiner.rules;
+    let falls = play.acts.iter().flat_map(|act| act.changes.iter().map(move |change| (act, change)));
+    falls.filter(|(_, it)| it.is_base && it.old > 0.0 && it.new <= 0.0).find_map(|(act, fall)| {
+        let (victim, life) = (play.names.reachable_name(fall.actor)?, &fall.attribute);
+        play.attribute(fall.actor, life).filter(|it| it.current <= 0.0)?;
+        (examiner.wants(&act.effect) && examiner.may_try(("skipped", &act.effect), 3)).then_some(())?;
+        let weaken = Command::Set { actor: victim.clone(), attribute: life.clone(), value: 0.01 };
+        let (weak, later) = (examiner.force(play.before(), &Step::Command(weaken)), examiner.settle(play));
+        let others = rules.effects.iter().filter(|it| it.name != act.effect && it.duration == Lifetime::Instant);
+        let can_kill = |effect: &&Effect| {
+            Footprint::of(rules, &rules.mentions, vec![RuleName::Effect(effect.name.clone())]).writes(&life.name)
+        };
+        others.filter(can_kill).take(MOST_OTHER_BLOWS).find_map(|other| {
+            let (effect, inputs) = (other.name.clone(), rules.inputs_at(rules.needs.effect(&other.name), 0.3));
+            let source = examiner.other(play, fall.actor).cloned();
+            let blow = Command::Apply { effect, target: victim.clone(), source, level: 1.0, inputs, label: None };
+            let [killed, spared] =
+                [&weak, play.before()].map(|from| examiner.force(from, &Step::Command(blow.clone())));
+            let is_emptied = |play: &Play| play.attribute(fall.actor, life).is_some_and(|it| it.current <= 0.0);
+            let trace = &killed.outcomes.first().filter(|_| is_emptied(&killed))?.trace;
+            let mark = mark_of(examiner, fall.actor, trace)?;
+            let sets_off =
+                |line: &Play| line.outcomes.iter().any(|it| mark_of(examiner, fall.actor, &it.trace).is_some());
+            let is_any_blows = sets_off(&spared) && !is_emptied(&spared);
+            let (who, life) = (play.who(fall.actor), rules.short_name(life));
+            let detail = format!("it takes {who}'s {life} to 0 without setting off {mark}, which {} does", other.name);
+            let involved = vec![fall.attribute.name.clone()];
+            (!is_any_blows && !later.since(play.length - 1).into_iter().any(sets_off)).then(|| Suspicion {
+                rule: act.effect.clone(),
+                detail,
+                involved,
+                play: play.clone(),
+            })
+        })
+    })
+}
+
 /// The effect with no end, or the passive ability, that shows that the rules treat the fall as a death.
-fn mark_of<'a>(examiner: &Examiner<'_>, death: &Death<'a>) -> Option<&'a Name> {
+fn mark_of<'a>(examiner: &Examiner<'_>, actor: ActorNumber, entries: &'a [Entry]) -> Option<&'a Name> {
     let rules = examiner.rules;
     let is_mark =
         |effect: &Name| rules.is_infinite(effect) && rules.effect(effect).is_some_and(|it| !it.grants.is_empty());
@@ -142,7 +184,7 @@ fn mark_of<'a>(examiner: &Examiner<'_>, death: &Death<'a>) -> Option<&'a Name> {
         rules.ability(ability).is_some_and(is_passive)
             && rules.ability_mentions(ability).is_some_and(|it| it.applies.iter().any(|it| is_mark(&it.effect)))
     };
-    death.entries.iter().filter(|entry| entry.actor == death.actor).find_map(|entry| match &entry.happening {
+    entries.iter().filter(|entry| entry.actor == actor).find_map(|entry| match &entry.happening {
         Happening::Added { effect, .. } if is_mark(effect) => Some(effect),
         Happening::Activated { ability } if marks(ability) => Some(ability),
         _ => None,

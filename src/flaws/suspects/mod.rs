@@ -20,6 +20,7 @@ mod uses;
 
 pub(crate) use acts::{Act, ActCause, Change, Lasting};
 pub(crate) use drive::{next_timer, request, settling_time};
+pub(crate) use order::subject;
 pub(crate) use play::{Play, PlayedLine};
 pub(crate) use rules::ExaminedRules;
 pub(crate) use uses::uses;
@@ -32,10 +33,11 @@ use std::collections::{BTreeMap, BTreeSet};
 type Judge = fn(&Examiner<'_>, &Play) -> Option<Suspicion>;
 
 /// When one cause raises several kinds, the first of them here is reported, since it says most about the cause.
-const JUDGES: [(FindingKind, &[Judge]); 11] = [
+const JUDGES: [(FindingKind, &[Judge]); 12] = [
     (FindingKind::EndlessChain, &[chain::judge]),
     (FindingKind::DeathRepeats, &[death::judge_repeat]),
     (FindingKind::DeathUndone, &[death::judge_revival]),
+    (FindingKind::DeathSkipped, &[death::judge_skipped]),
     (FindingKind::Unpaid, &[payment::judge_unpaid, payment::judge_cooldown_reset]),
     (FindingKind::FreeGain, &[free_gain::judge_cycle, free_gain::judge_feedback]),
     (
@@ -43,9 +45,9 @@ const JUDGES: [(FindingKind, &[Judge]); 11] = [
         &[more_is_less::judge_replacement, more_is_less::judge_starved_ticks, more_is_less::judge_scaling],
     ),
     (FindingKind::Reversed, &[reversed::judge_direction, reversed::judge_sign]),
-    (FindingKind::OrderMatters, &[order::judge]),
+    (FindingKind::OrderMatters, &[order::judge_swap, order::judge_stale]),
     (FindingKind::Leftover, &[leftover::judge]),
-    (FindingKind::EndlessControl, &[control::judge]),
+    (FindingKind::EndlessControl, &[control::judge_renewed, control::judge_permanent]),
     (FindingKind::WastedCost, &[payment::judge_wasted]),
 ];
 

@@ -123,7 +123,7 @@ pub(super) fn judge_starved_ticks(examiner: &Examiner<'_>, play: &Play) -> Optio
         let (period, interval) =
             (new.period?, Micros(new.next_tick?.0.checked_sub(old.next_tick?.0).filter(|late| *late > 0)?));
         let turns = (2 * period.0).div_ceil(interval.0);
-        if turns > 40 || !examiner.may_try(("starved", &act.effect), 8) {
+        if turns > 40 || !examiner.may_try(("starved", &act.effect, interval.0), 4) {
             return None;
         }
         // A recovery that each hit puts off is by design.

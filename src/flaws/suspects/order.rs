@@ -2,9 +2,10 @@
 
 use super::{Examiner, Play, Suspicion, differs};
 use crate::wording::Number;
-use gas_schema::{ActorState, AttributeName, Command, Name, Step};
+use gas_schema::{ActorState, AttributeName, Command, EffectState, Name, Selector, Step};
 
-pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+/// The last two steps must give the same values when they are swapped.
+pub(super) fn judge_swap(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
     let (rules, lines) = (examiner.rules, [play.before(), play]);
     let is_instant_step = |line: &&Play| {
         matches!(line.command(), Some(Command::Apply { .. } | Command::Request(_) | Command::Give { .. }))
@@ -61,6 +62,45 @@ pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
     Some(Suspicion { rule, detail, involved, play: play.clone() })
 }
 
+/// An effect with no end that derives one value from another must follow that one, as it would if it were put on now.
+pub(super) fn judge_stale(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+    let rules = examiner.rules;
+    let changes = play.acts.iter().flat_map(|act| act.changes.iter().map(move |change| (act, change)));
+    changes.filter(|(_, change)| differs(change.old, change.new)).find_map(|(act, change)| {
+        let (actor, name) = (play.actor(change.actor)?, play.names.reachable_name(change.actor)?);
+        // A share of a pool is rightly taken once.
+        play.attribute(change.actor, &change.attribute).filter(|it| it.max.is_none())?;
+        let derives = |held: &&EffectState| {
+            let is_changed = |attribute: &AttributeName| attribute.name == change.attribute.name;
+            held.expiry.is_none()
+                && held.period.is_none()
+                && held.spec.effect != act.effect
+                && held.spec.source == change.actor
+                && held.spec.carried.callers.is_empty()
+                && play.stacks(change.actor, &held.spec.effect) == 1
+                && rules.effect_mentions(&held.spec.effect).is_some_and(|it| {
+                    it.reads.iter().any(is_changed) && !it.writes.iter().any(is_changed) && it.applies.is_empty()
+                })
+        };
+        actor.effects.iter().filter(derives).find_map(|held| {
+            let (effect, level) = (&held.spec.effect, held.spec.level);
+            (examiner.wants(effect) && examiner.may_try(("stale", effect, &act.effect), 2)).then_some(())?;
+            let (source, inputs, label) = Default::default();
+            let off = Command::RemoveSelected { selector: Selector::Effect(effect.clone()), actor: name.clone() };
+            let on = Command::Apply { effect: effect.clone(), target: name.clone(), source, level, inputs, label };
+            let anew = examiner.force(&examiner.force(play, &Step::Command(off)), &Step::Command(on));
+            let again =
+                anew.actor(change.actor).filter(|it| effects(it) == effects(actor) && it.draws == actor.draws)?;
+            let mut values = actor.attributes.iter().zip(&again.attributes);
+            let (old, new) = values.find(|(old, new)| old.base == new.base && differs(old.current, new.current))?;
+            let [read, derived] = [&change.attribute, &old.name].map(|it| rules.short_name(it));
+            let (who, [old, new]) = (play.who(change.actor), [old.current, new.current].map(Number));
+            let detail = format!("{who}'s {read} has changed and {derived} is {old}, but put on now it gives {new}");
+            Some(Suspicion { rule: effect.clone(), detail, involved: Vec::new(), play: play.clone() })
+        })
+    })
+}
+
 /// The actor's effects, in an order that does not depend on when they came.
 fn effects(actor: &ActorState) -> Vec<(&Name, u16, bool, u32)> {
     let mut effects: Vec<_> =
@@ -70,13 +110,13 @@ fn effects(actor: &ActorState) -> Vec<(&Name, u16, bool, u32)> {
 }
 
 /// The effect, ability or ability set that a step uses.
-pub(super) fn subject(step: &Step) -> Option<&Name> {
+pub(crate) fn subject(step: &Step) -> Option<&Name> {
     let (Step::Command(command) | Step::Repeated(command, _)) = step else { return None };
     match command {
         Command::Apply { effect: name, .. }
         | Command::Land { effect: name, .. }
         | Command::Give { set: name, .. }
-        | Command::RemoveSelected { selector: gas_schema::Selector::Effect(name), .. } => Some(name),
+        | Command::RemoveSelected { selector: Selector::Effect(name), .. } => Some(name),
         Command::Request(request) => match &request.kind {
             gas_schema::RequestKind::Activate { ability, .. } | gas_schema::RequestKind::Cancel { ability } => {
                 Some(ability)

@@ -1,7 +1,7 @@
 //! Paying and getting go together: an ability must not act without its cost or cooldown, nor pay and do nothing.
 
 use super::uses::{Use, uses};
-use super::{Examiner, Play, Suspicion};
+use super::{Act, Examiner, Play, Suspicion};
 use crate::index::Mentions;
 use gas_schema::{Ability, Command, Happening, Name, Refusal, Request, RequestKind};
 
@@ -109,22 +109,22 @@ pub(super) fn judge_wasted(examiner: &Examiner<'_>, play: &Play) -> Option<Suspi
 /// A miss is play, whether it comes from a draw, from having no target, or from an event that never came.
 fn may_have_missed(used: &Use<'_>, mentions: &Mentions) -> Option<bool> {
     let (start, end) = used.lines.first().zip(used.lines.last())?;
-    let has_target = match start.command() {
-        Some(Command::Request(Request { kind: RequestKind::Activate { targets, .. }, .. })) => !targets.is_empty(),
-        _ => false,
-    };
     let drew = end.state.actors.iter().zip(&start.before().state.actors).any(|(now, then)| now.draws > then.draws);
     let depends_on_others = !used.ability.containers.is_empty()
         || !mentions.listens.is_empty()
         || !mentions.sends.is_empty()
         || !mentions.names.is_empty();
-    Some(drew || depends_on_others || (mentions.aims_at_target && !has_target))
+    Some(drew || depends_on_others || (mentions.aims_at_target && used.targets().is_empty()))
 }
 
 /// Whether the use did anything but pay. An effect that a target resists counts, and so does a wait that timed out.
 fn has_acted(used: &Use<'_>) -> bool {
     use Happening::{Launched, Removed, Resumed, Shifted};
-    used.applications().any(|act| act.refusal.is_none() || act.target != used.owner)
+    let is_target = |act: &Act| {
+        act.target != used.owner
+            || used.lines[0].names.reachable_name(used.owner).is_some_and(|it| used.targets().contains(it))
+    };
+    used.applications().any(|act| act.refusal.is_none() || is_target(act))
         || used.has(|it| matches!(it, Launched { .. } | Removed { expired: false, .. } | Shifted { .. }))
         || used.has(|it| matches!(it, Resumed { place: 1.., .. }))
         || used.acts().any(|act| used.ability.on_end.contains(&act.effect) && act.refusal.is_none())

@@ -1,7 +1,7 @@
 //! Gathers the lines of one use of an ability, from its start to its end.
 
 use super::{Act, ExaminedRules, Play};
-use gas_schema::{Ability, ActorNumber, Happening, Name};
+use gas_schema::{Ability, ActorNumber, Command, Happening, Name};
 
 /// One use of an ability that ended in the last line.
 pub(crate) struct Use<'a> {
@@ -25,6 +25,14 @@ impl<'a> Use<'a> {
     /// What its script and containers applied, but for its price.
     pub fn applications(&self) -> impl Iterator<Item = &'a Act> {
         self.acts().filter(move |act| act.is_by(self.owner, &self.ability.name) && !self.is_price(&act.effect))
+    }
+
+    /// The targets that the host gave it.
+    pub fn targets(&self) -> &'a [Name] {
+        match self.lines.first().and_then(|line| line.command()) {
+            Some(Command::Request(request)) => crate::index::targets(request),
+            _ => &[],
+        }
     }
 
     pub fn is_price(&self, effect: &Name) -> bool {

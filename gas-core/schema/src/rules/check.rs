@@ -52,7 +52,7 @@ words! {
         Leftover = "leftover", FreeGain = "free-gain", Reversed = "reversed", MoreIsLess = "more-is-less",
         OrderMatters = "order-matters", Unpaid = "unpaid", WastedCost = "wasted-cost",
         EndlessControl = "endless-control", DeathRepeats = "death-repeats", DeathUndone = "death-undone",
-        EndlessChain = "endless-chain",
+        DeathSkipped = "death-skipped", EndlessChain = "endless-chain",
     }
 }
 
