@@ -37,7 +37,7 @@ pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
 pub use report::{Found, Notice, Progress, Report, counted};
 pub use save::FindingsFolder;
-pub(crate) use save::{shell_word, steps_text};
+pub(crate) use save::{EXAMPLE_PREFIX, shell_word, steps_text};
 pub(crate) use shorten::rename_in_order;
 pub use shortfall::Shortfall;
 

@@ -12,6 +12,9 @@ const LONGEST_STEM: usize = 120;
 /// Starts the line that holds the checksum of a saved file's other lines.
 const STAMP: &str = "# A later run may replace this file, unless you edit it. Checksum:";
 
+/// Starts the name of a scenario that only shows something, and so never failed.
+pub(crate) const EXAMPLE_PREFIX: &str = "describe-";
+
 /// A directory that scenarios are saved in. Only a file that an earlier run wrote for the same rules is replaced.
 pub struct FindingsFolder<'a> {
     directory: &'a Path,
@@ -73,6 +76,7 @@ impl<'a> FindingsFolder<'a> {
             let passes =
                 || load_scenario(path).and_then(|it| it.play(options)).is_ok_and(|it| it.passes() && !it.is_cut_short);
             path.extension().is_some_and(|extension| extension == "gas")
+                && !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(EXAMPLE_PREFIX))
                 && !self.saved.values().any(|saved| saved == path)
                 && fs::read_to_string(path).is_ok_and(|text| include_line(&text) == include_line(&own))
                 && !options.deadline.has_passed()

@@ -56,13 +56,18 @@ pub(super) enum Behaviour {
     SetsOff {
         rule: Name,
     },
+    SetsOffOnExpiry {
+        rule: Name,
+    },
+    CanMiss,
     Ranges,
     IsHeld,
     IsHeldUntilRemoved,
     IsKeptUp {
         ability: Name,
     },
-    /// No play showed anything else.
+    /// An ability was activated. The line is kept only if the ability has no other.
+    Runs,
     Unseen,
 }
 
@@ -110,6 +115,16 @@ impl fmt::Display for Holder {
 }
 
 impl Claim {
+    /// Whether this claim makes the other one needless or untrue.
+    pub fn replaces(&self, other: &Self) -> bool {
+        let says_more = match other.behaviour {
+            Behaviour::Runs => self.behaviour != Behaviour::Runs,
+            Behaviour::IsHeld => matches!(self.behaviour, Behaviour::IsHeldUntilRemoved | Behaviour::IsKeptUp { .. }),
+            _ => false,
+        };
+        says_more && self.section == other.section && self.subject == other.subject
+    }
+
     /// A whole sentence, so that a diff of two sheets can be read without the lines around it.
     pub fn sentence(&self, amounts: Amounts) -> String {
         let greatest = Amounts(amounts.1, amounts.1);
@@ -144,7 +159,10 @@ impl Claim {
             Behaviour::IsHeld => format!("is held for up to {greatest} s"),
             Behaviour::IsHeldUntilRemoved => "can be held until something removes it".into(),
             Behaviour::IsKeptUp { ability } => format!("can be kept up with no break by using {ability}"),
-            Behaviour::Unseen => "was not seen to do anything".into(),
+            Behaviour::Unseen => "was never reached".into(),
+            Behaviour::Runs => "runs, and was not seen to change any attribute or effect".into(),
+            Behaviour::CanMiss => "can fail by chance".into(),
+            Behaviour::SetsOffOnExpiry { rule } => format!("sets off {rule} when it expires"),
         };
         format!("{} {rest}", self.subject)
     }

@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 /// A tag that outlasts this many timers, or this many uses of an ability, is taken to have no end.
 const MOST_TIMERS: usize = 40;
 const USES: usize = 12;
+/// How many of those uses a scenario shows.
+const SHOWN_USES: usize = 3;
 
 /// What the last line shows of the tags that are `wanted`.
 pub(super) fn observe(examiner: &Examiner<'_>, play: &Play, wanted: &dyn Fn(&Tag) -> bool) -> Vec<Observation> {
@@ -76,8 +78,10 @@ impl Hold<'_> {
             return None;
         }
         let instants = self.examiner.keep_using(play, user, &start.step).take(USES * MOST_TIMERS);
-        let (end, _) = instants.take_while(|(now, _)| self.is_on(now)).find(|(_, uses)| *uses == USES)?;
+        let mut held = instants.take_while(|(now, _)| self.is_on(now));
+        let (shown, _) = held.find(|(_, uses)| *uses == SHOWN_USES)?;
+        let (end, _) = held.find(|(_, uses)| *uses == USES)?;
         let ends = !self.is_on(&self.examiner.settle(&end));
-        ends.then(|| self.observation(Behaviour::IsKeptUp { ability: ability.clone() }, 0.0, play))
+        ends.then(|| self.observation(Behaviour::IsKeptUp { ability: ability.clone() }, 0.0, &shown))
     }
 }

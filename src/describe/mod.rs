@@ -14,8 +14,8 @@ use crate::check::rename_in_order;
 use crate::explore::search::map_in_parallel;
 use crate::explore::shrink::{Reach, shrink_while};
 use crate::explore::survey::{Part, Subjects, bare_starts, survey};
-use crate::flaws::suspects::{ExaminedRules, Examiner, Play, Purpose};
-use crate::index::{Footprint, RuleName};
+use crate::flaws::suspects::{ExaminedRules, Examiner, Play, Purpose, next_timer};
+use crate::index::Footprint;
 use crate::run::{Deadline, PlayError};
 use claim::{Behaviour, Claim, Section};
 use gas_schema::{Line, RuleSet, Scenario, Step};
@@ -24,7 +24,9 @@ use sheet::{Extremes, Sighting};
 use std::collections::BTreeMap;
 
 /// The work of the survey of one subject, in trace entries.
-const WORK: u64 = 150_000;
+const WORK: u64 = 400_000;
+/// How many lines an actor that is left alone is watched for.
+const IDLE_LINES: usize = 4;
 /// The seed of every play's draws.
 const SEED: u64 = 0;
 
@@ -35,14 +37,19 @@ pub fn describe(rule_set: &RuleSet, jobs: usize) -> Result<Sheet, PlayError> {
     let rules = ExaminedRules::new(rule_set, &Default::default()).map_err(PlayError::Invalid)?;
     let (subjects, mut claims) = (Subjects::of(&rules), Claims::new());
     let examiner = Examiner::screening(&rules);
+    // An archetype's own effects belong to nothing that the host uses, so they are seen on an actor that is left alone.
     for start in bare_starts(&examiner, SEED) {
-        let seen = observe::observe(&rules, &start, &|rule| matches!(rule, RuleName::Attribute(_)));
-        seen.into_iter().for_each(|observation| record(&mut claims, &start, observation));
+        let later = |play: &Play| Some(examiner.wait(play, next_timer(&play.state)?));
+        for play in std::iter::successors(Some(start), later).take(IDLE_LINES) {
+            observations(&examiner, &play, None).into_iter().for_each(|seen| record(&mut claims, &play, seen));
+        }
     }
     let parts = map_in_parallel(jobs, subjects.part_of_each().collect(), |part| claims_of(&rules, &part));
     for (claim, seen) in parts.into_iter().flatten() {
         claims.entry(claim).and_modify(|known| known.widen(&seen)).or_insert(seen);
     }
+    let all: Vec<Claim> = claims.keys().cloned().collect();
+    claims.retain(|claim, _| !all.iter().any(|other| other.replaces(claim)));
     let effects = rules.effects.iter().map(|effect| (Section::Effects, &effect.name));
     for (section, name) in effects.chain(rules.abilities.iter().map(|ability| (Section::Abilities, &ability.name))) {
         if !claims.keys().any(|claim| claim.section == section && claim.subject == name.as_str()) {

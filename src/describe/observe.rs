@@ -3,7 +3,7 @@
 use super::claim::{Behaviour, Claim, Direction, Holder, Section, Timing};
 use crate::flaws::suspects::{Act, ActCause, Change, ExaminedRules, Lasting, Play, uses};
 use crate::index::{RuleName, live_actors};
-use gas_schema::{Command, Happening, Micros, Name, Request, RequestKind};
+use gas_schema::{Command, Happening, Micros, Name, Refusal, Request, RequestKind, TimerKind};
 
 /// A claim that one play bears out.
 pub(super) struct Observation {
@@ -28,11 +28,17 @@ pub(super) fn seconds(time: Micros) -> f32 {
 /// What the last line shows of the rules that are `wanted`.
 pub(super) fn observe(rules: &ExaminedRules, play: &Play, wanted: &dyn Fn(&RuleName) -> bool) -> Vec<Observation> {
     let mut observer = Observer { rules, play, wanted, seen: Vec::new() };
-    for act in play.acts.iter().filter(|act| act.refusal.is_none()) {
-        observer.effect(act);
-        observer.ability(act);
+    for act in &play.acts {
+        match act.refusal {
+            None => {
+                observer.effect(act);
+                observer.ability(act);
+            }
+            Some(Refusal::Chance) => observer.note(&RuleName::Effect(act.effect.clone()), Behaviour::CanMiss, 0.0),
+            Some(_) => {}
+        }
     }
-    observer.reactions();
+    (0..play.outcomes.len()).for_each(|outcome| observer.reactions(outcome));
     observer.skipped_prices();
     observer.values();
     observer.seen
@@ -123,48 +129,44 @@ impl Observer<'_> {
     }
 
     /// Puts what a step removes and sets off down to the effect or ability that the step began with.
-    fn reactions(&mut self) {
-        let play = self.play;
-        for (place, outcome) in play.outcomes.iter().enumerate() {
-            let acts = || play.acts.iter().filter(move |act| act.outcome == place && act.refusal.is_none());
-            let first_act = acts().next().filter(|act| matches!(act.cause, ActCause::Host | ActCause::Tick));
-            let first_ability = outcome.trace.iter().find_map(|entry| match &entry.happening {
-                Happening::Activated { ability } | Happening::Resumed { ability, .. } => Some(ability),
-                _ => None,
-            });
-            let (rule, own) = match (first_act, first_ability) {
-                (Some(act), _) => (RuleName::Effect(act.effect.clone()), &act.effect),
-                (None, Some(ability)) if !self.is_expiry(place) => (RuleName::Ability(ability.clone()), ability),
+    fn reactions(&mut self, outcome: usize) {
+        let (play, trace) = (self.play, &self.play.outcomes[outcome].trace);
+        let acts = play.acts.iter().filter(|act| act.outcome == outcome && act.refusal.is_none());
+        let happenings = trace.iter().map(|entry| &entry.happening);
+        let first_act = acts.clone().next().filter(|act| matches!(act.cause, ActCause::Host | ActCause::Tick));
+        let first_ability = happenings.clone().find_map(|happening| match happening {
+            Happening::Activated { ability } | Happening::Resumed { ability, .. } => Some(ability),
+            _ => None,
+        });
+        let expired = match happenings.clone().next() {
+            Some(Happening::Timer { kind: TimerKind::Expiry, name, .. }) => Some(name),
+            _ => None,
+        };
+        let (rule, own) = match (expired.or(first_act.map(|act| &act.effect)), first_ability) {
+            (Some(effect), _) => (RuleName::Effect(effect.clone()), effect),
+            (None, Some(ability)) => (RuleName::Ability(ability.clone()), ability),
+            (None, None) => return,
+        };
+        let sets_off = |rule: &Name| match expired {
+            Some(_) => Behaviour::SetsOffOnExpiry { rule: rule.clone() },
+            None => Behaviour::SetsOff { rule: rule.clone() },
+        };
+        acts.filter(|act| act.cause == ActCause::Queued).for_each(|act| self.note(&rule, sets_off(&act.effect), 0.0));
+        for happening in happenings {
+            if let Happening::Activated { ability } = happening {
+                self.note(&RuleName::Ability(ability.clone()), Behaviour::Runs, 0.0);
+            }
+            let behaviour = match happening {
+                Happening::Activated { ability } if ability != own => sets_off(ability),
+                Happening::Ended { ability, cancelled: true } if ability != own => {
+                    Behaviour::Cancels { ability: ability.clone() }
+                }
+                Happening::Launched { effect } => Behaviour::Launches { effect: effect.clone() },
+                Happening::Removed { effect, expired: false } => Behaviour::Removes { effect: effect.clone() },
                 _ => continue,
             };
-            let queued = acts().filter(|act| act.cause == ActCause::Queued);
-            queued.for_each(|act| self.note(&rule, Behaviour::SetsOff { rule: act.effect.clone() }, 0.0));
-            for entry in &outcome.trace {
-                match &entry.happening {
-                    Happening::Activated { ability } if ability != own => {
-                        self.note(&rule, Behaviour::SetsOff { rule: ability.clone() }, 0.0);
-                    }
-                    Happening::Ended { ability, cancelled: true } if ability != own => {
-                        self.note(&rule, Behaviour::Cancels { ability: ability.clone() }, 0.0);
-                    }
-                    Happening::Launched { effect } => {
-                        self.note(&rule, Behaviour::Launches { effect: effect.clone() }, 0.0)
-                    }
-                    Happening::Removed { effect, expired: false } => {
-                        self.note(&rule, Behaviour::Removes { effect: effect.clone() }, 0.0);
-                    }
-                    _ => {}
-                }
-            }
+            self.note(&rule, behaviour, 0.0);
         }
-    }
-
-    /// Whether the step is an effect's end, which an ability in it only reacts to.
-    fn is_expiry(&self, outcome: usize) -> bool {
-        self.play.outcomes[outcome]
-            .trace
-            .iter()
-            .any(|it| matches!(it.happening, Happening::Removed { expired: true, .. }))
     }
 
     fn skipped_prices(&mut self) {

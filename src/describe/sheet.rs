@@ -2,7 +2,7 @@
 
 use super::claim::{Amounts, Behaviour, Claim};
 use super::{Claims, shortest_scenario};
-use crate::check::{FindingsFolder, shell_word, steps_text};
+use crate::check::{EXAMPLE_PREFIX, FindingsFolder, shell_word, steps_text};
 use crate::flaws::suspects::ExaminedRules;
 use gas_schema::{Scenario, Step};
 use serde_json::{Value, json};
@@ -109,7 +109,7 @@ pub struct Example {
 impl Example {
     /// Saves the scenario, which includes `rules`.
     pub fn save(&self, folder: &mut FindingsFolder<'_>, rules: &Path) -> io::Result<PathBuf> {
-        folder.save(&format!("describe-{}", self.title), &self.title, &self.scenario, Some(rules))
+        folder.save(&format!("{EXAMPLE_PREFIX}{}", self.title), &self.title, &self.scenario, Some(rules))
     }
 
     pub fn to_text(&self, saved: &Path) -> String {

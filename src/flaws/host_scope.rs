@@ -48,22 +48,30 @@ impl<'a> HostScope<'a> {
 
     pub fn allows_request(self, request: &Request<Name>, evaluator: LazyEvaluator<'_, '_>) -> bool {
         let (owner, targets) = (&request.actor, targets(request));
+        let pressed = self.pressed_with_condition(request, evaluator);
         let is_subject = |subject: &Name| match &request.kind {
             RequestKind::Activate { ability, .. } => subject == ability,
             RequestKind::Event { tag, .. } => tag_matches(tag, &Tag::from(subject.as_str())),
-            RequestKind::Press { input } => {
-                let scope = evaluator();
-                let actor = scope.names.number(owner).and_then(|owner| actor_in(scope.state, owner));
-                actor.is_some_and(|it| {
-                    it.grants.iter().any(|it| it.ability == *subject && it.input.as_ref() == Some(input))
-                })
-            }
+            RequestKind::Press { .. } => pressed.contains(subject),
             RequestKind::Cancel { .. } | RequestKind::Release { .. } => false,
         };
         let holds_for = |target| self.conditions_hold(is_subject, [owner, owner, target], evaluator);
-        targets.iter().enumerate().all(|(place, target)| !targets[..place].contains(target))
+        // The first of two abilities on one input may change what the second one tests.
+        pressed.len() <= 1
+            && targets.iter().enumerate().all(|(place, target)| !targets[..place].contains(target))
             && (self.allows_self_target() || !targets.contains(owner))
             && if targets.is_empty() { holds_for(owner) } else { targets.iter().all(holds_for) }
+    }
+
+    /// The ability of each grant that the request presses, if it has a `when`.
+    fn pressed_with_condition(self, request: &Request<Name>, evaluator: LazyEvaluator<'_, '_>) -> Vec<Name> {
+        let (RequestKind::Press { input }, [_, ..]) = (&request.kind, &self.0.check.when[..]) else {
+            return Vec::new();
+        };
+        let scope = evaluator();
+        let actor = scope.names.number(&request.actor).and_then(|owner| actor_in(scope.state, owner));
+        let grants = actor.into_iter().flat_map(|actor| &actor.grants).filter(|it| it.input.as_ref() == Some(input));
+        grants.map(|grant| grant.ability.clone()).filter(|ability| self.has_condition(ability)).collect()
     }
 
     /// `actors` are whom a bare name, `source` and `target` mean.

@@ -1,11 +1,14 @@
 //! Tests `gas check` and `gas diff`, and holds their shared test functions.
 
 mod command;
+mod describe;
 mod diff;
 mod edits;
 mod findings;
 mod games;
+mod host;
 mod scope;
+mod suspects;
 mod trust;
 
 use gas_harness::run::load_rules;

@@ -72,7 +72,7 @@ fn what_is_never_reached_is_listed() {
   effect Gloat
   ability Boast
   branch attributes.Vitals.Health.post_change: if new > 10
-No findings";
+Looked for";
     assert!(report.to_string().contains(listed), "{report}");
 }
 

@@ -23,7 +23,8 @@ fn no_other_snapshot_is_unreferenced() {
     let names = |folder| -> BTreeSet<_> {
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
     };
-    assert_eq!(Vec::from_iter(names("snapshots")), ["cases", "diagnostics", "examples"]);
+    assert_eq!(Vec::from_iter(names("snapshots")), ["cases", "diagnostics", "examples", "sheets"]);
+    assert_eq!(Vec::from_iter(names("snapshots/sheets")), ["arpg.snap", "shooter.snap", "souls.snap"]);
     let wrong = names("tests/input/wrong");
     for snapshot in names("snapshots/diagnostics") {
         assert!(snapshot.strip_suffix(".snap").is_none_or(|file| wrong.contains(file)), "{snapshot} has no file");

@@ -2,7 +2,7 @@
 
 use crate::junit::{JunitCase, junit};
 use crate::output::{Failure, Output, Verdict, bad, dim, good};
-use gas_harness::check::SearchPlan;
+use gas_harness::check::{SearchPlan, counted};
 use gas_harness::explore::measures::{MeasureSummary, summarize};
 use gas_harness::run::{LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
 use gas_schema::{Decimal, Scenario};
@@ -17,7 +17,7 @@ pub struct Args {
     /// Print each line with everything that it did
     #[arg(long)]
     trace: bool,
-    /// Also play each scenario from this many seeds, and give the median and spread of each `measure`
+    /// Give the median and spread of each `measure` over this many seeds; only the scenario's own is judged
     #[arg(long, value_name = "N")]
     seeds: Option<NonZeroU64>,
     #[command(flatten)]
@@ -188,5 +188,8 @@ fn spread_text(spread: &MeasureSummary) -> String {
         return format!("{name}: `until` reached its `max` in all {timed_out} runs\n");
     };
     let apart = if timed_out > 0 { format!("; `until` reached its `max` in {timed_out} more") } else { String::new() };
-    format!("{name}: median {median}, 5th percentile {low}, 95th percentile {high}, in {runs} runs{apart}\n")
+    format!(
+        "{name}: median {median}, 5th percentile {low}, 95th percentile {high}, in {}{apart}\n",
+        counted(runs as u64, "run")
+    )
 }

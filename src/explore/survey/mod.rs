@@ -14,8 +14,8 @@ use crate::run::Deadline;
 use novelty::{Novelty, SeenFacts};
 use std::collections::VecDeque;
 
-/// The most lines after the spawns and grants.
-const LONGEST_PLAY: usize = 9;
+/// The most moves after the spawns and grants.
+const MOST_MOVES: usize = 8;
 
 /// Surveys one part of the rules, and shows `see` each play once its last line is played.
 pub(crate) fn survey(
@@ -29,18 +29,18 @@ pub(crate) fn survey(
     let (mut seen, mut singles, mut pairs) = (SeenFacts::default(), VecDeque::new(), VecDeque::new());
     for start in moves::starts(examiner, part, seed) {
         start.since(0).into_iter().for_each(&mut see);
-        singles.push_back((start.clone(), start));
+        singles.push_back((start.clone(), start, 1));
     }
     // A play that is the first to reach one fact comes before those that only combine two known ones.
-    while let Some((start, play)) = singles.pop_front().or_else(|| pairs.pop_front()) {
+    while let Some((start, play, depth)) = singles.pop_front().or_else(|| pairs.pop_front()) {
         if examiner.work() >= most_work || deadline.has_passed() {
             return;
         }
         for next in moves::after(examiner, part, &play).into_iter().filter(|next| !next.ran_away) {
             next.since(play.length).into_iter().for_each(&mut see);
-            match seen.note(&start, &next).filter(|_| next.length < start.length + LONGEST_PLAY) {
-                Some(Novelty::Fact) => singles.push_back((start.clone(), next)),
-                Some(Novelty::Pair) => pairs.push_back((start.clone(), next)),
+            match seen.note(&start, &next).filter(|_| depth < MOST_MOVES) {
+                Some(Novelty::Fact) => singles.push_back((start.clone(), next, depth + 1)),
+                Some(Novelty::Pair) => pairs.push_back((start.clone(), next, depth + 1)),
                 None => {}
             }
         }

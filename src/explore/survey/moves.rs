@@ -10,6 +10,8 @@ use gas_schema::{
 
 /// How many times an effect is applied in one line, at most.
 const MOST_REPEATS: u32 = 40;
+/// How many times an attack is used in one move, at most.
+const MOST_USES: u32 = 20;
 
 /// A play for each pair of the part's archetypes, in which both actors have its active abilities.
 pub(super) fn starts(examiner: &Examiner<'_>, part: &Part<'_>, seed: u64) -> Vec<Play> {
@@ -253,29 +255,21 @@ impl Moves<'_> {
             // The next use often meets what this one left, and waiting for it reaches nothing new by itself.
             let is_first_use = !self.play.back().any(is_used) && ability.cooldown.is_some();
             let again = is_first_use.then(|| examiner.then_when_ready(&finished, &started.step)).flatten();
+            self.use_until_empty(&started, &finished, actor);
             self.plays.extend(Some(finished).filter(|it| it.length > started.length).into_iter().chain(again));
-            self.use_until_empty(&started, actor);
         }
     }
 
     /// Uses an attack until it has emptied what it lowers, since a death is often more uses away than a survey is long.
-    fn use_until_empty(&mut self, started: &Play, actor: &Actor<'_>) {
-        const MOST_USES: f32 = 6.0;
-        let falls = started
-            .acts
-            .iter()
-            .flat_map(|act| &act.changes)
-            .filter(|it| it.actor != actor.state.number && it.is_base && it.new < it.old && it.new > 0.0);
-        let Some(more) = falls
-            .map(|it| (it.new / (it.old - it.new)).ceil())
-            .filter(|uses| *uses < MOST_USES)
-            .map(|uses| uses as usize)
-            .min()
-        else {
-            return;
-        };
-        let again = |play: Play, _| self.examiner.then_accepted(&play, &started.step);
-        self.plays.extend((0..more).try_fold(started.clone(), again));
+    fn use_until_empty(&mut self, started: &Play, finished: &Play, actor: &Actor<'_>) {
+        let (examiner, user) = (self.examiner, actor.state.number);
+        let acts = finished.since(self.play.length).into_iter().flat_map(|line| &line.acts);
+        let falls = acts.flat_map(|act| &act.changes).filter(|it| it.actor != user && it.is_base && it.new < it.old);
+        let more = falls.filter(|it| it.new > 0.0).map(|it| (it.new / (it.old - it.new)).ceil() as u32).min();
+        let again = |play: Play, _| Some(examiner.finish(&examiner.then_when_ready(&play, &started.step)?, user));
+        let more =
+            more.filter(|more| *more < MOST_USES && examiner.may_try(("empty", subject(&started.step), user), 4));
+        self.plays.extend(more.and_then(|more| (0..more).try_fold(finished.clone(), again)));
     }
 
     fn answer_abilities(&mut self, actor: &Actor<'_>) {

@@ -1,8 +1,8 @@
 //! Control ends: one attacker must not be able to keep a victim from acting for ever.
 
-use super::{Act, ActCause, Examiner, Lasting, Play, Suspicion, differs};
+use super::{Act, ActCause, Examiner, Lasting, Play, Suspicion, differs, next_timer, subject};
 use crate::index::is_passive;
-use gas_schema::{ActorNumber, AttributeName, Command, Name, Refusal, Request, RequestKind};
+use gas_schema::{ActorNumber, AttributeName, Command, Micros, Name, Refusal, Request, RequestKind, Step};
 
 /// A victim that is still held after this many uses, by an attacker that is none the poorer, is held for ever.
 const USES: usize = 12;
@@ -47,12 +47,33 @@ pub(super) fn judge_renewed(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
         .filter(|it| it.modifiers > 0)
         .map(|it| it.current.to_bits())
         .collect();
-    if !is_limited || !examiner.may_try(ability, 60) || !examiner.may_try((ability, values), 2) {
+    let is_partner = |line: &&Play| match line.command() {
+        Some(Command::Request(Request {
+            actor: user,
+            kind: RequestKind::Activate { ability: other, targets: aimed, .. },
+        })) => {
+            user == actor
+                && other != ability
+                && aimed == targets
+                && line.acts.iter().any(|act| act.target == victim && act.lasting.is_some())
+        }
+        _ => false,
+    };
+    let partner = play.back().find(is_partner).map(|line| &line.step);
+    if !is_limited
+        || !examiner.may_try(ability, 60)
+        || !examiner.may_try((ability, values, partner.and_then(subject)), 2)
+    {
         return None;
     }
-    let (once, before) = (examiner.finish(play, attacker), taken(examiner, play.before(), victim));
-    let mut lost: Vec<_> =
-        once.since(play.length - 1).into_iter().flat_map(|line| taken(examiner, line, victim)).collect();
+    let (once, before) = (examiner.finish(play, attacker), taken(examiner, &examiner.settle(play.before()), victim));
+    let controls = |line: &&Play| line.acts.iter().any(|act| act.target == victim && act.lasting.is_some());
+    let mut lost: Vec<_> = once
+        .since(play.length - 1)
+        .into_iter()
+        .filter(controls)
+        .flat_map(|line| taken(examiner, line, victim))
+        .collect();
     lost.retain(|freedom| !before.contains(freedom));
     if lost.is_empty() {
         return None;
@@ -60,33 +81,63 @@ pub(super) fn judge_renewed(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
     // What never comes back is a death, and not control.
     let never_back = taken(examiner, &examiner.settle(&once), victim);
     lost.retain(|freedom| !never_back.contains(freedom));
-    let (mut halfway, mut start) = (None, None);
-    for (now, uses) in examiner.keep_using(play, attacker, &play.step).take(MOST_INSTANTS) {
-        let still = taken(examiner, &now, victim);
-        if start.is_none() && uses <= 2 && !lost.iter().any(|freedom| still.contains(freedom)) {
-            continue;
-        }
-        let start = *start.get_or_insert(now.state.now);
-        lost.retain(|freedom| still.contains(freedom));
-        let what = lost.first()?.loss(examiner);
-        let halfway = if uses >= USES / 2 { halfway.get_or_insert_with(|| now.clone()) } else { continue };
-        if uses == USES {
-            let mut owned = now.actor(attacker)?.attributes.iter().zip(&halfway.actor(attacker)?.attributes);
-            let (seconds, who) = (gas_schema::Micros(now.state.now.0 - start.0), play.who(victim));
-            let detail = format!(
-                "used whenever it is ready, it keeps {who} {what} with no break: {USES} uses took {seconds} s, and it could go on"
-            );
-            let is_poorer = owned.any(|(now, then)| now.base < then.base && differs(now.base, then.base));
-            let involved = once
-                .since(play.length - 1)
-                .into_iter()
-                .flat_map(|line| &line.acts)
-                .filter(|act| act.target == victim && act.lasting.is_some());
-            let involved = involved.map(|act| act.effect.clone()).collect();
-            return (!is_poorer).then(|| Suspicion { rule: ability.clone(), detail, involved, play: play.clone() });
-        }
+    let control = Control { examiner, attacker, victim, lost };
+    let alone = control.without_break(examiner.keep_using(play, attacker, &play.step));
+    let (how, held) = match (alone, partner) {
+        (Some(held), _) => ("whenever it is ready".into(), held),
+        (None, Some(other)) => (
+            format!("in turn with {}", subject(other)?),
+            control.without_break(control.in_turns(play, [&play.step, other]))?,
+        ),
+        (None, None) => return None,
+    };
+    let acts = once.since(play.length - 1).into_iter().flat_map(|line| &line.acts);
+    let involved = acts.filter(|act| act.target == victim && act.lasting.is_some()).map(|act| act.effect.clone());
+    let (detail, involved) = (format!("used {how}, it keeps {} {held}", play.who(victim)), involved.collect());
+    Some(Suspicion { rule: ability.clone(), detail, involved, play: play.clone() })
+}
+
+/// What one use of an attacker's ability takes from a victim for a time.
+struct Control<'a> {
+    examiner: &'a Examiner<'a>,
+    attacker: ActorNumber,
+    victim: ActorNumber,
+    lost: Vec<Freedom>,
+}
+
+impl Control<'_> {
+    fn holds(&self, play: &Play) -> bool {
+        taken(self.examiner, play, self.victim).iter().any(|freedom| self.lost.contains(freedom))
     }
-    None
+
+    /// From a fresh start, takes whichever step is ready at each instant that the victim comes free.
+    fn in_turns<'s>(&'s self, play: &Play, steps: [&'s Step; 2]) -> impl Iterator<Item = (Play, usize)> + 's {
+        let renew = move |play: &Play| steps.iter().find_map(|step| self.examiner.then_accepted(play, step));
+        std::iter::successors(renew(&self.examiner.settle(play)).map(|play| (play, 1)), move |(play, uses)| {
+            let later = self.examiner.wait(play, next_timer(&play.state)?);
+            if self.holds(&later) { Some((later, *uses)) } else { Some((renew(&later)?, uses + 1)) }
+        })
+    }
+
+    /// Says what the victim is kept from through all the instants, each of which comes with the uses so far.
+    fn without_break(&self, instants: impl Iterator<Item = (Play, usize)>) -> Option<String> {
+        let (mut lost, mut start, mut halfway) = (self.lost.clone(), None, None);
+        for (now, uses) in instants.take(MOST_INSTANTS).skip_while(|(now, uses)| *uses <= 2 && !self.holds(now)) {
+            let (start, still) = (*start.get_or_insert(now.state.now), taken(self.examiner, &now, self.victim));
+            lost.retain(|freedom| still.contains(freedom));
+            let freedom = lost.first()?;
+            let halfway = if uses >= USES / 2 { halfway.get_or_insert_with(|| now.clone()) } else { continue };
+            if uses == USES {
+                let mut owned =
+                    now.actor(self.attacker)?.attributes.iter().zip(&halfway.actor(self.attacker)?.attributes);
+                let is_poorer = owned.any(|(now, then)| now.base < then.base && differs(now.base, then.base));
+                let (what, seconds) = (freedom.loss(self.examiner), Micros(now.state.now.0 - start.0));
+                return (!is_poorer)
+                    .then(|| format!("{what} with no break: {USES} uses took {seconds} s, and it could go on"));
+            }
+        }
+        None
+    }
 }
 
 /// Control that one actor's ability leads to on another must have something that ends it, unless it comes with a death.

@@ -1,7 +1,6 @@
 //! Nothing comes for free: no cycle of steps may gain something on each turn and lose nothing, and no buff feed itself.
 
-use super::{ActCause, Examiner, Play, Suspicion, differs, order::subject};
-use crate::check::counted;
+use super::{Act, ActCause, Examiner, Play, Suspicion, differs, last_steps, subject};
 use crate::wording::Number;
 use gas_schema::{ActorNumber, AttributeName, Command, Name, Operation, Request, RequestKind, Step, Term};
 
@@ -130,8 +129,7 @@ pub(super) fn judge_cycle(examiner: &Examiner<'_>, play: &Play) -> Option<Suspic
         } else {
             !choices.iter().any(is_gift)
         };
-        let (steps, who, what) =
-            (counted(cycle.len() as u64, "step"), play.who(actor), examiner.rules.short_name(&attribute));
+        let (steps, who, what) = (last_steps(cycle.len()), play.who(actor), examiner.rules.short_name(&attribute));
         let detail = format!(
             "the last {steps} can be repeated, and each turn gives {who} {} {what} and costs nothing",
             Number(gain)
@@ -148,31 +146,46 @@ pub(super) fn judge_cycle(examiner: &Examiner<'_>, play: &Play) -> Option<Suspic
 
 /// A buff feeds itself if each application gives more than the last, or still gives more when it adds no stack.
 pub(super) fn judge_feedback(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
+    let reads = |act: &Act| examiner.rules.effect_mentions(&act.effect).is_some_and(|it| !it.reads.is_empty());
+    // Two buffs can also feed each other.
+    let other = play.before();
+    let may_be_pair =
+        subject(&other.step) != subject(&play.step) && other.acts.iter().any(|act| act.lasting.is_some() && reads(act));
+    feedback(examiner, play, &[&play.step])
+        .or_else(|| may_be_pair.then(|| feedback(examiner, play, &[&other.step, &play.step]))?)
+}
+
+fn feedback(examiner: &Examiner<'_>, play: &Play, turn: &[&Step]) -> Option<Suspicion> {
     let rules = examiner.rules;
-    matches!(play.step, Step::Command(_)).then_some(())?;
+    turn.iter().all(|step| matches!(step, Step::Command(_))).then_some(())?;
     play.acts.iter().filter(|act| act.lasting.is_some() && examiner.wants(&act.effect)).find_map(|act| {
         let change = act.changes_on_target().find(|it| !it.is_base && differs(it.old, it.new))?;
         let is_exponential = rules.effect(&act.effect)?.modifiers.iter().any(|it| it.operation == Operation::Compound);
         let can_feed =
             !rules.effect_mentions(&act.effect)?.reads.is_empty() || !rules.needs.effect(&act.effect).is_empty();
-        (can_feed && !is_exponential && examiner.may_try(("feedback", &act.effect, subject(&play.step)), 3))
+        (can_feed && !is_exponential && examiner.may_try(("feedback", &act.effect, subject(turn[0])), 3))
             .then_some(())?;
-        let plays: Vec<Play> =
-            std::iter::successors(Some(play.clone()), |last| examiner.then_when_ready(last, &play.step))
-                .take(REPEATS + 1)
-                .collect();
+        let again =
+            |last: &Play| turn.iter().try_fold(last.clone(), |play, step| examiner.then_when_ready(&play, step));
+        let plays: Vec<Play> = std::iter::successors(Some(play.clone()), again).take(REPEATS + 1).collect();
         let values: Vec<_> =
             plays.iter().map(|play| play.attribute(act.target, &change.attribute)).collect::<Option<_>>()?;
         let gains: Vec<f32> =
             values.windows(2).map(|pair| (pair[1].current - pair[0].current) * change.asked.signum()).collect();
-        let adds_stacks = plays
-            .windows(2)
-            .any(|pair| pair[1].stacks(act.target, &act.effect) > pair[0].stacks(act.target, &act.effect));
+        let stacks = |play: &Play| -> u32 {
+            play.state
+                .actors
+                .iter()
+                .flat_map(|it| &it.effects)
+                .filter(|it| rules.effect_mentions(&it.spec.effect).is_some_and(|it| !it.writes.is_empty()))
+                .map(|it| u32::from(it.count))
+                .sum()
+        };
         let speeds_up = gains.windows(2).take(2).all(|pair| pair[1] > 1.01 * pair[0])
             && gains.first().is_some_and(|it| *it > 1.01 * change.asked.abs());
         let is_fed = gains.len() >= 3
             && gains[..2].iter().all(|gain| differs(*gain, 0.0) && *gain > 0.0)
-            && (speeds_up || !adds_stacks);
+            && (speeds_up && turn.len() == 1 || plays.windows(2).all(|pair| stacks(&pair[1]) <= stacks(&pair[0])));
         let is_by_itself = values.iter().all(|it| it.base == values[0].base)
             && plays.iter().all(|it| {
                 !it.ran_away && it.state.actors.iter().zip(&play.state.actors).all(|(a, b)| a.draws == b.draws)
@@ -184,7 +197,8 @@ pub(super) fn judge_feedback(examiner: &Examiner<'_>, play: &Play) -> Option<Sus
             .collect();
         let (who, attribute) = (play.who(act.target), rules.short_name(&change.attribute));
         let detail = format!(
-            "it feeds on its own result: with the last step repeated, {who}'s {attribute} goes {}",
+            "it feeds on its own result: with the last {} repeated, {who}'s {attribute} goes {}",
+            last_steps(turn.len()),
             series.join(", ")
         );
         (is_fed && is_by_itself).then(|| Suspicion {

@@ -162,6 +162,11 @@ pub(crate) fn raised_by(
     Some(raised)
 }
 
+/// Finishes "the last".
+fn last_steps(count: usize) -> String {
+    if count == 1 { "step".into() } else { format!("{count} steps") }
+}
+
 /// Whether two values differ by more than rounding.
 fn differs(a: f32, b: f32) -> bool {
     (a - b).abs() > 1e-4 * super::max(1.0, super::max(a.abs(), b.abs()))

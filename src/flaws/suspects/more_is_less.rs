@@ -57,7 +57,8 @@ fn weakened_value(examiner: &Examiner<'_>, play: &Play, act: &Act) -> Option<Str
             }
             _ if act.overrides && rules.is_timed(&act.effect) => {
                 let base = play.attribute(act.target, &change.attribute)?.base;
-                ((old > base) == (new > base) && differs(new, base)).then_some(new - base)?
+                ((old > base) == (new > base) && (old < 0.0) == (base < 0.0) && differs(new, base))
+                    .then_some(new - base)?
             }
             _ if replaces && play.command().is_some() => {
                 (old, new) = (

@@ -60,15 +60,15 @@ pub(super) fn judge_cooldown_reset(examiner: &Examiner<'_>, play: &Play) -> Opti
         return None;
     }
     let steps = cycle.iter().cycle().take(cycle.len() * (TURNS - 1));
-    let end = steps.into_iter().try_fold(play.clone(), |play, step| examiner.then_accepted(&play, step))?;
+    let end = steps.into_iter().try_fold(play.clone(), |play, step| examiner.then_when_ready(&play, step))?;
     let taken = gas_schema::Micros(end.state.now.0 - start.before().state.now.0);
     let mut owned = end.actor(owner)?.attributes.iter().zip(&start.before().actor(owner)?.attributes);
     let price = rules.effect(rules.ability(ability)?.cost.as_ref().unwrap_or(cooldown))?;
     let is_paid_for = owned
         .any(|(now, then)| now.base < then.base && price.modifiers.iter().all(|it| it.attribute.name != now.name.name));
     let detail = format!(
-        "the last {} end its cooldown of {length} s, and can be repeated: {TURNS} uses take {taken} s",
-        crate::check::counted(cycle.len() as u64, "step")
+        "its cooldown is {length} s, yet with the last {} repeated, {TURNS} uses take {taken} s",
+        super::last_steps(cycle.len())
     );
     (taken.0 < length.0 && !is_paid_for).then(|| Suspicion {
         rule: ability.clone(),

@@ -26,9 +26,22 @@ fn directed<'a>(examiner: &'a Examiner<'_>, line: &'a Play) -> impl Iterator<Ite
             (&act.cause, earlier, start, line.command().map(discriminant))
         });
         let is_restack = matches!(act.lasting, Some((Lasting::Restacked, _)));
-        let changes = act.changes_on_target().filter(move |it| differs(it.old, it.new) && (it.is_base || !is_restack));
+        // A heal at full health has a direction too, although its bound hides it.
+        let is_at_bound = move |it: &Change| {
+            let bounds =
+                line.attribute(it.actor, &it.attribute).map(|value| if it.asked > 0.0 { value.max } else { value.min });
+            it.is_base && differs(it.asked, 0.0) && bounds.flatten() == Some(it.new)
+        };
+        let changes = act
+            .changes_on_target()
+            .filter(move |it| (differs(it.old, it.new) || is_at_bound(it)) && (it.is_base || !is_restack));
         changes.map(move |change| (hash_of((&act.effect, &change.attribute, change.is_base, site)), act, change))
     })
+}
+
+/// How far the value moved, or would have but for its bound.
+fn amount(change: &Change) -> f32 {
+    if differs(change.old, change.new) { change.new - change.old } else { change.asked }
 }
 
 pub(super) fn judge_direction(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
@@ -36,10 +49,10 @@ pub(super) fn judge_direction(examiner: &Examiner<'_>, play: &Play) -> Option<Su
         if let Purpose::Deciding(_) = examiner.purpose {
             return compare(examiner, play, key);
         }
-        let (rises, mut seen) = (usize::from(change.new > change.old), examiner.directions.0.borrow_mut());
+        let (rises, mut seen) = (usize::from(amount(change) > 0.0), examiner.directions.0.borrow_mut());
         let plays = seen.entry(key).or_default();
         plays[rises].get_or_insert_with(|| play.clone());
-        let opposite = plays[1 - rises].clone().filter(|_| examiner.may_try(key, 3))?;
+        let opposite = plays[1 - rises].clone().filter(|_| examiner.may_try((key, rises), 3))?;
         drop(seen);
         compare(examiner, play, key).or_else(|| compare(examiner, &opposite, key))
     })
@@ -47,15 +60,15 @@ pub(super) fn judge_direction(examiner: &Examiner<'_>, play: &Play) -> Option<Su
 
 /// Looks for the opposite of what the last line did: earlier in the play, and in plays that differ a little from it.
 fn compare(examiner: &Examiner<'_>, play: &Play, key: u64) -> Option<Suspicion> {
-    let (_, act, change) = directed(examiner, play).filter(|it| it.0 == key).last()?;
+    let (_, act, change) = directed(examiner, play).filter(|it| it.0 == key && differs(it.2.old, it.2.new)).last()?;
     let rises = change.new > change.old;
     let others = similar(examiner, play).into_iter().filter_map(|steps| examiner.then_all(play.cut_to(0), &steps));
     [play.clone()].into_iter().chain(others).filter(|other| !other.ran_away).find_map(|other| {
         let mut all = other.back().flat_map(|line| directed(examiner, line));
-        let (_, usual, opposite) = all.find(|(own, _, it)| *own == key && (it.new > it.old) != rises)?;
+        let (_, usual, opposite) = all.find(|(own, _, it)| *own == key && (amount(it) > 0.0) != rises)?;
         let [here, there] = if rises { ["raises", "lowers"] } else { ["lowers", "raises"] };
         let (who, attribute) = (play.who(act.target), examiner.rules.short_name(&change.attribute));
-        let [old, new, amount] = [change.old, change.new, (opposite.new - opposite.old).abs()].map(Number);
+        let [old, new, amount] = [change.old, change.new, amount(opposite).abs()].map(Number);
         let detail =
             format!("it {here} {who}'s {attribute} from {old} to {new}, and in another state {there} it by {amount}");
         // Effects that turn around in one hook or one execution have one cause.

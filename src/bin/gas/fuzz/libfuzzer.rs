@@ -13,6 +13,8 @@ const HANG: &str = "-timeout=30";
 const SHRINKING_HANG: &str = "-timeout=900";
 /// The input length limit is more than the largest case uses.
 const LENGTH: &str = "-max_len=4096";
+/// The entropic schedule searches a list for each feature of each run, and a case has thousands of features.
+const SCHEDULE: &str = "-entropic=0";
 const POLL: Duration = Duration::from_millis(50);
 const LAST_LINES: usize = 30;
 
@@ -46,7 +48,7 @@ impl Target {
         let mut command = self.command(failures);
         // libFuzzer reads a time of 0 as no limit. `-len_control=0` skips short inputs, which make only tiny cases.
         command.arg(format!("-max_total_time={}", time.as_secs().clamp(1, i32::MAX as u64))).arg("-len_control=0");
-        command.args([HANG, LENGTH, "-print_final_stats=1"]).arg(format!("-seed={seed}"));
+        command.args([HANG, LENGTH, SCHEDULE, "-print_final_stats=1"]).arg(format!("-seed={seed}"));
         command.args(self.dictionary.iter().map(|path| flag("-dict=", path))).arg(&self.grown).args(&self.kept);
         self.run(&mut command, stop, poll)
     }
