@@ -190,6 +190,6 @@ fn spread_text(spread: &MeasureSummary) -> String {
     let apart = if timed_out > 0 { format!("; `until` reached its `max` in {timed_out} more") } else { String::new() };
     format!(
         "{name}: median {median}, 5th percentile {low}, 95th percentile {high}, in {}{apart}\n",
-        counted(runs as u64, "run")
+        counted(runs, "run")
     )
 }

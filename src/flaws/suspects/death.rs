@@ -195,7 +195,8 @@ fn mark_of<'a>(examiner: &Examiner<'_>, actor: ActorNumber, entries: &'a [Entry]
 fn is_ordinary(examiner: &Examiner<'_>, death: &Death<'_>, heal: &Act, play: &Play) -> bool {
     let rules = examiner.rules;
     let applies_it = |line: &&Play| {
-        line.acts.iter().any(|act| act.effect == heal.effect && act.refusal.is_none() && act.cause != ActCause::Tick)
+        let mut applied = line.acts.iter().filter(|act| act.refusal.is_none() && act.cause != ActCause::Tick);
+        applied.any(|act| act.effect == heal.effect && act.target == heal.target)
     };
     let is_same = |act: &Act| {
         act.effect == heal.effect && act.target == heal.target && act.changes_on_target().any(|it| it.asked > 0.0)
