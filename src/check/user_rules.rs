@@ -13,7 +13,7 @@ use gas_schema::{FindingKind, Happening, Line, Outcome, RuleSet, Scenario, Step}
 use std::sync::{Arc, mpsc};
 use std::{ops::ControlFlow, thread};
 
-/// The laws are about the engine and not the rules, so only one case in this many tries them.
+/// The laws, and comparing whole states after each step, test the engine and not the rules, so one case in this many does.
 const LAW_RARITY: u64 = 16;
 /// The work allowed per step of a case: before a runaway has been found, and after.
 const WORK: [u64; 2] = [512, 64];
@@ -70,15 +70,10 @@ struct CoveredPlayer<'a> {
     player: Player,
     coverage: CaseCoverage<'a>,
     reached: Reached,
-    /// How many of the lines to come repeat an earlier case exactly.
-    repeated_lines: usize,
 }
 
 impl Playable for CoveredPlayer<'_> {
     fn play(&mut self, step: &Step) -> Played {
-        self.player.host.engines.scrutiny =
-            if self.repeated_lines > 0 { Scrutiny::Outcomes } else { Scrutiny::OutcomesAndStates };
-        self.repeated_lines = self.repeated_lines.saturating_sub(1);
         let played = Playable::play(&mut self.player, step);
         self.reached.see(step, self.player.outcomes());
         // What follows a runaway comes from the work that was dropped, and not from the rules.
@@ -125,15 +120,18 @@ impl Worker {
         (case_plan, work): (CasePlan, u64),
     ) -> (CaseResult, PlayedCase, Reached) {
         let seed = case_plan.world_seed(run_seed);
-        let prepared =
-            if mix(case_plan.case, 0).is_multiple_of(LAW_RARITY) { &self.with_laws } else { &self.without_laws };
+        let (prepared, scrutiny) = if mix(case_plan.case, 0).is_multiple_of(LAW_RARITY) {
+            (&self.with_laws, Scrutiny::OutcomesAndStates)
+        } else {
+            (&self.without_laws, Scrutiny::Outcomes)
+        };
         let mut player = CoveredPlayer {
             player: prepared.player(seed),
             coverage: CaseCoverage::new(bands),
             reached: Reached::default(),
-            repeated_lines: case_plan.start.as_ref().filter(|it| !it.is_thinned).map_or(0, |it| it.steps().len()),
         };
         player.player.allow_work(work);
+        player.player.host.engines.scrutiny = scrutiny;
         let lines = case_plan.play(run_seed, &self.chooser, &mut player);
         let launches_piled_up = launches_piled_up(&player.player, &lines, self.max_launched);
         let mut result = CaseResult::new(case_plan.case, &lines, player.player.finish());

@@ -31,7 +31,7 @@ pub(crate) struct Comparison {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Scrutiny {
     OutcomesAndStates,
-    /// Enough for steps whose states an earlier case has compared, since both engines are deterministic.
+    /// The states are compared only at the end of the case.
     Outcomes,
 }
 
@@ -188,6 +188,16 @@ impl Comparison {
             }
         }
         Ok(())
+    }
+
+    /// Compares the states of the engines that trace, unless the last step already has.
+    pub fn compare_at_end(&mut self, rules: &RuleIndex, names: &ActorNames) -> Result<(), Fault> {
+        if self.scrutiny == Scrutiny::OutcomesAndStates {
+            return Ok(());
+        }
+        self.state.touch_every_actor();
+        let compared = self.traced.iter().try_for_each(|engine| self.compare_state(&**engine, rules, names));
+        compared.map_err(|detail| Disagreement::State.fault(detail))
     }
 
     /// Compares the states of the engines that do not trace. The error says how one differs.

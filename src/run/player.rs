@@ -115,7 +115,10 @@ impl Player {
     /// Tries the laws that hold at the end of a case, and gives the result.
     pub fn finish(mut self) -> Result<Playthrough, PlayError> {
         if !self.over {
-            self.attempt(|player| Ok(player.laws.at_end(&mut player.host)?));
+            self.attempt(|Self { host, laws, .. }| {
+                host.engines.compare_at_end(&host.setup.rules, &host.names)?;
+                Ok(laws.at_end(host)?)
+            });
         }
         match self.error {
             Some(error) => Err(error),
