@@ -8,7 +8,7 @@ use std::fs;
 const ARMOR: &str = include_str!("../../examples/armor/rules.toml");
 
 /// Each flawed file without its extension, and the kind that it raises.
-const FLAWS: [(&str, &str); 19] = [
+const FLAWS: [(&str, &str); 20] = [
     ("tests/cases/flaws/buff-feeds-itself", "free-gain"),
     ("tests/cases/flaws/cancel-skips-cooldown", "unpaid"),
     ("tests/cases/flaws/cooldown-vanishes", "unpaid"),
@@ -27,6 +27,7 @@ const FLAWS: [(&str, &str); 19] = [
     ("tests/check/suspects/net-never-opens", "endless-control"),
     ("tests/check/suspects/poison-cannot-kill", "death-skipped"),
     ("tests/check/suspects/potion-for-nothing", "wasted-cost"),
+    ("tests/check/suspects/purge-takes-unearned", "leftover"),
     ("tests/check/suspects/stale-carry-weight", "order-matters"),
 ];
 

@@ -181,7 +181,7 @@ impl Moves<'_> {
         }
     }
 
-    /// Applies an effect once, and as often as it takes to fill its stack or to empty what it lowers; or removes it.
+    /// Applies an effect once, and as often as it takes to fill its stack, or to empty or fill a value; or removes it.
     fn apply(&mut self, effect: &Name, actor: &Actor<'_>, tests: &[TagTest]) {
         let (rules, target) = (self.examiner.rules, actor.name);
         let Some(rule) = rules.effect(effect) else { return };
@@ -196,13 +196,13 @@ impl Moves<'_> {
                 label: None,
             };
             let Some(once) = self.command(command.clone()).filter(|_| place < 2) else { continue };
-            let falls = once
-                .acts
-                .iter()
-                .flat_map(|act| &act.changes)
-                .filter(|it| it.is_base && it.new < it.old && it.new > 0.0);
+            let changes = once.acts.iter().flat_map(|act| &act.changes).filter(|it| it.is_base && it.new != it.old);
+            let to_bound = changes.filter_map(|it| {
+                let end = if it.new < it.old { 0.0 } else { once.attribute(it.actor, &it.attribute)?.max? };
+                Some(((end - it.old) / (it.new - it.old)).ceil() as u32).filter(|times| *times > 1)
+            });
             let times = match (&rule.duration, rule.stacking.as_ref().and_then(|it| it.limit)) {
-                (Lifetime::Instant, _) => falls.map(|it| (it.old / (it.old - it.new)).ceil() as u32).min().unwrap_or(0),
+                (Lifetime::Instant, _) => to_bound.min().unwrap_or(0),
                 (_, Some(limit)) => u32::from(limit).saturating_sub(self.play.stacks(actor.state.number, effect)),
                 _ if self.play.stacks(actor.state.number, effect) == 0 => 4,
                 _ => 0,

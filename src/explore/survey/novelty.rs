@@ -1,6 +1,6 @@
 //! Tells whether a state is the first to have some fact, or some pair of facts, so that only those are played on.
 
-use crate::flaws::suspects::Play;
+use crate::flaws::suspects::{ActCause, Play};
 use crate::random::{hash_of, mix};
 use gas_schema::{ActorState, AttributeState, Micros};
 use std::{collections::HashSet, mem::discriminant};
@@ -26,6 +26,11 @@ impl SeenFacts {
         for (actor, first) in play.state.actors.iter().zip(&start.state.actors) {
             let who = hash_of((actor.number, &actor.archetype));
             add_facts(actor, first, play.state.now, &mut |fact| facts.push(mix(who, fact)));
+        }
+        // A write that a bound cuts leaves the same state as one that just fits, but what follows may differ.
+        for act in play.acts.iter().filter(|act| act.cause == ActCause::Queued) {
+            let cut = act.changes.iter().filter(|it| it.is_base && it.new != it.old + it.asked);
+            facts.extend(cut.map(|it| hash_of(("cut", &act.effect, &it.attribute))));
         }
         let new_facts = facts.iter().filter(|fact| self.facts.insert(**fact)).count();
         facts.truncate(MOST_PAIRED);

@@ -122,7 +122,12 @@ pub(super) fn judge_cycle(examiner: &Examiner<'_>, play: &Play) -> Option<Suspic
         // An ability that gives by itself, and has no price in what it gives, is meant to be free.
         let is_gift = |step: &&Step| {
             let alone = std::slice::from_ref(*step);
-            is_use(step) && [start, play].iter().any(|from| repeats(examiner, from, alone, actor).is_some())
+            is_use(step)
+                && play
+                    .since(start.length)
+                    .into_iter()
+                    .chain([start])
+                    .any(|from| repeats(examiner, from, alone, actor).is_some())
         };
         let is_suspect = if choices.len() == 1 {
             costs.iter().flat_map(|cost| &cost.modifiers).any(is_price)

@@ -2,7 +2,7 @@
 //!
 //! That holds only for what it is meant to take back, which is whatever some way of ending it does take back.
 
-use super::{ActCause, Examiner, Play, Suspicion, differs, order::subject, request, settling_time};
+use super::{Act, ActCause, Examiner, Play, Suspicion, differs, order::subject, request, settling_time};
 use crate::index::is_passive;
 use crate::random::hash_of;
 use crate::wording::Number;
@@ -86,6 +86,7 @@ pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
                     subject(&line.step),
                     line.command().map(std::mem::discriminant),
                     matches!(line.step, Step::Repeated(..)),
+                    line.entries().any(|entry| matches!(entry.happening, Happening::Clamped { .. })),
                 )
             })
             .collect();
@@ -224,7 +225,14 @@ fn moves<'a>(
 
 /// What the line `first` changes, and some ending of the temporary changes back in the very step that ends it.
 fn undone(examiner: &Examiner<'_>, first: &Play, temporary: Temporary<'_>) -> Vec<(ActorNumber, Fact)> {
-    let started = moves(examiner, first.entries());
+    // An effect that a hook applies is the result of what the line did before, and not its cause.
+    let applies =
+        |entry: &Entry| matches!(&entry.happening, Happening::Apply { effect, .. } if effect == temporary.name);
+    let is_reaction = |act: &Act| act.effect == *temporary.name && act.cause == ActCause::Queued;
+    let brings = |act: &Act| examiner.rules.effect(&act.effect).is_some_and(|it| it.on_apply.contains(temporary.name));
+    let is_by_hook = !temporary.is_ability && first.acts.iter().any(is_reaction) && !first.acts.iter().any(brings);
+    let earlier = first.entries().position(applies).filter(|_| is_by_hook);
+    let started = moves(examiner, first.entries().skip(earlier.unwrap_or(0)));
     let key = hash_of((temporary, subject(&first.step), started.len()));
     if let Some(known) = examiner.endings.0.borrow().get(&key) {
         return known.clone();

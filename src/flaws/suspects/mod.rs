@@ -16,6 +16,7 @@ mod payment;
 mod play;
 mod reversed;
 mod rules;
+mod taken_back;
 mod uses;
 
 pub(crate) use acts::{Act, ActCause, Change, Lasting};
@@ -46,7 +47,7 @@ const JUDGES: [(FindingKind, &[Judge]); 12] = [
     ),
     (FindingKind::Reversed, &[reversed::judge_direction, reversed::judge_sign]),
     (FindingKind::OrderMatters, &[order::judge_swap, order::judge_stale]),
-    (FindingKind::Leftover, &[leftover::judge]),
+    (FindingKind::Leftover, &[leftover::judge, taken_back::judge]),
     (FindingKind::EndlessControl, &[control::judge_renewed, control::judge_permanent]),
     (FindingKind::WastedCost, &[payment::judge_wasted]),
 ];

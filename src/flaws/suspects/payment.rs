@@ -46,8 +46,14 @@ pub(super) fn judge_cooldown_reset(examiner: &Examiner<'_>, play: &Play) -> Opti
         return None;
     };
     let (length, cycle) = (act.lasting?.1?, play.steps_since(start.length - 1));
-    // An effect that the host applies has a price that the rules do not know.
-    let is_gift = |line: &&Play| matches!(line.command(), Some(Command::Apply { effect, .. }) if !rules.is_infinite(effect) && !removes_others(examiner, effect));
+    // An effect that the host applies, or an event that it sends, has a price that the rules do not know.
+    let is_gift = |line: &&Play| match line.command() {
+        Some(Command::Apply { effect, .. }) => !rules.is_infinite(effect) && !removes_others(examiner, effect),
+        Some(Command::Request(request)) => {
+            matches!(request.kind, RequestKind::Event { .. }) && line.length == play.length
+        }
+        _ => false,
+    };
     let is_by_host = matches!(play.command(), Some(Command::RemoveSelected { .. } | Command::Remove { .. }))
         && play.entries().filter(|it| matches!(it.happening, Happening::Removed { .. })).count() == 1;
     if cycle.len() > 6
@@ -55,7 +61,7 @@ pub(super) fn judge_cooldown_reset(examiner: &Examiner<'_>, play: &Play) -> Opti
         || play.since(start.length).iter().any(is_gift)
         || !act.is_by(owner, ability)
         || !examiner.wants(ability)
-        || !examiner.may_try((ability, cycle.len()), 6)
+        || !examiner.may_try(cycle.iter().map(super::subject).collect::<Vec<_>>(), 3)
     {
         return None;
     }
