@@ -12,6 +12,8 @@ use gas_schema::{
 const MOST_REPEATS: u32 = 40;
 /// How many times an attack is used in one move, at most.
 const MOST_USES: u32 = 20;
+/// How many times a step is taken that raises a value with no maximum.
+const GROWTH_STEPS: u32 = 10;
 
 /// A play for each pair of the part's archetypes, in which both actors have its active abilities.
 pub(super) fn starts(examiner: &Examiner<'_>, part: &Part<'_>, seed: u64) -> Vec<Play> {
@@ -198,7 +200,8 @@ impl Moves<'_> {
             let Some(once) = self.command(command.clone()).filter(|_| place < 2) else { continue };
             let changes = once.acts.iter().flat_map(|act| &act.changes).filter(|it| it.is_base && it.new != it.old);
             let to_bound = changes.filter_map(|it| {
-                let end = if it.new < it.old { 0.0 } else { once.attribute(it.actor, &it.attribute)?.max? };
+                let end = if it.new < it.old { Some(0.0) } else { once.attribute(it.actor, &it.attribute)?.max };
+                let Some(end) = end else { return Some(GROWTH_STEPS) };
                 Some(((end - it.old) / (it.new - it.old)).ceil() as u32).filter(|times| *times > 1)
             });
             let times = match (&rule.duration, rule.stacking.as_ref().and_then(|it| it.limit)) {
@@ -255,20 +258,27 @@ impl Moves<'_> {
             // The next use often meets what this one left, and waiting for it reaches nothing new by itself.
             let is_first_use = !self.play.back().any(is_used) && ability.cooldown.is_some();
             let again = is_first_use.then(|| examiner.then_when_ready(&finished, &started.step)).flatten();
-            self.use_until_empty(&started, &finished, actor);
+            self.use_many_times(&started, &finished, actor);
             self.plays.extend(Some(finished).filter(|it| it.length > started.length).into_iter().chain(again));
         }
     }
 
-    /// Uses an attack until it has emptied what it lowers, since a death is often more uses away than a survey is long.
-    fn use_until_empty(&mut self, started: &Play, finished: &Play, actor: &Actor<'_>) {
+    /// Uses an ability until it has emptied or far raised a value, which is often more uses away than a survey is long.
+    fn use_many_times(&mut self, started: &Play, finished: &Play, actor: &Actor<'_>) {
         let (examiner, user) = (self.examiner, actor.state.number);
         let acts = finished.since(self.play.length).into_iter().flat_map(|line| &line.acts);
-        let falls = acts.flat_map(|act| &act.changes).filter(|it| it.actor != user && it.is_base && it.new < it.old);
-        let more = falls.filter(|it| it.new > 0.0).map(|it| (it.new / (it.old - it.new)).ceil() as u32).min();
+        let changes = acts.flat_map(|act| &act.changes).filter(|it| it.is_base);
+        let grows = changes.clone().any(|it| {
+            it.new > it.old && finished.attribute(it.actor, &it.attribute).is_some_and(|it| it.max.is_none())
+        });
+        let falls = changes.filter(|it| it.actor != user && it.new < it.old);
+        let more = falls
+            .filter(|it| it.new > 0.0)
+            .map(|it| (it.new / (it.old - it.new)).ceil() as u32)
+            .min()
+            .or(grows.then_some(GROWTH_STEPS));
         let again = |play: Play, _| Some(examiner.finish(&examiner.then_when_ready(&play, &started.step)?, user));
-        let more =
-            more.filter(|more| *more < MOST_USES && examiner.may_try(("empty", subject(&started.step), user), 4));
+        let more = more.filter(|more| *more < MOST_USES && examiner.may_try(("many", subject(&started.step), user), 4));
         self.plays.extend(more.and_then(|more| (0..more).try_fold(finished.clone(), again)));
     }
 

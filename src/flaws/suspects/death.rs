@@ -136,7 +136,7 @@ pub(super) fn judge_revival(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
     })
 }
 
-/// A fall to 0 that sets off no death is suspect if another effect, taking the same attribute to 0, does.
+/// A fall to 0 that sets off no death is suspect if another blow, taking the same attribute to 0, does.
 pub(super) fn judge_skipped(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
     let rules = examiner.rules;
     let falls = play.acts.iter().flat_map(|act| act.changes.iter().map(move |change| (act, change)));
@@ -146,7 +146,7 @@ pub(super) fn judge_skipped(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
         (examiner.wants(&act.effect) && examiner.may_try(("skipped", &act.effect), 3)).then_some(())?;
         let weaken = Command::Set { actor: victim.clone(), attribute: life.clone(), value: 0.01 };
         let (weak, later) = (examiner.force(play.before(), &Step::Command(weaken)), examiner.settle(play));
-        let others = rules.effects.iter().filter(|it| it.name != act.effect && it.duration == Lifetime::Instant);
+        let others = rules.effects.iter().filter(|it| it.duration == Lifetime::Instant);
         let can_kill = |effect: &&Effect| {
             Footprint::of(rules, &rules.mentions, vec![RuleName::Effect(effect.name.clone())]).writes(&life.name)
         };
@@ -163,7 +163,8 @@ pub(super) fn judge_skipped(examiner: &Examiner<'_>, play: &Play) -> Option<Susp
                 |line: &Play| line.outcomes.iter().any(|it| mark_of(examiner, fall.actor, &it.trace).is_some());
             let is_any_blows = sets_off(&spared) && !is_emptied(&spared);
             let (who, life) = (play.who(fall.actor), rules.short_name(life));
-            let detail = format!("it takes {who}'s {life} to 0 without setting off {mark}, which {} does", other.name);
+            let blow = if other.name == act.effect { "a blow past 0" } else { other.name.as_str() };
+            let detail = format!("it takes {who}'s {life} to 0 without setting off {mark}, which {blow} does");
             let involved = vec![fall.attribute.name.clone()];
             (!is_any_blows && !later.since(play.length - 1).into_iter().any(sets_off)).then(|| Suspicion {
                 rule: act.effect.clone(),

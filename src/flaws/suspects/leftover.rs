@@ -61,6 +61,22 @@ impl<'a> Temporary<'a> {
         })
     }
 
+    /// The place among a line's entries where it starts, if it is a reaction to those before and so not their cause.
+    fn reaction_start(self, examiner: &Examiner<'_>, line: &Play) -> Option<usize> {
+        let rules = examiner.rules;
+        let is_queued = |act: &Act| act.effect == *self.name && act.cause == ActCause::Queued;
+        let brings_it = |act: &Act| rules.effect(&act.effect).is_some_and(|it| it.on_apply.contains(self.name));
+        line.entries().position(|entry| match &entry.happening {
+            Happening::Activated { ability } if self.is_ability && ability == self.name => {
+                rules.ability(ability).is_some_and(is_passive)
+            }
+            Happening::Apply { effect, .. } if !self.is_ability && effect == self.name => {
+                line.acts.iter().any(is_queued) && !line.acts.iter().any(brings_it)
+            }
+            _ => false,
+        })
+    }
+
     fn is_on(self, play: &Play) -> bool {
         match self.is_ability {
             true => play.actor(self.actor).is_some_and(|it| it.running.iter().any(|run| run.ability == *self.name)),
@@ -225,14 +241,7 @@ fn moves<'a>(
 
 /// What the line `first` changes, and some ending of the temporary changes back in the very step that ends it.
 fn undone(examiner: &Examiner<'_>, first: &Play, temporary: Temporary<'_>) -> Vec<(ActorNumber, Fact)> {
-    // An effect that a hook applies is the result of what the line did before, and not its cause.
-    let applies =
-        |entry: &Entry| matches!(&entry.happening, Happening::Apply { effect, .. } if effect == temporary.name);
-    let is_reaction = |act: &Act| act.effect == *temporary.name && act.cause == ActCause::Queued;
-    let brings = |act: &Act| examiner.rules.effect(&act.effect).is_some_and(|it| it.on_apply.contains(temporary.name));
-    let is_by_hook = !temporary.is_ability && first.acts.iter().any(is_reaction) && !first.acts.iter().any(brings);
-    let earlier = first.entries().position(applies).filter(|_| is_by_hook);
-    let started = moves(examiner, first.entries().skip(earlier.unwrap_or(0)));
+    let started = moves(examiner, first.entries().skip(temporary.reaction_start(examiner, first).unwrap_or(0)));
     let key = hash_of((temporary, subject(&first.step), started.len()));
     if let Some(known) = examiner.endings.0.borrow().get(&key) {
         return known.clone();

@@ -19,6 +19,11 @@ pub(super) fn judge_unpaid(examiner: &Examiner<'_>, play: &Play) -> Option<Suspi
             (_, Some(effect)) if used.payments(cost).next().is_none() => {
                 (effect, format!("it {ends} with its cost unpaid"))
             }
+            (None, _) if used.is_cancelled => {
+                let is_skipped = |lockout: &&Name| used.acts().all(|act| act.effect != **lockout);
+                let lockout = examiner.rules.lockout(used.ability).filter(is_skipped)?;
+                (lockout, format!("it is cancelled without {lockout}, which would keep it from being used again"))
+            }
             _ => return None,
         };
         let detail = format!("on {}, it applies {done}, and {why}", play.who(used.owner));

@@ -2,8 +2,8 @@
 
 use crate::engines::{CoreEngine, Engine};
 use crate::flaws::HostScope;
-use crate::index::{AllowedNames, CallerNeeds, Callers, Mentions, Need, RuleIndex, RuleMentions, distinct};
-use gas_schema::{AttributeName, Diagnostic, Effect, Inputs, Lifetime, Name, RuleSet, Vocabulary};
+use crate::index::{AllowedNames, CallerNeeds, Callers, Mentions, Need, RuleIndex, RuleMentions, distinct, tags_match};
+use gas_schema::{Ability, AttributeName, Diagnostic, Effect, Inputs, Lifetime, Name, RuleSet, Vocabulary};
 use std::collections::BTreeSet;
 
 /// It dereferences to the [`RuleIndex`].
@@ -63,6 +63,14 @@ impl ExaminedRules {
 
     pub fn is_timed(&self, effect: &Name) -> bool {
         matches!(self.effect(effect), Some(Effect { duration: Lifetime::Seconds(_), .. }))
+    }
+
+    /// A cooldown that an ability makes for itself: a timed effect that it applies, and that fails its own `require`.
+    pub fn lockout<'a>(&'a self, ability: &'a Ability) -> Option<&'a Name> {
+        let require = ability.require.as_ref().filter(|query| tags_match(query, &[].iter()))?;
+        let applied = self.ability_mentions(&ability.name)?.applies.iter().map(|it| &it.effect);
+        let mut timed = ability.on_end.iter().chain(applied).filter(|effect| self.is_timed(effect));
+        timed.find(|name| self.effect(name).is_some_and(|effect| !tags_match(require, &effect.grants.iter())))
     }
 
     pub fn effect_mentions(&self, effect: &Name) -> Option<&Mentions> {

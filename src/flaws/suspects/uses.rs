@@ -62,7 +62,9 @@ impl<'a> Use<'a> {
 pub(crate) fn uses<'a>(rules: &'a ExaminedRules, play: &'a Play) -> impl Iterator<Item = Use<'a>> {
     play.entries().filter_map(move |entry| {
         let Happening::Ended { ability: name, cancelled } = &entry.happening else { return None };
-        let ability = rules.ability(name).filter(|it| it.cost.is_some() || it.cooldown.is_some())?;
+        let ability = rules
+            .ability(name)
+            .filter(|it| it.cost.is_some() || it.cooldown.is_some() || rules.lockout(it).is_some())?;
         let is_running =
             |line: &Play| line.actor(entry.actor).is_some_and(|it| it.running.iter().any(|run| run.ability == *name));
         // Overlapping uses are taken together, from the line before which none ran.
