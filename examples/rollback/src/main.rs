@@ -31,7 +31,8 @@ fn main() -> Result<()> {
 
 fn sync_test(mut advance: impl FnMut(&mut Game, [Buttons; 2]) -> Result<()>) -> Result<Game> {
     let mut game = Game::new(SEED)?;
-    let mut session = SessionBuilder::<GgrsConfig>::new().with_check_distance(ROLLBACK_FRAMES).start_synctest_session()?;
+    let mut session =
+        SessionBuilder::<GgrsConfig>::new().with_check_distance(ROLLBACK_FRAMES).start_synctest_session()?;
     for frame in 0..FRAMES {
         for (player, buttons) in script(frame).into_iter().enumerate() {
             session.add_local_input(player, buttons)?;
