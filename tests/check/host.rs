@@ -24,11 +24,10 @@ fn self_target_keeps_an_actor_from_aiming_at_itself() {
 fn when_holds_before_an_effect_an_ability_or_an_event_is_used() {
     let common = "attributes.V.Gold = 2\neffects.Pay.modifiers = [{ attribute = 'Gold', add = -1 }]\n\
                   invariants.solvent = 'Gold >= 0'\n";
-    for (rule, subject) in [
-        ("", "Pay"),
-        ("abilities.Buy.script = 'apply(Pay, source)'", "Buy"),
-        ("abilities.Buy = { on_event = 'Event.Toll', script = 'apply(Pay, source)' }", "'Event.Toll'"),
-    ] {
+    let toll = "abilities.Buy = { on_event = 'Event.Toll', script = 'apply(Pay, source)' }\n\
+                ability_sets.Kit.abilities = ['Buy']\nactors.Trader = { attributes = ['V'], ability_sets = ['Kit'] }";
+    for (rule, subject) in [("", "Pay"), ("abilities.Buy.script = 'apply(Pay, source)'", "Buy"), (toll, "'Event.Toll'")]
+    {
         assert_eq!(findings(&format!("{common}{rule}")), ["solvent"], "{subject}");
         assert_eq!(
             findings(&format!("{common}{rule}\ncheck.when = {{ {subject} = 'Gold > 0' }}")),
