@@ -27,6 +27,9 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     output.note(loaded.warnings());
     let jobs = args.jobs.map_or(SearchPlan::default().jobs, usize::from);
     let sheet = describe(&loaded.value, jobs).map_err(Failure::new)?;
+    if sheet.to_string().is_empty() {
+        return Err(Failure::new(format!("{} has no attribute, effect or ability to describe", args.rules.display())));
+    }
     let Some(text) = &args.scenario else {
         if output.json {
             output.set_document(json!({ "lines": sheet.to_json() }));
