@@ -47,7 +47,7 @@ impl CallerNeeds {
         }
         for (ability, mentions) in rules.abilities.iter().zip(&mentioned.abilities) {
             let mut callers = callers_of(mentions, Need::Expected);
-            // A script that sets caller values is their source, so the host adds only what it leaves out and cannot do without.
+            // A script that sets caller values is their source, so the host adds only what it cannot do without.
             let passed: Vec<_> = mentions.applies.iter().flat_map(|application| &application.passed).collect();
             let is_listed = |name: &Name| rules.check.callers.iter().any(|(listed, _)| listed == name);
             let is_left = |(name, need): &(Name, Need)| {

@@ -83,7 +83,10 @@ fn grant(actor: &Name, ability: &Ability, level: f32, input: Option<&Tag>) -> Co
 }
 
 fn uses_input(ability: &Ability) -> bool {
-    let waits_for_input = |it: &gas_schema::Statement| matches!(&it.action, gas_schema::Action::Wait(_, waits) if waits.iter().any(|it| matches!(it, Wait::Press | Wait::Release)));
+    let waits_for_input = |statement: &gas_schema::Statement| match &statement.action {
+        gas_schema::Action::Wait(_, waits) => waits.iter().any(|it| matches!(it, Wait::Press | Wait::Release)),
+        _ => false,
+    };
     ability.activation == Activation::Held || visit::statements(&ability.script).any(waits_for_input)
 }
 
@@ -154,7 +157,10 @@ impl Moves<'_> {
             }
             Subject::AbilitySet(set) if leads => {
                 let label = Name::from(format!("{name}{set}").as_str());
-                let last = self.play.back().filter_map(|line| line.command()).find(|it| matches!(it, Command::Give { label: Some(own), .. } | Command::Take { label: own } if *own == label));
+                let last = self.play.back().filter_map(|line| line.command()).find(|command| match command {
+                    Command::Give { label: Some(own), .. } | Command::Take { label: own } => *own == label,
+                    _ => false,
+                });
                 self.command(match last {
                     Some(Command::Give { .. }) => Command::Take { label },
                     _ => Command::Give { actor: name, set: set.clone(), source: None, label: Some(label) },
@@ -214,7 +220,10 @@ impl Moves<'_> {
                 self.add(Step::Repeated(command, times.min(MOST_REPEATS)));
             }
         }
-        let is_applied = |line: &Play| matches!(line.command(), Some(Command::Apply { effect: own, target: on, .. }) if own == effect && on == target);
+        let is_applied = |line: &Play| match line.command() {
+            Some(Command::Apply { effect: own, target: on, .. }) => own == effect && on == target,
+            _ => false,
+        };
         if self.play.stacks(actor.state.number, effect) > 0 && self.play.back().any(is_applied) {
             self.command(Command::RemoveSelected { selector: Selector::Effect(effect.clone()), actor: target.clone() });
         }

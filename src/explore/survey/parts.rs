@@ -105,7 +105,10 @@ impl<'a> Subjects<'a> {
             near.sort_by_key(|(distance, _)| *distance);
             near.into_iter().map(|(_, other)| other).collect::<Vec<_>>()
         };
-        let gives = |other: &Footprint| matches!(subject, Subject::Ability(name) if other.rules.contains(&RuleName::Ability(name.clone())));
+        let gives = |other: &Footprint| match subject {
+            Subject::Ability(name) => other.rules.contains(&RuleName::Ability(name.clone())),
+            _ => false,
+        };
         let mut groups =
             vec![those(&gives), those(&|other| own.asks_about(other)), those(&|other| other.asks_about(own))];
         groups.extend(own.reads.iter().chain(own.written()).map(|attribute| those(&|other| other.writes(attribute))));

@@ -95,7 +95,10 @@ fn reactions_of_the_living(examiner: &Examiner<'_>, death: &Death<'_>, play: &Pl
         let once = line.command().cloned().map_or_else(|| line.step.clone(), Step::Command);
         let spared = examiner.force(&examiner.force(death.line.before(), &refill), &once);
         // A wait or a volley may still kill, so only what comes before the fall counts.
-        let is_fall = |entry: &&Entry| matches!(&entry.happening, Happening::PostChange { attribute, new, .. } if attribute == death.life && *new <= 0.0);
+        let is_fall = |entry: &&Entry| match &entry.happening {
+            Happening::PostChange { attribute, new, .. } => attribute == death.life && *new <= 0.0,
+            _ => false,
+        };
         let alive: Vec<Entry> = spared.entries().take_while(|entry| !is_fall(entry)).cloned().collect();
         if alive.iter().any(
             |entry| matches!(&entry.happening, Happening::PostBaseChange { attribute, .. } if attribute == death.life),

@@ -247,7 +247,10 @@ fn undone(examiner: &Examiner<'_>, first: &Play, temporary: Temporary<'_>) -> Ve
         return known.clone();
     }
     // A refund of a cost on cancelling does not make the cost temporary.
-    let is_cost = |fact: &Fact| matches!((fact, first.command()), (Fact::Value(it), Some(Command::Request(_))) if examiner.rules.is_paid_with(it));
+    let is_cost = |fact: &Fact| match (fact, first.command()) {
+        (Fact::Value(attribute), Some(Command::Request(_))) => examiner.rules.is_paid_with(attribute),
+        _ => false,
+    };
     let mut undone = Vec::new();
     for (ending, is_own) in if started.is_empty() { Vec::new() } else { endings(examiner, first, temporary) } {
         let outcomes = ending.since(first.length).into_iter().flat_map(|line| &line.outcomes);
