@@ -1,4 +1,4 @@
-//! Computes current values, writes bases, and runs the hooks around each change (ATTR-1, ATTR-3 to ATTR-8).
+//! Computes current values, writes bases, and runs the hooks around each change (ATTR-1, ATTR-3 to ATTR-9).
 
 use crate::aggregation::{LastingModifier, aggregate, lasting_modifiers};
 use crate::formulas::{FormulaEvaluator, FormulaScope};
@@ -8,7 +8,7 @@ use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::passes;
 use crate::world::{Actor, World};
-use gas_schema::{ActorNumber, Bound, Formula, Happening, Operation};
+use gas_schema::{ActorNumber, Bound, Formula, Happening, Operation, Tag};
 use std::iter;
 
 /// This is the state of one attribute of one actor. A copy serves as a snapshot (SPEC-3).
@@ -105,37 +105,39 @@ impl Step<'_> {
         });
     }
 
-    /// Executes a modifier (ATTR-5) and empties a `meta` attribute (ATTR-7). Returns whether the modifier executed.
+    /// Executes a modifier (ATTR-5) and empties a `meta` attribute (ATTR-7).
+    /// Returns the magnitude that the modifier executed with, if it executed.
     pub(crate) fn execute_modifier(
         &mut self,
         applied: &AppliedSpec,
         attribute: usize,
         operation: Operation,
         magnitude: f32,
-    ) -> bool {
+        added_tags: &[Tag],
+    ) -> Option<f32> {
         let actor = applied.target;
-        let Some(&AttributeValue { base, .. }) = self.world[actor].value(attribute) else { return false };
+        let base = self.world[actor].value(attribute)?.base;
         let declared = &self.rules.attributes[attribute];
-        let scope = FormulaScope { magnitude, ..FormulaScope::of_effect(applied, 1) };
+        let scope = |magnitude| FormulaScope { magnitude, added_tags, ..FormulaScope::of_effect(applied, 1) };
         let entry = Happening::PreExecute { attribute: declared.name(), operation, magnitude };
-        let executed = self.open(actor, entry, |step| {
-            let vetoed = declared.rule.pre_execute.as_ref().is_some_and(|hook| step.compute(hook, &scope) == 0.0);
-            if vetoed {
+        let magnitude = self.open(actor, entry, |step| {
+            // ATTR-9: `pre_execute_magnitude` replaces the magnitude, just before `pre_execute`.
+            let replacement = declared.rule.pre_execute_magnitude.as_ref();
+            let magnitude = replacement.map_or(magnitude, |hook| step.compute(hook, &scope(magnitude)));
+            if declared.rule.pre_execute.as_ref().is_some_and(|hook| step.compute(hook, &scope(magnitude)) == 0.0) {
                 step.trace(actor, Happening::Vetoed { attribute: declared.name() });
-            } else {
-                step.write_base(actor, attribute, step.world.finite(operate(base, operation, magnitude)));
+                return None;
             }
-            !vetoed
+            step.write_base(actor, attribute, step.world.finite(operate(base, operation, magnitude)));
+            Some(magnitude)
+        })?;
+        self.open(actor, Happening::PostExecute { attribute: declared.name(), magnitude }, |step| {
+            step.run_hook(&declared.rule.post_execute, scope(magnitude));
+            if declared.rule.meta && step.world[actor].value(attribute).is_some_and(|value| value.base != 0.0) {
+                step.write_base(actor, attribute, 0.0);
+            }
         });
-        if executed {
-            self.open(actor, Happening::PostExecute { attribute: declared.name(), magnitude }, |step| {
-                step.run_hook(&declared.rule.post_execute, scope);
-                if declared.rule.meta && step.world[actor].value(attribute).is_some_and(|value| value.base != 0.0) {
-                    step.write_base(actor, attribute, 0.0);
-                }
-            });
-        }
-        executed
+        Some(magnitude)
     }
 
     /// ATTR-6: attachments are counted, and the first stores the declared bases without hooks.

@@ -1,4 +1,4 @@
-//! Spawns actors, gives and takes back ability sets, globals and features, and writes level tables (KIT-1 to KIT-5).
+//! Spawns actors, gives and takes back ability sets, globals and features, and writes level tables (KIT-1 to KIT-7).
 
 use crate::effects::Immunity;
 use crate::numbers::count;
@@ -9,6 +9,7 @@ use gas_schema::{
     AbilityGrant, AbilitySet, ActorNumber, AttributeName, Carried, Context, Global, Happening, Name, Presence, Sign,
     Token,
 };
+use std::sync::Arc;
 
 /// KIT-1: everything given is recorded in order, so that it can be taken back in reverse.
 #[derive(Clone, Debug, Default)]
@@ -53,7 +54,7 @@ impl<'r> Step<'r> {
     fn give_effect(&mut self, actor: ActorNumber, name: &Name, level: f32) -> Option<Handle> {
         let (effect, level) = (self.rules.effect(name)?, self.world.finite(level));
         let spec = self.world.make_spec(self.rules, effect, actor, level, Carried::default());
-        self.apply_by_rule(spec, actor, Immunity::Heeded).stack
+        self.apply_by_rule(Arc::new(spec), actor, Immunity::Heeded).stack
     }
 
     /// KIT-1: taking back undoes the giving in reverse, and removes only the stacks that were added.
@@ -144,7 +145,7 @@ impl<'r> Step<'r> {
         sets.iter().filter_map(|name| rules.ability_set(name)).map(|set| self.give(actor, set, None)).collect()
     }
 
-    /// KIT-4: bases are written last, so that the bounds already include everything that the actor was given.
+    /// KIT-4: bases are written after all giving, so that the bounds already include what the actor was given.
     pub(crate) fn spawn(&mut self, archetype: Option<usize>, group: Option<&Name>, level: Option<f32>) -> ActorNumber {
         let (rules, actor) = (self.rules, ActorNumber(self.world.spawned));
         let archetype =
@@ -178,13 +179,17 @@ impl<'r> Step<'r> {
         if group.is_some() || level.is_some() {
             self.write_level(actor, group, level.unwrap_or(1.0), WritePhase::Spawning);
         }
+        // KIT-6: the archetype's effects have the spawn's level, which is not rounded.
+        for effect in archetype.iter().flat_map(|archetype| &archetype.effects) {
+            self.give_effect(actor, effect, level.unwrap_or(1.0));
+        }
         self.trace(actor, Happening::Notified { name: "Ready".into(), value: 0.0, context: Context::default() });
         actor
     }
 
     /// KIT-5: a group that the table lacks means `Default`, and each row has its own last level.
     pub(crate) fn write_level(&mut self, actor: ActorNumber, group: Option<&Name>, level: f32, phase: WritePhase) {
-        let named = |name: &str| self.rules.levels.iter().find(|table| table.name.as_str() == name);
+        let named = |name: &str| self.rules.level_group(name);
         let Some(table) = group.and_then(|group| named(group.as_str())).or_else(|| named("Default")) else { return };
         let level = count(self.world.finite(level)).max(1);
         let row_values = table.rows.iter().filter_map(|(name, row)| Some((name, *row.get(level - 1).or(row.last())?)));

@@ -30,6 +30,7 @@ mod state;
 mod steps;
 mod tags;
 mod time;
+mod timer;
 mod world;
 
 pub use prediction::{OneShot, Pending, Served, Shot, Update, View, view};
@@ -72,18 +73,19 @@ impl Oracle {
 
     /// Returns when the next timer is due, unless no timer can ever fire.
     pub fn next_timer(&self) -> Option<Micros> {
-        self.world.first_timer(&self.rules).map(|(timer, _)| timer.due)
+        self.world.first_timer(&self.rules).map(|(timer, _)| timer.due())
     }
 
     /// Moves the clock to the first timer due at or before `until` and fires it, with its resolving.
     /// With no such timer it moves the clock to `until` and gives `None`.
     pub fn fire_timer(&mut self, until: Micros) -> Option<Outcome> {
-        let Some((timer, subject)) = self.world.first_timer(&self.rules).filter(|(timer, _)| timer.due <= until) else {
+        let Some((timer, subject)) = self.world.first_timer(&self.rules).filter(|(timer, _)| timer.due() <= until)
+        else {
             self.world.move_clock(until);
             self.one_shots.clear();
             return None;
         };
-        self.world.move_clock(timer.due);
+        self.world.move_clock(timer.due());
         Some(self.step(timer.key, |step| {
             step.fire(subject);
             Ok(())

@@ -1,4 +1,4 @@
-//! Defines the arithmetic, curves and random draws that must give the same bits everywhere (NUM-1 to NUM-4).
+//! Defines the arithmetic, curves and random draws that must give the same bits everywhere (NUM-1 to NUM-4, NUM-6).
 
 use gas_schema::{ActorNumber, Curve, Interpolation};
 use rand_chacha::ChaCha8Rng;
@@ -63,21 +63,42 @@ pub(crate) fn truth(holds: bool) -> f32 {
     if holds { 1.0 } else { 0.0 }
 }
 
-/// A curve holds its end values beyond its ends, and gives its first at NaN (NUM-2).
+/// NUM-6: a curve holds its end values at and beyond its ends, and gives its first at NaN (NUM-2).
 pub(crate) fn curve_at(curve: &Curve, x: f32) -> f32 {
     let (Some(&first), Some(&last)) = (curve.keys.first(), curve.keys.last()) else { return 0.0 };
     if x.is_nan() || x <= first.0 {
         return first.1;
     }
-    for (&(x0, y0), &(x1, y1)) in curve.keys.iter().zip(&curve.keys[1..]) {
+    for (key, (&(x0, y0), &(x1, y1))) in curve.keys.iter().zip(&curve.keys[1..]).enumerate() {
         if x < x1 {
+            let d = x1 - x0;
+            let t = (x - x0) / d;
+            let mix = |a: f32, b: f32| a + (b - a) * t;
             return match curve.interpolation {
                 Interpolation::Constant => y0,
-                Interpolation::Linear => y0 + (y1 - y0) * ((x - x0) / (x1 - x0)),
+                Interpolation::Linear => mix(y0, y1),
+                Interpolation::Cubic => {
+                    let ((_, leaving), (arriving, _)) = (slopes_at(curve, key), slopes_at(curve, key + 1));
+                    let (p, q) = (y0 + leaving * d / 3.0, y1 - arriving * d / 3.0);
+                    mix(mix(mix(y0, p), mix(p, q)), mix(mix(p, q), mix(q, y1)))
+                }
             };
         }
     }
     last.1
+}
+
+/// NUM-6: a key's arriving and leaving slopes are those given, or else follow from the keys on either side.
+fn slopes_at(curve: &Curve, key: usize) -> (f32, f32) {
+    if let Some(&given) = curve.slopes.get(key) {
+        return given;
+    }
+    if key == 0 || key == curve.keys.len() - 1 {
+        return (0.0, 0.0);
+    }
+    let ((x_previous, y_previous), (x_next, y_next)) = (curve.keys[key - 1], curve.keys[key + 1]);
+    let slope = (y_next - y_previous) / (x_next - x_previous);
+    (slope, slope)
 }
 
 /// NUM-4: an actor's draw depends only on the seed, its spawn number and how many draws it made earlier.

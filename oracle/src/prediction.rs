@@ -4,7 +4,7 @@
 
 use crate::Oracle;
 use crate::rules::Rules;
-use crate::steps::Refusable;
+use crate::steps::{Refusable, Sender};
 use crate::tags::is_within;
 use crate::time::after;
 use crate::world::{Actor, World};
@@ -125,7 +125,7 @@ impl Oracle {
             if step.world[request.actor].presence == Presence::Frozen {
                 return Ok(());
             }
-            let result = step.request(request);
+            let result = step.request(request, Sender::Client);
             step.finish(result)
         })
     }
@@ -167,13 +167,16 @@ pub fn view(update: &Update, pending: &[Pending], clock: Micros) -> View {
 }
 
 /// NET-10: a client may not send caller values, extra tags or unlisted events, or control a passive ability.
+/// An ability may also forbid a client to activate it, or to cancel it.
 fn a_client_may_ask(rules: &Rules, kind: &RequestKind<ActorNumber>) -> bool {
     let is_empty = |inputs: &Inputs| inputs.callers.is_empty() && inputs.tags.is_empty();
     let rule = |name| rules.ability(name).map(|ability| &rules.abilities[ability]);
     match kind {
-        RequestKind::Activate { ability, inputs, .. } => is_empty(inputs) && !rule(ability).is_some_and(is_passive),
+        RequestKind::Activate { ability, inputs, .. } => {
+            is_empty(inputs) && !rule(ability).is_some_and(|rule| is_passive(rule) || !rule.client_activates)
+        }
         RequestKind::Cancel { ability } => {
-            !rule(ability).is_some_and(|rule| is_passive(rule) || rule.net == Net::Server)
+            !rule(ability).is_some_and(|rule| is_passive(rule) || rule.net == Net::Server || !rule.client_cancels)
         }
         RequestKind::Press { .. } | RequestKind::Release { .. } => true,
         RequestKind::Event { tag, inputs, .. } => {
@@ -184,7 +187,7 @@ fn a_client_may_ask(rules: &Rules, kind: &RequestKind<ActorNumber>) -> bool {
 
 /// ABIL-1: a passive ability starts by itself, on being granted, on an event or on tags.
 fn is_passive(ability: &Ability) -> bool {
-    ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
+    ability.activation == Activation::Granted || ability.trigger_events().next().is_some() || ability.on_tags.is_some()
 }
 
 /// NET-8: a client is told all of its own and `full` actors, and only values, tags, cues and montage of others.

@@ -1,12 +1,12 @@
-//! Makes specs and their snapshots, and keeps what is left of a despawned actor (SPEC-1 to SPEC-3, SPEC-5).
+//! Makes specs and their snapshots, and keeps what is left of a despawned actor (SPEC-1 to SPEC-3, SPEC-5, SPEC-6).
 
 use crate::attributes::AttributeValue;
 use crate::numbers::NonFiniteFlag;
 use crate::rules::Rules;
 use crate::steps::Step;
-use crate::tags::matches;
+use crate::tags::{distinct, matches};
 use crate::world::{Actor, World};
-use gas_schema::{ActorNumber, Carried, Context, Happening, Inputs, Name, Presence, Selector, Tag, Token};
+use gas_schema::{Ability, ActorNumber, Carried, Context, Happening, Inputs, Name, Presence, Selector, Tag, Token};
 use std::sync::Arc;
 
 /// SPEC-1: a spec has no target, so it can be applied any number of times, to any actor.
@@ -19,6 +19,9 @@ pub(crate) struct Spec {
     /// SPEC-2: the source tags are fixed when the spec is made.
     pub source_tags: Vec<Tag>,
     pub source_snapshots: Snapshots,
+    /// ABIL-12: these are the cooldown tags that the effect does not grant itself, in listed order and without repeats.
+    /// They are kept out of `carried`, because no other spec inherits them.
+    cooldown_tags: Vec<Tag>,
 }
 
 /// Each application pairs the spec with one target, and with snapshots of that target.
@@ -40,8 +43,24 @@ pub(crate) struct Snapshots {
 impl Spec {
     /// SPEC-2: a spec's labels are its effect's `tags` and `grants`, and its extra tags.
     pub(crate) fn labels<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Tag> + Clone {
-        let effect = &rules.effects[self.effect];
-        effect.tags.iter().chain(&effect.grants).chain(&self.carried.tags)
+        rules.effects[self.effect].tags.iter().chain(self.grants(rules)).chain(&self.carried.tags)
+    }
+
+    /// ABIL-12: cooldown tags count as more of the effect's `grants`, after its own. Each tag is given once.
+    pub(crate) fn grants<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Tag> + Clone {
+        distinct(&rules.effects[self.effect].grants).chain(&self.cooldown_tags)
+    }
+
+    /// ABIL-12: the spec of an ability's cooldown has the ability's `cooldown_tags`.
+    pub(crate) fn with_cooldown_tags(self, rules: &Rules, tags: &[Tag]) -> Self {
+        let further = distinct(tags).filter(|tag| !rules.effects[self.effect].grants.contains(tag));
+        Self { cooldown_tags: further.cloned().collect(), ..self }
+    }
+
+    pub(crate) fn sorted_cooldown_tags(&self) -> Vec<Tag> {
+        let mut tags = self.cooldown_tags.clone();
+        tags.sort();
+        tags
     }
 
     pub(crate) fn is_selected(&self, rules: &Rules, selector: &Selector) -> bool {
@@ -89,11 +108,28 @@ impl World {
         source: ActorNumber,
         level: f32,
         carried: Carried,
-    ) -> Arc<Spec> {
+    ) -> Spec {
         let source_tags = self[source].tags(rules).chain(&rules.effects[effect].tags).chain(&carried.tags);
         let source_tags = source_tags.cloned().collect();
         let source_snapshots = self.snapshots(source, &rules.needs[effect].source_snapshots);
-        Arc::new(Spec { effect, source, level, carried, source_tags, source_snapshots })
+        Spec { effect, source, level, carried, source_tags, source_snapshots, cooldown_tags: Vec::new() }
+    }
+
+    /// SPEC-6: under `ability_tags`, an ability's `tags` join the source tags of its specs.
+    pub(crate) fn make_ability_spec(
+        &self,
+        rules: &Rules,
+        ability: &Ability,
+        effect: usize,
+        owner: ActorNumber,
+        level: f32,
+        carried: Carried,
+    ) -> Spec {
+        let mut spec = self.make_spec(rules, effect, owner, level, carried);
+        if rules.settings.ability_tags {
+            spec.source_tags.extend_from_slice(&ability.tags);
+        }
+        spec
     }
 
     /// SPEC-3: the target's snapshots are taken each time that a spec is applied.

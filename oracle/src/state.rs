@@ -1,12 +1,12 @@
 //! Converts a world to the `State` that is compared with the engine's (TRACE-3).
 
-use crate::abilities::{Grant, RunningAbility};
+use crate::abilities::{ActiveWait, Grant, RunningAbility};
 use crate::effects::ActiveEffect;
 use crate::rules::Rules;
 use crate::specs::Spec;
 use crate::tags::distinct;
 use crate::world::{Actor, World};
-use gas_schema::{ActorState, AttributeState, EffectState, GrantState, RunState, SpecState, State, Tag};
+use gas_schema::{ActorState, AttributeState, Carried, EffectState, GrantState, RunState, SpecState, State, Tag};
 
 impl World {
     pub(crate) fn state(&self, rules: &Rules) -> State {
@@ -44,7 +44,7 @@ impl World {
             cues: actor.cues(rules),
             grants: actor.grants.iter().map(|grant| grant_state(rules, grant)).collect(),
             running: actor.running.iter().map(|run| self.run_state(rules, actor, run)).collect(),
-            montage: actor.montage.as_ref().map(|montage| (montage.name.clone(), montage.end.due)),
+            montage: actor.montage.as_ref().map(|montage| (montage.name.clone(), montage.end.due())),
             inputs: actor.inputs.clone(),
             launched: actor.launched.iter().map(|spec| spec_state(rules, spec)).collect(),
         }
@@ -59,7 +59,7 @@ impl World {
             targets: run.payload.targets.clone(),
             magnitude: run.payload.magnitude,
             carried: run.payload.carried.clone(),
-            waits: run.waits.clone(),
+            waits: run.waits.iter().map(ActiveWait::state).collect(),
             holds: still_there.map(|effect| (effect.handle.actor, effect.rule(rules).name.clone())).collect(),
         }
     }
@@ -82,7 +82,8 @@ impl Actor {
 
 fn spec_state(rules: &Rules, spec: &Spec) -> SpecState {
     let effect = rules.effects[spec.effect].name.clone();
-    SpecState { effect, source: spec.source, level: spec.level, carried: spec.carried.clone() }
+    let carried = Carried { cooldown_tags: spec.sorted_cooldown_tags(), ..spec.carried.clone() };
+    SpecState { effect, source: spec.source, level: spec.level, carried }
 }
 
 fn effect_state(rules: &Rules, effect: &ActiveEffect) -> EffectState {
@@ -90,8 +91,8 @@ fn effect_state(rules: &Rules, effect: &ActiveEffect) -> EffectState {
         spec: spec_state(rules, &effect.applied.spec),
         count: effect.count,
         on: effect.on,
-        expiry: effect.expiry.map(|timer| timer.due),
-        next_tick: effect.tick.map(|timer| timer.due),
+        expiry: effect.expiry.map(|timer| timer.due()),
+        next_tick: effect.tick.map(|timer| timer.due()),
         duration: effect.times.duration,
         period: effect.times.period,
         spent: effect.spent.iter().map(|(place, spent)| (*place, *spent)).collect(),

@@ -1,19 +1,12 @@
 //! Converts between seconds and the clock's microseconds, and adds times without overflow (TIME-1).
 
-use gas_schema::{Micros, RequestKey};
+use gas_schema::Micros;
 
 /// TIME-1: the clock stops here, so a later timer never fires.
 pub(crate) const CLOCK_LIMIT: Micros = Micros(1 << 62);
 
 /// No period, montage or wait is shorter than this, and no shift leaves less (FX-7).
 pub(crate) const MILLISECOND: Micros = Micros(1000);
-
-/// NET-5: a timer keeps the key of the step that set it, because its own step has that key.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Timer {
-    pub due: Micros,
-    pub key: Option<RequestKey>,
-}
 
 /// Converts signed seconds to microseconds, rounded to whole milliseconds.
 pub(crate) fn rounded(seconds: f32) -> i64 {

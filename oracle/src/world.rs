@@ -57,6 +57,8 @@ pub(crate) struct Actor {
     pub presence: Presence,
     pub archetype: Option<usize>,
     pub draws: u64,
+    /// TIME-5: the time scale multiplies the speed of all the actor's timers.
+    pub time_scale: f32,
     /// Each attribute set is attached this many times.
     pub attachments: Vec<u32>,
     /// Each attribute of the rules has an entry, which is `None` if the actor lacks the attribute.
@@ -68,6 +70,8 @@ pub(crate) struct Actor {
     pub running: Vec<RunningAbility>,
     pub montage: Option<Montage>,
     pub inputs: Vec<Tag>,
+    /// NET-12: the last press of each of these inputs was a client's.
+    pub client_inputs: Vec<Tag>,
     pub launched: Vec<Arc<Spec>>,
     /// KIT-2: what features and globals gave the actor is recorded, so that it can be withdrawn.
     pub shares: Vec<(ShareSource, GrantedHandles)>,
@@ -85,6 +89,7 @@ impl Actor {
             presence,
             archetype: None,
             draws: 0,
+            time_scale: 1.0,
             attachments: Vec::new(),
             values: Vec::new(),
             loose: Vec::new(),
@@ -93,6 +98,7 @@ impl Actor {
             running: Vec::new(),
             montage: None,
             inputs: Vec::new(),
+            client_inputs: Vec::new(),
             launched: Vec::new(),
             shares: Vec::new(),
             kept_tags: Vec::new(),

@@ -1,19 +1,22 @@
-//! Grants, revokes and ends abilities, and plays their montages (ABIL-1, ABIL-5, ABIL-6).
+//! Grants, revokes, cancels and ends abilities (ABIL-1, ABIL-5, ABIL-15, FX-10).
 
 mod activation;
+mod commit;
 mod events;
+mod montages;
 mod waits;
 
-pub(crate) use waits::ResumeTrigger;
+pub(crate) use montages::Montage;
+pub(crate) use waits::{ActiveWait, ResumeTrigger};
 
-use crate::formulas::{FormulaScope, Variables};
+use crate::formulas::Variables;
 use crate::scripts::BlockPosition;
 use crate::steps::{QueuedOperation, Refusable, Step};
-use crate::time::Timer;
+use crate::tags::matches;
 use crate::world::{Actor, Handle};
 use gas_schema::{
-    AbilityGrant, Activation, ActorNumber, Carried, Happening, Micros, Name, Net, Refusal, RequestKey, Tag, Token,
-    WaitState,
+    AbilityGrant, AbilityRemoval, Activation, ActorNumber, Carried, Happening, Micros, Name, Net, Query, Refusal, Tag,
+    Token,
 };
 use std::sync::Arc;
 
@@ -24,10 +27,18 @@ pub(crate) struct Grant {
     pub level: f32,
     pub input: Option<Tag>,
     pub source: Option<Token>,
-    /// A grant by an effect records that effect, and its own index in the effect's `abilities`.
-    pub by_effect: Option<(Handle, usize)>,
+    pub by_effect: Option<GrantingEffect>,
     /// STEP-1.7: the last answer of `on_tags` is kept, because only a change tries the ability.
     pub noted: bool,
+}
+
+/// A grant by an effect records where it came from, because it may outlive the effect (FX-11).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GrantingEffect {
+    pub effect: Handle,
+    /// This indexes the effect's `abilities`.
+    pub place: usize,
+    pub removal: AbilityRemoval,
 }
 
 /// ABIL-7: an ability takes these over from the event or command that starts or resumes it.
@@ -48,20 +59,10 @@ pub(crate) struct RunningAbility {
     pub payload: Arc<EventPayload>,
     /// ABIL-5: the ability holds one stack of each of these effects, listed in the order taken.
     pub holds: Vec<Handle>,
-    pub waits: Vec<WaitState>,
-    /// NET-5: a wait's timer has the key of the step in which the wait began.
-    pub wait_key: Option<RequestKey>,
+    pub waits: Vec<ActiveWait>,
     /// The script resumes from this position after a wait.
     pub position: Option<BlockPosition>,
     pub variables: Variables,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Montage {
-    pub name: Name,
-    /// This running ability plays the montage.
-    pub run: Handle,
-    pub end: Timer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,12 +77,6 @@ impl Grant {
         let mut payload = payload.clone();
         payload.carried.context.causer = payload.carried.context.causer.or(self.source);
         payload
-    }
-}
-
-impl RunningAbility {
-    fn scope(&self) -> FormulaScope<'_> {
-        FormulaScope::of_ability(self.handle.actor, self.level, &self.payload, Some(self.started))
     }
 }
 
@@ -104,7 +99,7 @@ impl Step<'_> {
         actor: ActorNumber,
         entry: &AbilityGrant,
         source: Option<Token>,
-        by_effect: Option<(Handle, usize)>,
+        by_effect: Option<GrantingEffect>,
     ) -> Refusable<Handle> {
         let ability = self.rules.ability(&entry.name).ok_or(Refusal::UnknownId)?;
         self.check_limit(actor, self.world[actor].grants.len(), self.rules.settings.max_grants, &entry.name)?;
@@ -124,7 +119,7 @@ impl Step<'_> {
         actor: ActorNumber,
         entry: &AbilityGrant,
         source: Option<Token>,
-        by_effect: Option<(Handle, usize)>,
+        by_effect: Option<GrantingEffect>,
     ) -> Option<Handle> {
         self.grant(actor, entry, source, by_effect)
             .inspect_err(|&reason| self.trace(actor, Happening::Refused { subject: entry.name.clone(), reason }))
@@ -145,7 +140,25 @@ impl Step<'_> {
         found.map(|grant| grant.handle).ok_or(Refusal::NotGranted)
     }
 
-    pub(crate) fn cancel_runs_of(&mut self, grant: Handle) {
+    /// ABIL-15: the `cancel` command passes over an ability with `cancellable = false`.
+    pub(crate) fn cancel_on_request(&mut self, grant: Handle) {
+        if self.world.grant(grant).is_some_and(|grant| self.rules.abilities[grant.ability].cancellable) {
+            self.cancel_runs_of(grant);
+        }
+    }
+
+    /// FX-10, ABIL-15: an effect cancels the running abilities that match and are cancellable, oldest first.
+    pub(crate) fn cancel_matching(&mut self, actor: ActorNumber, query: &Query) {
+        let matching = self.world[actor].running.iter().filter(|run| {
+            let ability = &self.rules.abilities[run.ability];
+            ability.cancellable && matches(query, &ability.tags.iter())
+        });
+        for run in matching.map(|run| run.handle).collect::<Vec<_>>() {
+            self.cancel(run);
+        }
+    }
+
+    fn cancel_runs_of(&mut self, grant: Handle) {
         for run in self.world[grant.actor].runs_of(grant).map(|run| run.handle).collect::<Vec<_>>() {
             self.cancel(run);
         }
@@ -171,35 +184,10 @@ impl Step<'_> {
         self.world[owner].running.retain(|run| run.handle != handle);
         self.trace_tags(owner, &ability.grants, false);
         self.settle();
-        for effect in if cancelled { &ability.on_cancel } else { &ability.on_end } {
-            self.queue_application(effect, owner, level, payload.carried.clone(), owner);
+        for name in if cancelled { &ability.on_cancel } else { &ability.on_end } {
+            let Some(effect) = self.rules.effect(name) else { continue };
+            let spec = self.world.make_ability_spec(self.rules, ability, effect, owner, level, payload.carried.clone());
+            self.queue(owner, name, QueuedOperation::Apply(Arc::new(spec)));
         }
-    }
-
-    /// ABIL-6: playing stops the old montage, cancels the ability that waits for it, then starts the new montage.
-    pub(crate) fn play(&mut self, run: Handle, name: &Name, length: Micros) {
-        if let Some(waiting) = self.stop_montage(run.actor) {
-            self.cancel(waiting);
-        }
-        self.world[run.actor].montage = Some(Montage { name: name.clone(), run, end: self.timer(length) });
-        self.trace(run.actor, Happening::Montage { name: name.clone(), playing: true });
-    }
-
-    /// ABIL-6: a montage's timer stops the montage, then resumes the ability if that was waiting for the end.
-    pub(crate) fn end_montage(&mut self, run: Handle) {
-        if let Some(waiting) = self.stop_montage(run.actor) {
-            self.resume(waiting, ResumeTrigger::Other);
-        }
-    }
-
-    /// Stops an actor's montage, if it has one, and gives the ability that waits for it.
-    fn stop_montage(&mut self, actor: ActorNumber) -> Option<Handle> {
-        let Montage { name, run, .. } = self.world[actor].montage.take()?;
-        self.trace(actor, Happening::Montage { name, playing: false });
-        self.world.run(run)?.waits.contains(&WaitState::Montage).then_some(run)
-    }
-
-    fn montage_of(&self, run: Handle) -> Option<&Montage> {
-        self.world[run.actor].montage.as_ref().filter(|montage| montage.run == run)
     }
 }

@@ -1,10 +1,12 @@
-//! Starts an ability's waits, and resumes the ability when one is over (ABIL-9).
+//! Starts an ability's waits, and resumes the ability when one is over (ABIL-9, ABIL-16).
 
 use super::{EventPayload, RunningAbility};
 use crate::formulas::{FormulaEvaluator, FormulaScope};
+use crate::scripts::BlockPosition;
 use crate::steps::Step;
 use crate::tags::is_within;
-use crate::time::{Timer, interval};
+use crate::time::interval;
+use crate::timer::Timer;
 use crate::world::Handle;
 use gas_schema::{Formula, Happening, Tag, Wait, WaitState};
 use std::sync::Arc;
@@ -17,37 +19,74 @@ pub(crate) enum ResumeTrigger<'a> {
     Other,
 }
 
+/// A wait that has begun is a timer if it is for a time, and otherwise is as the state gives it.
+#[derive(Clone, Debug)]
+pub(crate) enum ActiveWait {
+    Time(Timer),
+    Other(WaitState),
+}
+
+impl ActiveWait {
+    pub(crate) fn state(&self) -> WaitState {
+        match self {
+            Self::Time(timer) => WaitState::Time(timer.due()),
+            Self::Other(state) => state.clone(),
+        }
+    }
+
+    /// ABIL-7: events match by TAG-1. ABIL-16: a wait for `=Tag` is for an event of exactly that tag.
+    pub(super) fn is_ended_by(&self, event: &Tag) -> bool {
+        match self {
+            Self::Other(WaitState::Event(awaited)) => is_within(event, awaited),
+            Self::Other(WaitState::ExactEvent(awaited)) => event == awaited,
+            _ => false,
+        }
+    }
+}
+
 impl RunningAbility {
-    /// Returns a timer for the earliest time that the ability waits for.
+    /// Returns the timer of the earliest time that the ability waits for.
     pub(crate) fn timer(&self) -> Option<Timer> {
-        let times =
-            self.waits.iter().filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
-        times.min().map(|due| Timer { due, key: self.wait_key })
+        let timers =
+            self.waits.iter().filter_map(|wait| if let ActiveWait::Time(timer) = wait { Some(*timer) } else { None });
+        timers.min_by_key(Timer::due)
+    }
+
+    pub(super) fn waits_for(&self, state: &WaitState) -> bool {
+        self.waits.iter().any(|wait| wait.state() == *state)
+    }
+
+    /// ABIL-14: a wait inside `for target` reads the target at the place of its pass, or the owner if there is none.
+    fn scope(&self) -> FormulaScope<'_> {
+        let owner = self.handle.actor;
+        let place = self.position.as_ref().and_then(BlockPosition::target_place).unwrap_or(0);
+        let target = self.payload.targets.get(place).copied().unwrap_or(owner);
+        FormulaScope { target, ..FormulaScope::of_ability(owner, self.level, &self.payload, Some(self.started)) }
     }
 }
 
 impl Step<'_> {
     /// Starts a `wait_any`. If there is nothing to wait for, returns the place of the first wait that is over.
     pub(crate) fn begin_wait(&mut self, run: Handle, waits: &[Wait], scope: &FormulaScope<'_>) -> Option<usize> {
-        let mut state = |wait: &Wait| match wait {
-            Wait::Montage => WaitState::Montage,
+        let mut begin = |wait: &Wait| match wait {
+            Wait::Montage => ActiveWait::Other(WaitState::Montage),
             Wait::Time(seconds) => {
                 let length = interval(self.compute(seconds, scope));
-                WaitState::Time(self.timer(length).due)
+                ActiveWait::Time(self.timer(run.actor, 1.0, length))
             }
-            Wait::Event(tag) => WaitState::Event(tag.clone()),
-            Wait::Press => WaitState::Press,
-            Wait::Release => WaitState::Release,
-            Wait::Until(_) => WaitState::Until,
+            Wait::Event(tag) => ActiveWait::Other(WaitState::Event(tag.clone())),
+            Wait::ExactEvent(tag) => ActiveWait::Other(WaitState::ExactEvent(tag.clone())),
+            Wait::Press => ActiveWait::Other(WaitState::Press),
+            Wait::Release => ActiveWait::Other(WaitState::Release),
+            Wait::Until(_) => ActiveWait::Other(WaitState::Until),
         };
-        let states: Vec<WaitState> = waits.iter().map(&mut state).collect();
-        if (states.contains(&WaitState::Montage) && self.montage_of(run).is_none())
-            || (states.contains(&WaitState::Release) && self.is_input_up(run))
+        let begun: Vec<ActiveWait> = waits.iter().map(&mut begin).collect();
+        if (waits.contains(&Wait::Montage) && self.montage_of(run).is_none())
+            || (waits.contains(&Wait::Release) && self.is_input_up(run))
         {
-            return Some(self.place(run, waits, &states, scope, ResumeTrigger::Other));
+            return Some(self.place(run, waits, &begun, scope, ResumeTrigger::Other));
         }
-        let run = self.world.run_mut(run)?;
-        (run.waits, run.wait_key) = (states, self.key);
+        self.world.run_mut(run)?.waits = begun;
         None
     }
 
@@ -60,7 +99,7 @@ impl Step<'_> {
         let ability = self.rules.abilities[run.ability].name.clone();
         // ABIL-7: an event's values are taken over, after the place is found.
         let payload = match (trigger, self.world.grant(run.grant)) {
-            (ResumeTrigger::Event(_, event), Some(grant)) => Arc::new(grant.with_causer(event)),
+            (ResumeTrigger::Event(_, event), Some(grant)) => Arc::new(self.taken_over(grant, event)),
             _ => Arc::clone(&run.payload),
         };
         if let Some(run) = self.world.run_mut(handle) {
@@ -81,20 +120,22 @@ impl Step<'_> {
         &self,
         run: Handle,
         waits: &[Wait],
-        states: &[WaitState],
+        begun: &[ActiveWait],
         scope: &FormulaScope<'_>,
         trigger: ResumeTrigger<'_>,
     ) -> usize {
         let now = self.world.now;
-        let is_over = |(wait, state): (&Wait, &WaitState)| match wait {
-            Wait::Montage => self.montage_of(run).is_none_or(|montage| montage.end.due <= now),
-            Wait::Time(_) => matches!(state, WaitState::Time(due) if *due <= now),
-            Wait::Event(awaited) => matches!(trigger, ResumeTrigger::Event(tag, _) if is_within(tag, awaited)),
+        let is_over = |(wait, active): (&Wait, &ActiveWait)| match wait {
+            Wait::Montage => self.montage_of(run).is_none_or(|montage| montage.end.due() <= now),
+            Wait::Time(_) => matches!(active, ActiveWait::Time(timer) if timer.due() <= now),
+            Wait::Event(_) | Wait::ExactEvent(_) => {
+                matches!(trigger, ResumeTrigger::Event(tag, _) if active.is_ended_by(tag))
+            }
             Wait::Press => matches!(trigger, ResumeTrigger::Press),
             Wait::Release => self.is_input_up(run),
             Wait::Until(formula) => self.holds(formula, scope),
         };
-        waits.iter().zip(states).position(is_over).unwrap_or(0)
+        waits.iter().zip(begun).position(is_over).unwrap_or(0)
     }
 
     fn holds(&self, formula: &Formula, scope: &FormulaScope<'_>) -> bool {

@@ -1,14 +1,14 @@
-//! Applies a spec to a target or refuses it, and queues the chained effects (FX-1, FX-2, FX-6).
+//! Applies a spec to a target or refuses it, and queues the chained effects (FX-1, FX-2, FX-6, FX-9, FX-10).
 
 use super::{EffectTimes, RemovalCause};
 use crate::formulas::FormulaScope;
 use crate::numbers::draw;
 use crate::specs::{AppliedSpec, Spec, caller};
-use crate::steps::{Refusable, Step};
+use crate::steps::{QueuedOperation, Refusable, Step};
 use crate::tags::{matches_if_set, passes};
 use crate::time;
 use crate::world::Handle;
-use gas_schema::{ActorNumber, Carried, Happening, Lifetime, Micros, Name, Net, Refusal};
+use gas_schema::{ActorNumber, Carried, Effect, Happening, Lifetime, Micros, Name, Net, Refusal};
 use std::sync::Arc;
 
 /// ABIL-4: no immunity stops what `commit` applies.
@@ -28,7 +28,7 @@ pub(crate) struct ApplyResult {
 }
 
 impl Step<'_> {
-    /// TRACE-1: an application by a rule, an ability set or a global has entries of its own, unlike the host's.
+    /// TRACE-1: an application by a rule, an ability set, an archetype or a global has entries of its own.
     pub(crate) fn apply_by_rule(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> ApplyResult {
         let effect = &self.rules.effects[spec.effect];
         // NET-7: a view applies no effect with `net = "server"`.
@@ -44,7 +44,8 @@ impl Step<'_> {
         })
     }
 
-    /// FX-2: an accepted spec executes or is added, then `removes` and `on_apply` act. The target must be present.
+    /// FX-2: an accepted spec executes or is added, then `removes`, `cancels` and `on_apply` act.
+    /// The target must be present.
     pub(crate) fn apply(&mut self, spec: Arc<Spec>, target: ActorNumber, immunity: Immunity) -> Refusable<ApplyResult> {
         let effect = &self.rules.effects[spec.effect];
         let applied = Arc::new(self.world.capture_target(self.rules, spec, target));
@@ -64,6 +65,9 @@ impl Step<'_> {
         for handle in removed {
             self.remove_effect(handle, RemovalCause::Early);
         }
+        if let Some(query) = &effect.cancels {
+            self.queue(target, &effect.name, QueuedOperation::Cancel(query));
+        }
         self.queue_chained(&effect.on_apply, &applied);
         Ok(outcome)
     }
@@ -75,8 +79,14 @@ impl Step<'_> {
         if rules.needs[spec.effect].callers.iter().any(|name| caller(&spec.carried, name).is_none()) {
             return Err(Refusal::MissingInput);
         }
-        let mut immunities = target.effects.iter().filter(|other| other.on).map(|other| &other.rule(rules).immunity);
-        if immunity == Immunity::Heeded && immunities.any(|query| matches_if_set(query, &spec.labels(rules))) {
+        // FX-9: `source_immunity` is tested on the spec's source tags, as `immunity` is on its labels.
+        let gives_immunity = |other: &Effect| {
+            matches_if_set(&other.immunity, &spec.labels(rules))
+                || matches_if_set(&other.source_immunity, &spec.source_tags.iter())
+        };
+        if immunity == Immunity::Heeded
+            && target.effects.iter().any(|other| other.on && gives_immunity(other.rule(rules)))
+        {
             return Err(Refusal::Immune);
         }
         if !passes(&effect.require, &target.tags(rules))
@@ -122,7 +132,9 @@ impl Step<'_> {
         Ok(match stack {
             Some(stack) => self.restack(stack, applied, times),
             None => {
-                let handle = Some(self.add_effect(applied, times));
+                // TIME-4: a new effect's rate is first computed just after `period`, with `stacks` as 1.
+                let rate = self.compute_rate(applied, 1);
+                let handle = Some(self.add_effect(applied, times, rate));
                 ApplyResult { effect: handle, stack: handle }
             }
         })

@@ -6,7 +6,7 @@ use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::passes;
 use crate::world::Handle;
-use gas_schema::{AttributeName, CueKind, Operation};
+use gas_schema::{AttributeName, CueKind, Operation, Tag};
 use std::sync::Arc;
 
 impl Step<'_> {
@@ -23,12 +23,13 @@ impl Step<'_> {
         let effect = &rules.effects[applied.spec.effect];
         let mut had_any = !effect.modifiers.is_empty();
         let mut first_executed = None;
-        let mut execute = |step: &mut Self, name: &AttributeName, operation: Operation, magnitude: f32| {
-            let Some(attribute) = rules.attribute(name) else { return };
-            if step.execute_modifier(applied, attribute, operation, magnitude) {
-                first_executed.get_or_insert(magnitude);
-            }
-        };
+        let mut execute =
+            |step: &mut Self, name: &AttributeName, operation: Operation, magnitude: f32, added: &[Tag]| {
+                let Some(attribute) = rules.attribute(name) else { return };
+                if let Some(magnitude) = step.execute_modifier(applied, attribute, operation, magnitude, added) {
+                    first_executed.get_or_insert(magnitude);
+                }
+            };
 
         let magnitudes: Vec<f32> = (effect.modifiers.iter())
             .map(|modifier| {
@@ -40,14 +41,16 @@ impl Step<'_> {
             if passes(&modifier.source_tags, &scope.source_tags())
                 && passes(&modifier.target_tags, &self.world[applied.target].tags(rules))
             {
-                execute(self, &modifier.attribute, modifier.operation, magnitude);
+                execute(self, &modifier.attribute, modifier.operation, magnitude, &[]);
             }
         }
         for execution in &effect.executions {
             let scope = FormulaScope { execution: Some(execution), contextual: true, ..scope };
-            for output in self.run_execution(effect, &execution.name, scope) {
+            // SPEC-7: the added tags reach every output of this run, those before the `add_tag` included.
+            let (outputs, added_tags) = self.run_execution(effect, &execution.name, scope);
+            for output in outputs {
                 had_any = true;
-                execute(self, output.attribute, output.operation, output.magnitude);
+                execute(self, output.attribute, output.operation, output.magnitude, &added_tags);
             }
         }
 

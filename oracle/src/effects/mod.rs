@@ -11,7 +11,7 @@ use crate::rules::Rules;
 use crate::specs::AppliedSpec;
 use crate::steps::Step;
 use crate::tags::{distinct, passes};
-use crate::time::{MILLISECOND, Timer, after, between};
+use crate::timer::Timer;
 use crate::world::{Actor, Handle};
 use gas_schema::{ActorNumber, CueKind, Effect, Happening, Micros, OnResume, Selector};
 use std::collections::BTreeMap;
@@ -25,6 +25,8 @@ pub(crate) struct ActiveEffect {
     pub count: u16,
     pub on: bool,
     pub times: EffectTimes,
+    /// TIME-4: the effect's timers run at this rate, which is the one last computed.
+    pub rate: f32,
     pub expiry: Option<Timer>,
     pub tick: Option<Timer>,
     /// ATTR-8: `absorb` has taken these amounts, keyed by the index of the modifier.
@@ -55,7 +57,7 @@ impl ActiveEffect {
 
     /// Returns the time left, if the effect has an expiry.
     pub(crate) fn left(&self, now: Micros) -> Option<Micros> {
-        self.expiry.map(|expiry| between(now, expiry.due))
+        self.expiry.map(|expiry| expiry.time_left(now))
     }
 }
 
@@ -72,7 +74,7 @@ impl Actor {
 
 impl Step<'_> {
     /// FX-4: `ongoing` is tested before the effect is added, so the effect's own tags do not count.
-    fn add_effect(&mut self, applied: &Arc<AppliedSpec>, times: EffectTimes) -> Handle {
+    fn add_effect(&mut self, applied: &Arc<AppliedSpec>, times: EffectTimes, rate: f32) -> Handle {
         let (effect, target) = (&self.rules.effects[applied.spec.effect], applied.target);
         let on = passes(&effect.ongoing, &self.world[target].tags(self.rules));
         let handle = self.world.new_handle(target);
@@ -82,8 +84,9 @@ impl Step<'_> {
             count: 1,
             on,
             times,
-            expiry: times.duration.map(|duration| self.timer(duration)),
-            tick: times.period.map(|period| self.timer(period)),
+            rate,
+            expiry: times.duration.map(|duration| self.timer(target, rate, duration)),
+            tick: times.period.map(|period| self.timer(target, rate, period)),
             spent: BTreeMap::new(),
             is_spent: false,
             full_grants: Vec::new(),
@@ -143,32 +146,41 @@ impl Step<'_> {
         }
     }
 
-    /// FX-7: a shift moves each selected expiry, to no earlier than 1 ms from now.
+    /// FX-7: a shift moves each selected expiry, and leaves at least 1 ms of it.
     pub(crate) fn shift(&mut self, actor: ActorNumber, selector: &Selector, micros: i64) {
         let now = self.world.now;
         let selected = self.world[actor].selected(self.rules, selector);
         for handle in selected.map(|effect| effect.handle).collect::<Vec<_>>() {
             let Some(active) = self.world.effect_mut(handle) else { continue };
             let Some(expiry) = active.expiry else { continue };
-            let due = Micros(expiry.due.0.saturating_add_signed(micros)).max(after(now, MILLISECOND));
-            active.expiry = Some(Timer { due, key: self.key });
+            let shifted = expiry.shifted(micros, now, self.key);
+            active.expiry = Some(shifted);
             let effect = active.rule(self.rules).name.clone();
-            self.trace(actor, Happening::Shifted { effect, left: between(now, due) });
+            self.trace(actor, Happening::Shifted { effect, left: shifted.time_left(now) });
         }
     }
 
     /// Sets the next tick to one period from now.
-    pub(crate) fn restart_period(&mut self, handle: Handle) {
-        let period = self.world.effect(handle).and_then(|active| active.times.period);
-        let tick = period.map(|period| self.timer(period));
+    fn restart_period(&mut self, handle: Handle) {
+        let Some(active) = self.world.effect(handle) else { return };
+        let tick = active.times.period.map(|period| self.timer(handle.actor, active.rate, period));
         if let Some(active) = self.world.effect_mut(handle) {
             active.tick = tick;
         }
     }
 
+    /// TICK-1: a tick sets the next tick, then executes. TIME-3: it adds the period to what is left.
+    pub(crate) fn tick(&mut self, handle: Handle) {
+        let now = self.world.now;
+        let Some(active) = self.world.effect_mut(handle) else { return };
+        active.tick = active.tick.zip(active.times.period).map(|(tick, period)| tick.extended(period, now, self.key));
+        self.execute_if_on(handle);
+    }
+
     /// TRACE-1, CUE-1: an effect that comes on, goes off or is removed traces its tags, then its cues.
     fn trace_tags_and_cues(&mut self, applied: &AppliedSpec, on: bool) {
-        self.trace_tags(applied.target, &self.rules.effects[applied.spec.effect].grants, on);
+        let grants: Vec<_> = applied.spec.grants(self.rules).cloned().collect();
+        self.trace_tags(applied.target, &grants, on);
         self.fire_cues(applied, if on { CueKind::Added } else { CueKind::Removed }, 0.0);
     }
 

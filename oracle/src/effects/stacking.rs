@@ -1,12 +1,14 @@
-//! Joins applications into stacks, scales magnitudes by the count, and removes stacks (STACK-1 to STACK-6).
+//! Joins applications into stacks, scales magnitudes by the count, and removes stacks (STACK-1 to STACK-8).
 
 use super::{ApplyResult, EffectTimes, RemovalCause};
 use crate::numbers::NonFiniteFlag;
 use crate::specs::AppliedSpec;
 use crate::steps::{Refusable, Step};
-use crate::time::{Timer, after};
+use crate::tags::distinct;
 use crate::world::Handle;
-use gas_schema::{AtLimit, Effect, Happening, Operation, Refusal, Side, StackDuration, StackExpiry, StackPeriod};
+use gas_schema::{
+    AtLimit, CueKind, Effect, Happening, Operation, Refusal, Side, StackDuration, StackExpiry, StackKeep, StackPeriod,
+};
 use std::sync::Arc;
 
 /// STACK-2: a magnitude grows with the stack count, unless `scale = false`.
@@ -23,13 +25,20 @@ pub(crate) fn scaled(flag: &NonFiniteFlag, effect: &Effect, operation: Operation
     })
 }
 
+/// STACK-7: `keep` says which spec a restack leaves, and a tie of levels goes to the newest.
+fn keeps_old_spec(keep: StackKeep, old: &AppliedSpec, new: &AppliedSpec) -> bool {
+    keep == StackKeep::Oldest || (keep == StackKeep::HighestLevel && old.spec.level > new.spec.level)
+}
+
 impl Step<'_> {
     /// STACK-1: an application joins an effect of the same definition, and under `by = "source"` of the same source.
+    /// Specs with different cooldown tags never join.
     pub(super) fn stack_to_join(&self, applied: &AppliedSpec) -> Option<Handle> {
         let spec = &applied.spec;
         let by = self.rules.effects[spec.effect].stacking.as_ref()?.by;
         (self.world[applied.target].effects.iter())
             .filter(|active| active.applied.spec.effect == spec.effect)
+            .filter(|active| active.applied.spec.sorted_cooldown_tags() == spec.sorted_cooldown_tags())
             .find(|active| by == Side::Target || active.applied.spec.source == spec.source)
             .map(|active| active.handle)
     }
@@ -51,33 +60,45 @@ impl Step<'_> {
         }
     }
 
-    /// STACK-3: a restack replaces the spec, and keeps the effect's age, handle and on/off state.
+    /// STACK-3: a restack may replace the spec, and keeps the effect's age, handle and on/off state.
     pub(super) fn restack(&mut self, stack: Handle, applied: &Arc<AppliedSpec>, times: EffectTimes) -> ApplyResult {
         let (effect, now, key) = (&self.rules.effects[applied.spec.effect], self.world.now, self.key);
+        let Some(rate) = self.world.effect(stack).map(|active| active.rate) else { return ApplyResult::default() };
+        // TIME-4: the step goes on at the old rate.
+        let reset = times.duration.map(|duration| self.timer(stack.actor, rate, duration));
         let (Some(stacking), Some(active)) = (&effect.stacking, self.world.effect_mut(stack)) else {
             return ApplyResult::default();
         };
         let grows = active.count < stacking.limit.unwrap_or(u16::MAX);
         active.count += u16::from(grows);
-        active.applied = Arc::clone(applied);
+        if !keeps_old_spec(stacking.keep, &active.applied, applied) {
+            active.applied = Arc::clone(applied);
+        }
         active.times = times;
         active.spent.clear();
         active.is_spent = false;
-        if let (Some(old), Some(duration)) = (active.expiry, times.duration) {
-            let reset = Timer { due: after(now, duration), key };
+        if let (Some(old), Some(duration), Some(reset)) = (active.expiry, times.duration, reset) {
             active.expiry = Some(match stacking.duration {
                 StackDuration::Reset => reset,
-                StackDuration::Extend => Timer { due: after(old.due, duration), key },
-                StackDuration::Longest if reset.due > old.due => reset,
+                StackDuration::Extend => old.extended(duration, now, key),
+                StackDuration::Longest if old.has_less_left_than(duration, now) => reset,
                 StackDuration::Longest | StackDuration::Keep => old,
             });
         }
-        let entry = Happening::Restacked { effect: effect.name.clone(), count: active.count, left: active.left(now) };
+        let (on, count) = (active.on, active.count);
+        let entry = Happening::Restacked { effect: effect.name.clone(), count, left: active.left(now) };
         let restarts = stacking.period == StackPeriod::Reset;
         if restarts {
             self.restart_period(stack);
         }
         self.trace(stack.actor, entry);
+        // STACK-8: the cues have the new count, and the context of the spec being applied.
+        if on {
+            let (kind, magnitude, context) = (CueKind::Executed, f32::from(count), applied.spec.carried.context);
+            for tag in distinct(&stacking.cues) {
+                self.trace(stack.actor, Happening::Cue { tag: tag.clone(), kind, magnitude, context });
+            }
+        }
         self.settle();
         if restarts && effect.period.as_ref().is_some_and(|period| period.execute_on_apply) {
             self.execute_if_on(stack);
@@ -86,9 +107,11 @@ impl Step<'_> {
     }
 
     /// STACK-5: an effect that survives its expiry restarts with the duration last computed.
+    /// TIME-3: the restart adds that duration to what is left.
     pub(crate) fn expire(&mut self, handle: Handle) {
         let Some(active) = self.world.effect(handle) else { return };
-        let restarted = active.times.duration.map(|duration| self.timer(duration));
+        let restarted = (active.expiry.zip(active.times.duration))
+            .map(|(expiry, duration)| expiry.extended(duration, self.world.now, self.key));
         match active.rule(self.rules).stacking.as_ref().map_or(StackExpiry::Clear, |stacking| stacking.expiry) {
             StackExpiry::RemoveOne if active.count > 1 => self.remove_stacks(handle, 1),
             StackExpiry::RemoveOne | StackExpiry::Clear => self.remove_effect(handle, RemovalCause::Expired),

@@ -35,6 +35,8 @@ pub(crate) struct FormulaScope<'a> {
     pub applied: Option<&'a AppliedSpec>,
     /// SPEC-4: the running execution entry supplies scoped modifiers and extra source tags.
     pub execution: Option<&'a ExecutionUse>,
+    /// SPEC-7: an execution's script added these tags for the execute hooks of its outputs.
+    pub added_tags: &'a [Tag],
     /// SPEC-4: reads are contextual only in an execution's script.
     pub contextual: bool,
     pub variables: &'a [Variable],
@@ -57,6 +59,7 @@ impl<'a> FormulaScope<'a> {
             carried: None,
             applied: None,
             execution: None,
+            added_tags: &[],
             contextual: false,
             variables: &[],
         }
@@ -96,9 +99,10 @@ impl<'a> FormulaScope<'a> {
     }
 
     /// SPEC-4: the tags of an execution entry join the spec's source tags while its script runs.
+    /// SPEC-7: the tags that the script added join them in the execute hooks.
     pub(crate) fn source_tags(&self) -> impl Iterator<Item = &'a Tag> + Clone + use<'a> {
         let of_spec = self.applied.map_or(&[][..], |applied| &applied.spec.source_tags);
-        of_spec.iter().chain(self.execution.map_or(&[][..], |execution| &execution.tags))
+        of_spec.iter().chain(self.execution.map_or(&[][..], |execution| &execution.tags)).chain(self.added_tags)
     }
 
     /// Returns the context of the spec or ability, or an empty context.

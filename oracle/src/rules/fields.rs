@@ -1,10 +1,12 @@
 //! Checks attributes, effects and abilities. Patterns name every field, so a new field must be considered here.
 
-use super::names::all_finite;
+use super::names::{all_finite, each_once};
 use super::ranks::{Dependency, DependencyNode};
 use super::terms::{FormulaSite, RuleWalker};
 use super::{Checked, EffectNeeds, Rules, defined, require};
-use gas_schema::{Ability, Attribute, Effect, ExecutionUse, Lifetime, Modifier, Period, Stacking};
+use gas_schema::{
+    Ability, AbilityRemoval, Attribute, Effect, ExecutionUse, Group, Instances, Lifetime, Modifier, Period, Stacking,
+};
 
 impl Rules {
     /// Returns what each effect needs, and the dependencies of ATTR-2.
@@ -25,7 +27,8 @@ impl Rules {
         #[rustfmt::skip]
         let Attribute {
             name: _, base: declared_base, meta: _, initial_only: _, min, max, overrides: _, reductions: _,
-            pre_change, pre_base_change, pre_execute, post_change, post_base_change, post_execute,
+            pre_change, pre_base_change, pre_execute_magnitude, pre_execute, post_change, post_base_change,
+            post_execute,
         } = &self.attributes[attribute].rule;
         let (base, current) = (DependencyNode { attribute, base: true }, DependencyNode { attribute, base: false });
         all_finite([*declared_base])?;
@@ -35,7 +38,10 @@ impl Rules {
         pre_change.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::PreChange))?;
         dependencies.extend(walker.live_reads.iter().chain([&base]).map(|&read| (current, read)));
         pre_base_change.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::PreBaseChange))?;
-        pre_execute.iter().try_for_each(|hook| walker.formula(hook, FormulaSite::ExecuteHook))?;
+        pre_execute_magnitude
+            .iter()
+            .chain(pre_execute)
+            .try_for_each(|hook| walker.formula(hook, FormulaSite::ExecuteHook))?;
         walker.script(post_change, FormulaSite::ChangeHook)?;
         walker.script(post_base_change, FormulaSite::ChangeHook)?;
         walker.script(post_execute, FormulaSite::ExecuteHook)
@@ -46,28 +52,45 @@ impl Rules {
         let Effect {
             name, duration, period, modifiers, executions, tags, grants, cues, require: required, ongoing, remove_when,
             removes, immunity, blocks, condition, chance, net: _, on_apply, on_expire, on_remove, abilities, stacking,
+            rate, source_immunity, cancels, ability_removal,
         } = effect;
         // `docs/formats.md` lists the fields that could never act under each kind of duration.
         let every_field_can_act = match duration {
             Lifetime::Instant => {
-                [ongoing, immunity, blocks].into_iter().all(Option::is_none)
+                [ongoing, immunity, source_immunity, blocks].into_iter().all(Option::is_none)
                     && [on_expire, on_remove].into_iter().all(Vec::is_empty)
                     && grants.is_empty()
                     && abilities.is_empty()
                     && period.is_none()
+                    && rate.is_none()
                     && stacking.is_none()
             }
-            Lifetime::Infinite => (period.is_some() || executions.is_empty()) && on_expire.is_empty(),
+            Lifetime::Infinite => {
+                (period.is_some() || (executions.is_empty() && rate.is_none())) && on_expire.is_empty()
+            }
             Lifetime::Seconds(_) => period.is_some() || executions.is_empty(),
         };
         require(every_field_can_act, format_args!("a field of `{name}` could never act"))?;
+        let removal_can_act = !abilities.is_empty() || *ability_removal == AbilityRemoval::Cancel;
+        require(removal_can_act, format_args!("`{name}` has no abilities to remove"))?;
         self.check_tags([tags, grants, cues].into_iter().flatten())?;
-        self.check_queries([required, ongoing, remove_when, removes, immunity, blocks])?;
+        self.check_queries([required, ongoing, remove_when, removes, immunity, source_immunity, blocks, cancels])?;
         self.check_effect_names([on_apply, on_expire, on_remove].into_iter().flatten())?;
         self.check_grants(abilities)?;
-        if let Some(Stacking { by: _, limit, duration: _, period: _, expiry: _, at_limit: _, overflow, scale: _ }) =
-            stacking
-        {
+        if let Some(stacking) = stacking {
+            let Stacking {
+                by: _,
+                limit,
+                duration: _,
+                period: _,
+                expiry: _,
+                at_limit: _,
+                overflow,
+                scale: _,
+                keep: _,
+                cues,
+            } = stacking;
+            self.check_tags(cues)?;
             require(*limit != Some(0), "a stack's limit is 0")?;
             self.check_effect_names(overflow)?;
         }
@@ -78,6 +101,8 @@ impl Rules {
         for formula in [seconds, period, condition.as_ref(), chance.as_ref()].into_iter().flatten() {
             walker.formula(formula, FormulaSite::Effect)?;
         }
+        // TIME-4: `rate` may read what a lasting modifier may, but no attribute depends on it.
+        rate.iter().try_for_each(|rate| walker.formula(rate, FormulaSite::LastingModifier))?;
         let site = if *duration != Lifetime::Instant && period.is_none() {
             FormulaSite::LastingModifier
         } else if self.abilities.iter().any(|ability| ability.cost.as_ref() == Some(name)) {
@@ -106,20 +131,32 @@ impl Rules {
         #[rustfmt::skip]
         let Ability {
             name, tags, grants, require: required, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown,
-            on_end, on_cancel, on_event, containers, activation: _, instances: _, group: _, net: _, script,
+            on_end, on_cancel, on_event, on_further_events, containers, activation: _, instances, group, net: _, script,
+            cooldown_tags, callers, cancellable, client_activates: _, client_cancels: _,
         } = ability;
-        self.check_tags(tags.iter().chain(grants).chain(on_event))?;
+        self.check_tags(tags.iter().chain(grants).chain(cooldown_tags).chain(on_event).chain(on_further_events))?;
         self.check_tags(containers.iter().map(|(tag, _)| tag))?;
         self.check_queries([required, cancel_when, on_tags, cancels, blocks])?;
         self.check_effect_names(cost.iter().chain(cooldown).chain(on_end).chain(on_cancel))?;
         self.check_effect_names(containers.iter().flat_map(|(_, effects)| effects))?;
         let mut walker = RuleWalker::new(self);
         condition.iter().try_for_each(|condition| walker.formula(condition, FormulaSite::Condition))?;
+        each_once(callers.iter().map(|(name, _)| name))?;
+        callers.iter().try_for_each(|(_, formula)| walker.formula(formula, FormulaSite::Condition))?;
         walker.script(script, FormulaSite::Ability)?;
-        require(cost.is_none() || walker.commits, format_args!("no `commit` pays the cost of `{name}`"))?;
-        let cooldown = cooldown.as_ref().and_then(|name| self.effect(name));
-        let grants_a_tag = cooldown.is_none_or(|cooldown| !self.effects[cooldown].grants.is_empty());
-        require(grants_a_tag, format_args!("the cooldown of `{name}` grants no tag"))
+        require(cost.is_none() || walker.commits_cost, format_args!("no `commit` pays the cost of `{name}`"))?;
+        // ABIL-15: an ability that is not cancellable cannot have a field that asks for its cancellation.
+        let asks_for_it = cancel_when.is_some() || *instances == Instances::Retrigger || *group == Group::Replaceable;
+        require(*cancellable || !asks_for_it, format_args!("a field of `{name}` needs it to be cancellable"))?;
+        // ABIL-12: a cooldown must last and grant a tag, which may be one of the ability's `cooldown_tags`.
+        let cooldown_can_act =
+            match cooldown.as_ref().and_then(|name| self.effect(name)).map(|place| &self.effects[place]) {
+                Some(effect) => {
+                    effect.duration != Lifetime::Instant && !(effect.grants.is_empty() && cooldown_tags.is_empty())
+                }
+                None => cooldown_tags.is_empty(),
+            };
+        require(cooldown_can_act, format_args!("the cooldown of `{name}` could never act"))
     }
 }
 

@@ -6,7 +6,9 @@ mod ranks;
 mod statements;
 mod terms;
 
-use gas_schema::{AbilitySet, Attribute, AttributeName, Curve, Formula, Global, Name, Native, RuleSet, Script};
+use gas_schema::{
+    AbilitySet, Attribute, AttributeName, Curve, Formula, Global, LevelGroup, Name, Native, RuleSet, Script, Term,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, ops::Deref};
 
@@ -146,6 +148,10 @@ impl Rules {
             by_rank: Vec::new(),
             needs: Vec::new(),
         };
+        // TICK-3: every rule and every check treats a `period` of the number 0 as no period.
+        for effect in &mut rules.written.effects {
+            effect.period.take_if(|period| period.seconds.term == Term::Number(0.0));
+        }
         rules.check_names()?;
         let (needs, dependencies) = rules.check_fields()?;
         rules.needs = needs;
@@ -196,6 +202,13 @@ impl Rules {
 
     pub(crate) fn curve(&self, name: &Name) -> Option<&Curve> {
         self.places.curves.get(name).map(|&place| &self.curves[place])
+    }
+
+    /// KIT-7: an exact name comes first, and then the first group with `ignore_case` that differs only in case.
+    pub(crate) fn level_group(&self, name: &str) -> Option<&LevelGroup> {
+        let folded = |name: &str| name.chars().flat_map(char::to_lowercase).collect::<String>();
+        let is_alike = |group: &&LevelGroup| group.ignore_case && folded(group.name.as_str()) == folded(name);
+        self.levels.iter().find(|group| group.name.as_str() == name).or_else(|| self.levels.iter().find(is_alike))
     }
 
     pub(crate) fn native(&self, name: &Name) -> Option<&Native> {

@@ -3,7 +3,7 @@
 use super::{Checked, Rules, defined, require};
 use gas_schema::{
     AbilityGrant, AbilitySet, Archetype, AttributeName, AttributeSet, CheckScope, Curve, Experience, Feature,
-    LevelGroup, Name, Query, RuleSet, Selector, Tag,
+    Interpolation, LevelGroup, Name, Query, RuleSet, Selector, Tag,
 };
 use std::{collections::BTreeSet, fmt::Display};
 
@@ -51,12 +51,15 @@ impl Rules {
     }
 
     fn check_tables(&self) -> Checked {
-        for Curve { name, keys, interpolation: _ } in &self.curves {
-            all_finite(keys.iter().flat_map(|&(x, y)| [x, y]))?;
+        for Curve { name, keys, interpolation, slopes } in &self.curves {
+            all_finite(keys.iter().chain(slopes).flat_map(|&(x, y)| [x, y]))?;
             let rises = !keys.is_empty() && keys.is_sorted_by(|a, b| a.0 < b.0);
             require(rises, format_args!("the keys of `{name}` do not rise"))?;
+            let slopes_fit =
+                slopes.is_empty() || (*interpolation == Interpolation::Cubic && slopes.len() == keys.len());
+            require(slopes_fit, format_args!("the slopes of `{name}` could never act"))?;
         }
-        for LevelGroup { name: _, rows } in &self.levels {
+        for LevelGroup { name: _, rows, ignore_case: _ } in &self.levels {
             self.check_attributes_once(rows.iter().map(|(name, _)| name))?;
             for (name, row) in rows {
                 require(!row.is_empty(), format_args!("the row of `{name}` is empty"))?;
@@ -73,7 +76,8 @@ impl Rules {
             all_finite(effects.iter().map(|(_, level)| *level))?;
             self.check_grants(abilities)?;
         }
-        for Archetype { name: _, attributes, tags, ability_sets, values, replication: _ } in &self.archetypes {
+        for Archetype { name: _, attributes, tags, ability_sets, values, effects, replication: _ } in &self.archetypes {
+            self.check_effect_names(effects)?;
             all_defined(attributes, |name| self.attribute_set(name))?;
             all_defined(ability_sets, |name| self.ability_set(name))?;
             self.check_tags(tags)?;

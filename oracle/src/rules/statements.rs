@@ -3,7 +3,7 @@
 use super::names::each_once;
 use super::terms::{FormulaSite, RuleWalker, check_who};
 use super::{Checked, defined, require};
-use gas_schema::{Action, Argument, NativeBody, Script, Wait};
+use gas_schema::{Action, Argument, Assignment, AttributeName, CommitPart, NativeBody, Script, Wait};
 
 impl<'r> RuleWalker<'r> {
     /// A variable lasts to the end of its block.
@@ -24,12 +24,27 @@ impl<'r> RuleWalker<'r> {
     fn may_stand(&self, action: &Action, site: FormulaSite) -> bool {
         match action {
             Action::Wait(..) => site == FormulaSite::Ability && !self.in_native,
-            _ if site == FormulaSite::Unused => true,
-            Action::Assign(..) | Action::Absorb(..) => {
-                matches!(site, FormulaSite::ChangeHook | FormulaSite::ExecuteHook)
+            // ABIL-14: `for target` cannot be nested, and a callback cannot declare one.
+            Action::ForTarget(_) => site == FormulaSite::Ability && !self.in_native && !self.in_for_target,
+            Action::Assign(name, ..) if self.means_a_variable(name, site) => true,
+            // NUM-7: an attribute takes only `=`, `+=` and `-=`.
+            Action::Assign(_, Assignment::Multiply | Assignment::Divide, _) => false,
+            // FX-8: only an `apply` in `post_execute` or in an execution may have `from`.
+            Action::Hold(_, _, arguments) | Action::Launch(_, arguments) | Action::Event(.., arguments)
+                if named_sources(arguments) > 0 =>
+            {
+                false
             }
-            Action::Output(..) => site == FormulaSite::Execution,
+            _ if site == FormulaSite::Unused => true,
+            Action::Apply(_, _, arguments) if named_sources(arguments) > 0 => {
+                matches!(site, FormulaSite::ExecuteHook | FormulaSite::Execution)
+            }
+            Action::Assign(..) | Action::Absorb(..) => is_hook(site),
+            Action::Output(..) | Action::AddTag(_) => site == FormulaSite::Execution,
             Action::Commit
+            | Action::CommitOnly(_)
+            | Action::Cancel
+            | Action::While(..)
             | Action::Activate(_)
             | Action::Repeat(..)
             | Action::Hold(..)
@@ -39,10 +54,16 @@ impl<'r> RuleWalker<'r> {
         }
     }
 
+    /// NUM-7: in a hook and in a callback's action, a name that also means an attribute is the attribute.
+    fn means_a_variable(&self, name: &AttributeName, site: FormulaSite) -> bool {
+        let means_an_attribute = (is_hook(site) || self.in_native) && self.rules.attribute(name).is_some();
+        name.set.is_none() && self.variables.contains(&&name.name) && !means_an_attribute
+    }
+
     fn statement(&mut self, action: &'r Action, site: FormulaSite) -> Checked {
         let rules = self.rules;
         match action {
-            Action::Stop => Ok(()),
+            Action::Stop | Action::Cancel => Ok(()),
             Action::Let(_, formula) | Action::Notify(_, formula) | Action::Play(_, formula) => {
                 self.formula(formula, site)
             }
@@ -51,7 +72,16 @@ impl<'r> RuleWalker<'r> {
                 self.script(yes, site)?;
                 self.script(no, site)
             }
-            Action::Repeat(passes, body) => self.formula(passes, site).and_then(|()| self.script(body, site)),
+            Action::Repeat(formula, body) | Action::While(formula, body) => {
+                self.formula(formula, site).and_then(|()| self.script(body, site))
+            }
+            Action::ForTarget(body) => {
+                self.in_for_target = true;
+                self.script(body, site)?;
+                self.in_for_target = false;
+                Ok(())
+            }
+            Action::Assign(name, _, formula) if self.means_a_variable(name, site) => self.formula(formula, site),
             Action::Assign(name, _, formula) | Action::Absorb(_, name, formula) | Action::Output(name, _, formula) => {
                 defined(rules.attribute(name), name).and_then(|_| self.formula(formula, site))
             }
@@ -77,9 +107,10 @@ impl<'r> RuleWalker<'r> {
                 magnitude.iter().try_for_each(|magnitude| self.formula(magnitude, site))?;
                 self.arguments(arguments, site)
             }
-            Action::Cue(tag) => rules.check_tags([tag]),
-            Action::Commit => {
-                self.commits = true;
+            Action::Cue(tag) | Action::AddTag(tag) => rules.check_tags([tag]),
+            Action::CommitOnly(CommitPart::Cooldown) => Ok(()),
+            Action::Commit | Action::CommitOnly(_) => {
+                self.commits_cost = true;
                 Ok(())
             }
             Action::Activate(name) => defined(rules.ability(name), name).map(drop),
@@ -93,13 +124,15 @@ impl<'r> RuleWalker<'r> {
 
     fn arguments(&mut self, arguments: &'r [Argument], site: FormulaSite) -> Checked {
         require(levels(arguments) <= 1, "`level` is given twice")?;
+        require(named_sources(arguments) <= 1, "`from` is given twice")?;
         each_once(arguments.iter().filter_map(|argument| match argument {
             Argument::Caller(name, _) => Some(name),
-            Argument::Level(_) | Argument::Tag(_) => None,
+            Argument::Level(_) | Argument::Tag(_) | Argument::From(_) => None,
         }))?;
         arguments.iter().try_for_each(|argument| match argument {
             Argument::Level(formula) | Argument::Caller(_, formula) => self.formula(formula, site),
             Argument::Tag(tag) => self.rules.check_tags([tag]),
+            Argument::From(_) => Ok(()),
         })
     }
 
@@ -109,10 +142,18 @@ impl<'r> RuleWalker<'r> {
             Wait::Time(seconds) => self.formula(seconds, site),
             Wait::Until(formula) if site == FormulaSite::Unused => self.formula(formula, site),
             Wait::Until(formula) => self.formula(formula, FormulaSite::Until),
-            Wait::Event(tag) => self.rules.check_tags([tag]),
+            Wait::Event(tag) | Wait::ExactEvent(tag) => self.rules.check_tags([tag]),
             Wait::Montage | Wait::Press | Wait::Release => Ok(()),
         })
     }
+}
+
+fn is_hook(site: FormulaSite) -> bool {
+    matches!(site, FormulaSite::ChangeHook | FormulaSite::ExecuteHook)
+}
+
+fn named_sources(arguments: &[Argument]) -> usize {
+    arguments.iter().filter(|argument| matches!(argument, Argument::From(_))).count()
 }
 
 fn levels(arguments: &[Argument]) -> usize {

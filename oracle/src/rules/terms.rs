@@ -13,10 +13,11 @@ pub(super) enum FormulaSite {
     PreBaseChange,
     /// The site is `post_change` or `post_base_change`.
     ChangeHook,
-    /// The site is `pre_execute` or `post_execute`.
+    /// The site is `pre_execute_magnitude`, `pre_execute` or `post_execute`.
     ExecuteHook,
     /// The site is an effect's `duration`, `period`, `condition` or `chance`.
     Effect,
+    /// The site is a lasting modifier, or a `rate`, which may read the same (TIME-4).
     LastingModifier,
     /// The site is an executed modifier of an effect that is an ability's cost.
     CostModifier,
@@ -24,7 +25,7 @@ pub(super) enum FormulaSite {
     Modifier,
     Execution,
     Ability,
-    /// The site is an ability's `condition`.
+    /// The site is an ability's `condition`, or one of its `callers`, which may read the same (ABIL-13).
     Condition,
     /// The site is the condition that an ability waits for.
     Until,
@@ -86,11 +87,14 @@ pub(super) struct RuleWalker<'r> {
     pub needs: EffectNeeds,
     /// These values are read without `snapshot`, so they count for ATTR-2.
     pub live_reads: Vec<DependencyNode>,
-    pub commits: bool,
+    /// The walker has met a `commit` or a `commit_cost`.
+    pub commits_cost: bool,
     /// These variables are in scope.
     pub variables: Vec<&'r Name>,
     /// The walker is inside a callback's declarations, which may not use `native`.
     pub in_native: bool,
+    /// The walker is inside `for target`, which cannot be nested (ABIL-14).
+    pub in_for_target: bool,
     /// The walker is inside these `[formulas]` entries, so meeting one again is a cycle.
     expanding: Vec<&'r Name>,
 }
@@ -109,7 +113,16 @@ fn push_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
 impl<'r> RuleWalker<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
         let (needs, live_reads, variables, expanding) = Default::default();
-        Self { rules, needs, live_reads, commits: false, variables, in_native: false, expanding }
+        Self {
+            rules,
+            needs,
+            live_reads,
+            commits_cost: false,
+            variables,
+            in_native: false,
+            in_for_target: false,
+            expanding,
+        }
     }
 
     pub(super) fn formula(&mut self, formula: &'r Formula, site: FormulaSite) -> Checked {

@@ -1,9 +1,9 @@
 //! Runs blocks and control statements. After a wait, each takes its saved position and continues from there.
 
 use super::{BlockPosition, ScriptFrame, ScriptHalt, ScriptRole, StatementPosition};
-use crate::numbers::count;
 use crate::steps::Step;
-use gas_schema::{Action, Formula, Name, Script, Wait};
+use crate::world::Handle;
+use gas_schema::{Action, CommitPart, Name, Script, Wait};
 
 impl<'r> Step<'r> {
     /// A variable lasts to the end of its block.
@@ -42,12 +42,17 @@ impl<'r> Step<'r> {
                     .map_err(|halt| halt.map(|inner| StatementPosition::Branch { then, inner: Box::new(inner) }))
             }
             (Action::Repeat(passes, body), _) => self.repeat(passes, body, frame, within),
+            (Action::While(test, body), _) => self.repeat_while(test, body, frame, within),
+            (Action::ForTarget(body), _) => self.for_target(body, frame, within),
             (Action::Wait(variable, waits), _) => self.wait(variable.as_ref(), waits, frame, within),
             (Action::Native(name), _) => self.call_native(name, frame, within),
-            (Action::Commit, ScriptRole::Ability { run, .. }) => self.commit(run).map_err(|_| {
-                self.cancel(run);
-                ScriptHalt::Cancelled
-            }),
+            (Action::Commit, ScriptRole::Ability { run, .. }) => {
+                self.commit(run, &[CommitPart::Cooldown, CommitPart::Cost]).map_err(|_| self.cancel_own(run))
+            }
+            (Action::CommitOnly(part), ScriptRole::Ability { run, .. }) => {
+                self.commit(run, &[*part]).map_err(|_| self.cancel_own(run))
+            }
+            (Action::Cancel, ScriptRole::Ability { run, .. }) => Err(self.cancel_own(run)),
             _ => {
                 self.plain_statement(action, frame);
                 Ok(())
@@ -55,37 +60,10 @@ impl<'r> Step<'r> {
         }
     }
 
-    /// ABIL-4: the count of a `repeat` is computed once, so a wait saves the passes that are left.
-    fn repeat(
-        &mut self,
-        passes: &Formula,
-        body: &'r Script,
-        frame: &mut ScriptFrame<'_, 'r>,
-        within: Option<StatementPosition>,
-    ) -> Result<(), ScriptHalt<StatementPosition>> {
-        let (mut passes_left, mut unfinished) = match within {
-            Some(StatementPosition::Pass { passes_left, inner }) => (passes_left, Some(*inner)),
-            _ => (count(self.compute(passes, &frame.scope())), None),
-        };
-        while unfinished.is_some() || passes_left > 0 {
-            if unfinished.is_none() {
-                self.pay_for_pass(frame)?;
-                passes_left -= 1;
-            }
-            self.block(body, frame, unfinished.take())
-                .map_err(|halt| halt.map(|inner| StatementPosition::Pass { passes_left, inner: Box::new(inner) }))?;
-        }
-        Ok(())
-    }
-
-    /// STEP-3: a pass pays as it starts, and a pass that cannot pay cancels the ability.
-    pub(super) fn pay_for_pass(&mut self, frame: &ScriptFrame<'_, 'r>) -> Result<(), ScriptHalt<StatementPosition>> {
-        let ScriptRole::Ability { run, name, .. } = frame.role else { return Err(ScriptHalt::Stopped) };
-        if !self.pay(run.actor, name) {
-            self.cancel(run);
-            return Err(ScriptHalt::Cancelled);
-        }
-        Ok(())
+    /// ABIL-11: a script that cancels its own ability goes no further.
+    pub(super) fn cancel_own(&mut self, run: Handle) -> ScriptHalt<StatementPosition> {
+        self.cancel(run);
+        ScriptHalt::Cancelled
     }
 
     /// ABIL-9: a wait halts the script, and on resuming gives the place of the wait that ended.

@@ -1,6 +1,8 @@
 //! Runs the scripts of hooks, executions and abilities, and records where an ability waits.
 
+mod assignments;
 mod control;
+mod loops;
 mod native;
 mod statements;
 
@@ -10,7 +12,7 @@ use crate::numbers::NonFiniteFlag;
 use crate::rules::Rules;
 use crate::steps::Step;
 use crate::world::Handle;
-use gas_schema::{Action, ActorNumber, AttributeName, Effect, Name, Operation, Script, Wait};
+use gas_schema::{Ability, Action, ActorNumber, AttributeName, Effect, Name, Operation, Script, Tag, Wait};
 use native::NativeWait;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -21,6 +23,8 @@ struct ScriptFrame<'a, 'r> {
     scope: FormulaScope<'a>,
     variables: Variables,
     outputs: Vec<ExecutionOutput<'r>>,
+    /// SPEC-7: an execution's script has added these tags.
+    added_tags: Vec<Tag>,
     /// ABIL-9: the wait at this place in its list resumed the script.
     place: usize,
 }
@@ -30,7 +34,7 @@ struct ScriptFrame<'a, 'r> {
 enum ScriptRole<'a> {
     Hook,
     Execution { effect: &'a Effect, name: &'a Name },
-    Ability { run: Handle, name: &'a Name, targets: &'a [ActorNumber] },
+    Ability { run: Handle, ability: &'a Ability, targets: &'a [ActorNumber] },
 }
 
 /// An `output` is kept until the execution's script ends (FX-3). Its magnitude is already scaled by stacks.
@@ -64,11 +68,26 @@ enum StatementPosition {
     Native(NativeWait),
     Branch { then: bool, inner: Box<BlockPosition> },
     Pass { passes_left: usize, inner: Box<BlockPosition> },
+    While { inner: Box<BlockPosition> },
+    ForTarget { place: usize, inner: Box<BlockPosition> },
+}
+
+impl BlockPosition {
+    /// ABIL-14: a position inside `for target` has the place of that pass's target.
+    pub(crate) fn target_place(&self) -> Option<usize> {
+        match &self.within {
+            StatementPosition::ForTarget { place, .. } => Some(*place),
+            StatementPosition::Branch { inner, .. }
+            | StatementPosition::Pass { inner, .. }
+            | StatementPosition::While { inner } => inner.target_place(),
+            StatementPosition::Wait | StatementPosition::Native(_) => None,
+        }
+    }
 }
 
 impl<'a> ScriptFrame<'a, '_> {
     fn new(role: ScriptRole<'a>, scope: FormulaScope<'a>) -> Self {
-        Self { role, scope, variables: Vec::new(), outputs: Vec::new(), place: 0 }
+        Self { role, scope, variables: Vec::new(), outputs: Vec::new(), added_tags: Vec::new(), place: 0 }
     }
 
     fn scope(&self) -> FormulaScope<'_> {
@@ -91,25 +110,25 @@ impl<'r> Step<'r> {
         _ = self.block(script, &mut ScriptFrame::new(ScriptRole::Hook, scope), None);
     }
 
-    /// Runs an execution's script, and returns its outputs (FX-3).
+    /// Runs an execution's script, and returns its outputs (FX-3) and the tags that it added (SPEC-7).
     pub(crate) fn run_execution(
         &mut self,
         effect: &Effect,
         name: &Name,
         scope: FormulaScope<'_>,
-    ) -> Vec<ExecutionOutput<'r>> {
+    ) -> (Vec<ExecutionOutput<'r>>, Vec<Tag>) {
         let mut frame = ScriptFrame::new(ScriptRole::Execution { effect, name }, scope);
         if let Some(script) = self.rules.execution(name) {
             _ = self.block(script, &mut frame, None);
         }
-        frame.outputs
+        (frame.outputs, frame.added_tags)
     }
 
     /// ABIL-3: an ability's script runs, from its start or its last wait, until it waits or ends.
     pub(crate) fn run_ability(&mut self, handle: Handle, place: usize) {
         let Some(run) = self.world.run_mut(handle) else { return };
         let (ability, payload) = (&self.rules.abilities[run.ability], Arc::clone(&run.payload));
-        let role = ScriptRole::Ability { run: handle, name: &ability.name, targets: &payload.targets };
+        let role = ScriptRole::Ability { run: handle, ability, targets: &payload.targets };
         let scope = FormulaScope::of_ability(handle.actor, run.level, &payload, Some(run.started));
         let mut frame =
             ScriptFrame { variables: std::mem::take(&mut run.variables), place, ..ScriptFrame::new(role, scope) };
@@ -134,7 +153,9 @@ impl RunningAbility {
             (block, position) = match (&block[*statement].action, within) {
                 (Action::If(_, branch, _), StatementPosition::Branch { then: true, inner })
                 | (Action::If(_, _, branch), StatementPosition::Branch { then: false, inner })
-                | (Action::Repeat(_, branch), StatementPosition::Pass { inner, .. }) => (branch, Some(&**inner)),
+                | (Action::Repeat(_, branch), StatementPosition::Pass { inner, .. })
+                | (Action::While(_, branch), StatementPosition::While { inner })
+                | (Action::ForTarget(branch), StatementPosition::ForTarget { inner, .. }) => (branch, Some(&**inner)),
                 (Action::Wait(_, waits), _) => return (waits, Cow::Borrowed(&self.variables)),
                 (Action::Native(name), StatementPosition::Native(paused)) => {
                     let Some(template) = rules.native(name).map(|native| &native.waits[paused.wait.0]) else { break };

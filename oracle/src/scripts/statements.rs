@@ -8,12 +8,8 @@ use crate::numbers::count;
 use crate::specs::{add_tag, set_caller};
 use crate::steps::{QueuedOperation, Step};
 use crate::time;
-use gas_schema::{
-    Action, ActorNumber, Argument, Assignment, AttributeName, Carried, CueKind, Happening, Name, RemoveCount, Who,
-};
-
-/// STEP-3: an assignment inside this many others is dropped, so that hooks cannot recurse forever.
-const MAX_ASSIGNMENT_DEPTH: u32 = 16;
+use gas_schema::{Action, ActorNumber, Argument, Carried, CueKind, Happening, Name, RemoveCount, Side, Who};
+use std::sync::Arc;
 
 impl<'r> Step<'r> {
     /// Runs a statement that cannot halt the script.
@@ -25,9 +21,9 @@ impl<'r> Step<'r> {
                 let value = self.compute(formula, &scope);
                 frame.variables.push((name.clone(), value));
             }
-            (Action::Assign(attribute, assignment, formula), _) => {
+            (Action::Assign(name, assignment, formula), _) => {
                 let value = self.compute(formula, &scope);
-                self.assign(actor, attribute, *assignment, value);
+                self.assign(name, *assignment, value, frame);
             }
             (Action::Absorb(variable, name, formula), _) => {
                 let mut left = self.compute(formula, &scope);
@@ -45,6 +41,7 @@ impl<'r> Step<'r> {
                     self.trace(actor, Happening::Output { execution: name.clone(), attribute, operation, magnitude });
                 }
             }
+            (Action::AddTag(tag), _) => frame.added_tags.push(tag.clone()),
             (Action::Notify(name, formula), _) => {
                 let value = self.compute(formula, &scope);
                 self.trace(actor, Happening::Notified { name: name.clone(), value, context });
@@ -85,12 +82,12 @@ impl<'r> Step<'r> {
         match action {
             Action::Apply(name, _, arguments) | Action::Hold(name, _, arguments) => {
                 let (source, level, carried) = self.spec_arguments(arguments, role, scope);
-                let ScriptRole::Ability { run, .. } = role else {
+                let ScriptRole::Ability { run, ability, .. } = role else {
                     return self.queue_application(name, source, level, carried, actor);
                 };
                 let (Some(effect), true) = (self.rules.effect(name), self.pay(actor, name)) else { return };
-                let spec = self.world.make_spec(self.rules, effect, source, level, carried);
-                let outcome = self.apply_by_rule(spec, actor, Immunity::Heeded);
+                let spec = self.world.make_ability_spec(self.rules, ability, effect, source, level, carried);
+                let outcome = self.apply_by_rule(Arc::new(spec), actor, Immunity::Heeded);
                 // ABIL-5: `hold` records the stack that it added, so that the ability's end removes that stack.
                 if let (Action::Hold(..), Some(run)) = (action, self.world.run_mut(run)) {
                     run.holds.extend(outcome.stack);
@@ -105,7 +102,7 @@ impl<'r> Step<'r> {
                     }
                 }
                 match role {
-                    ScriptRole::Ability { name, .. } if self.pay(actor, name) => {
+                    ScriptRole::Ability { ability, .. } if self.pay(actor, &ability.name) => {
                         self.remove_selected(actor, selector, limit, stacks);
                     }
                     ScriptRole::Ability { .. } => {}
@@ -152,7 +149,13 @@ impl<'r> Step<'r> {
             ScriptRole::Ability { .. } => (scope.source, scope.level, all()),
         };
         let level = self.lay_over(arguments, &mut carried, scope).unwrap_or(level);
-        (source, level, carried)
+        // FX-8: `from` names the source of the new spec, and changes nothing else.
+        let named_source = arguments.iter().find_map(|argument| match argument {
+            Argument::From(Side::Source) => Some(scope.source),
+            Argument::From(Side::Target) => Some(scope.target),
+            _ => None,
+        });
+        (named_source.unwrap_or(source), level, carried)
     }
 
     /// FX-6: arguments are computed in the order written, and replace inherited values. Returns the level, if any.
@@ -163,6 +166,7 @@ impl<'r> Step<'r> {
                 Argument::Level(formula) => level = Some(self.compute(formula, scope)),
                 Argument::Caller(name, formula) => set_caller(carried, name, self.compute(formula, scope)),
                 Argument::Tag(tag) => add_tag(carried, tag),
+                Argument::From(_) => {}
             }
         }
         level
@@ -170,31 +174,15 @@ impl<'r> Step<'r> {
 
     /// ABIL-10: `launch` makes the spec now, and keeps it until the host lands or drops it.
     fn launch(&mut self, name: &Name, arguments: &[Argument], role: ScriptRole<'_>, scope: &FormulaScope<'_>) {
+        let ScriptRole::Ability { ability, .. } = role else { return };
         let (owner, level, carried) = self.spec_arguments(arguments, role, scope);
         let (Some(effect), true) = (self.rules.effect(name), self.pay(owner, name)) else { return };
         let held = self.world[owner].launched.len();
         if let Err(reason) = self.check_limit(owner, held, self.rules.settings.max_launched, name) {
             return self.trace(owner, Happening::Refused { subject: name.clone(), reason });
         }
-        let spec = self.world.make_spec(self.rules, effect, owner, level, carried);
-        self.world[owner].launched.push(spec);
+        let spec = self.world.make_ability_spec(self.rules, ability, effect, owner, level, carried);
+        self.world[owner].launched.push(Arc::new(spec));
         self.trace(owner, Happening::Launched { effect: name.clone() });
-    }
-
-    /// STEP-2: an assignment writes the base at once. STEP-3: an assignment too deep is dropped before it pays.
-    fn assign(&mut self, owner: ActorNumber, name: &AttributeName, assignment: Assignment, value: f32) {
-        if self.assignments >= MAX_ASSIGNMENT_DEPTH {
-            return self.warn_of_runaway(owner, &name.name);
-        }
-        let (Some(attribute), true) = (self.rules.attribute(name), self.pay(owner, &name.name)) else { return };
-        let Some(base) = self.world[owner].value(attribute).map(|value| value.base) else { return };
-        let asked = match assignment {
-            Assignment::Set => value,
-            Assignment::Add => base + value,
-            Assignment::Subtract => base - value,
-        };
-        self.assignments += 1;
-        self.write_base(owner, attribute, self.world.finite(asked));
-        self.assignments -= 1;
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the host's commands, which `docs/formats.md` lists. They are free (STEP-3), and have no entry of their own.
 
-use super::{Refusable, Step};
+use super::{Refusable, Sender, Step};
 use crate::abilities::EventPayload;
 use crate::effects::Immunity;
 use crate::kits::{LabelledGrant, WritePhase};
@@ -57,6 +57,9 @@ impl Step<'_> {
             Command::Tag { actor, changes } => {
                 self.change_loose_tags(self.present_named(actor)?, changes.iter().map(|(sign, tag)| (*sign, tag)));
             }
+            Command::TimeScale { actor, scale } => {
+                self.set_time_scale(self.present_named(actor)?, self.world.finite(*scale));
+            }
             Command::Spec { label, effect, source, level, inputs } => {
                 self.world.labels.specs.remove(label);
                 let spec = self.host_spec(effect, source, *level, inputs)?;
@@ -101,7 +104,7 @@ impl Step<'_> {
                     known(rules.ability(ability))?;
                 }
                 let request = request.map(|name| self.named(name)).ok_or(Refusal::NoActor)?;
-                self.request(&request)?;
+                self.request(&request, Sender::Host)?;
             }
             Command::Land { actor, effect, target } => {
                 let spec = self.use_up_launched(actor, effect)?;
@@ -120,7 +123,7 @@ impl Step<'_> {
     }
 
     /// Runs an activation, cancel, press, release or event, from the host or a client, without resolving.
-    pub(crate) fn request(&mut self, request: &Request<ActorNumber>) -> Refusable {
+    pub(crate) fn request(&mut self, request: &Request<ActorNumber>, sender: Sender) -> Refusable {
         if let RequestKind::Activate { ability, .. } | RequestKind::Cancel { ability } = &request.kind {
             known(self.rules.ability(ability))?;
         }
@@ -131,13 +134,13 @@ impl Step<'_> {
                 let payload = EventPayload { targets: targets.clone(), magnitude: 0.0, carried };
                 self.activate(self.oldest_grant_of(actor, ability)?, &payload)?;
             }
-            RequestKind::Cancel { ability } => self.cancel_runs_of(self.oldest_grant_of(actor, ability)?),
-            RequestKind::Press { input } => self.press(actor, input),
+            RequestKind::Cancel { ability } => self.cancel_on_request(self.oldest_grant_of(actor, ability)?),
+            RequestKind::Press { input } => self.press(actor, input, sender),
             RequestKind::Release { input } => self.release(actor, input),
             RequestKind::Event { tag, targets, magnitude, inputs } => {
                 let (magnitude, carried) =
                     (self.world.finite(*magnitude), carried_from(&self.world.non_finite, inputs));
-                self.deliver(actor, tag, &EventPayload { targets: targets.clone(), magnitude, carried });
+                self.deliver(actor, tag, &EventPayload { targets: targets.clone(), magnitude, carried }, sender);
             }
         }
         Ok(())
@@ -180,7 +183,7 @@ impl Step<'_> {
     fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Refusable<Arc<Spec>> {
         let (effect, source) = (known(self.rules.effect(effect))?, self.present_named(source)?);
         let (level, carried) = (self.world.finite(level), carried_from(&self.world.non_finite, inputs));
-        Ok(self.world.make_spec(self.rules, effect, source, level, carried))
+        Ok(Arc::new(self.world.make_spec(self.rules, effect, source, level, carried)))
     }
 
     fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Refusable {

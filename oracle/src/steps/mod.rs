@@ -2,20 +2,29 @@
 
 mod commands;
 mod resolving;
+mod speeds;
 mod timers;
 
 use crate::abilities::EventPayload;
 use crate::rules::Rules;
 use crate::specs::Spec;
-use crate::time::{Timer, after};
+use crate::timer::{Speed, Timer};
 use crate::world::{Handle, World};
 use gas_schema::{
-    ActorNumber, Carried, Entry, Happening, Micros, Name, Refusal, RequestKey, Selector, Tag, WarningKind,
+    ActorNumber, Carried, Entry, Happening, Micros, Name, Query, Refusal, RequestKey, Selector, Tag, WarningKind,
 };
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 pub(crate) type Refusable<T = ()> = Result<T, Refusal>;
+
+/// NET-12: the sender of a press or an event matters, because a client cannot start every ability.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sender {
+    Host,
+    Script,
+    Client,
+}
 
 /// A step borrows the world while a command or a timer acts on it.
 pub(crate) struct Step<'r> {
@@ -45,6 +54,7 @@ pub(crate) enum QueuedOperation<'r> {
     Event(&'r Tag, EventPayload),
     Activate(&'r Name),
     TryGrant(Handle),
+    Cancel(&'r Query),
 }
 
 impl<'r> Step<'r> {
@@ -69,6 +79,7 @@ impl<'r> Step<'r> {
     pub(crate) fn finish(&mut self, result: Refusable) -> Refusable {
         if matches!(result, Ok(()) | Err(Refusal::StackLimit)) {
             self.resolve();
+            self.update_rates();
         }
         // NUM-2: the `non-finite` warning is not compared with the engine's, so it is given once, last.
         if self.world.non_finite.take() {
@@ -99,9 +110,9 @@ impl<'r> Step<'r> {
         result
     }
 
-    /// Returns a timer with this step's key, due `length` from now.
-    pub(crate) fn timer(&self, length: Micros) -> Timer {
-        Timer { due: after(self.world.now, length), key: self.key }
+    /// Returns a timer with this step's key and `length` left, which runs at `rate` times the actor's time scale.
+    pub(crate) fn timer(&self, actor: ActorNumber, rate: f32, length: Micros) -> Timer {
+        Timer::new(self.world.now, length, Speed::of(rate, self.world[actor].time_scale), self.key)
     }
 
     /// STEP-3: an operation costs the actor that it acts on 1. Returns whether the operation goes ahead.
@@ -154,7 +165,7 @@ impl<'r> Step<'r> {
     ) {
         if let Some(effect) = self.rules.effect(name) {
             let spec = self.world.make_spec(self.rules, effect, source, level, carried);
-            self.queue(target, name, QueuedOperation::Apply(spec));
+            self.queue(target, name, QueuedOperation::Apply(Arc::new(spec)));
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Resolves a step by the nine items of STEP-1. Each item's function returns whether the item applied.
 
-use super::{QueuedOperation, Step};
-use crate::abilities::{EventPayload, Grant, ResumeTrigger, RunningAbility};
+use super::{QueuedOperation, Sender, Step};
+use crate::abilities::{EventPayload, Grant, GrantingEffect, ResumeTrigger, RunningAbility};
 use crate::effects::{ActiveEffect, Immunity, RemovalCause};
 use crate::numbers::clamp;
 use crate::tags::{matches_if_set, passes};
 use crate::world::{Actor, Handle};
-use gas_schema::{Activation, Happening, Refusal, WarningKind};
+use gas_schema::{AbilityRemoval, Activation, Happening, Refusal, WarningKind};
 
 /// STEP-4: an effect due for more switches than this in one step is removed, so that it cannot oscillate forever.
 const MAX_SWITCHES: u32 = 8;
@@ -81,10 +81,15 @@ impl Step<'_> {
         true
     }
 
-    /// STEP-1.4: a grant is revoked if the effect that made it is gone or off.
+    /// STEP-1.4: a grant is revoked if the effect that made it is gone or off, unless FX-11 keeps it.
     fn revoke_a_grant_of_an_inactive_effect(&mut self) -> bool {
         let is_gone_or_off = |effect: Handle| self.world.effect(effect).is_none_or(|effect| !effect.on);
-        let found = self.oldest_grant(|_, grant| grant.by_effect.is_some_and(|(effect, _)| is_gone_or_off(effect)));
+        let found = self.oldest_grant(|actor, grant| {
+            let Some(GrantingEffect { effect, removal, .. }) = grant.by_effect else { return false };
+            let is_running = actor.runs_of(grant.handle).next().is_some();
+            let is_kept = removal == AbilityRemoval::Never || (removal == AbilityRemoval::OnEnd && is_running);
+            is_gone_or_off(effect) && !is_kept
+        });
         let Some(&Grant { handle, .. }) = found else { return false };
         self.revoke(handle);
         true
@@ -94,7 +99,9 @@ impl Step<'_> {
     fn grant_what_an_effect_lacks(&mut self) -> bool {
         let rules = self.rules;
         let lacking = |actor: &Actor, effect: &ActiveEffect| -> Vec<usize> {
-            let is_granted = |place| actor.grants.iter().any(|grant| grant.by_effect == Some((effect.handle, place)));
+            // FX-11: a grant that outlasted a time when its effect was off is still that effect's.
+            let by_effects = actor.grants.iter().filter_map(|grant| grant.by_effect);
+            let is_granted = |place| by_effects.clone().any(|by| by.effect == effect.handle && by.place == place);
             let places = 0..effect.rule(rules).abilities.len();
             places.filter(|&place| !is_granted(place) && !effect.full_grants.contains(&place)).collect()
         };
@@ -102,7 +109,8 @@ impl Step<'_> {
         let Some(active) = found else { return false };
         let (handle, effect) = (active.handle, active.rule(rules));
         for place in lacking(&self.world[handle.actor], active) {
-            let granted = self.grant_by_rule(handle.actor, &effect.abilities[place], None, Some((handle, place)));
+            let by_effect = GrantingEffect { effect: handle, place, removal: effect.ability_removal };
+            let granted = self.grant_by_rule(handle.actor, &effect.abilities[place], None, Some(by_effect));
             if let (None, Some(active)) = (granted, self.world.effect_mut(handle)) {
                 active.full_grants.push(place);
             }
@@ -150,13 +158,17 @@ impl Step<'_> {
     }
 
     /// STEP-1.8: a `held` ability activates again while its input is down.
+    /// NET-12: one that a client cannot start is passed over while the last press of its input was a client's.
     fn activate_a_held_ability(&mut self) -> bool {
         let found = self.oldest_grant(|actor, grant| {
-            self.rules.abilities[grant.ability].activation == Activation::Held
+            let ability = &self.rules.abilities[grant.ability];
+            let is_held_by_client = || grant.input.as_ref().is_some_and(|input| actor.client_inputs.contains(input));
+            ability.activation == Activation::Held
+                && (ability.client_activates || !is_held_by_client())
                 && !self.is_left_to_server(grant.ability)
                 && grant.input.as_ref().is_some_and(|input| actor.inputs.contains(input))
                 && actor.runs_of(grant.handle).next().is_none()
-                && self.may_activate(grant, &EventPayload::default()).is_ok()
+                && self.may_activate(grant, &self.taken_over(grant, &EventPayload::default())).is_ok()
         });
         let Some(Grant { handle, ability, input, .. }) = found.cloned() else { return false };
         if self.pay(handle.actor, &self.rules.abilities[ability].name) {
@@ -176,12 +188,13 @@ impl Step<'_> {
             QueuedOperation::Shift { selector, micros } => self.shift(actor, selector, micros),
             QueuedOperation::Event(tag, payload) => {
                 let entry = Happening::Event { tag: tag.clone(), magnitude: payload.magnitude };
-                self.open(actor, entry, |step| step.deliver(actor, tag, &payload));
+                self.open(actor, entry, |step| step.deliver(actor, tag, &payload, Sender::Script));
             }
             QueuedOperation::Activate(name) => match self.oldest_grant_of(actor, name) {
                 Ok(grant) => _ = self.try_grant(grant, &EventPayload::default()),
                 Err(_) => self.trace(actor, Happening::Refused { subject: name.clone(), reason: Refusal::NotGranted }),
             },
+            QueuedOperation::Cancel(query) => self.cancel_matching(actor, query),
             QueuedOperation::TryGrant(grant) => _ = self.try_grant(grant, &EventPayload::default()),
         }
         true

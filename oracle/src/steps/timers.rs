@@ -3,7 +3,8 @@
 use super::Step;
 use crate::abilities::ResumeTrigger;
 use crate::rules::Rules;
-use crate::time::{CLOCK_LIMIT, Timer};
+use crate::time::CLOCK_LIMIT;
+use crate::timer::Timer;
 use crate::world::{Handle, World};
 use gas_schema::{Happening, Name, Net, TimerKind};
 
@@ -15,8 +16,8 @@ impl World {
     pub(crate) fn first_timer(&self, rules: &Rules) -> Option<(Timer, TimerSubject)> {
         let mut first: Option<(Timer, TimerSubject)> = None;
         let mut offer = |timer: Option<Timer>, kind, handle| {
-            let Some(timer) = timer.filter(|timer| timer.due <= CLOCK_LIMIT) else { return };
-            if first.is_none_or(|(first, _)| timer.due < first.due) {
+            let Some(timer) = timer.filter(|timer| timer.due() <= CLOCK_LIMIT) else { return };
+            if first.is_none_or(|(first, _)| timer.due() < first.due()) {
                 first = Some((timer, (kind, handle)));
             }
         };
@@ -44,11 +45,7 @@ impl Step<'_> {
         let name = self.timer_name((kind, handle)).cloned().unwrap_or_default();
         self.open(handle.actor, Happening::Timer { time: self.world.now, kind, name }, |step| {
             match kind {
-                // TICK-1: a tick sets the next tick, then executes.
-                TimerKind::Tick => {
-                    step.restart_period(handle);
-                    step.execute_if_on(handle);
-                }
+                TimerKind::Tick => step.tick(handle),
                 TimerKind::Expiry => step.expire(handle),
                 TimerKind::Montage => step.end_montage(handle),
                 TimerKind::Wait => step.resume(handle, ResumeTrigger::Other),
