@@ -109,6 +109,8 @@ impl Wording<'_> {
                 format!("{who} montage {name} {}", if *playing { "started" } else { "stopped" })
             }
             H::Event { tag, magnitude } => format!("event {who} {tag}{}", unless("magnitude", *magnitude, 0.0)),
+            H::Rate { effect, rate } => format!("{who} {effect} rate {}", n(rate)),
+            H::TimeScale { scale } => format!("{who} time scale {}", n(scale)),
             H::Launched { effect } => format!("{who} launched {effect}"),
             H::Warning { kind, subject } => format!("{who} warning {kind}: {subject}"),
         }

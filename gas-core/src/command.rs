@@ -238,7 +238,7 @@ impl From<ArchetypeId> for Spawn {
 }
 
 impl Spawn {
-    /// Starts with the bases that a level table gives.
+    /// Starts with the bases that a level table gives, and with the archetype's `effects` at that level.
     pub fn level(self, group: LevelGroupId, level: impl Into<f64>) -> Self {
         Self { level: Some((group, level.into() as f32)), ..self }
     }

@@ -138,6 +138,12 @@ pub enum EventKind {
     Warning { kind: WarningKind, subject: Subject },
     /// A step of the engine's own work, under [`Listen::Trace`]. [`Rules::entry`](crate::Rules::entry) reads it.
     Trace(TracePoint),
+    /// An effect's `rate` changed, and with it the time to its expiry (TIME-4).
+    #[non_exhaustive]
+    EffectRateChanged { handle: EffectHandle, effect: EffectId, rate: f32, left: Option<Duration> },
+    /// The actor's time scale was set, which moves all its timers (TIME-5).
+    #[non_exhaustive]
+    TimeScaleChanged { scale: f32 },
 }
 
 /// An entry of the trace that only tools need.

@@ -10,6 +10,8 @@ pub(crate) type Time = u64;
 /// The due time of a timer that is not set.
 pub(crate) const NEVER: Time = Time::MAX;
 pub(crate) const END_OF_TIME: Time = 1 << 62;
+/// TIME-3: a paused timer's due time is this plus what is left of it.
+pub(crate) const PAUSED: Time = 1 << 63;
 pub(crate) const MILLISECOND: Time = 1000;
 const MOST_MILLISECONDS: i64 = 1 << 40;
 pub(crate) const LONGEST: Time = MOST_MILLISECONDS as Time * MILLISECOND;
@@ -83,6 +85,12 @@ pub(crate) fn duration(seconds: f32) -> Option<Time> {
 #[inline]
 pub(crate) fn interval(seconds: f32) -> Time {
     rounded_micros(seconds).max(MILLISECOND as i64) as Time
+}
+
+/// TIME-3: the time left of a timer, which may be paused.
+#[inline]
+pub(crate) fn time_left(due: Time, now: Time) -> Time {
+    due.saturating_sub(if due > PAUSED { PAUSED } else { now })
 }
 
 /// TIME-1: converts microseconds to seconds, dividing in `f64` before rounding to `f32`.

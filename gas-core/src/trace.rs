@@ -47,6 +47,8 @@ impl CompiledRules {
             Is::EffectSwitched { effect, on, .. } => H::Switched { effect: of_effect(effect), on },
             Is::EffectShifted { effect, left, .. } => H::Shifted { effect: of_effect(effect), left: micros(left) },
             Is::EffectRemoved { effect, expired, .. } => H::Removed { effect: of_effect(effect), expired },
+            Is::EffectRateChanged { effect, rate, .. } => H::Rate { effect: of_effect(effect), rate },
+            Is::TimeScaleChanged { scale } => H::TimeScale { scale },
             Is::TagChanged { tag, held } => H::Tag { tag: self.tag_name(tag), held },
             Is::Cue { tag, kind, magnitude, context } => H::Cue { tag: self.tag_name(tag), kind, magnitude, context },
             Is::Notified { name, value, context } => {

@@ -53,6 +53,12 @@ impl Prober {
                 Action::Repeat(count, body) => {
                     self.mark(Branch { rule: rule.into(), text: format!("repeat {count}"), span }, body);
                 }
+                Action::While(condition, body) => {
+                    self.mark(Branch { rule: rule.into(), text: format!("while {condition}"), span }, body)
+                }
+                Action::ForTarget(body) => {
+                    self.mark(Branch { rule: rule.into(), text: "for target".into(), span }, body)
+                }
                 _ => {}
             }
         }

@@ -88,6 +88,8 @@ fn bits(happening: &Happening) -> (u32, u32) {
         | H::PreBaseChange { value: a, .. }
         | H::PreChange { value: a, .. }
         | H::Notified { value: a, .. }
+        | H::Rate { rate: a, .. }
+        | H::TimeScale { scale: a }
         | H::Absorbed { amount: a, .. } => (a.to_bits(), 0),
         _ => (0, 0),
     }

@@ -16,12 +16,15 @@ const SHOWN_USES: usize = 3;
 pub(super) fn observe(examiner: &Examiner<'_>, play: &Play, wanted: &dyn Fn(&Tag) -> bool) -> Vec<Observation> {
     let given = play.entries().filter_map(|entry| match &entry.happening {
         Happening::Added { effect, .. } | Happening::Restacked { effect, .. } => {
-            Some((entry.actor, &examiner.rules.effect(effect)?.grants))
+            Some((entry.actor, [&examiner.rules.effect(effect)?.grants[..], &[]]))
         }
-        Happening::Activated { ability } => Some((entry.actor, &examiner.rules.ability(ability)?.grants)),
+        Happening::Activated { ability } => {
+            examiner.rules.ability(ability).map(|it| (entry.actor, [&it.grants[..], &it.cooldown_tags]))
+        }
         _ => None,
     });
-    let given: BTreeSet<_> = given.flat_map(|(actor, tags)| tags.iter().map(move |tag| (actor, tag))).collect();
+    let given: BTreeSet<_> =
+        given.flat_map(|(actor, tags)| tags.into_iter().flatten().map(move |tag| (actor, tag))).collect();
     let holds = given.into_iter().map(|(actor, tag)| Hold { examiner, actor, tag });
     let holds = holds.filter(|hold| wanted(hold.tag) && hold.is_on(play));
     holds.flat_map(|hold| [hold.length(play), hold.kept_up(play)]).flatten().collect()
@@ -72,7 +75,9 @@ impl Hold<'_> {
         let (rules, user) = (self.examiner.rules, play.names.number(actor)?);
         let (rule, cooldown) =
             rules.ability(ability).and_then(|it| Some((it, rules.effect(it.cooldown.as_ref()?)?)))?;
-        let is_own = cooldown.grants.contains(self.tag) || rule.grants.contains(self.tag);
+        let is_own = cooldown.grants.contains(self.tag)
+            || rule.cooldown_tags.contains(self.tag)
+            || rule.grants.contains(self.tag);
         let gives = play.acts.iter().any(|act| act.is_by(user, ability) && act.target == self.actor);
         if is_own || !gives || !self.examiner.may_try(("kept up", ability, self.tag), 6) {
             return None;

@@ -166,7 +166,7 @@ struct ActorFacts<'a> {
 impl ActorFacts<'_> {
     fn look_at(&mut self, actor: &ActorState, now: Micros) {
         let who = self.who;
-        let left = |due: Micros| Micros(due.0.saturating_sub(now.0));
+        let left = |due: Micros| due.time_left(now);
         for attribute in &actor.attributes {
             let is_alone = actor.attributes.iter().filter(|other| other.name.name == attribute.name.name).count() == 1;
             let full = format!("{who}.{}", attribute.name);

@@ -78,11 +78,16 @@ fn read_through_queries(world: &World, actor: Actor, seen: &mut ActorState) {
         let (min, max) = world.bounds(actor, id).unzip();
         (attribute.min, attribute.max) = (attribute.min.and(min), attribute.max.and(max));
     }
-    let due = |left| micros(world.now() + left);
+    let now = micros(world.now());
+    // A paused timer has no due time to compute, so the one that was seen stands if its time left agrees.
+    let due = |seen: Option<Micros>, left| {
+        seen.filter(|seen| seen.time_left(now) == micros(left)).unwrap_or(micros(world.now() + left))
+    };
     for (effect, told) in seen.effects.iter_mut().zip(world.effects(actor)) {
         (effect.count, effect.on, effect.spec.level) = (told.stacks, told.on, told.level);
-        (effect.duration, effect.expiry) = (told.duration.map(micros), told.left.map(due));
+        (effect.duration, effect.expiry) = (told.duration.map(micros), told.left.map(|left| due(effect.expiry, left)));
     }
     seen.grants.iter_mut().zip(world.grants(actor)).for_each(|(grant, told)| grant.level = told.level);
-    seen.montage = world.montage(actor).map(|(name, left)| (world.rules().name(name).into(), due(left)));
+    let end = seen.montage.as_ref().map(|(_, end)| *end);
+    seen.montage = world.montage(actor).map(|(name, left)| (world.rules().name(name).into(), due(end, left)));
 }

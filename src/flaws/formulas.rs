@@ -2,9 +2,8 @@
 
 use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, query_holds, tag_matches, tags_match};
 use gas_schema::{
-    ActorNumber, ActorState, AttributeName, AttributeState, CueKind, Curve, EffectState, Entry, Formula, Function,
-    Happening, Interpolation, Micros, Name, Native, NativeBody, Operator, Probe, Query, ReadId, Reads, Selector, State,
-    Tag, Term, Who,
+    ActorNumber, ActorState, AttributeName, AttributeState, CueKind, EffectState, Entry, Formula, Function, Happening,
+    Micros, Name, Native, NativeBody, Operator, Probe, Query, ReadId, Reads, Selector, State, Tag, Term, Who,
 };
 use std::collections::BTreeMap;
 
@@ -133,7 +132,9 @@ impl<'a> Evaluator<'a> {
             Term::Not(inner) => f32::from(self.term(inner) == 0.0),
             Term::Binary(operator, left, right) => self.binary(*operator, left, right),
             Term::Call(function, arguments) => self.call(*function, arguments),
-            Term::Curve(name, x) => self.rules.curve(name).map_or(0.0, |curve| curve_at(curve, self.term(x))),
+            Term::Curve(name, x) => {
+                self.rules.curve(name).map_or(0.0, |curve| super::curves::value_at(curve, self.term(x)))
+            }
             Term::Named(name) => self.rules.formula(name).map_or(0.0, |named| self.term(named)),
             Term::Native(name) => self.rules.native(name).map_or(0.0, |native| self.native(native)),
             Term::Has(who, query) => f32::from(match self.actor(who) {
@@ -149,9 +150,10 @@ impl<'a> Evaluator<'a> {
             Term::Stacks(who, selector) => {
                 self.selected(who, selector).map(|effect| u64::from(effect.count)).sum::<u64>() as f32
             }
-            Term::Remaining(who, selector) => self.selected(who, selector).next().map_or(0.0, |oldest| {
-                oldest.expiry.map_or(-1.0, |expiry| seconds(Micros(expiry.0.saturating_sub(self.now.0))))
-            }),
+            Term::Remaining(who, selector) => self
+                .selected(who, selector)
+                .next()
+                .map_or(0.0, |oldest| oldest.expiry.map_or(-1.0, |expiry| seconds(expiry.time_left(self.now)))),
             Term::Before(inner) => Self { state: self.before.unwrap_or(self.state), ..*self }.term(inner),
             Term::Probe(probe) => self.probe(probe),
             Term::Running(who, ability) => running(self.actor(who), ability),
@@ -257,7 +259,15 @@ impl<'a> Evaluator<'a> {
         effects.filter(move |effect| match selector {
             Selector::Effect(name) => effect.spec.effect == *name,
             Selector::Labels(query) => self.rules.effect(&effect.spec.effect).is_some_and(|rule| {
-                tags_match(query, &rule.tags.iter().chain(&rule.grants).chain(&effect.spec.carried.tags))
+                tags_match(
+                    query,
+                    &rule
+                        .tags
+                        .iter()
+                        .chain(&rule.grants)
+                        .chain(&effect.spec.carried.cooldown_tags)
+                        .chain(&effect.spec.carried.tags),
+                )
             }),
         })
     }
@@ -278,17 +288,6 @@ impl Reads for NativeReads<'_> {
 
 fn running(actor: Option<&ActorState>, ability: &Name) -> f32 {
     actor.map_or(0, |actor| actor.running.iter().filter(|run| run.ability == *ability).count()) as f32
-}
-
-fn curve_at(curve: &Curve, x: f32) -> f32 {
-    let reached = curve.keys.partition_point(|key| key.0 <= x);
-    match (reached.checked_sub(1).and_then(|last| curve.keys.get(last)), curve.keys.get(reached)) {
-        (Some(&(x0, y0)), Some(&(x1, y1))) if curve.interpolation == Interpolation::Linear => {
-            y0 + (y1 - y0) * ((x - x0) / (x1 - x0))
-        }
-        (Some(&(_, y)), _) | (None, Some(&(_, y))) => y,
-        (None, None) => 0.0,
-    }
 }
 
 /// TIME-1: the clock counts whole microseconds, which formulas read as seconds.

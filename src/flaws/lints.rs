@@ -2,11 +2,12 @@
 
 use super::Findings;
 use crate::compare::Observed;
-use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, live_among, sendable_events, tag_matches, waits};
+use crate::index::{
+    ActorNames, RuleIndex, TagTest, actor_in, attribute_of, awaited_event, live_among, sendable_events, waits,
+};
 use crate::wording::Number;
 use gas_schema::{
-    ActorState, Bound, Command, Entry, FindingKind, Happening, Name, Outcome, Refusal, Tag, Wait, WaitState,
-    WarningKind,
+    ActorState, Bound, Command, Entry, FindingKind, Happening, Name, Outcome, Refusal, Tag, Wait, WarningKind,
 };
 
 /// The lints that these rules can trigger, so that the state is observed only when one needs it.
@@ -42,8 +43,14 @@ impl Lints {
         lints.can_overflow = lints.is_enabled(FindingKind::HiddenOverflow)
             && rules.attributes().any(|attribute| attribute.pre_change.is_some());
         lints.can_stick = lints.is_enabled(FindingKind::Stuck)
-            && waits(rules)
-                .any(|waits| waits.iter().all(|wait| matches!(wait, Wait::Event(tag) if !lints.can_send(tag))));
+            && waits(rules).any(|waits| {
+                waits.iter().all(|wait| match wait {
+                    Wait::Event(tag) | Wait::ExactEvent(tag) => {
+                        !lints.can_send(&TagTest { tag: tag.clone(), exact: matches!(wait, Wait::ExactEvent(_)) })
+                    }
+                    _ => false,
+                })
+            });
         lints
     }
 
@@ -107,21 +114,18 @@ impl Lints {
     }
 
     fn stuck(&self, step: &LintedStep<'_>, actor: &ActorState, findings: &mut Findings) {
-        let unsendable = |wait: &WaitState| matches!(wait, WaitState::Event(tag) if !self.can_send(tag));
+        let unsendable = |wait| awaited_event(wait).is_some_and(|awaited| !self.can_send(&awaited));
         for run in actor.running.iter().filter(|run| !run.waits.is_empty() && run.waits.iter().all(unsendable)) {
             findings.raise(FindingKind::Stuck, run.ability.as_str(), || {
-                let events = run.waits.iter().filter_map(|wait| match wait {
-                    WaitState::Event(tag) => Some(tag.as_str()),
-                    _ => None,
-                });
+                let events = run.waits.iter().filter_map(awaited_event).map(|awaited| awaited.tag.to_string());
                 let (who, events) = (step.names.display_name(actor.number), events.collect::<Vec<_>>().join(" or "));
                 format!("on {who}, it waits for {events}, which neither the host nor any script sends")
             });
         }
     }
 
-    fn can_send(&self, awaited: &Tag) -> bool {
-        self.sendable.as_ref().is_none_or(|sendable| sendable.iter().any(|sent| tag_matches(sent, awaited)))
+    fn can_send(&self, awaited: &TagTest) -> bool {
+        self.sendable.as_ref().is_none_or(|sendable| sendable.iter().any(|sent| awaited.is_met_by(sent)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What may be wrong in a user's rules: the built-in findings, invariants and suspects.
 
+mod curves;
 mod false_parts;
 mod finding;
 mod formulas;

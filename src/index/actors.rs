@@ -1,5 +1,6 @@
 //! Keeps the names of a scenario's actors, and finds actors, attributes and timers in states and commands.
 
+use super::TagTest;
 use gas_schema::{
     ActorNumber, ActorState, AttributeName, AttributeState, Command, Micros, Name, PlaceAction, Presence, Request,
     RequestKind, State, WaitState,
@@ -70,7 +71,9 @@ pub(crate) fn named_actors(command: &Command) -> impl Iterator<Item = &Name> {
         C::Set { actor, .. } | C::Level { actor, .. } | C::Tag { actor, .. } | C::RemoveSelected { actor, .. } => {
             (Some(actor), &[])
         }
-        C::Grant { actor, .. } | C::Give { actor, .. } | C::Drop { actor, .. } => (Some(actor), &[]),
+        C::Grant { actor, .. } | C::Give { actor, .. } | C::Drop { actor, .. } | C::TimeScale { actor, .. } => {
+            (Some(actor), &[])
+        }
         C::Spec { source: actor, .. } | C::ApplySpec { target: actor, .. } => (Some(actor), &[]),
         C::Apply { target, source, .. } => (Some(target), source.as_slice()),
         C::Land { actor, target, .. } => (Some(target), std::slice::from_ref(actor)),
@@ -96,12 +99,26 @@ pub(crate) fn lands(command: &Command) -> bool {
     matches!(command, Command::Land { .. } | Command::At { action: PlaceAction::Land { .. }, .. })
 }
 
-/// When each of an actor's timers is due.
+/// TIME-3: whether a due time is on the clock. A paused timer's is not.
+pub(crate) fn will_fire(due: &Micros) -> bool {
+    due.0 <= 1 << 62
+}
+
+/// The tag of the event that a running ability waits for.
+pub(crate) fn awaited_event(wait: &WaitState) -> Option<TagTest> {
+    match wait {
+        WaitState::Event(tag) => Some(TagTest { tag: tag.clone(), exact: false }),
+        WaitState::ExactEvent(tag) => Some(TagTest { tag: tag.clone(), exact: true }),
+        _ => None,
+    }
+}
+
+/// When each of an actor's timers is due, unless it is paused.
 pub(crate) fn timers(actor: &ActorState) -> impl Iterator<Item = Micros> {
     let effects = actor.effects.iter().flat_map(|effect| [effect.expiry, effect.next_tick]).flatten();
     let waits = actor.running.iter().flat_map(|run| &run.waits);
     let waits = waits.filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
-    effects.chain(waits).chain(actor.montage.as_ref().map(|(_, end)| *end))
+    effects.chain(waits).chain(actor.montage.as_ref().map(|(_, end)| *end)).filter(will_fire)
 }
 
 pub(crate) fn live_actors(state: &State) -> impl Iterator<Item = &ActorState> {

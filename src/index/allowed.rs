@@ -1,7 +1,8 @@
 //! The names that steps may use: `[check]` with its defaults, or all that the rules have.
 
 use super::{Mentions, RuleMentions, TagTest, tag_matches};
-use gas_schema::{AbilityGrant, AttributeName, Name, RuleSet, Tag};
+use gas_schema::visit::actions;
+use gas_schema::{AbilityGrant, Action, AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
@@ -89,7 +90,8 @@ pub(crate) fn applied_by_rules(rules: &RuleSet, mentioned: &RuleMentions) -> BTr
     });
     let by_scripts = mentioned.abilities.iter().chain([&mentioned.attributes]).flat_map(|rule| &rule.applies);
     let by_sets = rules.ability_sets.iter().flat_map(|set| &set.effects).map(|(effect, _)| effect);
-    names(by_effects.chain(by_scripts).map(|application| &application.effect).chain(by_sets))
+    let by_archetypes = rules.archetypes.iter().flat_map(|archetype| &archetype.effects);
+    names(by_effects.chain(by_scripts).map(|application| &application.effect).chain(by_sets).chain(by_archetypes))
 }
 
 fn grants(rules: &RuleSet) -> impl Iterator<Item = &AbilityGrant> {
@@ -100,12 +102,20 @@ fn grants(rules: &RuleSet) -> impl Iterator<Item = &AbilityGrant> {
 /// The tags that rules put on actors.
 fn held_tags(rules: &RuleSet) -> impl Iterator<Item = &Tag> {
     let by_effects = rules.effects.iter().flat_map(|effect| &effect.grants);
-    let by_abilities = rules.abilities.iter().flat_map(|ability| &ability.grants);
+    let by_abilities = rules.abilities.iter().flat_map(|ability| ability.grants.iter().chain(&ability.cooldown_tags));
     by_effects.chain(by_abilities).chain(rules.archetypes.iter().flat_map(|archetype| &archetype.tags))
 }
 
+/// The tags that rules put on specs.
 fn effect_tags(rules: &RuleSet) -> impl Iterator<Item = &Tag> {
-    rules.effects.iter().flat_map(|effect| effect.tags.iter().chain(effect.executions.iter().flat_map(|e| &e.tags)))
+    let of_effects = rules
+        .effects
+        .iter()
+        .flat_map(|effect| effect.tags.iter().chain(effect.executions.iter().flat_map(|e| &e.tags)));
+    let of_abilities = rules.abilities.iter().filter(|_| rules.settings.ability_tags).flat_map(|ability| &ability.tags);
+    let added =
+        actions(rules).into_iter().filter_map(|action| if let Action::AddTag(tag) = action { Some(tag) } else { None });
+    of_effects.chain(of_abilities).chain(added)
 }
 
 /// Lists the rules' input tags, padded to two with other tags that a scenario may name.

@@ -32,7 +32,7 @@ impl CallerNeeds {
         let effects = || rules.effects.iter().zip(&mentioned.effects);
         for (effect, mentions) in effects() {
             let mut callers = callers_of(mentions, Need::Required);
-            if effect.duration == Lifetime::Instant || effect.period.is_some() {
+            if effect.duration == Lifetime::Instant || effect.periodic().is_some() {
                 merge(&mut callers, callers_of(&mentioned.attributes, Need::Expected));
             }
             needs.effects.insert(effect.name.clone(), callers);
@@ -54,6 +54,12 @@ impl CallerNeeds {
                 passed.is_empty() || !passed.contains(&name) && (*need == Need::Required || is_listed(name))
             };
             merge(&mut callers, needs.inherited(rules, mentions).into_iter().filter(is_left));
+            // ABIL-13: the ability has these values of its own, and the host overrides only one that `[check]` lists.
+            for (name, _) in &ability.callers {
+                if callers.remove(name).is_some() && is_listed(name) {
+                    callers.insert(name.clone(), Need::Optional);
+                }
+            }
             needs.abilities.insert(ability.name.clone(), callers);
             needs.listeners.extend(mentions.listens.iter().map(|tag| (tag.clone(), ability.name.clone())));
         }

@@ -43,7 +43,7 @@ impl Footprint {
                 );
                 for sent in &mentions.sends {
                     let started =
-                        rules.abilities.iter().filter(|it| it.on_event.iter().any(|wanted| tag_matches(sent, wanted)));
+                        rules.abilities.iter().filter(|it| it.trigger_events().any(|wanted| tag_matches(sent, wanted)));
                     waiting.extend(started.map(|ability| RuleName::Ability(ability.name.clone())));
                 }
                 all.reads.extend(mentions.reads.iter().map(|read| read.name.clone()));
@@ -68,13 +68,13 @@ impl Footprint {
             RuleName::Effect(name) => {
                 let Some(effect) = rules.effect(name) else { return Vec::new() };
                 self.tags.extend(effect.tags.iter().chain(&effect.grants).cloned());
-                effect.blocks.iter().for_each(|query| collect_tag_tests(query, &mut self.tests));
+                effect.blocks.iter().chain(&effect.cancels).for_each(|query| collect_tag_tests(query, &mut self.tests));
                 waiting.extend(effect.abilities.iter().map(|grant| RuleName::Ability(grant.name.clone())));
                 mentioned.effect(rules, name).into_iter().collect()
             }
             RuleName::Ability(name) => {
                 let Some(ability) = rules.ability(name) else { return Vec::new() };
-                self.tags.extend(ability.tags.iter().chain(&ability.grants).cloned());
+                self.tags.extend(ability.tags.iter().chain(&ability.grants).chain(&ability.cooldown_tags).cloned());
                 ability
                     .cancels
                     .iter()

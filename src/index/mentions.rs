@@ -135,7 +135,7 @@ impl<'a> MentionCollector<'a> {
     }
 
     fn ability(&mut self, ability: &'a Ability) {
-        self.found.listens.extend(ability.on_event.iter().chain(ability.containers.iter().map(|it| &it.0)).cloned());
+        self.found.listens.extend(ability.trigger_events().chain(ability.containers.iter().map(|it| &it.0)).cloned());
         visit::fields(ability, &mut |part| self.part(part));
     }
 
@@ -157,7 +157,11 @@ impl<'a> MentionCollector<'a> {
                 let scripts = self.rules.executions.iter().filter(|(name, _)| name == used);
                 scripts.for_each(|(_, script)| self.script(script));
             }
-            Part::Query(QuerySubject::AbilityTags, _) | Part::Reference(..) | Part::Tag(_) | Part::Wait(_) => {}
+            Part::Query(QuerySubject::AbilityTags, _)
+            | Part::Reference(..)
+            | Part::Tag(_)
+            | Part::Caller(_)
+            | Part::Wait(_) => {}
         }
     }
 
@@ -176,6 +180,9 @@ impl<'a> MentionCollector<'a> {
                     self.found.removes = true;
                     self.selector(selector);
                 }
+                // An assignment to a variable changes no attribute.
+                Action::Assign(name, ..) if self.rules.attributes_named(name) == 0 => {}
+                Action::ForTarget(_) => self.found.aims_at_target = true,
                 Action::Assign(attribute, ..) | Action::Absorb(_, attribute, _) => {
                     self.found.assigns.push(attribute.clone())
                 }
@@ -201,7 +208,9 @@ impl<'a> MentionCollector<'a> {
     }
 
     fn waits(&mut self, waits: &'a [Wait]) {
-        let events = waits.iter().filter_map(|wait| if let Wait::Event(tag) = wait { Some(tag) } else { None });
+        let events = waits
+            .iter()
+            .filter_map(|wait| if let Wait::Event(tag) | Wait::ExactEvent(tag) = wait { Some(tag) } else { None });
         self.found.listens.extend(events.cloned());
     }
 

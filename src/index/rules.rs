@@ -61,6 +61,16 @@ impl RuleIndex {
         self.rules.abilities.get(*self.ability_places.get(name)?)
     }
 
+    /// ABIL-2: the tags that mean that an ability is on cooldown.
+    pub fn cooldown_tags<'a>(&'a self, ability: &'a Ability) -> impl Iterator<Item = &'a Tag> + Clone {
+        ability
+            .cooldown
+            .iter()
+            .filter_map(|name| self.effect(name))
+            .flat_map(|effect| &effect.grants)
+            .chain(&ability.cooldown_tags)
+    }
+
     pub fn formula(&self, name: &Name) -> Option<&Formula> {
         Some(&self.rules.formulas.get(*self.formula_places.get(name)?)?.1)
     }
@@ -120,12 +130,12 @@ impl RuleIndex {
 
 /// AGG-1: an effect's modifiers are lasting if it is neither instant nor periodic.
 pub(crate) fn has_lasting_modifiers(effect: &Effect) -> bool {
-    !matches!(effect.duration, Lifetime::Instant) && effect.period.is_none() && !effect.modifiers.is_empty()
+    !matches!(effect.duration, Lifetime::Instant) && effect.periodic().is_none() && !effect.modifiers.is_empty()
 }
 
 /// ABIL-1: a passive ability starts by itself, when granted, on an event or on a change of tags.
 pub(crate) fn is_passive(ability: &Ability) -> bool {
-    ability.activation == Activation::Granted || ability.on_event.is_some() || ability.on_tags.is_some()
+    ability.activation == Activation::Granted || ability.trigger_events().next().is_some() || ability.on_tags.is_some()
 }
 
 /// The events that the host or a script can send. `None` stands for all that any ability waits for.

@@ -67,6 +67,7 @@ impl LawInputs {
         };
         rules.effects.iter().for_each(|effect| visit::fields(effect, &mut note));
         rules.abilities.iter().for_each(|ability| visit::fields(ability, &mut note));
+        rules.archetypes.iter().for_each(|archetype| visit::fields(archetype, &mut note));
         let given = |name: &Name| rules.ability_sets.iter().flat_map(|set| &set.effects).any(|(it, _)| it == name);
         let only_held = held.difference(&applied).filter(|name| !given(name)).cloned().collect();
         let callers: BTreeSet<_> = rules.vocabulary().callers.into_iter().collect();

@@ -5,7 +5,9 @@ use crate::engines::Engine;
 use crate::flaws::Fault;
 use crate::index::actor_in;
 use crate::laws::Law;
-use gas_schema::{AbilitySet, ActorNumber, ActorState, Command, Effect, Happening, Inputs, Name, Outcome, State};
+use gas_schema::{
+    AbilityRemoval, AbilitySet, ActorNumber, ActorState, Command, Effect, Happening, Inputs, Name, Outcome, State,
+};
 
 /// A lasting modifier never changes a base, and removing it restores every value, unless another rule acts on it.
 pub(crate) fn check_apply_and_remove(
@@ -24,7 +26,8 @@ pub(crate) fn check_apply_and_remove(
         inputs: Inputs { callers: case.law_inputs.callers.clone(), ..Inputs::default() },
         label: Some(own_label()),
     });
-    if applied.refusal.is_some() || others_acted(case, &applied, 0) {
+    // FX-11: abilities that are never removed rightly stay.
+    if applied.refusal.is_some() || effect.ability_removal == AbilityRemoval::Never || others_acted(case, &applied, 0) {
         return Ok(());
     }
     let during = world.observe();
@@ -63,7 +66,12 @@ fn others_acted(case: &LawContext<'_>, outcome: &Outcome, removals: usize) -> bo
             H::PostBaseChange { attribute, .. } => {
                 case.rules.attribute(attribute).is_some_and(|it| it.min.is_some() || it.max.is_some())
             }
-            H::Apply { .. } | H::Restacked { .. } | H::Switched { .. } | H::Refused { .. } | H::Warning { .. } => true,
+            H::Rate { .. }
+            | H::Apply { .. }
+            | H::Restacked { .. }
+            | H::Switched { .. }
+            | H::Refused { .. }
+            | H::Warning { .. } => true,
             H::Activated { .. } | H::Resumed { .. } | H::Ended { .. } => true,
             _ => false,
         })

@@ -65,9 +65,11 @@ fn stacks(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<Str
 /// TAG-2: a tag's count is its loose count, plus one per running ability or switched-on effect that grants it.
 fn tags(case: &LawContext<'_>, _: &Observed, actor: &ActorState) -> Option<String> {
     let on = actor.effects.iter().filter(|effect| effect.on);
+    let by_cooldowns = on.clone().map(|effect| &effect.spec.carried.cooldown_tags);
     let by_effects = on.filter_map(|effect| Some(&case.rules.effect(&effect.spec.effect)?.grants));
     let by_abilities = actor.running.iter().filter_map(|run| Some(&case.rules.ability(&run.ability)?.grants));
-    let givers: Vec<&Vec<Tag>> = by_effects.chain(by_abilities).filter(|grants| !grants.is_empty()).collect();
+    let givers: Vec<&Vec<Tag>> =
+        by_effects.chain(by_cooldowns).chain(by_abilities).filter(|grants| !grants.is_empty()).collect();
     let listed = actor.tags.iter().map(|held| &held.tag);
     listed.chain(givers.iter().copied().flatten()).find_map(|tag| {
         let (loose, count) = actor.tags.iter().find(|held| held.tag == *tag).map_or((0, 0), |it| (it.loose, it.count));

@@ -1,6 +1,7 @@
 //! Turns one side's successive states into curves and bars.
 
 use super::timeline::{Bar, BarContent, BarKind, Curve, Seconds, Side, StepId, Timeline};
+use crate::index::will_fire;
 use gas_schema::{ActorNumber, ActorState, AttributeName, Entry, Happening, Presence, State};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -107,15 +108,17 @@ fn bar_contents(actor: &ActorState) -> Vec<BarContent> {
         count: effect.count.into(),
         on: effect.on,
         source: Some(effect.spec.source.0),
-        until: effect.expiry.map(Seconds),
+        until: effect.expiry.filter(will_fire).map(Seconds),
         ..content(BarKind::Effect, effect.spec.effect.as_str())
     });
     let running = actor.running.iter();
     let running =
         running.map(|run| BarContent { since: Some(run.started), ..content(BarKind::Ability, run.ability.as_str()) });
     let montage = actor.montage.iter();
-    let montage = montage
-        .map(|(name, end)| BarContent { until: Some(Seconds(*end)), ..content(BarKind::Montage, name.as_str()) });
+    let montage = montage.map(|(name, end)| BarContent {
+        until: will_fire(end).then_some(Seconds(*end)),
+        ..content(BarKind::Montage, name.as_str())
+    });
     let tags = actor.tags.iter().map(|tag| BarContent { count: tag.count, ..content(BarKind::Tag, tag.tag.as_str()) });
     effects.chain(running).chain(montage).chain(tags).collect()
 }

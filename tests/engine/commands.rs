@@ -206,3 +206,17 @@ fn names_of_one_kind_are_limited_to_what_an_id_can_number() {
     assert!(load(65_000).unwrap().caller("C64999").is_ok());
     assert!(load(65_001).unwrap_err().to_string().contains("there are 65001, and the limit is 65000"));
 }
+
+#[test]
+fn a_time_scale_moves_every_timer_and_survives_a_save() {
+    let rules = duel();
+    let (mut world, ana, _) = two_mages(&rules);
+    let ward = world.apply(rules.effect("Ward").unwrap(), ana).unwrap().unwrap();
+    world.set_time_scale(ana, 0.0).unwrap();
+    world.advance(seconds(60.0));
+    let mut world = World::restore(&rules, &world.save()).unwrap();
+    assert_eq!((world.time_scale(ana), world.effect(ward).unwrap().left), (0.0, Some(seconds(10.0))));
+    world.set_time_scale(ana, 4.0).unwrap();
+    assert_eq!(world.effect(ward).unwrap().left, Some(seconds(2.5)));
+    assert!(matches!(events(&mut world)[..], [EventKind::TimeScaleChanged { scale: 4.0, .. }]));
+}

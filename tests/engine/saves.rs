@@ -192,7 +192,7 @@ fn a_cut_or_damaged_save_is_an_error() {
     }
     assert_eq!(restore(&seal(&[body, &[0]].concat())), Err(DecodeError::Corrupt));
     assert_eq!(restore(DUEL.as_bytes()), Err(DecodeError::WrongKind));
-    assert_eq!(restore(&seal(b"gas-save\x02")), Err(DecodeError::Version(2)));
+    assert_eq!(restore(&seal(b"gas-save\x03")), Err(DecodeError::Version(3)));
 }
 
 #[test]

@@ -15,8 +15,7 @@ fn gas(arguments: &[&str]) -> Printed {
 
 #[test]
 fn import_prints_a_rule_file() {
-    let levels =
-        "[levels.Default]\n\"Vital.MaxHealth\" = [100, 150, 200]\n\n[levels.Boss]\n\"Vitals.MaxHealth\" = [900]\n";
+    let levels = "[levels.Default]\nignore_case = true\n\"Vital.MaxHealth\" = [100, 150, 200]\n\n[levels.Boss]\nignore_case = true\n\"Vitals.MaxHealth\" = [900]\n";
     assert_eq!(gas(&["import", "Data/Growth.csv", "--as", "levels"]), (0, levels.into(), String::new()));
     assert_eq!(gas(&["import", "Data/Growth.csv"]).1.parse::<RuleSet>().unwrap().curves.len(), 2);
     let ranks = "[curves]\nRank = { keys = [[1, 1], [10, 2]], interpolation = \"constant\" }\n";

@@ -86,7 +86,8 @@ fn what_the_parser_refuses_does_not_fit() {
 
 /// Collects the schema of each table with fixed keys, with a TOML template in which `@` marks that table.
 fn tables<'a>(schema: &'a Value, around: &str, found: &mut Vec<(String, &'a Value)>) {
-    if let Some(properties) = schema["properties"].as_object() {
+    // A level group has one fixed key, and any other is an attribute.
+    if let Some(properties) = schema["properties"].as_object().filter(|_| !schema["additionalProperties"].is_object()) {
         found.push((around.to_owned(), schema));
         properties.iter().for_each(|(key, it)| tables(it, &around.replace('@', &format!("{{ {key} = @ }}")), found));
     }

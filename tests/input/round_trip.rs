@@ -16,7 +16,7 @@ fn every_case_loads_without_warnings_and_prints_back() {
             let loaded = loader.rules(&path).unwrap();
             (Scenario { rules: loaded.value, ..Scenario::default() }, loaded.sources.render(&loaded.warnings))
         };
-        assert_eq!(warnings, "");
+        assert_eq!(warnings.is_empty(), !path.ends_with("period-zero.gas"), "{}: {warnings}", path.display());
         assert_eq!(scenario.to_string().parse::<Scenario>().unwrap(), scenario, "{}", path.display());
     }
 }

@@ -33,8 +33,8 @@ fn the_manuals_project_means_what_its_files_say() {
         "Abilities.Spark" = { keys = [[1, 2], [5, 4]] }
         Rank = { keys = [[1, 1], [10, 2]], interpolation = "constant" }
         [levels]
-        Default = { "Vitals.MaxHealth" = [100, 150, 200] }
-        Boss = { "Vitals.MaxHealth" = [900] }
+        Default = { ignore_case = true, "Vitals.MaxHealth" = [100, 150, 200] }
+        Boss = { ignore_case = true, "Vitals.MaxHealth" = [900] }
         [attributes.Vitals]
         MaxHealth = 120
         Health = { base = 110.5, min = 0, max = "MaxHealth" }
@@ -141,7 +141,7 @@ fn a_row_finds_its_set_by_name_and_then_by_part() {
 fn imported_levels_join_written_ones() {
     let rules = "[attributes.S]\nX = 0\nY = 0\n[levels.Default]\nX = [1]";
     let loaded = with_table("levels", "---,1,2\ndefault.S.Y,5,6", rules).unwrap();
-    assert!(loaded.value.to_string().ends_with("[levels.Default]\nX = [1]\n\"S.Y\" = [5, 6]\n"));
+    assert!(loaded.value.to_string().ends_with("[levels.Default]\nignore_case = true\nX = [1]\n\"S.Y\" = [5, 6]\n"));
     assert_refused(with_table("levels", "---,1\nDefault.S.X,5", rules), "`S.X` is given twice");
 }
 

@@ -68,12 +68,12 @@ pub use native::{ActionId, Acts, NATIVE_MEMORY, Native, Next, ReadId, Reads, Wai
 pub use parse::{NativeBuilder, parse_script};
 pub use print::print_script;
 pub use rules::{
-    Ability, AbilityGrant, AbilitySet, Activation, Archetype, AtLimit, Attribute, AttributeSet, CheckScope, Curve,
-    Effect, ExecutionUse, Experience, Feature, FindingKind, Group, Instances, Interpolation, LevelGroup, Lifetime,
-    Modifier, Net, OnResume, Operation, Overrides, Period, Reductions, Replication, RuleSet, Settings, Side,
-    StackDuration, StackExpiry, StackPeriod, Stacking,
+    Ability, AbilityGrant, AbilityRemoval, AbilitySet, Activation, Archetype, AtLimit, Attribute, AttributeSet,
+    CheckScope, Curve, Effect, ExecutionUse, Experience, Feature, FindingKind, Group, Instances, Interpolation,
+    LevelGroup, Lifetime, Modifier, Net, OnResume, Operation, Overrides, Period, Reductions, Replication, RuleSet,
+    Settings, Side, StackDuration, StackExpiry, StackKeep, StackPeriod, Stacking,
 };
-pub use script::{Action, Argument, Assignment, RemoveCount, Script, Statement, Wait};
+pub use script::{Action, Argument, Assignment, CommitPart, RemoveCount, Script, Statement, Wait};
 pub use source::{LoadError, Location, Sources};
 pub use state::{
     ActorState, AttributeState, Carried, EffectState, GrantState, Presence, RunState, SpecState, State, TagState,

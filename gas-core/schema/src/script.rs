@@ -1,6 +1,6 @@
 //! Syntax trees of scripts.
 
-use crate::{AttributeName, Formula, Name, Operation, Selector, Span, Tag, Who, word::words};
+use crate::{AttributeName, Formula, Name, Operation, Selector, Side, Span, Tag, Who, word::words};
 
 /// A block of statements.
 pub type Script = Vec<Statement>;
@@ -21,8 +21,8 @@ impl From<Action> for Statement {
 }
 
 words! {
-    /// How an assignment combines with the base.
-    Assignment { Set = "=", Add = "+=", Subtract = "-=" }
+    /// How an assignment combines with the old value. `*=` and `/=` are for variables only.
+    Assignment { Set = "=", Add = "+=", Subtract = "-=", Multiply = "*=", Divide = "/=" }
 }
 
 /// What a statement does.
@@ -34,7 +34,7 @@ pub enum Action {
     If(Formula, Script, Script),
     /// `stop`
     Stop,
-    /// `X = F`, `X += F`, `X -= F`
+    /// `X = F`, `X += F` and so on, where `X` is an attribute or a variable (NUM-7).
     Assign(AttributeName, Assignment, Formula),
     /// `let x = absorb(X, F)`; the variable may be left out.
     Absorb(Option<Name>, AttributeName, Formula),
@@ -68,6 +68,22 @@ pub enum Action {
     Wait(Option<Name>, Vec<Wait>),
     /// `native(Name)`
     Native(Name),
+    /// `commit_cost`, `commit_cooldown`
+    CommitOnly(CommitPart),
+    /// `cancel`
+    Cancel,
+    /// `while F { ... }`
+    While(Formula, Script),
+    /// `for target { ... }`
+    ForTarget(Script),
+    /// `add_tag(Tag)`
+    AddTag(Tag),
+}
+
+words! {
+    /// One half of a `commit`.
+    #[non_exhaustive]
+    CommitPart { Cost = "commit_cost", Cooldown = "commit_cooldown" }
 }
 
 /// An optional argument of `apply`, `hold`, `launch` or `event`. Each level and name appears at most once.
@@ -79,6 +95,8 @@ pub enum Argument {
     Caller(Name, Formula),
     /// `+Tag`
     Tag(Tag),
+    /// `from = source`, `from = target`. Only `apply` has it.
+    From(Side),
 }
 
 words! {
@@ -101,4 +119,6 @@ pub enum Wait {
     Release,
     /// `until(F)`, `wait_until(F)`
     Until(Formula),
+    /// `event(=Tag)`, `wait_event(=Tag)`
+    ExactEvent(Tag),
 }

@@ -100,6 +100,8 @@ pub struct Carried {
     pub tags: Vec<Tag>,
     /// Causer and hit data.
     pub context: Context,
+    /// The cooldown tags of a spec (ABIL-12) that its effect does not grant itself, sorted and without repeats.
+    pub cooldown_tags: Vec<Tag>,
 }
 
 /// An effect that is ready to apply, with its source, level and carried values (SPEC-1).
@@ -124,7 +126,7 @@ pub struct EffectState {
     pub count: u16,
     /// Whether the effect is switched on (FX-4).
     pub on: bool,
-    /// When it expires, unless infinite.
+    /// When it expires, unless infinite. A paused timer has a due time past 2^63, which [`Micros::time_left`] reads.
     pub expiry: Option<Micros>,
     /// When it next ticks, if periodic.
     pub next_tick: Option<Micros>,
@@ -187,6 +189,8 @@ pub enum WaitState {
     Release,
     /// A formula becoming true.
     Until,
+    /// An event of exactly this tag.
+    ExactEvent(Tag),
 }
 
 /// A request's prediction key, with the client that gave it (NET-2).

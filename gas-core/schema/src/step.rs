@@ -140,6 +140,8 @@ pub enum Command {
     Experience(Name),
     /// `feature +Name`, `feature -Name`
     Feature(Sign, Name),
+    /// `time_scale A N`
+    TimeScale { actor: Name, scale: f32 },
 }
 
 /// What [`Command::At`] does. With no item there it is refused as `no-effect`, or for a grant as `take` would be.

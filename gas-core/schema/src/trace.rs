@@ -104,4 +104,6 @@ pub enum Happening {
     Event { tag: Tag, magnitude: f32 },
     Launched { effect: Name },
     Warning { kind: WarningKind, subject: Name },
+    Rate { effect: Name, rate: f32 },
+    TimeScale { scale: f32 },
 }

@@ -24,9 +24,14 @@ impl ByteFormat {
     /// Each format has its own version, so that a new message never makes an old save unreadable.
     fn version(self) -> u8 {
         match self {
-            Self::Save => 1,
-            Self::Update | Self::Requests => 1,
+            Self::Save | Self::Update => 2,
+            Self::Requests => 1,
         }
+    }
+
+    /// A save of any earlier version is still read. Both ends of a connection must have the same version.
+    fn reads(self, version: u8) -> bool {
+        version == self.version() || (matches!(self, Self::Save) && (1..self.version()).contains(&version))
     }
 
     fn magic(self) -> &'static [u8] {
@@ -81,7 +86,7 @@ impl ActorDetail {
 pub enum DecodeError {
     /// The bytes are some other kind of data.
     WrongKind,
-    /// The bytes have this format version, which is newer than this engine.
+    /// The bytes have this format version, which this engine does not read.
     Version(u8),
     /// The bytes are cut short or damaged.
     Corrupt,

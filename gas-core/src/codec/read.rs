@@ -16,6 +16,7 @@ pub(crate) type IdMap<'a> = BTreeMap<(&'a str, u16), &'a str>;
 pub(crate) struct Decoder<'a> {
     pub rules: &'a Rules,
     bytes: &'a [u8],
+    pub(super) version: u8,
     /// Whether the writer had these same rules.
     pub same_rules: bool,
     /// The save's own names for its ids, which are set only if it comes from other rules.
@@ -35,12 +36,14 @@ impl<'a> Decoder<'a> {
         })?;
         let (body, checksum) = rest.split_last_chunk().ok_or(DecodeError::Corrupt)?;
         ensure(crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) == u32::from_le_bytes(*checksum))?;
-        let mut decoder = Self { rules, bytes: body, same_rules: false, names: None };
-        let version = decoder.take()?;
-        if version != format.version() {
-            return Err(DecodeError::Version(version));
+        let mut decoder = Self { rules, bytes: body, version: 0, same_rules: false, names: None };
+        decoder.version = decoder.take()?;
+        if !format.reads(decoder.version) {
+            return Err(DecodeError::Version(decoder.version));
         }
-        decoder.same_rules = u64::from_le_bytes(decoder.take()?) == rules.fingerprint();
+        // An older engine may have read the same rules otherwise, as it did `period = 0`.
+        decoder.same_rules =
+            u64::from_le_bytes(decoder.take()?) == rules.fingerprint() && decoder.version == format.version();
         if decoder.same_rules || matches!(format, ByteFormat::Save) {
             Ok(decoder)
         } else {
@@ -57,6 +60,11 @@ impl<'a> Decoder<'a> {
         let (value, rest) = postcard::take_from_bytes(self.bytes).map_err(|_| DecodeError::Corrupt)?;
         self.bytes = rest;
         Ok(value)
+    }
+
+    /// Reads fields that version 1 lacks.
+    pub fn since_version_2<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> Decoded<T>) -> Decoded<T> {
+        if self.version < 2 { Ok(T::default()) } else { read(self) }
     }
 
     pub fn number(&mut self) -> Decoded<f32> {
@@ -175,7 +183,8 @@ impl<'a> Decoder<'a> {
             let side = if of_source { Side::Source } else { Side::Target };
             Ok(Snapshot { side, attribute, values, modifiers: (first, modifiers.len() as u32) })
         })?;
-        Ok(Arc::new(SpecPayload { carried, source_tags, snapshots, modifiers }))
+        let cooldown_tags = self.since_version_2(|decoder| decoder.list(Self::id))?;
+        Ok(Arc::new(SpecPayload { carried, source_tags, cooldown_tags, snapshots, modifiers }))
     }
 }
 

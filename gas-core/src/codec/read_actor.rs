@@ -3,11 +3,11 @@
 use super::read::finite;
 use super::{ActorDetail, DecodeError, Decoded, Decoder, ensure};
 use crate::id::*;
-use crate::numbers::{LONGEST, MILLISECOND, NEVER, Time};
+use crate::numbers::{END_OF_TIME, LONGEST, MILLISECOND, NEVER, Time};
 use crate::rules::{Lifespan, WaitDef};
 use crate::state::*;
 use crate::tag::TagCount;
-use gas_schema::Token;
+use gas_schema::{AbilityRemoval, Token, Word};
 
 fn oldest_first(serials: impl Iterator<Item = Serial>, last: Serial) -> Decoded<()> {
     ensure(serials.chain([Serial(last.0.saturating_add(1))]).is_sorted_by(|a, b| a < b))
@@ -60,7 +60,25 @@ impl Decoder<'_> {
         data.index_modifiers();
         self.count_tags(&mut data, &kit);
         data.abilities = (kit != NO_ABILITIES).then(|| Box::new(kit));
+        if detail.has_effects() {
+            data.speeds = self.since_version_2(|decoder| decoder.optional(|decoder| decoder.speeds(now)))?;
+            data.tidy_speeds();
+        }
+        if self.version < 2 {
+            // Version 1 had no limit on what is left of a timer, so a far due time must not be taken for a paused one.
+            data.due_times_mut().for_each(|(_, due)| *due = (now + END_OF_TIME).min(*due));
+        }
         Ok((detail, data))
+    }
+
+    fn speeds(&mut self, now: Time) -> Decoded<Box<TimerSpeeds>> {
+        let mut speeds = Box::<TimerSpeeds>::default();
+        speeds.time_scale = self.number()?;
+        speeds.rates = self.list(|decoder| Ok((decoder.take()?, decoder.number()?)))?;
+        for (key, left) in self.list::<_, Vec<_>>(Self::take)? {
+            speeds.set_left(key, left, now);
+        }
+        Ok(speeds)
     }
 
     fn values(&mut self, data: &mut ActorData) -> Decoded<()> {
@@ -97,9 +115,9 @@ impl Decoder<'_> {
     fn count_tags(&self, data: &mut ActorData, kit: &AbilityData) {
         let rules = self.rules.compiled();
         let by_effects =
-            data.effects.iter().filter(|effect| effect.on).flat_map(|effect| &rules.effect(effect.spec.effect).grants);
+            data.effects.iter().filter(|effect| effect.on).flat_map(|effect| effect.spec.granted_tags(rules));
         let by_abilities = kit.running.iter().flat_map(|run| &rules.ability(run.ability).grants);
-        data.tags.extend(by_effects.chain(by_abilities).map(|&tag| TagCount { tag, loose: 0, granted: 1 }));
+        data.tags.extend(by_effects.chain(by_abilities.copied()).map(|tag| TagCount { tag, loose: 0, granted: 1 }));
         data.tags.retain(|count| count.total() > 0);
         data.tags.sort_unstable_by_key(|count| count.tag);
         data.tags.dedup_by(|next, kept| {
@@ -142,13 +160,17 @@ impl Decoder<'_> {
             let (ability, input, serial, level) =
                 (decoder.id()?, decoder.optional(Self::id)?, decoder.take()?, decoder.number()?);
             let (source, noted, by_effect): (Option<u64>, _, _) = decoder.take()?;
-            Ok(GrantData { serial, ability, level, input, source: source.map(Token), noted, by_effect })
+            let removal = decoder.since_version_2(|decoder| {
+                AbilityRemoval::ALL.get(usize::from(decoder.take::<u8>()?)).copied().ok_or(DecodeError::Corrupt)
+            })?;
+            Ok(GrantData { serial, ability, level, input, source: source.map(Token), noted, by_effect, removal })
         })?;
         oldest_first(kit.grants.iter().map(|grant| grant.serial), last)?;
         kit.running = self.list(|decoder| decoder.run(kit, now))?;
         oldest_first(kit.running.iter().map(|run| run.serial), last)?;
         kit.inputs_down = self.list(Self::id)?;
         kit.inputs_down.sort_unstable();
+        kit.client_inputs = self.since_version_2(|decoder| decoder.list(Self::id))?;
         kit.refused_grants = self.list(Self::take)?;
         Ok(())
     }

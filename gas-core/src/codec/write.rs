@@ -14,6 +14,8 @@ pub(crate) struct Encoder<'a> {
     pub bytes: Vec<u8>,
     /// The name of each id written, by kind, if that is asked for.
     pub names: Option<BTreeMap<(&'static str, u16), &'a str>>,
+    /// Whether the bytes are only to be hashed.
+    pub is_for_checksum: bool,
 }
 
 struct Appender<'a>(&'a mut Vec<u8>);
@@ -41,7 +43,7 @@ impl postcard::ser_flavors::Flavor for Appender<'_> {
 impl<'a> Encoder<'a> {
     /// Makes an encoder that writes no header, for bytes that are embedded or hashed.
     pub fn bare(rules: &'a Rules) -> Self {
-        Self { rules, bytes: Vec::with_capacity(256), names: None }
+        Self { rules, bytes: Vec::with_capacity(256), names: None, is_for_checksum: false }
     }
 
     pub fn new(rules: &'a Rules, format: ByteFormat) -> Self {
@@ -69,6 +71,15 @@ impl<'a> Encoder<'a> {
             names.insert((I::KIND, id.index() as u16), id.name_in(self.rules).unwrap_or_default());
         }
         self.put(id.index() as u16);
+    }
+
+    /// Writes fields that version 1 lacks. A checksum skips empty ones, so rules that need none keep their checksums.
+    pub fn since_version_2(&mut self, write: impl FnOnce(&mut Self)) {
+        let start = self.bytes.len();
+        write(self);
+        if self.is_for_checksum && self.bytes[start..].iter().all(|&byte| byte == 0) {
+            self.bytes.truncate(start);
+        }
     }
 
     /// Writes a length and then each item. An `Option` is written as a list of at most one.
@@ -152,6 +163,7 @@ impl<'a> Encoder<'a> {
                 encoder
                     .fixed_modifiers(&payload.modifiers[snapshot.modifiers.0 as usize..snapshot.modifiers.1 as usize]);
             });
+            encoder.since_version_2(|encoder| encoder.ids(&payload.cooldown_tags));
         });
     }
 
@@ -202,6 +214,15 @@ impl<'a> Encoder<'a> {
             }),
             _ => {}
         }
+        if detail.has_effects() {
+            self.since_version_2(|encoder| {
+                encoder.list(&data.speeds, |encoder, speeds| {
+                    encoder.put(speeds.time_scale);
+                    encoder.list(&speeds.rates, Self::put);
+                    encoder.list(speeds.kept(state.now), Self::put);
+                })
+            });
+        }
     }
 
     fn values(&mut self, data: &ActorData) {
@@ -244,6 +265,7 @@ impl<'a> Encoder<'a> {
             encoder.id(grant.ability);
             encoder.ids(&grant.input);
             encoder.put((grant.serial, grant.level, grant.source.map(|token| token.0), grant.noted, grant.by_effect));
+            encoder.since_version_2(|encoder| encoder.put(grant.removal as u8));
         });
         self.list(&kit.running, |encoder, run| {
             let shape = encoder.rules.compiled().ability(run.ability).script.shape();
@@ -265,6 +287,7 @@ impl<'a> Encoder<'a> {
             });
         });
         self.ids(&kit.inputs_down);
+        self.since_version_2(|encoder| encoder.ids(&kit.client_inputs));
         self.list(&kit.refused_grants, Self::put);
     }
 

@@ -278,9 +278,13 @@ fn is_for_clients(world: &World, request: &Request) -> bool {
     let rules = world.rules.compiled();
     request.trigger().is_none_or(|trigger| trigger.carried.callers.is_empty() && trigger.carried.tags.is_empty())
         && match request {
-            Request::Activate(activation) => !rules.ability(activation.ability).is_passive(),
+            Request::Activate(activation) => {
+                let def = rules.ability(activation.ability);
+                def.client_activates && !def.is_passive()
+            }
             Request::Cancel(ability) => {
-                !rules.ability(*ability).is_passive() && rules.ability(*ability).net == Net::Predicted
+                let def = rules.ability(*ability);
+                def.client_cancels && !def.is_passive() && def.net == Net::Predicted
             }
             Request::Event(event) => rules.client_events.iter().any(|&allowed| rules.tags.matches(event.tag, allowed)),
             Request::Press(_) | Request::Release(_) => true,

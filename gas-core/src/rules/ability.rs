@@ -1,13 +1,16 @@
 //! An ability as the engine reads it, and how it is compiled.
 
+use super::CompiledRules;
 use super::code::{CompiledScript, Expr, WaitDef};
 use super::compiler::{CompileResult, Compiler, FormulaSite, each, find, find_each};
 use crate::id::*;
-use crate::tag::TagQuery;
+use crate::tag::{TagQuery, TagTree};
 use gas_schema::{Ability, AbilityGrant, Activation, Group, Instances, Net};
 
 pub(crate) struct AbilityDef {
     pub tags: Vec<TagId>,
+    /// SPEC-6: the tags that join the source tags of its specs.
+    pub spec_tags: Vec<TagId>,
     pub grants: Vec<TagId>,
     pub require: Option<TagQuery>,
     pub cancel_when: Option<TagQuery>,
@@ -17,23 +20,38 @@ pub(crate) struct AbilityDef {
     pub condition: Option<Expr>,
     pub cost: Option<EffectId>,
     pub cooldown: Option<EffectId>,
+    pub cooldown_tags: Vec<TagId>,
+    pub callers: Vec<(CallerId, Expr)>,
     pub on_end: Vec<EffectId>,
     pub on_cancel: Vec<EffectId>,
-    pub on_event: Option<TagId>,
+    pub on_event: Vec<TagId>,
     pub containers: Vec<(TagId, Vec<EffectId>)>,
     pub activation: Activation,
     pub instances: Instances,
     pub group: Group,
     pub net: Net,
+    pub cancellable: bool,
+    pub client_activates: bool,
+    pub client_cancels: bool,
     pub script: CompiledScript,
     /// Whether the script has an `until` wait, whose condition may read the ability's target.
     pub waits_until: bool,
 }
 
 impl AbilityDef {
+    /// ABIL-15: whether the `cancels` of another ability or of an effect cancels this one.
+    pub fn is_cancelled_by(&self, tags: &TagTree, cancels: &Option<TagQuery>) -> bool {
+        self.cancellable && tags.matches_query(cancels, self.tags.iter().copied())
+    }
+
+    /// ABIL-2: the tags that mean that the ability is on cooldown.
+    pub fn tags_of_cooldown<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
+        self.cooldown.iter().flat_map(|&effect| &rules.effect(effect).grants).chain(&self.cooldown_tags).copied()
+    }
+
     /// ABIL-1: an ability is passive if its grant, an event or a change of tags activates it.
     pub fn is_passive(&self) -> bool {
-        self.activation == Activation::Granted || self.on_event.is_some() || self.on_tags.is_some()
+        self.activation == Activation::Granted || !self.on_event.is_empty() || self.on_tags.is_some()
     }
 }
 
@@ -45,14 +63,18 @@ pub(crate) struct GrantDef {
 }
 
 impl Compiler<'_> {
-    /// Compiles an ability, and says whether its condition reads `remaining`.
+    /// Compiles an ability, and says whether its condition or its `callers` read `remaining`.
     pub(super) fn ability(&mut self, ability: &Ability) -> CompileResult<(AbilityDef, bool)> {
         #[rustfmt::skip]
         let Ability {
-            name: _, tags, grants, require, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown, on_end,
-            on_cancel, on_event, containers, activation, instances, group, net, script,
+            name: _, tags, grants, require, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown,
+            cooldown_tags, callers, on_end, on_cancel, on_event: _, on_further_events: _, containers, activation,
+            instances, group, net, cancellable, client_activates, client_cancels, script,
         } = ability;
         let condition = self.optional(condition, FormulaSite::Ability)?;
+        let callers = each(callers, |(name, value)| {
+            Ok((self.names.callers.intern(name), self.formula(value, FormulaSite::Ability)?))
+        })?;
         let reads_time = self.take_uses().remaining;
         let script = self.script(script, FormulaSite::Ability)?;
         self.take_uses();
@@ -61,6 +83,9 @@ impl Compiler<'_> {
             cost: effect(cost)?,
             cooldown: effect(cooldown)?,
             tags: self.tag_list(tags),
+            spec_tags: self.tag_list(if self.source.settings.ability_tags { tags } else { &[] }),
+            cooldown_tags: self.tag_list(cooldown_tags),
+            callers,
             grants: self.tag_list(grants),
             require: self.query(require),
             cancel_when: self.query(cancel_when),
@@ -70,7 +95,7 @@ impl Compiler<'_> {
             condition,
             on_end: find_each(&self.names.effects, on_end)?,
             on_cancel: find_each(&self.names.effects, on_cancel)?,
-            on_event: on_event.as_ref().map(|tag| self.tags.intern(tag)),
+            on_event: ability.trigger_events().map(|tag| self.tags.intern(tag)).collect(),
             containers: each(containers, |(tag, effects)| {
                 Ok((self.tags.intern(tag), find_each(&self.names.effects, effects)?))
             })?,
@@ -78,6 +103,9 @@ impl Compiler<'_> {
             instances: *instances,
             group: *group,
             net: *net,
+            cancellable: *cancellable,
+            client_activates: *client_activates,
+            client_cancels: *client_cancels,
             waits_until: script.sites.iter().flat_map(|site| &site.waits).any(|wait| matches!(wait, WaitDef::Until(_))),
             script,
         };

@@ -25,6 +25,7 @@ pub(crate) struct AttributeDef {
     pub reductions: Reductions,
     pub pre_change: Option<Expr>,
     pub pre_base_change: Option<Expr>,
+    pub pre_execute_magnitude: Option<Expr>,
     pub pre_execute: Option<Expr>,
     pub post_change: CompiledScript,
     pub post_base_change: CompiledScript,
@@ -58,7 +59,7 @@ impl Compiler<'_> {
         #[rustfmt::skip]
         let Attribute {
             name: _, base, meta, initial_only, min, max, overrides, reductions, pre_change, pre_base_change,
-            pre_execute, post_change, post_base_change, post_execute,
+            pre_execute_magnitude, pre_execute, post_change, post_base_change, post_execute,
         } = attribute;
         let mut dependency =
             |formula: &Option<Formula>, note: fn(&mut DependencyGraph, AttributeId, &FormulaReads, Span)| {
@@ -76,6 +77,7 @@ impl Compiler<'_> {
             overrides: *overrides,
             reductions: *reductions,
             pre_base_change: self.optional(pre_base_change, FormulaSite::Plain)?,
+            pre_execute_magnitude: self.optional(pre_execute_magnitude, FormulaSite::Plain)?,
             pre_execute: self.optional(pre_execute, FormulaSite::Plain)?,
             post_change: self.script(post_change, FormulaSite::Plain)?,
             post_base_change: self.script(post_base_change, FormulaSite::Plain)?,

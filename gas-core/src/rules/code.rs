@@ -1,9 +1,10 @@
 //! The compiled form of formulas and scripts, with ids in place of names.
 
 use crate::id::*;
-use crate::tag::TagQuery;
+use crate::tag::{TagQuery, TagTree};
 use gas_schema::{
-    Assignment, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side, WaitId,
+    Assignment, CommitPart, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side,
+    WaitId,
 };
 
 /// An index into a script's variables.
@@ -102,23 +103,48 @@ impl CompiledScript {
 
 pub(crate) enum Op {
     Let(Slot, Expr),
+    Update(Slot, Assignment, Expr),
     JumpUnless(Expr, usize),
     Jump(usize),
     Stop,
+    Cancel,
     Assign(AttributeId, Assignment, Expr),
     Absorb(Slot, AttributeId, Expr),
     Output(AttributeId, Operation, Expr),
+    AddTag(TagId),
     Targeted(Side, TargetedOp),
     Notify(NotificationId, Expr),
     Cue(TagId),
-    Commit,
+    /// Commits one part, or both.
+    Commit(Option<CommitPart>),
     Activate(AbilityId),
     /// Starts a pass of a `repeat` whose count is in the slot, or jumps out.
     Pass(Slot, usize),
+    /// Pays for a pass of a `while`.
+    PayForPass,
+    /// Runs the next pass of a `for target`, which ends at [`Op::EndPass`], or jumps out.
+    NextTarget(TargetLoop, usize),
+    EndPass,
     Launch(EffectId, Vec<ArgumentDef>),
     Play(MontageId, Expr),
     Wait(usize),
     Native(Box<NativeStatement>),
+}
+
+/// ABIL-14: a `for target` loop.
+#[derive(Clone, Copy)]
+pub(crate) struct TargetLoop {
+    /// The index of its [`Op::NextTarget`].
+    pub start: usize,
+    /// The variable that holds the place of the present target.
+    pub place: Slot,
+}
+
+impl TargetLoop {
+    /// The targets that the block sees: the one at the loop's place, if there is one.
+    pub fn narrow<'a>(self, targets: &'a [Actor], locals: &[f32]) -> &'a [Actor] {
+        targets.get(locals[self.place] as usize).map_or(&[], std::slice::from_ref)
+    }
 }
 
 /// A statement that acts on `source` or `target`.
@@ -134,6 +160,7 @@ pub(crate) enum ArgumentDef {
     Level(Expr),
     Caller(CallerId, Expr),
     Tag(TagId),
+    From(Side),
 }
 
 /// A place in a script where an ability can be waiting.
@@ -142,6 +169,8 @@ pub(crate) struct WaitSite {
     pub after: AfterWait,
     /// The index of the operation to resume at.
     pub resume: usize,
+    /// The `for target` that the site is in.
+    pub target_loop: Option<TargetLoop>,
 }
 
 impl WaitSite {
@@ -165,17 +194,27 @@ pub(crate) enum WaitDef {
     Montage,
     Time(Expr),
     Event(TagId),
+    ExactEvent(TagId),
     Press,
     Release,
     Until(Expr),
 }
 
 impl WaitDef {
+    /// ABIL-7, ABIL-16: whether this wait is for an event with `tag`.
+    pub fn is_for_event(&self, tags: &TagTree, tag: TagId) -> bool {
+        match *self {
+            Self::Event(wanted) => tags.matches(tag, wanted),
+            Self::ExactEvent(wanted) => tag == wanted,
+            _ => false,
+        }
+    }
+
     fn letter(&self) -> u8 {
         match self {
             Self::Montage => b'm',
             Self::Time(_) => b't',
-            Self::Event(_) => b'e',
+            Self::Event(_) | Self::ExactEvent(_) => b'e',
             Self::Press => b'p',
             Self::Release => b'r',
             Self::Until(_) => b'u',

@@ -5,7 +5,7 @@ use super::dependencies::DependencyGraph;
 use super::plain::find_plain_effects;
 use super::*;
 use crate::id::*;
-use gas_schema::{Activation, AttributeSet, CheckScope, Curve, Diagnostic, LevelGroup, Operation, RuleSet, Span, Tag};
+use gas_schema::{Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Operation, RuleSet, Span, Tag};
 
 /// How many things a 16-bit id can number.
 const MOST_NAMES: usize = 1 << 16;
@@ -34,6 +34,10 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
     if lasting.any(|modifier| modifier.source_tags.is_some()) {
         rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags |= !effect.executions.is_empty());
     }
+    // FX-9: a `source_immunity` tests every spec that arrives.
+    if rules.effects.iter().any(|effect| effect.source_immunity.is_some()) {
+        rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags = true);
+    }
     rules.checks = checks::needed_checks(&rules);
     find_plain_effects(&mut rules);
     Ok(rules)
@@ -47,7 +51,9 @@ impl Compiler<'_> {
             tags, redirects, settings, curves, levels, attribute_sets, executions, effects, abilities, ability_sets,
             archetypes, features, experiences, check, formulas: _, natives: _, invariants: _,
         } = self.source;
-        let has_immunity = effects.iter().any(|effect| effect.immunity.is_some());
+        let has_immunity = effects.iter().any(|effect| effect.immunity.is_some() || effect.source_immunity.is_some());
+        let has_rates = effects.iter().any(|effect| effect.rate.is_some());
+        let bars_held_ability = abilities.iter().any(|it| it.activation == Activation::Held && !it.client_activates);
         let ready = self.names.notifications.intern(&"Ready".into());
         self.tag_list(tags);
         let (mut sets, mut attributes) = (Vec::new(), Vec::new());
@@ -76,8 +82,8 @@ impl Compiler<'_> {
         Ok(CompiledRules {
             features: each(features, |feature| self.feature(feature))?,
             experiences: each(experiences, |experience| self.experience(experience))?,
-            levels: each(levels, |LevelGroup { name: _, rows }| self.by_attribute(rows))?,
-            curves: each(curves, |Curve { name: _, keys, interpolation }| Ok((*interpolation, keys.clone())))?,
+            levels: each(levels, |LevelGroup { name: _, rows, ignore_case: _ }| self.by_attribute(rows))?,
+            curves: curves.iter().map(CurveDef::new).collect(),
             names: self.names,
             tags: self.tags,
             limits: Limits {
@@ -101,6 +107,8 @@ impl Compiler<'_> {
             tag_readers: Dependents::default(),
             checks: StepChecks::NONE,
             has_immunity,
+            has_rates,
+            bars_held_ability,
             held_reads_time,
         })
     }

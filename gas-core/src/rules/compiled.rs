@@ -4,11 +4,8 @@ use super::names::Names;
 use super::*;
 use crate::id::*;
 use crate::tag::TagTree;
-use gas_schema::{Interpolation, Tag};
+use gas_schema::Tag;
 use std::ops::Range;
-
-/// How a curve interpolates, and its keys.
-pub(crate) type CurveDef = (Interpolation, Vec<(f32, f32)>);
 
 pub(crate) struct CompiledRules {
     pub names: Names,
@@ -36,6 +33,9 @@ pub(crate) struct CompiledRules {
     /// The items of STEP-1 that these rules can ever need.
     pub checks: StepChecks,
     pub has_immunity: bool,
+    pub has_rates: bool,
+    /// NET-12: whether a `held` ability is barred to clients, so that it matters who pressed an input.
+    pub bars_held_ability: bool,
     /// Whether time alone can let a `held` ability pass ABIL-2.
     pub held_reads_time: bool,
 }

@@ -124,5 +124,5 @@ fn describe(cycle: &[(ValueNode, Span)], names: &[AttributeName]) -> Diagnostic 
     let chain: Vec<String> = cycle.iter().chain(cycle.first()).map(name).collect();
     let span = cycle.iter().map(|(_, span)| *span).rfind(|span| span.file != 0).unwrap_or_default();
     Diagnostic::error(span, format!("these values depend on each other in a cycle: {}", chain.join(" -> ")))
-        .with_help("in a modifier, read `snapshot(X)` or `base(X)` in place of `X`")
+        .with_help("in a modifier, read `base(X)` in place of `X`, or `snapshot(base(X))` to keep the value that it had when applied")
 }

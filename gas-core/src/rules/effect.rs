@@ -8,13 +8,14 @@ use crate::id::*;
 use crate::modifier::LastingModifier;
 use crate::tag::TagQuery;
 use gas_schema::{
-    AtLimit, Effect, ExecutionUse, Lifetime, Modifier, Net, OnResume, Operation, Period, Side, StackDuration,
-    StackExpiry, StackPeriod, Stacking,
+    AbilityRemoval, AtLimit, Effect, ExecutionUse, Lifetime, Modifier, Net, OnResume, Operation, Period, Side,
+    StackDuration, StackExpiry, StackKeep, StackPeriod, Stacking,
 };
 
 pub(crate) struct EffectDef {
     pub lifespan: Lifespan,
     pub period: Option<PeriodDef>,
+    pub rate: Option<Expr>,
     pub modifiers: Vec<ModifierDef>,
     pub executions: Vec<ExecutionDef>,
     pub tags: Vec<TagId>,
@@ -25,6 +26,8 @@ pub(crate) struct EffectDef {
     pub remove_when: Option<TagQuery>,
     pub removes: Option<TagQuery>,
     pub immunity: Option<TagQuery>,
+    pub source_immunity: Option<TagQuery>,
+    pub cancels: Option<TagQuery>,
     pub blocks: Option<TagQuery>,
     pub condition: Option<Expr>,
     pub chance: Option<Expr>,
@@ -33,13 +36,14 @@ pub(crate) struct EffectDef {
     pub on_expire: Vec<EffectId>,
     pub on_remove: Vec<EffectId>,
     pub abilities: Vec<GrantDef>,
+    pub ability_removal: AbilityRemoval,
     pub stacking: Option<StackingDef>,
     /// FX-1: the caller values without which an application is refused as `missing-input`.
     pub required_callers: Vec<CallerId>,
     /// SPEC-3: the source's attributes that a spec captures when it is made.
     pub source_snapshots: Vec<AttributeId>,
     pub target_snapshots: Vec<AttributeId>,
-    /// Whether a lasting modifier reads its source live.
+    /// Whether its rate or a lasting modifier reads its source live.
     pub watches_source: bool,
     /// Whether anything tests its specs' source tags. If not, they need not be copied.
     pub reads_source_tags: bool,
@@ -93,6 +97,8 @@ pub(crate) struct StackingDef {
     pub at_limit: AtLimit,
     pub overflow: Vec<EffectId>,
     pub scale: bool,
+    pub keep: StackKeep,
+    pub cues: Vec<TagId>,
 }
 
 pub(crate) struct ModifierDef {
@@ -132,9 +138,11 @@ impl Compiler<'_> {
     ) -> CompileResult<(EffectDef, bool)> {
         #[rustfmt::skip]
         let Effect {
-            name: _, duration, period, tags, grants, cues, require, ongoing, remove_when, removes, immunity, blocks,
-            condition, chance, net, modifiers, executions, on_apply, on_expire, on_remove, abilities, stacking,
+            name: _, duration, period: _, rate, tags, grants, cues, require, ongoing, remove_when, removes, immunity,
+            source_immunity, cancels, blocks, condition, chance, net, modifiers, executions, on_apply, on_expire,
+            on_remove, abilities, ability_removal, stacking,
         } = effect;
+        let period = effect.periodic();
         let lasting = *duration != Lifetime::Instant && period.is_none();
         let mut all = FormulaReads::default();
         let modifiers = each(modifiers, |modifier| {
@@ -145,7 +153,10 @@ impl Compiler<'_> {
             all.add(&uses);
             Ok(def)
         })?;
-        let (watches_source, reads_time) = (lasting && all.reads_side(Side::Source), all.remaining);
+        let (rate, rate_uses) = (self.optional(rate, FormulaSite::Plain)?, self.take_uses());
+        let watches_source = (lasting && all.reads_side(Side::Source)) || rate_uses.reads_side(Side::Source);
+        let reads_time = all.remaining;
+        all.add(&rate_uses);
         let executions = each(executions, |ExecutionUse { name, scoped, tags }| {
             let script = find(&self.names.executions, name)?;
             all.add(&execution_uses[script.index()]);
@@ -161,7 +172,7 @@ impl Compiler<'_> {
             Lifetime::Infinite => Lifespan::Infinite,
             Lifetime::Seconds(seconds) => Lifespan::Seconds(self.formula(seconds, FormulaSite::Plain)?),
         };
-        let period = period.as_ref().map(|&Period { ref seconds, execute_on_apply, on_resume }| {
+        let period = period.map(|&Period { ref seconds, execute_on_apply, on_resume }| {
             Ok(PeriodDef { seconds: self.formula(seconds, FormulaSite::Plain)?, execute_on_apply, on_resume })
         });
         let (condition, chance) =
@@ -172,6 +183,7 @@ impl Compiler<'_> {
             is_gated: !all.callers.is_empty() || require.is_some() || remove_when.is_some() || condition.is_some(),
             lifespan,
             period: period.transpose()?,
+            rate,
             modifiers,
             executions,
             tags: self.tag_list(tags),
@@ -182,6 +194,8 @@ impl Compiler<'_> {
             remove_when: self.query(remove_when),
             removes: self.query(removes),
             immunity: self.query(immunity),
+            source_immunity: self.query(source_immunity),
+            cancels: self.query(cancels),
             blocks: self.query(blocks),
             condition,
             chance,
@@ -190,6 +204,7 @@ impl Compiler<'_> {
             on_expire: find_each(&self.names.effects, on_expire)?,
             on_remove: find_each(&self.names.effects, on_remove)?,
             abilities: self.grants(abilities)?,
+            ability_removal: *ability_removal,
             stacking: stacking.as_ref().map(|stacking| self.stacking(stacking)).transpose()?,
             source_snapshots: snapshots(Side::Source),
             target_snapshots: snapshots(Side::Target),
@@ -202,10 +217,21 @@ impl Compiler<'_> {
         Ok((def, reads_time))
     }
 
-    fn stacking(&self, stacking: &Stacking) -> CompileResult<StackingDef> {
-        let &Stacking { by, limit, duration, period, expiry, at_limit, scale, ref overflow } = stacking;
+    fn stacking(&mut self, stacking: &Stacking) -> CompileResult<StackingDef> {
+        let &Stacking { by, limit, duration, period, expiry, at_limit, scale, keep, ref overflow, ref cues } = stacking;
         let overflow = find_each(&self.names.effects, overflow)?;
-        Ok(StackingDef { by, limit, duration, period, expiry, at_limit, overflow, scale })
+        Ok(StackingDef {
+            by,
+            limit,
+            duration,
+            period,
+            expiry,
+            at_limit,
+            overflow,
+            scale,
+            keep,
+            cues: self.tag_list(cues),
+        })
     }
 
     fn modifier(&mut self, modifier: &Modifier) -> CompileResult<(ModifierDef, FormulaReads)> {

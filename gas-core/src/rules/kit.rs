@@ -20,6 +20,7 @@ pub(crate) struct ArchetypeDef {
     pub ability_sets: Vec<AbilitySetId>,
     /// KIT-5: the starting bases, sorted by rank and then in attribute order.
     pub values: Vec<(AttributeId, f32)>,
+    pub effects: Vec<EffectId>,
     pub replication: Replication,
 }
 
@@ -39,12 +40,13 @@ impl Compiler<'_> {
     }
 
     pub(super) fn archetype(&mut self, archetype: &Archetype) -> CompileResult<ArchetypeDef> {
-        let Archetype { name: _, attributes, tags, ability_sets, values, replication } = archetype;
+        let Archetype { name: _, attributes, tags, ability_sets, values, effects, replication } = archetype;
         Ok(ArchetypeDef {
             attributes: find_each(&self.names.sets, attributes)?,
             tags: self.tag_list(tags),
             ability_sets: find_each(&self.names.ability_sets, ability_sets)?,
             values: self.by_attribute(values)?,
+            effects: find_each(&self.names.effects, effects)?,
             replication: *replication,
         })
     }

@@ -3,7 +3,7 @@
 use super::{Rules, Selection};
 use crate::id::*;
 use crate::tag::TagQuery;
-use gas_schema::Tag;
+use gas_schema::{LevelGroup, Tag};
 use std::fmt;
 
 /// A name that the rules do not have.
@@ -154,7 +154,15 @@ impl Rules {
 
     /// A group of the level tables. One that they lack means `Default` (KIT-5).
     pub fn level_group(&self, name: &str) -> LevelGroupId {
-        self.find(name).or_else(|_| self.find("Default")).unwrap_or(LevelGroupId::new(u16::MAX))
+        // KIT-7: a group of exactly that name comes before one that ignores case.
+        let find = |name: &str| {
+            let folded = |name: &str| name.chars().flat_map(char::to_lowercase).collect::<String>();
+            let alike = |group: &LevelGroup| group.ignore_case && folded(group.name.as_str()) == folded(name);
+            let by_folding =
+                || self.source().levels.iter().position(alike).map(|place| LevelGroupId::new(place as u16));
+            self.find(name).ok().or_else(by_folding)
+        };
+        find(name).or_else(|| find("Default")).unwrap_or(LevelGroupId::new(u16::MAX))
     }
 
     /// An effect's name, or else a query on effects' labels, such as `Debuff & !Debuff.Curse`.

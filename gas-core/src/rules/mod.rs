@@ -7,6 +7,7 @@ mod code;
 mod compile;
 mod compiled;
 mod compiler;
+mod curve;
 mod dependencies;
 mod effect;
 mod kit;
@@ -17,7 +18,9 @@ mod plain;
 pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
 pub(crate) use plain::{PlainDef, PlainTick};
-pub(crate) use {ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, effect::*, kit::*};
+pub(crate) use {
+    ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, curve::CurveDef, effect::*, kit::*,
+};
 
 use crate::RulesError;
 use gas_schema::{Diagnostic, Loaded, Loader, Native, RuleSet, Sources};

@@ -47,6 +47,9 @@ impl PlainDef {
 
 /// Marks the plain effects and ticks. It runs last, since it reads the results of the rest of compiling.
 pub(super) fn find_plain_effects(rules: &mut CompiledRules) {
+    if rules.has_rates {
+        return;
+    }
     for index in 0..rules.effects.len() {
         rules.effects[index].plain_tick = as_plain_tick(rules, &rules.effects[index]);
     }
@@ -75,6 +78,8 @@ fn as_plain(rules: &CompiledRules, effect: EffectId, def: &EffectDef) -> Option<
         chance: None,
         ongoing: None,
         removes: None,
+        rate: None,
+        cancels: None,
         is_gated: false,
         reads_source_tags: false,
         on_apply,
@@ -91,6 +96,8 @@ fn as_plain(rules: &CompiledRules, effect: EffectId, def: &EffectDef) -> Option<
         executions: _,
         tags: _,
         immunity: _,
+        source_immunity: _,
+        ability_removal: _,
         blocks: _,
         net: _,
         on_expire: _,
@@ -141,6 +148,7 @@ fn as_plain_tick(rules: &CompiledRules, def: &EffectDef) -> Option<PlainTick> {
     let attribute = rules.attribute(modifier.attribute);
     let has_hooks = attribute.meta
         || attribute.pre_execute.is_some()
+        || attribute.pre_execute_magnitude.is_some()
         || attribute.pre_base_change.is_some()
         || !(attribute.post_base_change.ops.is_empty() && attribute.post_execute.ops.is_empty());
     let only_adds = modifier.operation == Operation::Add && !modifier.is_conditional();

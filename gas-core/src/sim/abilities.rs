@@ -1,33 +1,54 @@
-//! Grants, activates, commits and ends abilities, and launches their specs (ABIL-1 to ABIL-5, ABIL-10).
+//! Activates, commits and ends abilities, and launches their specs (ABIL-2 to ABIL-5, ABIL-10).
 
 use super::formulas::{EvalSideEffects, FormulaScope};
 use super::scripts::{ResumePoint, ScriptHalt, ScriptOwner, ScriptRun};
-use super::work::{PayloadPool, QueuedAction};
+use super::work::PayloadPool;
 use super::{AppliedBy, OneShotKind, Simulation, StateReader, StepChecks};
-use crate::command::Grant;
+
 use crate::event::{EventKind, Subject};
 use crate::id::*;
-use crate::rules::{AbilityDef, ModifierDef};
-use crate::state::{EffectEntry, GrantData, Locals, Reference, RunData, Spec, Trigger};
-use gas_schema::{Activation, Group, Instances, Operation, Refusal, Sign};
+use crate::rules::ModifierDef;
+use crate::state::{GrantData, Locals, Reference, RunData, Spec, Trigger};
+use gas_schema::{AbilityRemoval, CommitPart, Group, Instances, Operation, Refusal, Sign};
+use std::borrow::Cow;
 
 impl StateReader<'_> {
-    /// ABIL-2: gives the first reason to refuse an activation, and changes nothing.
-    pub fn check_activation(
+    /// ABIL-13: adds to a trigger the ability's own caller values that it lacks.
+    pub(super) fn with_own_callers<'t>(
         self,
         actor: Actor,
         grant: &GrantData,
-        trigger: &Trigger,
+        trigger: &'t Trigger,
+        side_effects: &mut EvalSideEffects,
+    ) -> Cow<'t, Trigger> {
+        let mut completed = Cow::Borrowed(trigger);
+        for (caller, value) in &self.rules.ability(grant.ability).callers {
+            if trigger.carried.caller(*caller).is_none() {
+                let scope = FormulaScope::of_ability(actor, grant.level, trigger, self.state.now);
+                completed.to_mut().carried.set_caller(*caller, self.formula(value, &scope, &[], side_effects));
+            }
+        }
+        completed
+    }
+
+    /// ABIL-2: gives the first reason to refuse an activation, or else what the ability starts with. It changes nothing.
+    pub fn check_activation<'t>(
+        self,
+        actor: Actor,
+        grant: &GrantData,
+        trigger: &'t Trigger,
         pool: &mut PayloadPool,
         side_effects: &mut EvalSideEffects,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Cow<'t, Trigger>, Refusal> {
+        let trigger = self.with_own_callers(actor, grant, trigger, side_effects);
         let (rules, data) = (self.rules, &self.state.actors[actor.slot()]);
         let (def, kit, tags) = (rules.ability(grant.ability), data.kit(), &rules.tags);
         if def.instances == Instances::One && kit.is_running(grant.serial) {
             return Err(Refusal::Active);
         }
-        let scope = FormulaScope::of_ability(actor, grant.level, trigger, self.state.now);
-        self.check_cooldown_and_cost(def, &scope, pool, side_effects)?;
+        let scope = FormulaScope::of_ability(actor, grant.level, &trigger, self.state.now);
+        self.check_cooldown(actor, grant.ability)?;
+        self.check_cost(grant.ability, &scope, pool, side_effects)?;
         let running = || kit.running.iter().map(|run| rules.ability(run.ability));
         let by_effects =
             data.effects.iter().filter(|effect| effect.on).map(|effect| &rules.effect(effect.spec.effect).blocks);
@@ -47,24 +68,29 @@ impl StateReader<'_> {
         if def.group != Group::Independent && running().any(|other| other.group == Group::Blocking) {
             return Err(Refusal::Group);
         }
-        Ok(())
+        Ok(trigger)
     }
 
-    /// ABIL-2: checks the cooldown, then the cost.
-    fn check_cooldown_and_cost(
+    fn check_cooldown(self, actor: Actor, ability: AbilityId) -> Result<(), Refusal> {
+        let is_held = |wanted| self.tags(actor).any(|held| self.rules.tags.matches(held, wanted));
+        if self.rules.ability(ability).tags_of_cooldown(self.rules).any(is_held) {
+            Err(Refusal::Cooldown)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn check_cost(
         self,
-        def: &AbilityDef,
-        ability: &FormulaScope,
+        ability: AbilityId,
+        scope: &FormulaScope,
         pool: &mut PayloadPool,
         side_effects: &mut EvalSideEffects,
     ) -> Result<(), Refusal> {
-        let (rules, actor) = (self.rules, ability.bare);
-        let cooldown_tags = def.cooldown.map_or(&[][..], |cooldown| &rules.effect(cooldown).grants);
-        if cooldown_tags.iter().any(|&wanted| self.tags(actor).any(|held| rules.tags.matches(held, wanted))) {
-            return Err(Refusal::Cooldown);
-        }
-        let Some(cost) = def.cost else { return Ok(()) };
-        let mut spec = self.make_spec(pool, cost, actor, ability.level, ability.carried);
+        let (rules, actor) = (self.rules, scope.bare);
+        let Some(cost) = rules.ability(ability).cost else { return Ok(()) };
+        let mut spec = self.make_spec(pool, cost, actor, scope.level, scope.carried);
+        self.add_ability_tags(pool, &mut spec, ability);
         self.capture_target(pool, &mut spec, actor);
         let scope = FormulaScope::of_spec(&spec, actor, 1);
         let adds = rules.effect(cost).modifiers.iter().filter(|modifier| modifier.operation == Operation::Add);
@@ -81,102 +107,19 @@ impl StateReader<'_> {
 }
 
 impl Simulation<'_> {
-    /// ABIL-1: adds a grant, and queues one try if the ability activates when it is granted.
-    pub fn grant(
-        &mut self,
-        actor: Actor,
-        grant: Grant,
-        by_effect: Option<EffectEntry>,
-    ) -> Result<GrantHandle, Refusal> {
-        let (ability, level, input) = (grant.def.ability, grant.def.level, grant.def.input);
-        if self.actor(actor).kit().grants.len() >= self.rules.limits.grants {
-            return Err(self.refuse_as_full(actor, Subject::Ability(ability)));
-        }
-        self.touch(actor);
-        let data = self.actor_mut(actor);
-        let serial = data.last_serial.advance();
-        data.kit_mut().grants.push(GrantData {
-            serial,
-            ability,
-            level,
-            input,
-            source: grant.source,
-            noted: false,
-            by_effect,
-        });
-        let handle = GrantHandle { actor, serial };
-        self.emit(actor, EventKind::Granted { handle, ability, level });
-        self.flag(actor, StepChecks::ON_TAGS);
-        if self.rules.ability(ability).activation == Activation::Granted {
-            self.queue(actor, Subject::Ability(ability), |_| QueuedAction::Try(serial));
-        }
-        Ok(handle)
-    }
-
-    pub(super) fn grant_by_rule(
-        &mut self,
-        actor: Actor,
-        grant: Grant,
-        by_effect: Option<EffectEntry>,
-    ) -> Option<Serial> {
-        let refuse = |reason| EventKind::Refused { subject: Subject::Ability(grant.def.ability), reason };
-        let granted = self.grant(actor, grant, by_effect);
-        granted.map(|handle| handle.serial).map_err(|reason| self.emit(actor, refuse(reason))).ok()
-    }
-
-    /// ABIL-1: cancels a grant's running abilities, then removes the grant.
-    pub fn revoke(&mut self, actor: Actor, serial: Serial) -> Result<(), Refusal> {
-        let ability = self.actor(actor).kit().grant(serial).ok_or(Refusal::NotGranted)?.ability;
-        self.cancel_grant(actor, serial);
-        self.touch(actor);
-        self.flag(actor, StepChecks::EFFECT_GRANTS);
-        self.actor_mut(actor).kit_mut().grants.retain(|grant| grant.serial != serial);
-        self.emit(actor, EventKind::Revoked { handle: GrantHandle { actor, serial }, ability });
-        Ok(())
-    }
-
-    pub(super) fn cancel_grant(&mut self, actor: Actor, grant: Serial) {
-        self.cancel_each(actor, |run| run.grant == grant);
-    }
-
     /// Cancels the chosen abilities. Ending one starts or ends no other, so the list need not be copied first.
-    fn cancel_each(&mut self, actor: Actor, chosen: impl Fn(&RunData) -> bool) {
+    pub(super) fn cancel_each(&mut self, actor: Actor, chosen: impl Fn(&RunData) -> bool) {
         while let Some(run) = self.actor(actor).kit().running.iter().find(|run| chosen(run)) {
             self.end_ability(actor, run.serial, ScriptHalt::Cancelled);
         }
     }
 
-    /// STEP-1.4: revokes the oldest grant whose effect is gone or off, and says whether there was one.
-    pub(super) fn revoke_orphan(&mut self, actor: Actor) -> bool {
-        let data = self.actor(actor);
-        let is_on = |entry: EffectEntry| data.effect_place(entry.effect).is_some_and(|place| data.effects[place].on);
-        let orphan = data.kit().grants.iter().find(|grant| grant.by_effect.is_some_and(|entry| !is_on(entry)));
-        orphan.map(|grant| grant.serial).is_some_and(|serial| self.revoke(actor, serial).is_ok())
-    }
-
-    /// STEP-1.4: grants the missing abilities of the oldest effect that is on and lacks some.
-    pub(super) fn grant_lacking(&mut self, actor: Actor) -> bool {
-        for index in 0..self.actor(actor).effects.len() {
-            let effect = &self.actor(actor).effects[index];
-            let (serial, on, mut granted) = (effect.serial, effect.on, false);
-            for (place, &def) in (0..).zip(&self.rules.effect(effect.spec.effect).abilities) {
-                let (entry, kit) = (EffectEntry { effect: serial, place }, self.actor(actor).kit());
-                if on
-                    && !kit.refused_grants.contains(&entry)
-                    && kit.grants.iter().all(|grant| grant.by_effect != Some(entry))
-                {
-                    granted = true;
-                    if self.grant_by_rule(actor, Grant { def, source: None }, Some(entry)).is_none() {
-                        self.touch(actor);
-                        self.actor_mut(actor).kit_mut().refused_grants.push(entry);
-                    }
-                }
-            }
-            if granted {
-                return true;
-            }
-        }
-        false
+    /// FX-10, ABIL-15: cancels the running abilities that an effect's `cancels` matches.
+    pub(super) fn cancel_matching(&mut self, actor: Actor, effect: EffectId) {
+        let rules = self.rules;
+        self.cancel_each(actor, |run| {
+            rules.ability(run.ability).is_cancelled_by(&rules.tags, &rules.effect(effect).cancels)
+        });
     }
 
     /// STEP-1.5: cancels the oldest running ability whose owner matches its `cancel_when`.
@@ -208,12 +151,12 @@ impl Simulation<'_> {
     }
 
     /// ABIL-2: checks a real activation, so the draws and warnings of its formulas are kept.
-    pub(super) fn check_activation(
+    pub(super) fn check_activation<'t>(
         &mut self,
         actor: Actor,
         grant: &GrantData,
-        trigger: &Trigger,
-    ) -> Result<(), Refusal> {
+        trigger: &'t Trigger,
+    ) -> Result<Cow<'t, Trigger>, Refusal> {
         let (reader, mut side_effects) =
             (StateReader { rules: self.rules, state: self.state }, EvalSideEffects::default());
         let result = reader.check_activation(actor, grant, trigger, &mut self.work.pool, &mut side_effects);
@@ -231,7 +174,7 @@ impl Simulation<'_> {
     pub(super) fn activate(&mut self, actor: Actor, grant: &GrantData, trigger: &Trigger) -> Result<(), Refusal> {
         let (rules, ability) = (self.rules, grant.ability);
         let def = rules.ability(ability);
-        self.check_activation(actor, grant, trigger)?;
+        let trigger = self.check_activation(actor, grant, trigger)?;
         if self.leaves_to_server(def.net) {
             return Ok(());
         }
@@ -244,7 +187,7 @@ impl Simulation<'_> {
             sim.cancel_each(actor, |run| {
                 let other = rules.ability(run.ability);
                 (def.instances == Instances::Retrigger && run.grant == grant.serial)
-                    || rules.tags.matches_query(&def.cancels, other.tags.iter().copied())
+                    || other.is_cancelled_by(&rules.tags, &def.cancels)
                     || (other.group == Group::Replaceable && def.group != Group::Independent)
             });
             let (started, data) = (sim.state.now, sim.actor_mut(actor));
@@ -252,7 +195,7 @@ impl Simulation<'_> {
             let running = &mut data.kit_mut().running;
             running.push(RunData::new(serial, grant, started, locals));
             let place = running.len() - 1;
-            sim.take_over(actor, place, trigger);
+            sim.take_over(actor, place, &trigger);
             sim.grant_tags(actor, &def.grants, Sign::Plus);
             sim.settle();
             sim.run_ability(actor, place, ResumePoint::default());
@@ -260,20 +203,29 @@ impl Simulation<'_> {
         Ok(())
     }
 
-    /// ABIL-4: checks the cooldown and the cost again, then applies both. A failed check cancels the ability.
-    pub(super) fn commit(&mut self, script: ScriptRun) -> Result<(), ScriptHalt> {
+    /// ABIL-4, ABIL-11: checks the cooldown and the cost again, then applies them. A failed check cancels the ability.
+    pub(super) fn commit(&mut self, script: ScriptRun, only: Option<CommitPart>) -> Result<(), ScriptHalt> {
         let ScriptOwner::Ability { ability, .. } = script.owner else { return Ok(()) };
         let (def, scope, actor) = (self.rules.ability(ability), script.scope, script.scope.bare);
-        let (reader, mut side_effects) =
-            (StateReader { rules: self.rules, state: self.state }, EvalSideEffects::default());
-        let affordable = reader.check_cooldown_and_cost(def, scope, &mut self.work.pool, &mut side_effects);
-        self.apply_side_effects(actor, side_effects, script.subject());
-        affordable.map_err(|_| ScriptHalt::Cancelled)?;
-        for effect in [def.cooldown, def.cost].into_iter().flatten() {
-            if self.charge_budget(actor, script.subject()) {
-                let spec = self.make_spec(effect, actor, scope.level, scope.carried);
-                self.apply_by_rule(spec, actor, AppliedBy::Commit);
+        let cooldown = def.cooldown.filter(|_| only != Some(CommitPart::Cost));
+        let cost = def.cost.filter(|_| only != Some(CommitPart::Cooldown));
+        if cooldown.is_some() {
+            self.reader().check_cooldown(actor, ability).map_err(|_| ScriptHalt::Cancelled)?;
+        }
+        if cost.is_some() {
+            let (reader, mut side_effects) =
+                (StateReader { rules: self.rules, state: self.state }, EvalSideEffects::default());
+            let affordable = reader.check_cost(ability, scope, &mut self.work.pool, &mut side_effects);
+            self.apply_side_effects(actor, side_effects, script.subject());
+            affordable.map_err(|_| ScriptHalt::Cancelled)?;
+        }
+        for (effect, cooldown_tags) in [(cooldown, &def.cooldown_tags[..]), (cost, &[])] {
+            let Some(effect) = effect.filter(|_| self.charge_budget(actor, script.subject())) else { continue };
+            let mut spec = self.make_ability_spec(ability, effect, actor, scope.level, scope.carried);
+            for &tag in cooldown_tags.iter().filter(|tag| !self.rules.effect(effect).grants.contains(tag)) {
+                self.work.pool.payload_of(&mut spec).cooldown_tags.push(tag);
             }
+            self.apply_by_rule(spec, actor, AppliedBy::Commit);
         }
         Ok(())
     }
@@ -284,6 +236,9 @@ impl Simulation<'_> {
         let kit = self.actor_mut(actor).kit_mut();
         let Some(run) = kit.run_place(serial).map(|place| kit.running.remove(place)) else { return };
         let (level, plays) = (kit.level_of(&run), kit.montage.is_some_and(|montage| montage.run == serial));
+        if kit.grant(run.grant).is_some_and(|grant| grant.removal == AbilityRemoval::OnEnd) {
+            self.flag(actor, StepChecks::EFFECT_GRANTS);
+        }
         let (def, cancelled) = (self.rules.ability(run.ability), halt == ScriptHalt::Cancelled);
         self.emit(actor, EventKind::Ended { ability: run.ability, cancelled });
         if plays {
@@ -292,13 +247,9 @@ impl Simulation<'_> {
         self.remove_holds(&run.holds);
         self.grant_tags(actor, &def.grants, Sign::Minus);
         self.settle();
-        self.queue_effects(
-            if cancelled { &def.on_cancel } else { &def.on_end },
-            actor,
-            level,
-            &run.trigger.carried,
-            actor,
-        );
+        self.queue_effects(if cancelled { &def.on_cancel } else { &def.on_end }, actor, |sim, effect| {
+            sim.make_ability_spec(run.ability, effect, actor, level, &run.trigger.carried)
+        });
         run.references(self.rules, actor).for_each(|reference| self.release_reference(reference));
     }
 

@@ -74,7 +74,8 @@ impl Simulation<'_> {
         for &attribute in &dependents.own {
             self.mark_stale(actor, attribute);
         }
-        let can_matter = !dependents.others.is_empty() || self.rules.checks.has(StepChecks::UNTIL);
+        let can_matter =
+            !dependents.others.is_empty() || self.rules.checks.has(StepChecks::UNTIL) || self.rules.has_rates;
         if can_matter && !self.actor(actor).watchers.is_empty() {
             self.notify_watchers(actor, dependents);
         }
@@ -85,6 +86,9 @@ impl Simulation<'_> {
             let (watcher, _) = self.actor(actor).watchers[place];
             if self.state.simulates(watcher) {
                 self.flag(watcher, StepChecks::UNTIL);
+                if self.rules.has_rates {
+                    self.touch(watcher);
+                }
                 dependents.others.iter().for_each(|&attribute| self.mark_stale(watcher, attribute));
             }
         }

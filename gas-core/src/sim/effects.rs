@@ -1,13 +1,13 @@
 //! Applies, switches, shifts and removes effects (FX).
 
 use super::formulas::{EvalSideEffects, FormulaScope};
-use super::work::RemovalLimits;
+use super::work::{QueuedAction, RemovalLimits};
 use super::{Simulation, StateReader, StepChecks};
 use crate::event::{Cause, EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, MILLISECOND, Time};
 use crate::rules::{EffectDef, Lifespan, Selection};
-use crate::state::{EffectData, NetRole, Reference, Spec, Timer, remove, reserve_one};
+use crate::state::{Amount, EffectData, NetRole, Reference, Spec, Timer, TimerKey, amount, remove, reserve_one};
 use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
 use std::time::Duration;
 
@@ -107,6 +107,9 @@ impl Simulation<'_> {
             };
             self.remove_chosen(target, chosen, RemovalLimits::ALL);
         }
+        if def.cancels.is_some() {
+            self.queue(target, Subject::Effect(spec.effect), |_| QueuedAction::Cancel(spec.effect));
+        }
         self.chain(&def.on_apply, spec, target);
         Ok(applied)
     }
@@ -125,7 +128,10 @@ impl Simulation<'_> {
             return Err(Refusal::MissingInput);
         }
         let gives_immunity = |effect: &EffectData| {
-            effect.on && rules.tags.matches_query(&rules.effect(effect.spec.effect).immunity, spec.labels(rules))
+            let guard = rules.effect(effect.spec.effect);
+            effect.on
+                && (rules.tags.matches_query(&guard.immunity, spec.labels(rules))
+                    || rules.tags.matches_query(&guard.source_immunity, spec.source_tags(rules, &[])))
         };
         if rules.has_immunity && applied_by != AppliedBy::Commit && data.effects.iter().any(gives_immunity) {
             return Err(Refusal::Immune);
@@ -190,13 +196,18 @@ impl Simulation<'_> {
             return Err(self.refuse_as_full(actor, Subject::Effect(spec.effect)));
         }
         let period = self.period(def, spec, actor);
-        let expiry = if duration == 0 { Timer::UNSET } else { self.timer_after(actor, duration) };
+        let serial = self.actor_mut(actor).last_serial.advance();
+        let handle = EffectHandle { actor, serial };
+        if def.rate.is_some() {
+            self.start_rate(spec, handle);
+        }
+        let expiry =
+            if duration == 0 { Timer::UNSET } else { self.timer_after(actor, TimerKey::Expiry(serial), duration) };
         if let Some(reference) = Reference::between(actor, spec.source, def.watches_source) {
             self.state.retain(reference);
         }
         let data = &mut self.state.actors[actor.slot()];
-        let (on, serial) = (self.rules.tags.allows(&def.ongoing, data.held_tags()), data.last_serial.advance());
-        let (handle, place) = (EffectHandle { actor, serial }, data.effects.len());
+        let (on, place) = (self.rules.tags.allows(&def.ongoing, data.held_tags()), data.effects.len());
         reserve_one(&mut data.effects);
         data.effects.push(EffectData { expiry, duration, period, on, ..EffectData::new(serial, spec.clone()) });
         if period != 0 {
@@ -223,6 +234,7 @@ impl Simulation<'_> {
     #[inline(always)]
     pub(super) fn switch_grants(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
         self.grant_tags(actor, &def.grants, sign);
+        self.grant_tags(actor, spec.cooldown_tags(), sign);
         let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
         for &tag in &def.cues {
             self.emit(actor, EventKind::Cue { tag, kind, magnitude: 0.0, context: spec.carried().context });
@@ -326,10 +338,12 @@ impl Simulation<'_> {
                 continue;
             }
             let (handle, effect) = (EffectHandle { actor, serial: data.serial }, data.spec.effect);
-            let due = data.expiry.due.saturating_add_signed(by).max(now + MILLISECOND);
-            self.actor_mut(actor).effects[place].expiry = self.set_timer(actor, due);
+            self.change_expiry(actor, place, |left| {
+                Some((left + Amount::from(by) * amount(1)).max(amount(MILLISECOND)))
+            });
+            let left = Duration::from_micros(numbers::time_left(self.actor(actor).effects[place].expiry.due, now));
             self.touch(actor);
-            self.emit(actor, EventKind::EffectShifted { handle, effect, left: Duration::from_micros(due - now) });
+            self.emit(actor, EventKind::EffectShifted { handle, effect, left });
         }
     }
 }

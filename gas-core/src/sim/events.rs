@@ -12,29 +12,44 @@ use smallvec::SmallVec;
 
 type Serials = SmallVec<[Serial; 8]>;
 
+/// NET-12: who made a press or an event.
+#[derive(Clone, Copy, PartialEq)]
+enum Sender {
+    /// The host or a rule.
+    Trusted,
+    Client,
+}
+
 impl Simulation<'_> {
     /// Runs a request. The caller has checked that the actor is simulated.
     pub fn request(&mut self, actor: Actor, request: &Request) -> Result<(), Refusal> {
+        let sender = if self.work.origin.key == 0 { Sender::Trusted } else { Sender::Client };
         let oldest_grant = |ability| self.actor(actor).kit().oldest_grant(ability).copied().ok_or(Refusal::NotGranted);
         match request {
             Request::Activate(activation) => {
                 self.activate(actor, &oldest_grant(activation.ability)?, &activation.trigger)?
             }
-            Request::Cancel(ability) => self.cancel_grant(actor, oldest_grant(*ability)?.serial),
-            Request::Press(input) => self.press(actor, *input),
+            Request::Cancel(ability) => {
+                let (grant, cancellable) = (oldest_grant(*ability)?.serial, self.rules.ability(*ability).cancellable);
+                self.cancel_each(actor, |run| cancellable && run.grant == grant);
+            }
+            Request::Press(input) => self.press(actor, *input, sender),
             Request::Release(input) => self.release(actor, *input),
-            Request::Event(event) => self.deliver(actor, event.tag, &event.trigger),
+            Request::Event(event) => self.deliver(actor, event.tag, &event.trigger, sender),
         }
         Ok(())
     }
 
     /// ABIL-8: resumes the abilities that wait for this press or, if there are none, tries the input's grants.
-    fn press(&mut self, actor: Actor, input: TagId) {
+    fn press(&mut self, actor: Actor, input: TagId, sender: Sender) {
         self.touch(actor);
-        let down = &mut self.actor_mut(actor).kit_mut().inputs_down;
-        if let Err(place) = down.binary_search(&input) {
-            down.insert(place, input);
+        let is_noted = sender == Sender::Client && self.rules.bars_held_ability;
+        let kit = self.actor_mut(actor).kit_mut();
+        if let Err(place) = kit.inputs_down.binary_search(&input) {
+            kit.inputs_down.insert(place, input);
         }
+        kit.client_inputs.retain(|&other| other != input);
+        kit.client_inputs.extend(is_noted.then_some(input));
         let waiting = self.waiting_on_input(actor, input, |wait| matches!(wait, WaitDef::Press));
         if !waiting.is_empty() {
             return self.resume_each(actor, &waiting, ResumeCause::Press);
@@ -42,12 +57,20 @@ impl Simulation<'_> {
         for place in 0..self.actor(actor).kit().grants.len() {
             let grant = self.actor(actor).kit().grants[place];
             if grant.input == Some(input)
+                && self.may_start(sender, grant.ability)
                 && self.try_by_rule(actor, &grant, &Trigger::default())
                 && self.rules.ability(grant.ability).group != Group::Independent
             {
                 break;
             }
         }
+    }
+
+    /// NET-12: whether `sender` may start an ability.
+    fn may_start(&mut self, sender: Sender, ability: AbilityId) -> bool {
+        let is_barred = sender == Sender::Client && !self.rules.ability(ability).client_activates;
+        self.work.barred_a_client |= is_barred;
+        !is_barred
     }
 
     /// ABIL-8: marks the input as up, and resumes the abilities that wait for its release.
@@ -61,6 +84,7 @@ impl Simulation<'_> {
         self.touch(actor);
         if let Some(kit) = &mut self.actor_mut(actor).abilities {
             kit.inputs_down.retain(|&down| down != input);
+            kit.client_inputs.retain(|&down| down != input);
         }
     }
 
@@ -89,10 +113,12 @@ impl Simulation<'_> {
             let kit = self.actor(actor).kit();
             let (grant, trigger) = (kit.grants[place], Trigger::default());
             let def = self.rules.ability(grant.ability);
+            let by_client = grant.input.is_some_and(|input| kit.client_inputs.contains(&input));
             if def.activation == Activation::Held
                 && kit.is_down(&grant)
                 && !kit.is_running(grant.serial)
                 && !self.leaves_to_server(def.net)
+                && self.may_start(if by_client { Sender::Client } else { Sender::Trusted }, grant.ability)
                 && self.check_activation(actor, &grant, &trigger).is_ok()
             {
                 if self.charge_budget(actor, Subject::Ability(grant.ability)) {
@@ -108,27 +134,25 @@ impl Simulation<'_> {
 
     pub(super) fn deliver_queued(&mut self, actor: Actor, tag: TagId, trigger: &Trigger) {
         self.trace(actor, TraceKind::Event(tag, trigger.magnitude));
-        self.nested(|sim| sim.deliver(actor, tag, trigger));
+        self.nested(|sim| sim.deliver(actor, tag, trigger, Sender::Trusted));
     }
 
     /// ABIL-7: delivers an event. No ability starts while the running ones receive it, so their list is not copied.
-    fn deliver(&mut self, actor: Actor, tag: TagId, trigger: &Trigger) {
+    fn deliver(&mut self, actor: Actor, tag: TagId, trigger: &Trigger, sender: Sender) {
         let (rules, mut last) = (self.rules, None);
         while let Some(place) = self.actor(actor).kit().running.iter().position(|run| Some(run.serial) > last) {
             self.apply_containers(actor, place, tag, trigger);
             let run = &self.actor(actor).kit().running[place];
             last = Some(run.serial);
-            if run
-                .waits(rules)
-                .iter()
-                .any(|wait| matches!(wait, WaitDef::Event(wanted) if rules.tags.matches(tag, *wanted)))
-            {
+            if run.waits(rules).iter().any(|wait| wait.is_for_event(&rules.tags, tag)) {
                 self.resume(actor, place, ResumeCause::Event(tag, trigger));
             }
         }
         for place in 0..self.actor(actor).kit().grants.len() {
             let grant: GrantData = self.actor(actor).kit().grants[place];
-            if rules.ability(grant.ability).on_event.is_some_and(|wanted| rules.tags.matches(tag, wanted)) {
+            if rules.ability(grant.ability).on_event.iter().any(|&wanted| rules.tags.matches(tag, wanted))
+                && self.may_start(sender, grant.ability)
+            {
                 self.try_by_rule(actor, &grant, trigger);
             }
         }
@@ -143,15 +167,15 @@ impl Simulation<'_> {
         if effects.peek().is_none() {
             return;
         }
-        let (level, subject, mut carried) = (kit.level_of(run), Subject::Ability(run.ability), event.carried.clone());
+        let (level, ability, mut carried) = (kit.level_of(run), run.ability, event.carried.clone());
         carried.context.causer = carried.context.causer.or(kit.grant(run.grant).and_then(|grant| grant.source));
         for &(caller, value) in &run.trigger.carried.callers {
             carried.set_caller(caller, event.carried.caller(caller).unwrap_or(value));
         }
         for &effect in effects {
-            let spec = self.make_spec(effect, actor, level, &carried);
+            let spec = self.make_ability_spec(ability, effect, actor, level, &carried);
             for &target in &event.targets {
-                if self.reaches(target, subject) {
+                if self.reaches(target, Subject::Ability(ability)) {
                     self.apply_by_rule(spec.clone(), target, AppliedBy::Other);
                 }
             }

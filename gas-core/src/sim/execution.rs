@@ -35,10 +35,12 @@ impl Simulation<'_> {
             self.work.outputs.clear();
             self.run_execution(
                 execution.script,
-                &FormulaScope { execution: Some(execution), ..scope },
+                &FormulaScope { execution: Some(execution), more_source_tags: &execution.tags, ..scope },
                 def.scale(count),
             );
             had_any |= !self.work.outputs.is_empty();
+            let added_tags = std::mem::take(&mut self.work.added_tags);
+            let scope = FormulaScope { more_source_tags: &added_tags, ..scope };
             for place in 0..self.work.outputs.len() {
                 first_executed = first_executed.or(self.execute_modifier(self.work.outputs[place], &scope));
             }
@@ -51,7 +53,7 @@ impl Simulation<'_> {
         }
     }
 
-    /// ATTR-5, ATTR-7: executes one modifier through its hooks, and gives its magnitude if it was executed.
+    /// ATTR-5, ATTR-7, ATTR-9: executes one modifier through its hooks, and gives its magnitude if it was executed.
     #[inline(always)]
     fn execute_modifier(
         &mut self,
@@ -62,6 +64,10 @@ impl Simulation<'_> {
         let data = self.actor(actor).attribute(attribute);
         let base = data.present.then_some(data.base)?;
         self.trace(actor, TraceKind::PreExecute(attribute, operation, magnitude));
+        let magnitude = match &def.pre_execute_magnitude {
+            Some(hook) => self.compute(hook, &FormulaScope { magnitude, ..*scope }, subject),
+            None => magnitude,
+        };
         if def
             .pre_execute
             .as_ref()

@@ -3,12 +3,12 @@
 use super::aggregation::{Contribution, aggregate};
 use crate::id::*;
 use crate::numbers::{self, Time, truth};
-use crate::rules::{CompiledRules, CurveDef, ExecutionDef, Expr, ModifierDef, SelectorId};
+use crate::rules::{CompiledRules, ExecutionDef, Expr, ModifierDef, SelectorId};
 use crate::state::{
     ActorData, AttributeValues, Carried, EffectData, LastingModifier, NOTHING_CARRIED, NetRole, Spec, State, Trigger,
 };
 use crate::tag::TagCount;
-use gas_schema::{Function, Given, Interpolation, Operator, Side};
+use gas_schema::{Function, Given, Operator, Side};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -42,6 +42,8 @@ pub(super) struct FormulaScope<'a> {
     pub carried: &'a Carried,
     pub spec: Option<&'a Spec>,
     pub execution: Option<&'a ExecutionDef>,
+    /// The tags that join the spec's source tags here: an execution entry's (SPEC-4), or those of `add_tag` (SPEC-7).
+    pub more_source_tags: &'a [TagId],
 }
 
 impl<'a> FormulaScope<'a> {
@@ -60,6 +62,7 @@ impl<'a> FormulaScope<'a> {
             carried: &NOTHING_CARRIED,
             spec: None,
             execution: None,
+            more_source_tags: &[],
         }
     }
 
@@ -89,8 +92,9 @@ impl<'a> FormulaScope<'a> {
         }
     }
 
-    fn execution_tags(&self) -> &'a [TagId] {
-        self.execution.map_or(&[], |execution| &execution.tags)
+    /// The same scope for an ability that has only `targets`.
+    pub fn with_targets(self, targets: &[Actor]) -> Self {
+        Self { target: targets.first().copied().unwrap_or(self.bare), ..self }
     }
 }
 
@@ -127,7 +131,7 @@ impl<'a> StateReader<'a> {
     #[inline]
     pub(super) fn queries_pass(self, modifier: &ModifierDef, scope: &FormulaScope) -> bool {
         let passes = |spec: &Spec| {
-            self.rules.tags.allows(&modifier.source_tags, spec.source_tags(self.rules, scope.execution_tags()))
+            self.rules.tags.allows(&modifier.source_tags, spec.source_tags(self.rules, scope.more_source_tags))
                 && self.rules.tags.allows(&modifier.target_tags, self.tags(scope.target))
         };
         !modifier.is_conditional() || scope.spec.is_some_and(passes)
@@ -195,11 +199,11 @@ impl<'a> Evaluator<'a> {
                 (None, Some(default)) => self.operand(default),
                 (None, None) => 0.0,
             },
-            Expr::Curve(curve, x) => curve_at(&rules.curves[*curve], self.operand(x)),
+            Expr::Curve(curve, x) => rules.curves[*curve].at(self.operand(x)),
             Expr::Native(native) => self.reader.native_formula(native, scope, self.side_effects),
             Expr::Has(side, test) => truth(rules.tags.passes(test, &self.reader.tags(scope.side(*side)))),
             Expr::SpecHas(test) => {
-                let has = |spec: &Spec| rules.tags.passes(test, &spec.source_tags(rules, scope.execution_tags()));
+                let has = |spec: &Spec| rules.tags.passes(test, &spec.source_tags(rules, scope.more_source_tags));
                 truth(scope.spec.is_some_and(has))
             }
             &Expr::Count(side, tag) => self.actor(side).map_or(0, |data| data.tag_count(rules, tag)) as f32,
@@ -312,17 +316,5 @@ impl<'a> Evaluator<'a> {
         let all = passing.map(Contribution::of).chain(scoped.iter().copied());
         let value = aggregate(values.start, all, reader.rules.attribute(attribute), &mut self.side_effects.non_finite);
         numbers::clamp(value, values.min, values.max)
-    }
-}
-
-fn curve_at((interpolation, keys): &CurveDef, x: f32) -> f32 {
-    // NaN is after no key, and so gives the first value (NUM-2).
-    let after = keys.partition_point(|&(key, _)| key <= x);
-    match (after.checked_sub(1).map(|before| keys[before]), keys.get(after)) {
-        (Some((x0, y0)), Some(&(x1, y1))) if *interpolation == Interpolation::Linear && x > keys[0].0 => {
-            y0 + (y1 - y0) * ((x - x0) / (x1 - x0))
-        }
-        (Some((_, y)), _) | (None, Some(&(_, y))) => y,
-        (None, None) => 0.0,
     }
 }

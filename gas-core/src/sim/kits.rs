@@ -2,7 +2,7 @@
 
 use super::{AppliedBy, OneShotKind, Simulation};
 use crate::command::{Grant, Spawn};
-use crate::event::EventKind;
+use crate::event::{EventKind, Subject};
 use crate::id::*;
 use crate::rules::GrantDef;
 use crate::state::{Gift, Giver, NOTHING_CARRIED, SlotState};
@@ -154,8 +154,13 @@ impl Simulation<'_> {
         for &(attribute, value) in def.map_or(&[][..], |def| &def.values) {
             self.write_base(actor, attribute, value + 0.0);
         }
-        if let Some((group, level)) = spawn.level {
+        let level = spawn.level.map_or(1.0, |(_, level)| self.finite(actor, level, Subject::Host));
+        if let Some((group, _)) = spawn.level {
             self.write_levels(actor, group, level, LevelWrite::Spawning);
+        }
+        for &effect in def.map_or(&[][..], |def| &def.effects) {
+            let spec = self.make_spec(effect, actor, level, &NOTHING_CARRIED);
+            self.apply_by_rule(spec, actor, AppliedBy::Other);
         }
         self.fire(actor, OneShotKind::Notification(rules.ready, 0.0, Context::default()));
         Some(actor)
@@ -167,7 +172,7 @@ impl Simulation<'_> {
 
     /// KIT-5: writes a level table's bases. After spawning, it skips the `initial_only` attributes.
     fn write_levels(&mut self, actor: Actor, group: LevelGroupId, level: f32, occasion: LevelWrite) {
-        let (rules, level) = (self.rules, self.finite(actor, level, crate::Subject::Host));
+        let rules = self.rules;
         for (attribute, values) in rules.levels.get(group.index()).into_iter().flatten() {
             let value = values.get((level as usize).saturating_sub(1)).or(values.last());
             if let Some(value) =

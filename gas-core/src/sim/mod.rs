@@ -8,6 +8,7 @@ mod event_queue;
 mod events;
 mod execution;
 mod formulas;
+mod grants;
 mod kits;
 mod modifiers;
 mod native;
@@ -16,7 +17,9 @@ mod plain_effect;
 mod plain_tick;
 mod scripts;
 mod specs;
+mod speeds;
 mod stacking;
+mod statements;
 mod steps;
 mod tags;
 mod time;
@@ -34,7 +37,7 @@ use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::Actor;
 use crate::numbers;
 use crate::rules::{CompiledRules, StepChecks};
-use crate::state::{ActorData, NetRole, State, Timer};
+use crate::state::{ActorData, Amount, NetRole, State, Timer, TimerKey};
 use gas_schema::{Net, WarningKind};
 
 /// A world in the middle of a step.
@@ -77,14 +80,26 @@ impl Simulation<'_> {
     }
 
     #[inline(always)]
-    fn timer_after(&mut self, actor: Actor, length: numbers::Time) -> Timer {
-        self.set_timer(actor, self.state.now.saturating_add(length))
+    fn timer_after(&mut self, actor: Actor, key: TimerKey, length: numbers::Time) -> Timer {
+        let due = self.state.actors[actor.slot()].due_after(key, length, self.state.now);
+        self.set_timer(actor, due)
+    }
+
+    /// Sets the expiry of the effect at `place` to what `change` makes of the amount that is left, unless that is `None`.
+    fn change_expiry(&mut self, actor: Actor, place: usize, change: impl FnOnce(Amount) -> Option<Amount>) {
+        let (now, data) = (self.state.now, self.actor_mut(actor));
+        let (key, due) = (TimerKey::Expiry(data.effects[place].serial), data.effects[place].expiry.due);
+        if let Some(left) = change(data.amount_left(key, due, now)) {
+            let due = data.due_with(key, left, now);
+            self.actor_mut(actor).effects[place].expiry = self.set_timer(actor, due);
+        }
     }
 
     /// Schedules the next tick of the effect at `place`, `length` from now.
     fn tick_after(&mut self, actor: Actor, place: usize, length: numbers::Time) {
-        let tick = Timer { due: self.state.now.saturating_add(length), origin: self.work.origin };
-        self.actor_mut(actor).set_tick(place, tick);
+        let (now, origin, data) = (self.state.now, self.work.origin, self.actor_mut(actor));
+        let tick = Timer { due: data.due_after(TimerKey::Tick(data.effects[place].serial), length, now), origin };
+        data.set_tick(place, tick);
         self.state.check_timers_by(actor, tick.due);
     }
 

@@ -123,7 +123,7 @@ impl Simulation<'_> {
                 locals[slot] = self.finite(actor, value, subject);
             }
             woken = Some((wait, self.start_wait(code, *site, script, locals)?));
-            self.charge_budget(actor, subject).then_some(()).ok_or(ScriptHalt::Cancelled)?;
+            self.pay_for_pass(script)?;
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::event::{EventKind, Subject};
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, Expr, Lifespan};
-use crate::state::{EffectData, EffectEntry, SlotState, Spec, Timer};
-use gas_schema::Side;
+use crate::state::{EffectData, EffectEntry, SlotState, Spec, Timer, TimerKey};
+use gas_schema::{AbilityRemoval, Side};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -54,6 +54,7 @@ impl Simulation<'_> {
                     .for_each(|index| self.mark_stale(actor, AttributeId::new(index as u16)));
                 // Even checks that the new rules never need are raised, since the old ones may have left work for them.
                 self.raise(actor, StepChecks::ALL);
+                self.touch(actor);
             }
         }
         self.settle();
@@ -62,6 +63,8 @@ impl Simulation<'_> {
                 self.end_ability(actor, run.serial, ScriptHalt::Cancelled);
             }
         }
+        // The old rules may have left rates, which these rules need not have.
+        self.follow_rates();
         self.finish_step();
         self.work.defers_held_inputs = false;
     }
@@ -106,8 +109,9 @@ impl Simulation<'_> {
             effect.tick = Timer::UNSET;
         }
         if duration != 0 && had_duration == 0 {
-            self.actor_mut(actor).effects[place].expiry = self.timer_after(actor, duration);
-            let left = Duration::from_micros(duration);
+            let expiry = self.timer_after(actor, TimerKey::Expiry(handle.serial), duration);
+            self.actor_mut(actor).effects[place].expiry = expiry;
+            let left = Duration::from_micros(numbers::time_left(expiry.due, self.state.now));
             self.emit(actor, EventKind::EffectShifted { handle, effect: spec.effect, left });
         }
         if period != 0 && had_period == 0 {
@@ -121,14 +125,17 @@ impl Simulation<'_> {
         for index in 0..self.actor(actor).kit().grants.len() {
             let grant = self.actor(actor).kit().grants[index];
             let Some(old @ EffectEntry { effect, .. }) = grant.by_effect else { continue };
-            let holder = self.state.effect(EffectHandle { actor, serial: effect });
-            let listed = (0..).zip(holder.map_or(&[][..], |holder| &self.rules.effect(holder.spec.effect).abilities));
+            // FX-11: a grant that has outlived its effect stays as it is.
+            let Some(holder) = self.state.effect(EffectHandle { actor, serial: effect }) else { continue };
+            let def = self.rules.effect(holder.spec.effect);
+            let listed = (0..).zip(&def.abilities);
             let entries =
                 listed.filter(|(_, def)| def.ability == grant.ability).map(|(place, _)| EffectEntry { effect, place });
             let entry = entries.filter(|entry| !taken.contains(entry)).min_by_key(|entry| *entry != old);
             taken.extend(entry);
-            self.actor_mut(actor).kit_mut().grants[index].by_effect =
-                entry.or(Some(EffectEntry { effect: Serial(0), place: 0 }));
+            let grant = &mut self.actor_mut(actor).kit_mut().grants[index];
+            grant.by_effect = entry.or(Some(EffectEntry { effect: Serial(0), place: 0 }));
+            grant.removal = entry.map_or(AbilityRemoval::Cancel, |_| def.ability_removal);
         }
     }
 }

@@ -8,7 +8,9 @@ use crate::event::{Cause, EventKind, Listen, TraceKind};
 use crate::id::*;
 use crate::numbers;
 use crate::rules::{AttributeDef, CompiledRules, Dependents, PlainDef};
-use crate::state::{ActorData, AttributeEditor, EffectData, LastingModifier, Reference, Spec, discard, reserve_one};
+use crate::state::{
+    ActorData, AttributeEditor, EffectData, LastingModifier, Reference, Spec, TimerKey, discard, reserve_one,
+};
 use gas_schema::{Context, Sign};
 
 /// A spec with no payload.
@@ -35,7 +37,10 @@ impl Simulation<'_> {
         if !(bare.level.is_finite() && (bare.source == actor || self.state.simulates(bare.source))) {
             return None;
         }
-        let data = self.state.simulated_mut(actor).filter(|data| data.effects.len() < rules.limits.effects)?;
+        let data = self
+            .state
+            .simulated_mut(actor)
+            .filter(|data| data.effects.len() < rules.limits.effects && data.speeds.is_none())?;
         let (serial, listen) = (data.last_serial.advance(), self.work.listen);
         reserve_one(&mut data.effects);
         data.effects.push(EffectData { duration: plain.duration, ..EffectData::new(serial, bare.spec()) });
@@ -50,7 +55,7 @@ impl Simulation<'_> {
     #[inline(always)]
     pub fn remove_plain(&mut self, handle: EffectHandle) -> Option<()> {
         let (rules, EffectHandle { actor, serial }) = (self.rules, handle);
-        let data = self.state.simulated_mut(actor)?;
+        let data = self.state.simulated_mut(actor).filter(|data| data.speeds.is_none())?;
         let place = data.effect_place(serial)?;
         let Spec { effect, source, level, payload: None } = data.effects[place].spec else { return None };
         let (plain, listen) = (rules.effect(effect).plain.as_ref()?, self.work.listen);
@@ -72,7 +77,7 @@ impl Simulation<'_> {
     fn finish_adding(&mut self, plain: &PlainDef, bare: BareSpec, handle: EffectHandle, non_finite: bool) {
         let actor = handle.actor;
         if plain.duration != 0 {
-            let expiry = self.timer_after(actor, plain.duration);
+            let expiry = self.timer_after(actor, TimerKey::Expiry(handle.serial), plain.duration);
             self.actor_mut(actor).effects.last_mut().into_iter().for_each(|added| added.expiry = expiry);
         }
         if let Some(reference) = Reference::between(actor, bare.source, false) {

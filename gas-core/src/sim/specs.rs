@@ -20,6 +20,13 @@ impl PayloadPool {
         shared
     }
 
+    /// Gives the payload of a spec that was just made, to add to.
+    pub(super) fn payload_of<'s>(&mut self, spec: &'s mut Spec) -> &'s mut SpecPayload {
+        Arc::make_mut(
+            spec.payload.get_or_insert_with(|| self.fill(|payload| payload.clone_from(&SpecPayload::default()))),
+        )
+    }
+
     /// Keeps a finished spec's payload for reuse, unless another spec shares it.
     #[inline]
     pub fn recycle(&mut self, spec: Spec) {
@@ -50,12 +57,22 @@ impl StateReader<'_> {
                 payload.carried.clone_from(carried);
                 payload.source_tags.clear();
                 payload.source_tags.extend(self.tags(source).filter(|_| has_tags));
+                payload.cooldown_tags.clear();
                 payload.snapshots.clear();
                 payload.modifiers.clear();
                 self.take_snapshots(payload, effect, Side::Source, source);
             })
         });
         Spec { effect, source, level, payload }
+    }
+
+    /// SPEC-6: adds an ability's tags to the source tags of a spec that it has just made.
+    #[inline]
+    pub fn add_ability_tags(self, pool: &mut PayloadPool, spec: &mut Spec, ability: AbilityId) {
+        let tags = &self.rules.ability(ability).spec_tags;
+        if !tags.is_empty() && self.rules.effect(spec.effect).reads_source_tags {
+            pool.payload_of(spec).source_tags.extend(tags);
+        }
     }
 
     /// SPEC-3: adds the target's snapshots to a spec that is being applied.
@@ -98,25 +115,39 @@ impl Simulation<'_> {
         )
     }
 
+    pub(super) fn make_ability_spec(
+        &mut self,
+        ability: AbilityId,
+        effect: EffectId,
+        owner: Actor,
+        level: f32,
+        carried: &Carried,
+    ) -> Spec {
+        let mut spec = self.make_spec(effect, owner, level, carried);
+        StateReader { rules: self.rules, state: self.state }.add_ability_tags(&mut self.work.pool, &mut spec, ability);
+        spec
+    }
+
     /// FX-6: queues the effects that follow from `parent`.
     #[inline]
     pub(super) fn chain(&mut self, effects: &[EffectId], parent: &Spec, target: Actor) {
         if !effects.is_empty() {
-            self.queue_effects(effects, parent.source, parent.level, &parent.carried().without_tags(), target);
+            let carried = parent.carried().without_tags();
+            self.queue_effects(effects, target, |sim, effect| {
+                sim.make_spec(effect, parent.source, parent.level, &carried)
+            });
         }
     }
 
     pub(super) fn queue_effects(
         &mut self,
         effects: &[EffectId],
-        source: Actor,
-        level: f32,
-        carried: &Carried,
         target: Actor,
+        make_spec: impl Fn(&mut Self, EffectId) -> Spec,
     ) {
         for &effect in effects {
             if self.charge_budget(target, Subject::Effect(effect)) {
-                let spec = self.make_spec(effect, source, level, carried);
+                let spec = make_spec(self, effect);
                 self.work.queue.push_back((target, QueuedAction::Apply(spec)));
             }
         }
@@ -141,6 +172,7 @@ impl Simulation<'_> {
         let AbilityData { running, launched, .. } = *kit;
         (data.life, data.draws, data.next_check) = (SlotState::Despawned, 0, NEVER);
         data.effects.clear();
+        data.speeds = None;
         if !launched.is_empty() {
             data.kit_mut().launched = launched;
         }

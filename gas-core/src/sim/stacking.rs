@@ -2,13 +2,13 @@
 
 use super::effects::RemovalCause;
 use super::modifiers::Rescale;
-use super::{Applied, Simulation};
+use super::{Applied, OneShotKind, Simulation};
 use crate::event::EventKind;
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, StackingDef};
-use crate::state::{EffectData, Spec};
-use gas_schema::{AtLimit, Operation, Refusal, Side, StackDuration, StackExpiry, StackPeriod};
+use crate::state::{EffectData, Spec, TimerKey, amount};
+use gas_schema::{AtLimit, Operation, Refusal, Side, StackDuration, StackExpiry, StackKeep, StackPeriod};
 use std::time::Duration;
 
 /// STACK-2: scales a magnitude by the stack count, in the way that its operation combines.
@@ -27,6 +27,11 @@ pub(super) fn scaled(operation: Operation, magnitude: f32, count: u16, non_finit
     numbers::finite(value, non_finite)
 }
 
+/// Whether two lists without repeats have the same tags, in any order.
+fn has_same_tags(a: &[TagId], b: &[TagId]) -> bool {
+    a.len() == b.len() && a.iter().all(|tag| b.contains(tag))
+}
+
 impl Simulation<'_> {
     /// STACK-1: finds the target's effect of the same definition and, under `by = "source"`, the same source.
     #[inline]
@@ -38,7 +43,9 @@ impl Simulation<'_> {
     ) -> Option<(&'d StackingDef, usize)> {
         let stacking = def.stacking.as_ref()?;
         let joins = |effect: &EffectData| {
-            effect.spec.effect == spec.effect && (stacking.by == Side::Target || effect.spec.source == spec.source)
+            effect.spec.effect == spec.effect
+                && (stacking.by == Side::Target || effect.spec.source == spec.source)
+                && has_same_tags(effect.spec.cooldown_tags(), spec.cooldown_tags())
         };
         Some((stacking, self.actor(target).effects.iter().position(joins)?))
     }
@@ -52,10 +59,8 @@ impl Simulation<'_> {
         actor: Actor,
         duration: Time,
     ) -> Result<Applied, Refusal> {
-        let (rules, now) = (self.rules, self.state.now);
-        let def = rules.effect(spec.effect);
-        let mut effect = self.actor(actor).effects[place].clone();
-        let at_limit = stacking.limit.is_some_and(|limit| effect.count >= limit);
+        let def = self.rules.effect(spec.effect);
+        let at_limit = stacking.limit.is_some_and(|limit| self.actor(actor).effects[place].count >= limit);
         if at_limit {
             self.chain(&stacking.overflow, spec, actor);
             if stacking.at_limit == AtLimit::Clear {
@@ -65,51 +70,63 @@ impl Simulation<'_> {
                 return Err(Refusal::StackLimit);
             }
         }
+        let period = self.period(def, spec, actor);
+        let effect = &mut self.actor_mut(actor).effects[place];
         let added_stack = !at_limit && effect.count < u16::MAX;
         effect.count += u16::from(added_stack);
-        (effect.duration, effect.period, effect.spent) = (duration, self.period(def, spec, actor), false);
-        let reset = now.saturating_add(duration);
-        let expiry = match stacking.duration {
-            StackDuration::Reset => Some(reset),
-            StackDuration::Extend => Some(effect.expiry.due.saturating_add(duration)),
-            StackDuration::Keep => None,
-            StackDuration::Longest => (reset > effect.expiry.due).then_some(reset),
-        };
-        if let Some(due) = expiry.filter(|_| duration != 0) {
-            effect.expiry = self.set_timer(actor, due);
-        }
-        let restarts_period = effect.period != 0 && stacking.period == StackPeriod::Reset;
-        let old_reference = effect.reference(rules, actor);
-        effect.spec = spec.clone();
-        effect.reference(rules, actor).into_iter().for_each(|reference| self.state.retain(reference));
-        old_reference.into_iter().for_each(|reference| self.release_reference(reference));
-
+        (effect.duration, effect.period, effect.spent) = (duration, period, false);
         let (handle, count, on) = (EffectHandle { actor, serial: effect.serial }, effect.count, effect.on);
-        let (left, period) = (effect.left(now).map(Duration::from_micros), effect.period);
-        let replaced = std::mem::replace(&mut self.actor_mut(actor).effects[place], effect);
-        self.work.pool.recycle(replaced.spec);
+        self.keep_spec(actor, place, stacking.keep, spec);
+        if duration != 0 {
+            let whole = amount(duration);
+            self.change_expiry(actor, place, |left| match stacking.duration {
+                StackDuration::Reset => Some(whole),
+                StackDuration::Extend => Some(left + whole),
+                StackDuration::Keep => None,
+                StackDuration::Longest => (whole > left).then_some(whole),
+            });
+        }
+        let restarts_period = period != 0 && stacking.period == StackPeriod::Reset;
         if restarts_period {
             self.tick_after(actor, place, period);
         }
+        let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
         self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left });
+        for &tag in stacking.cues.iter().filter(|_| on) {
+            self.fire(actor, OneShotKind::Cue(tag, f32::from(count), spec.carried().context));
+        }
         self.rescale_modifiers(actor, place, Rescale::Restacked);
         self.settle();
         if on && restarts_period && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
-            self.execute(spec, actor, count);
+            self.execute(&self.actor(actor).effects[place].spec.clone(), actor, count);
         }
         Ok(Applied::lasting(handle.serial, added_stack))
+    }
+
+    /// STACK-7: replaces a stack's spec with `new`, unless `keep` prefers the old one.
+    fn keep_spec(&mut self, actor: Actor, place: usize, keep: StackKeep, new: &Spec) {
+        let (rules, effect) = (self.rules, &mut self.actor_mut(actor).effects[place]);
+        if keep == StackKeep::Oldest || (keep == StackKeep::HighestLevel && effect.spec.level > new.level) {
+            return;
+        }
+        let old_reference = effect.reference(rules, actor);
+        let replaced = std::mem::replace(&mut effect.spec, new.clone());
+        effect.reference(rules, actor).into_iter().for_each(|reference| self.state.retain(reference));
+        old_reference.into_iter().for_each(|reference| self.release_reference(reference));
+        self.work.pool.recycle(replaced);
     }
 
     /// STACK-5: when an effect's time runs out, `expiry` removes it, drops one stack or only restarts the duration.
     pub(super) fn expire(&mut self, actor: Actor, place: usize) {
         let effect = &self.actor(actor).effects[place];
-        let duration = effect.duration;
+        let (key, duration) = (TimerKey::Expiry(effect.serial), effect.duration);
         match self.rules.effect(effect.spec.effect).stacking.as_ref().map(|stacking| stacking.expiry) {
             Some(StackExpiry::RemoveOne) if effect.count > 1 => self.remove_stacks(actor, place, 1),
             Some(StackExpiry::Refresh) => {}
             _ => return self.remove_effect(actor, place, RemovalCause::Expired),
         }
-        self.actor_mut(actor).effects[place].expiry = self.timer_after(actor, duration);
+        let due = self.state.actors[actor.slot()].due_again(key, duration, self.state.now);
+        self.actor_mut(actor).effects[place].expiry = self.set_timer(actor, due);
     }
 
     /// STACK-6: lowers the count and leaves the timers alone, or removes the effect with its last stack.

@@ -85,6 +85,9 @@ impl Simulation<'_> {
         if !(self.work.flagged.is_empty() && self.work.out_of_bounds.is_empty() && self.work.queue.is_empty()) {
             self.resolve();
         }
+        if self.rules.has_rates {
+            self.follow_rates();
+        }
         self.clean_up();
     }
 
@@ -182,6 +185,7 @@ impl Simulation<'_> {
                     EventKind::Refused { subject: Subject::Ability(ability), reason: Refusal::NotGranted },
                 ),
             },
+            QueuedAction::Cancel(effect) => self.cancel_matching(actor, effect),
             QueuedAction::Try(serial) => {
                 if let Some(&grant) = self.actor(actor).kit().grant(serial) {
                     self.try_by_rule(actor, &grant, &Trigger::default());
@@ -196,6 +200,9 @@ impl Simulation<'_> {
         while let Some(actor) = self.work.touched.pop() {
             let data = &mut self.state.actors[actor.slot()];
             (data.touched, data.budget_used) = (false, 0);
+            if data.speeds.is_some() {
+                data.tidy_speeds();
+            }
             if cfg!(debug_assertions) {
                 data.assert_consistent(self.rules, self.state.role);
             }

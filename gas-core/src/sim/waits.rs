@@ -7,7 +7,7 @@ use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, NEVER, Time};
 use crate::rules::{AfterWait, CompiledScript, WaitDef};
-use crate::state::{AbilityData, MontageData, RunData, Trigger, WaitTimes};
+use crate::state::{AbilityData, MontageData, RunData, TimerKey, Trigger, WaitTimes};
 
 #[derive(Clone, Copy)]
 pub(super) enum ResumeCause<'a> {
@@ -51,8 +51,8 @@ impl StateReader<'_> {
             WaitDef::Release => is_over(wait, kit, run),
             WaitDef::Time(_) => run.times.get(place).is_some_and(|&due| due <= now),
             WaitDef::Press => matches!(cause, ResumeCause::Press),
-            WaitDef::Event(wanted) => {
-                matches!(cause, ResumeCause::Event(tag, _) if self.rules.tags.matches(tag, *wanted))
+            WaitDef::Event(_) | WaitDef::ExactEvent(_) => {
+                matches!(cause, ResumeCause::Event(tag, _) if wait.is_for_event(&self.rules.tags, tag))
             }
             WaitDef::Until(condition) => self.formula(condition, scope, locals, &mut EvalSideEffects::default()) != 0.0,
         };
@@ -60,7 +60,16 @@ impl StateReader<'_> {
     }
 
     fn scope_of<'r>(self, actor: Actor, run: &'r RunData) -> FormulaScope<'r> {
-        FormulaScope::of_ability(actor, self.state.actors[actor.slot()].kit().level_of(run), &run.trigger, run.started)
+        let scope = FormulaScope::of_ability(
+            actor,
+            self.state.actors[actor.slot()].kit().level_of(run),
+            &run.trigger,
+            run.started,
+        );
+        match run.site.and_then(|site| self.rules.ability(run.ability).script.sites[site].target_loop) {
+            Some(target_loop) => scope.with_targets(target_loop.narrow(&run.trigger.targets, &run.locals)),
+            None => scope,
+        }
     }
 }
 
@@ -101,15 +110,17 @@ impl Simulation<'_> {
         locals: &[f32],
     ) -> Result<usize, ScriptHalt> {
         let (scope, waits, now) = (script.scope, &code.sites[site].waits, self.state.now);
-        let due = |wait: &WaitDef| match wait {
+        let Some(serial) = script.run() else { return Ok(0) };
+        let due = |(place, wait): (u32, &WaitDef)| match wait {
             WaitDef::Time(seconds) => {
-                now.saturating_add(numbers::interval(self.compute_with(seconds, scope, locals, script.subject())))
+                let length = numbers::interval(self.compute_with(seconds, scope, locals, script.subject()));
+                self.actor_mut(scope.bare).due_after(TimerKey::Wait(serial, place), length, now)
             }
             _ => NEVER,
         };
-        let times: WaitTimes = waits.iter().map(due).collect();
+        let times: WaitTimes = (0..).zip(waits).map(due).collect();
         let kit = self.actor(scope.bare).kit();
-        let Some(place) = script.run().and_then(|run| kit.run_place(run)) else { return Ok(0) };
+        let Some(place) = kit.run_place(serial) else { return Ok(0) };
         let run = &kit.running[place];
         if waits.iter().any(|wait| is_over(wait, kit, run)) {
             return Ok(self.reader().first_due(PendingWaits { waits, run, scope, locals }, ResumeCause::Other));
@@ -132,11 +143,16 @@ impl Simulation<'_> {
         };
         let waiting =
             PendingWaits { waits: &site.waits, run, scope: &reader.scope_of(actor, run), locals: &run.locals };
-        let over = reader.first_due(waiting, cause);
+        let (over, grant) = (reader.first_due(waiting, cause), self.actor(actor).kit().grant(run.grant).copied());
         self.trace(actor, TraceKind::Resumed(run.ability, over));
         self.touch(actor);
-        if let ResumeCause::Event(_, trigger) = cause {
-            self.take_over(actor, place, trigger);
+        if let ResumeCause::Event(_, trigger) = cause
+            && let Some(grant) = grant
+        {
+            let mut side_effects = EvalSideEffects::default();
+            let trigger = self.reader().with_own_callers(actor, &grant, trigger, &mut side_effects);
+            self.apply_side_effects(actor, side_effects, Subject::Ability(grant.ability));
+            self.take_over(actor, place, &trigger);
         }
         let run = &mut self.actor_mut(actor).kit_mut().running[place];
         run.site = None;
@@ -146,7 +162,9 @@ impl Simulation<'_> {
             AfterWait::Call(wait) => Some((wait, over)),
             AfterWait::Store(_) => None,
         };
-        self.nested(|sim| sim.run_ability(actor, place, ResumePoint { op: site.resume, woken }));
+        self.nested(|sim| {
+            sim.run_ability(actor, place, ResumePoint { op: site.resume, woken, target_loop: site.target_loop })
+        });
     }
 
     /// ABIL-7: replaces a running ability's targets and values with those of the trigger.
@@ -207,10 +225,16 @@ impl Simulation<'_> {
     /// ABIL-6: stops the old montage, cancels the ability that waits for it, and starts the new one.
     pub(super) fn play(&mut self, script: ScriptRun, name: MontageId, length: Time) {
         let (actor, Some(run)) = (script.scope.bare, script.run()) else { return };
+        // ABIL-15: no other ability stops the montage of one that cannot be cancelled.
+        let kit = self.actor(actor).kit();
+        let other = kit.montage.filter(|montage| montage.run != run).and_then(|montage| kit.run_place(montage.run));
+        if other.is_some_and(|place| !self.rules.ability(kit.running[place].ability).cancellable) {
+            return;
+        }
         if let Some(place) = self.stop_montage(actor) {
             self.end_ability(actor, self.actor(actor).kit().running[place].serial, ScriptHalt::Cancelled);
         }
-        let end = self.timer_after(actor, length);
+        let end = self.timer_after(actor, TimerKey::Montage, length);
         self.actor_mut(actor).kit_mut().montage = Some(MontageData { name, run, end });
         self.emit(actor, EventKind::Montage { name, playing: true });
     }

@@ -19,6 +19,8 @@ pub(super) enum QueuedAction {
     Event(TagId, Trigger),
     Activate(AbilityId),
     Try(Serial),
+    /// FX-10: cancels the abilities that this effect's `cancels` matches.
+    Cancel(EffectId),
 }
 
 /// How many effects a `remove` takes from, and how many stacks of each.
@@ -89,6 +91,8 @@ pub(crate) struct StepWork {
     pub events: EventQueue,
     pub journal: Option<Box<Journal>>,
     pub origin: RequestOrigin,
+    /// NET-12: whether a grant has ever been passed over for a client, which a recording cannot replay.
+    pub barred_a_client: bool,
     pub(super) depth: u16,
     /// The causes of the changes in progress, innermost last. The list is empty while nobody listens.
     pub(super) causes: Vec<Cause>,
@@ -100,6 +104,8 @@ pub(crate) struct StepWork {
     pub(super) out_of_bounds: Ranked,
     pub(super) unreported: UnreportedChanges,
     pub(super) outputs: Vec<Output>,
+    /// SPEC-7: the tags that the running execution has added.
+    pub(super) added_tags: smallvec::SmallVec<[TagId; 8]>,
     /// STEP-4: the effects that switched in this step, whose switch counts are reset at its end.
     pub(super) switched: Vec<EffectHandle>,
     /// Despawned actors that may have lost their last reference.

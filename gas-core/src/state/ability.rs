@@ -4,7 +4,7 @@ use super::{Carried, Reference, RequestOrigin, Spec, Timer, clone_by_field};
 use crate::id::*;
 use crate::numbers::Time;
 use crate::rules::{CompiledRules, WaitDef};
-use gas_schema::Token;
+use gas_schema::{AbilityRemoval, Token};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -30,6 +30,8 @@ pub(crate) struct GrantData {
     pub noted: bool,
     /// STEP-1.4: the effect entry that made this grant, which is revoked when the effect is gone or off.
     pub by_effect: Option<EffectEntry>,
+    /// FX-11: that effect's `ability_removal`, which is needed after the effect has gone.
+    pub removal: AbilityRemoval,
 }
 
 /// ABIL-7: what an ability takes over from the event or command that starts or resumes it.
@@ -116,6 +118,8 @@ pub(crate) struct AbilityData {
     pub running: Vec<RunData>,
     pub montage: Option<MontageData>,
     pub inputs_down: Vec<TagId>,
+    /// NET-12: the inputs that a client pressed last. It is kept only under rules in which that matters.
+    pub client_inputs: Vec<TagId>,
     pub launched: Vec<(Serial, Spec)>,
     pub gifts: Vec<Gift>,
     /// STEP-5: the entries that were refused as `full`, and count as granted.
@@ -124,13 +128,14 @@ pub(crate) struct AbilityData {
     pub replicated_cues: Vec<(TagId, u32)>,
 }
 
-clone_by_field!(AbilityData: grants, running, montage, inputs_down, launched, gifts, refused_grants, replicated_cues);
+clone_by_field!(AbilityData: grants, running, montage, inputs_down, client_inputs, launched, gifts, refused_grants, replicated_cues);
 
 pub(crate) static NO_ABILITIES: AbilityData = AbilityData {
     grants: Vec::new(),
     running: Vec::new(),
     montage: None,
     inputs_down: Vec::new(),
+    client_inputs: Vec::new(),
     launched: Vec::new(),
     gifts: Vec::new(),
     refused_grants: Vec::new(),

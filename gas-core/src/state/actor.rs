@@ -2,10 +2,10 @@
 
 use super::{
     AbilityData, AttributeValues, LastingModifier, NO_ABILITIES, NetRole, Reference, Spec, TickCache, Timer,
-    clone_by_field,
+    TimerSpeeds, clone_by_field,
 };
 use crate::id::*;
-use crate::numbers::{NEVER, Time};
+use crate::numbers::{self, NEVER, Time};
 use crate::rules::{CompiledRules, StepChecks};
 use crate::tag::TagCount;
 
@@ -73,7 +73,7 @@ impl EffectData {
 
     #[inline]
     pub fn left(&self, now: Time) -> Option<Time> {
-        (self.duration != 0).then(|| self.expiry.due.saturating_sub(now))
+        (self.duration != 0).then(|| numbers::time_left(self.expiry.due, now))
     }
 
     #[inline]
@@ -92,6 +92,7 @@ pub(crate) struct ActorData {
     pub touched: bool,
     pub checks: StepChecks,
     pub budget_used: u32,
+    pub speeds: Option<Box<TimerSpeeds>>,
     pub tick_cache: TickCache,
     /// The lasting effects, oldest first.
     pub effects: Vec<EffectData>,
@@ -114,8 +115,7 @@ pub(crate) struct ActorData {
 }
 
 clone_by_field! {
-    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, next_check,
-    tick_cache, references, watchers, touched, checks, budget_used,
+    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, next_check, speeds, tick_cache, references, watchers, touched, checks, budget_used,
 }
 
 impl Default for ActorData {
@@ -133,6 +133,7 @@ impl Default for ActorData {
             last_serial: Serial::default(),
             draws: 0,
             next_check: NEVER,
+            speeds: None,
             tick_cache: TickCache::default(),
             references: 0,
             watchers: Vec::new(),

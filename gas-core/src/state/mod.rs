@@ -6,6 +6,7 @@ mod consistency;
 mod modifiers;
 mod prefetch;
 mod spec;
+mod speeds;
 mod timers;
 
 pub(crate) use crate::modifier::LastingModifier;
@@ -14,6 +15,7 @@ pub(crate) use actor::*;
 pub(crate) use modifiers::*;
 pub(crate) use prefetch::PrefetchSpan;
 pub(crate) use spec::*;
+pub(crate) use speeds::*;
 pub(crate) use timers::*;
 
 use crate::id::*;

@@ -83,11 +83,13 @@ pub(crate) struct SpecPayload {
     pub carried: Carried,
     /// The source actor's tags when the spec was made.
     pub source_tags: Vec<TagId>,
+    /// ABIL-12: the ability's `cooldown_tags` that the effect does not grant itself.
+    pub cooldown_tags: SmallVec<[TagId; 4]>,
     pub snapshots: Vec<Snapshot>,
     pub modifiers: Vec<LastingModifier>,
 }
 
-clone_by_field!(SpecPayload: carried, source_tags, snapshots, modifiers);
+clone_by_field!(SpecPayload: carried, source_tags, cooldown_tags, snapshots, modifiers);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spec {
@@ -104,14 +106,24 @@ impl Spec {
         self.payload.as_ref().map_or(&NOTHING_CARRIED, |payload| &payload.carried)
     }
 
+    #[inline]
+    pub fn cooldown_tags(&self) -> &[TagId] {
+        self.payload.as_ref().map_or(&[], |payload| &payload.cooldown_tags)
+    }
+
+    /// TAG-2, ABIL-12: the tags that the effect grants while it is on.
+    #[inline]
+    pub fn granted_tags<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
+        rules.effect(self.effect).grants.iter().chain(self.cooldown_tags()).copied()
+    }
+
     /// SPEC-2: the labels are the effect's `tags` and `grants`, and the extra tags.
     #[inline]
     pub fn labels<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
-        let def = rules.effect(self.effect);
-        def.tags.iter().chain(&def.grants).chain(&self.carried().tags).copied()
+        rules.effect(self.effect).tags.iter().chain(&self.carried().tags).copied().chain(self.granted_tags(rules))
     }
 
-    /// SPEC-2: gives the spec's source tags, followed by `more`, the tags of an execution entry (SPEC-4).
+    /// SPEC-2: gives the spec's source tags, followed by `more`.
     pub fn source_tags<'a>(
         &'a self,
         rules: &'a CompiledRules,

@@ -1,6 +1,6 @@
 //! Finds the next timer to fire, through a queue of actors and a cache of each actor's ticks (TIME-2).
 
-use super::{ActorData, EffectData, NetRole, SlotState, State, Timer};
+use super::{ActorData, EffectData, NetRole, SlotState, State, Timer, TimerKey};
 use crate::id::Actor;
 use crate::numbers::{NEVER, Time};
 use crate::rules::CompiledRules;
@@ -164,8 +164,8 @@ impl ActorData {
     /// TICK-1: sets the next tick of the ticking effect. The actor's queue entry is still due, so none is added.
     #[inline]
     pub fn set_next_tick(&mut self, place: usize, now: Time) {
-        let effect = &mut self.effects[place];
-        effect.tick.due = now.saturating_add(effect.period);
+        let EffectData { serial, period, .. } = self.effects[place];
+        self.effects[place].tick.due = self.due_again(TimerKey::Tick(serial), period, now);
         if self.tick_cache.nth(0) != Some(place) {
             return;
         }

@@ -36,6 +36,7 @@ impl World {
     }
 
     /// Cancels every running instance of the oldest grant of an ability.
+    /// An ability with `cancellable = false` goes on (ABIL-15).
     pub fn cancel(&mut self, actor: Actor, ability: AbilityId) -> Result<(), Refusal> {
         self.request(actor, Request::Cancel(ability))
     }

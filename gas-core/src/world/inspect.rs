@@ -135,12 +135,19 @@ impl StateInspector<'_> {
             callers: sorted(callers, |caller| &caller.0),
             tags: sorted(carried.tags.iter().map(|&tag| self.rules.tag_name(tag)), |tag| tag),
             context: carried.context,
+            cooldown_tags: Vec::new(),
         }
     }
 
     fn spec(&self, spec: &Spec) -> SpecState {
         let (effect, source) = (self.rules.names.effects.name(spec.effect), number(spec.source));
-        SpecState { effect, source, level: spec.level, carried: self.carried(spec.carried()) }
+        let cooldown_tags = sorted(spec.cooldown_tags().iter().map(|&tag| self.rules.tag_name(tag)), |tag| tag);
+        SpecState {
+            effect,
+            source,
+            level: spec.level,
+            carried: Carried { cooldown_tags, ..self.carried(spec.carried()) },
+        }
     }
 
     fn effect(&self, data: &ActorData, effect: &EffectData) -> EffectState {
@@ -180,6 +187,7 @@ impl StateInspector<'_> {
             WaitDef::Montage => WaitState::Montage,
             WaitDef::Time(_) => WaitState::Time(Micros(due)),
             WaitDef::Event(tag) => WaitState::Event(self.rules.tag_name(*tag)),
+            WaitDef::ExactEvent(tag) => WaitState::ExactEvent(self.rules.tag_name(*tag)),
             WaitDef::Press => WaitState::Press,
             WaitDef::Release => WaitState::Release,
             WaitDef::Until(_) => WaitState::Until,

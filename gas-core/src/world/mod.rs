@@ -49,6 +49,7 @@ impl Clone for World {
         self.rules.clone_from(&source.rules);
         self.state.clone_from(&source.state);
         self.work.listen = source.work.listen;
+        self.work.barred_a_client = source.work.barred_a_client;
         self.work.events.clone_from(&source.work.events);
         self.work.journal.clone_from(&source.work.journal);
         self.recorder.clone_from(&source.recorder);
@@ -184,6 +185,14 @@ impl World {
         let level = self.sim().finite(actor, level.into() as f32, Subject::Host);
         self.record(|writer| Some(Command::Level { actor: writer.actor(actor), group: writer.group(group), level }));
         self.act(|sim| sim.set_level(actor, group, level))
+    }
+
+    /// Sets how fast all of an actor's timers run: 0.5 is half speed, and 0 stops them (TIME-5).
+    pub fn set_time_scale(&mut self, actor: Actor, scale: f32) -> Result<(), Refusal> {
+        self.alive(actor)?;
+        let scale = self.sim().finite(actor, scale, Subject::Host);
+        self.record(|writer| Some(Command::TimeScale { actor: writer.actor(actor), scale }));
+        self.act(|sim| sim.set_time_scale(actor, scale))
     }
 
     /// Adds one to a loose tag's count (TAG-2).

@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::id::*;
+use crate::numbers;
 use crate::state::{AbilityData, ActorData, AttributeData, EffectData, NO_ABILITIES, SlotState};
 use gas_schema::{Context, Token};
 use std::time::Duration;
@@ -26,7 +27,7 @@ pub struct ActiveEffect {
     pub on: bool,
     /// Its whole duration, unless it is infinite.
     pub duration: Option<Duration>,
-    /// The time to its expiry, unless it is infinite.
+    /// The time to its expiry at its present speed, unless it is infinite. While it is paused, what is left of it.
     pub left: Option<Duration>,
 }
 
@@ -116,6 +117,11 @@ impl World {
         self.state.in_spawn_order().into_iter().filter(|data| data.life != SlotState::Despawned).map(|data| data.id)
     }
 
+    /// How fast an actor's timers run, which is 1 unless [`Self::set_time_scale`] has changed it.
+    pub fn time_scale(&self, actor: Actor) -> f32 {
+        self.state.get(actor).and_then(|data| data.speeds.as_ref()).map_or(1.0, |speeds| speeds.time_scale)
+    }
+
     /// What an actor was spawned as.
     pub fn archetype(&self, actor: Actor) -> Option<ArchetypeId> {
         self.state.get(actor)?.archetype
@@ -176,21 +182,22 @@ impl World {
     /// The montage that an actor plays, and the time to its end.
     pub fn montage(&self, actor: Actor) -> Option<(MontageId, Duration)> {
         let montage = self.kit(actor).montage?;
-        Some((montage.name, Duration::from_micros(montage.end.due.saturating_sub(self.state.now))))
+        Some((montage.name, Duration::from_micros(numbers::time_left(montage.end.due, self.state.now))))
     }
 
     /// The time to the last expiry among the effects that keep an ability on cooldown (ABIL-2). It is zero if the
     /// ability is not on cooldown, and [`Duration::MAX`] if something with no expiry keeps it so.
     pub fn cooldown_left(&self, actor: Actor, ability: AbilityId) -> Duration {
         let rules = self.rules.compiled();
-        let cooldown = rules.abilities.get(ability.index()).and_then(|def| def.cooldown);
-        let (Some(data), Some(cooldown)) = (self.state.get(actor), cooldown) else { return Duration::ZERO };
-        let cools = |held: TagId| rules.effect(cooldown).grants.iter().any(|&wanted| rules.tags.matches(held, wanted));
+        let (Some(data), Some(def)) = (self.state.get(actor), rules.abilities.get(ability.index())) else {
+            return Duration::ZERO;
+        };
+        let cools = |held: TagId| def.tags_of_cooldown(rules).any(|wanted| rules.tags.matches(held, wanted));
         let mut unexplained: u64 =
             data.tags.iter().filter(|count| cools(count.tag)).map(|count| u64::from(count.total())).sum();
         let mut longest = 0;
         for effect in data.effects.iter().filter(|effect| effect.on) {
-            let tags = rules.effect(effect.spec.effect).grants.iter().filter(|&&tag| cools(tag)).count() as u64;
+            let tags = effect.spec.granted_tags(rules).filter(|&tag| cools(tag)).count() as u64;
             if let Some(left) = effect.left(self.state.now).filter(|_| tags > 0) {
                 (unexplained, longest) = (unexplained.saturating_sub(tags), longest.max(left));
             }

@@ -36,6 +36,8 @@ pub enum RecordingError {
     Reloaded,
     /// A command came, or the recording ends, between two timers of one instant, after [`World::step_toward`].
     BetweenTimers,
+    /// A client's press or event passed over an ability with `client_activates = false`, as the host's would not.
+    BarredClient,
 }
 
 impl fmt::Display for RecordingError {
@@ -43,6 +45,9 @@ impl fmt::Display for RecordingError {
         f.write_str(match self {
             Self::NotRecorded => "the world is not recorded: make it with `World::recorded`",
             Self::Reloaded => "the rules were reloaded, which a scenario cannot replay",
+            Self::BarredClient => {
+                "a client was kept from starting an ability, which a scenario without clients cannot replay"
+            }
             Self::BetweenTimers => {
                 "the world was left between two timers of one instant, which a scenario cannot replay"
             }
@@ -64,6 +69,8 @@ impl World {
         let mut recorder = self.recorder.as_deref().cloned().ok_or(RecordingError::NotRecorded)?;
         if self.state.has_timer_due(self.rules.compiled()) {
             return Err(RecordingError::BetweenTimers);
+        } else if self.work.barred_a_client {
+            return Err(RecordingError::BarredClient);
         }
         recorder.wait_until(self.state.now);
         let scenario = Scenario { rules: self.rules.source().clone(), seed: self.state.seed, lines: recorder.lines };

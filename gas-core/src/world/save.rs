@@ -27,6 +27,7 @@ impl World {
     /// every platform.
     pub fn checksum(&self) -> u64 {
         let mut body = Encoder::bare(&self.rules);
+        body.is_for_checksum = true;
         self.write(&mut body);
         hash(&body.bytes)
     }

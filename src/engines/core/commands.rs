@@ -114,6 +114,7 @@ impl Labels {
             Command::Level { actor, group, level } => {
                 world.set_level(self.actor(actor), rules.level_group(group.as_str()), *level)
             }
+            Command::TimeScale { actor, scale } => world.set_time_scale(self.actor(actor), *scale),
             Command::Tag { actor, changes } => {
                 let changes = changes.iter().map(|(sign, tag)| Ok((*sign, known(rules.tag(tag.as_str()))?)));
                 world.change_tags(self.actor(actor), &changes.collect::<CommandResult<Vec<_>>>()?)

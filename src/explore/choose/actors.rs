@@ -25,7 +25,10 @@ impl StepPicker<'_, '_, '_> {
         let archetype = self.favoured(archetypes, |name| name.as_str(), |_| 1).cloned();
         let (mut group, mut level) = (None, None);
         let needs_level = self.is_host() && self.host_scope().spawns_need_level();
-        if needs_level || !self.chooser.rules.levels.is_empty() && self.random.one_in(2) {
+        let rules = &self.chooser.rules;
+        let has_effects =
+            rules.archetypes.iter().any(|it| Some(&it.name) == archetype.as_ref() && !it.effects.is_empty());
+        if needs_level || (has_effects || !rules.levels.is_empty()) && self.random.one_in(2) {
             let groups = &self.chooser.rules.levels;
             let own = groups.iter().find(|group| self.is_host() && Some(&group.name) == archetype.as_ref());
             group = own.or_else(|| groups.get(self.random.below(groups.len() + 1))).map(|group| group.name.clone());
@@ -64,8 +67,18 @@ impl StepPicker<'_, '_, '_> {
 
     pub fn level_table(&mut self) -> Option<Command> {
         let actor = self.actor()?;
-        let group = self.random.pick(&self.chooser.rules.levels)?.name.clone();
+        let mut group = self.random.pick(&self.chooser.rules.levels)?.name.clone();
+        // KIT-7: only a group that ignores case answers to another spelling.
+        if self.random.one_in(3) {
+            group = group.as_str().to_uppercase().as_str().into();
+        }
         Some(Command::Level { actor: self.name(actor), group, level: self.level() })
+    }
+
+    pub fn time_scale(&mut self) -> Option<Command> {
+        let actor = self.actor()?;
+        let scale = self.random.of([0.5, 2.0, 1.0, 0.0, 1.5, 0.3, 3.0, 0.7, 1.0, -1.0, 1.234_567, 1e-5]);
+        Some(Command::TimeScale { actor: self.name(actor), scale })
     }
 
     pub fn tag(&mut self) -> Option<Command> {

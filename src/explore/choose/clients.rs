@@ -111,7 +111,10 @@ impl<'a> StepPicker<'a, '_, '_> {
         let actor = client.owns.iter().find_map(|name| self.find(name))?;
         let chooser = self.chooser;
         let is_promising = |ability: &&Ability| {
-            ability.net == Net::Predicted && !is_passive(ability) && chooser.may_activate(ability, actor.state)
+            ability.net == Net::Predicted
+                && ability.client_activates
+                && !is_passive(ability)
+                && chooser.may_activate(ability, actor.state)
         };
         let mut promising: Vec<_> = chooser.rules.abilities.iter().filter(is_promising).collect();
         // Whether a cost can be paid is only a guess, and a cooldown is sure to leave something to undo.

@@ -34,7 +34,7 @@ impl Chooser {
     }
 
     pub(super) fn tags_allow<'a>(&self, ability: &Ability, tags: &(impl Iterator<Item = &'a Tag> + Clone)) -> bool {
-        let mut cooldown = ability.cooldown.iter().filter_map(|name| self.rules.effect(name)).flat_map(|e| &e.grants);
+        let mut cooldown = self.rules.cooldown_tags(ability);
         !cooldown.any(|wanted| tags.clone().any(|held| tag_matches(held, wanted)))
             && ability.require.iter().all(|query| tags_match(query, tags))
             && !ability.cancel_when.iter().any(|query| tags_match(query, tags))

@@ -68,7 +68,7 @@ impl StepPicker<'_, '_, '_> {
         let effect = self.chooser.rules.effect(effect)?;
         let limit = self.chooser.rules.settings.max_effects;
         let is_lasting = effect.duration != Lifetime::Instant;
-        let executes = !is_lasting || effect.period.is_some();
+        let executes = !is_lasting || effect.periodic().is_some();
         if executes && self.chooser.has_side_effects {
             // Side effects may land on the source too, so the fullest actor sets the limit.
             let fullest = self.living().map(|actor| actor.state.effects.len()).max()?;

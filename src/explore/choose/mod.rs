@@ -66,13 +66,22 @@ pub struct Mode {
     pub emphasis: Emphasis,
     /// Makes every kind of step and every name equally likely, whatever the state: a baseline for measuring.
     pub uniform: bool,
+    /// Whether the host sets time scales. They round each wait to a microsecond, so two waits may end later than one.
+    pub scales_time: bool,
     /// The most steps in a case. Outside [`StepScope::Host`], winding down comes on top.
     pub steps: usize,
 }
 
 impl Default for Mode {
     fn default() -> Self {
-        Self { scope: StepScope::Host, clients: Clients::Never, emphasis: Emphasis::Mixed, uniform: false, steps: 64 }
+        Self {
+            scope: StepScope::Host,
+            clients: Clients::Never,
+            emphasis: Emphasis::Mixed,
+            uniform: false,
+            scales_time: false,
+            steps: 64,
+        }
     }
 }
 

@@ -136,6 +136,7 @@ impl<'a> StepPicker<'a, '_, '_> {
             StepKind::Spawn => self.spawn(),
             StepKind::Despawn => self.despawn(),
             StepKind::Attach | StepKind::Detach => self.attachment(kind),
+            StepKind::TimeScale => self.time_scale(),
             StepKind::Level => self.level_table(),
             StepKind::Grant => self.grant(),
             StepKind::Give => self.give(),

@@ -2,7 +2,7 @@
 
 use super::picker::{NamedActor, StepPicker};
 use super::{actors::has_grants, style::StepKind};
-use crate::index::{Callers, is_passive, tag_matches};
+use crate::index::{Callers, is_passive, tag_matches, will_fire};
 use gas_schema::{Ability, Activation, Command, Inputs, Name, Net, Request, RequestKind, Step, Tag, WaitState};
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl<'a> StepPicker<'a, '_, '_> {
             WaitState::Montage => actor.state.montage.as_ref().map(|(_, end)| *end),
             _ => None,
         });
-        Some(self.wait_until(due.min()?))
+        Some(self.wait_until(due.filter(will_fire).min()?))
     }
 
     pub fn request(&mut self, kind: StepKind, actor: NamedActor<'a>, sender: Sender) -> Option<Kind> {
@@ -75,9 +75,10 @@ impl<'a> StepPicker<'a, '_, '_> {
             return Some(self.activation_of(ability, actor, sender));
         }
         let (breaks_scope, is_quiet) = (self.breaks_scope(sender), self.is_quiet());
-        let lacks_values = self.is_host() && matches!(sender, Sender::Client(_));
+        let is_client = matches!(sender, Sender::Client(_));
+        let lacks_values = self.is_host() && is_client;
         let weight_of = |ability: &Ability| {
-            let is_barred = (is_passive(ability) && !breaks_scope)
+            let is_barred = ((is_passive(ability) || (is_client && !ability.client_activates)) && !breaks_scope)
                 || (lacks_values && chooser.needs_caller_values(chooser.needs.ability(&ability.name)))
                 || (is_quiet && ability.net == Net::Server);
             let looks_good = chooser.may_activate(ability, actor.state);
@@ -97,7 +98,9 @@ impl<'a> StepPicker<'a, '_, '_> {
     fn cancellation(&mut self, actor: NamedActor<'a>, sender: Sender) -> Option<Kind> {
         let (breaks_scope, is_stale) = (self.breaks_scope(sender), self.wants_stale());
         let is_client = matches!(sender, Sender::Client(_));
-        let is_allowed = |ability: &Ability| !(is_passive(ability) || (is_client && ability.net == Net::Server));
+        let is_allowed = |ability: &Ability| {
+            !(is_passive(ability) || (is_client && (ability.net == Net::Server || !ability.client_cancels)))
+        };
         let is_running = |ability: &Ability| actor.state.running.iter().any(|run| run.ability == ability.name);
         let abilities = self.granted(actor).filter(|a| (breaks_scope || is_allowed(a)) && (is_stale || is_running(a)));
         let abilities: Vec<_> = abilities.collect();
@@ -134,14 +137,16 @@ impl<'a> StepPicker<'a, '_, '_> {
     fn listened_for(&self, actor: NamedActor<'a>) -> Vec<&'a Tag> {
         let running = actor.state.running.iter();
         let waits = running.clone().flat_map(|run| &run.waits);
-        let waits = waits.filter_map(|wait| if let WaitState::Event(tag) = wait { Some(tag) } else { None });
+        let waits = waits.filter_map(|wait| {
+            if let WaitState::Event(tag) | WaitState::ExactEvent(tag) = wait { Some(tag) } else { None }
+        });
         let containers = running.filter_map(|run| self.chooser.rules.ability(&run.ability)).flat_map(|a| &a.containers);
         waits.chain(containers.map(|(tag, _)| tag)).collect()
     }
 
     fn event(&mut self, actor: NamedActor<'a>, sender: Sender) -> Option<Kind> {
         let mut wanted = self.listened_for(actor);
-        wanted.extend(self.granted(actor).filter_map(|ability| ability.on_event.as_ref()));
+        wanted.extend(self.granted(actor).flat_map(Ability::trigger_events));
         let is_heard = |event: &Tag| wanted.iter().any(|wanted| tag_matches(event, wanted));
         let events = self.events(sender).into_iter();
         let event = self.favoured(events, |event| event.as_str(), |event| if is_heard(event) { 32 } else { 1 })?;

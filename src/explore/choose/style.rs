@@ -46,6 +46,7 @@ pub(super) enum StepKind {
     Sync,
     /// A host command that makes the server reject the request in flight.
     ForceRejection,
+    TimeScale,
 }
 
 /// What a case does with clients.
@@ -202,6 +203,7 @@ fn possible_step_kinds(chooser: &Chooser, network: NetworkStyle) -> impl Iterato
         (StepKind::At, 1, wide),
         (StepKind::Global, 1, wide && has_globals),
         (StepKind::Until, 1, wide),
+        (StepKind::TimeScale, 2, chooser.mode.scales_time),
         (StepKind::Inspect, 1, wide && !allowed.writable.is_empty()),
         (StepKind::Join, 3, online),
         (StepKind::Leave, 1, online),

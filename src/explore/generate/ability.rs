@@ -4,8 +4,8 @@ use super::builder::{RuleGenerator, numbered};
 use super::script::{ScriptOwner, ScriptSite};
 use super::{Focus, allowed_reads::AllowedReads, formula::binary, swarm::Feature};
 use gas_schema::{
-    Ability, AbilityGrant, Action, Activation, Effect, Formula, Given, Lifetime, Modifier, Name, Net, Operation,
-    Operator, Tag, Term,
+    Ability, AbilityGrant, Action, Activation, CommitPart, Effect, Formula, Given, Group, Instances, Lifetime,
+    Modifier, Name, Net, Operation, Operator, Tag, Term,
 };
 
 impl RuleGenerator<'_, '_> {
@@ -43,6 +43,12 @@ impl RuleGenerator<'_, '_> {
             on_end: self.list(Feature::Chains, 20, Self::effect),
             on_cancel: self.list(Feature::Chains, 20, Self::effect),
             on_event: self.maybe(Feature::Events, 2 * passive, Self::event_tag),
+            on_further_events: Vec::new(),
+            cooldown_tags: Vec::new(),
+            callers: self.own_callers(),
+            cancellable: !self.uses(Feature::Interrupts, 20),
+            client_activates: !self.uses(Feature::ServerOnly, 20),
+            client_cancels: !self.uses(Feature::ServerOnly, 20),
             containers: self.containers(),
             activation: match (self.uses(Feature::Held, 25), self.uses(Feature::Passives, passive)) {
                 (true, _) => Activation::Held,
@@ -54,19 +60,29 @@ impl RuleGenerator<'_, '_> {
             net: self.net(),
             script: self.script(ScriptSite::new(ScriptOwner::Ability, AllowedReads::ABILITY)),
         };
-        if index == 0 && self.focus.has_clients() && !self.random.chance(8) {
+        if index == 0 && self.focus.has_clients() && !self.random.chance(3) {
             // The first ability is made predictable and given a cooldown, so that a rejection has something to undo.
             (ability.net, ability.require, ability.condition) = (Net::Predicted, None, None);
+            ability.client_activates = true;
             ability.cooldown = ability.cooldown.or_else(|| Some(self.cooldown(index)));
             ability.cancel_when = ability.cancel_when.filter(|_| self.random.chance(50));
             ability.cost = ability.cost.filter(|_| self.random.chance(30));
             ability.script.insert(0, Action::Commit.into());
         }
+        self.dependent_fields(&mut ability, index);
         let commits = ability.cost.is_some() || (ability.cooldown.is_some() && !self.random.chance(10));
         let has_committed = ability.script.first().is_some_and(|first| first.action == Action::Commit);
         if commits && !has_committed && !self.uses(Feature::DeadFields, 30) {
             let place = if self.random.chance(30) { self.random.below(ability.script.len() + 1) } else { 0 };
-            ability.script.insert(place, Action::Commit.into());
+            if self.random.chance(25) {
+                ability.script.insert(place, Action::CommitOnly(CommitPart::Cost).into());
+                ability.script.insert(
+                    self.random.below(ability.script.len() + 1),
+                    Action::CommitOnly(CommitPart::Cooldown).into(),
+                );
+            } else {
+                ability.script.insert(place, Action::Commit.into());
+            }
         }
         // Held abilities usually wait so that restarts take time, and those with containers so that events arrive.
         let should_last = ability.activation == Activation::Held || !ability.containers.is_empty();
@@ -74,6 +90,30 @@ impl RuleGenerator<'_, '_> {
             ability.script.push(Action::Wait(None, self.waits(AllowedReads::ABILITY)).into());
         }
         ability
+    }
+
+    /// Sets the fields that need others, and clears those that others rule out.
+    fn dependent_fields(&mut self, ability: &mut Ability, index: usize) {
+        if ability.on_event.is_some() && self.random.chance(40) {
+            ability.on_further_events.push(self.event_tag());
+        }
+        let is_lasting =
+            |effect: &Effect| Some(&effect.name) == ability.cooldown.as_ref() && effect.duration != Lifetime::Instant;
+        if self.rules.effects.iter().any(is_lasting) || self.uses(Feature::DeadFields, 10) {
+            let own: Tag = format!("Cd.{}", index + 1).as_str().into();
+            ability.cooldown_tags =
+                self.list(Feature::Cooldowns, 45, |this| if this.random.chance(40) { this.tag() } else { own.clone() });
+        }
+        let cancels_itself = ability.cancel_when.is_some()
+            || ability.instances == Instances::Retrigger
+            || ability.group == Group::Replaceable;
+        ability.cancellable |= cancels_itself && !self.uses(Feature::DeadFields, 30);
+    }
+
+    fn own_callers(&mut self) -> Vec<(Name, Formula)> {
+        let place = AllowedReads::ABILITY.without(AllowedReads::RANDOM);
+        let own = |name: &str| self.maybe(Feature::Callers, 25, |this| (name.into(), this.formula(place)));
+        ["P", "Q"].into_iter().filter_map(own).collect()
     }
 
     fn containers(&mut self) -> Vec<(Tag, Vec<Name>)> {

@@ -5,8 +5,8 @@ use super::formula::{binary, call};
 use super::script::{ScriptOwner, ScriptSite};
 use super::{Focus, allowed_reads::AllowedReads, swarm::Feature};
 use gas_schema::{
-    Action, Assignment, Attribute, AttributeName, AttributeSet, Formula, Function, Given, LevelGroup, Operator, Read,
-    Script, Term,
+    Action, Assignment, Attribute, AttributeName, AttributeSet, Formula, Function, Given, LevelGroup, Operator, Query,
+    Read, Script, Term,
 };
 
 const NAMES: [&str; 5] = ["X", "Y", "Z", "W", "V"];
@@ -90,6 +90,9 @@ impl RuleGenerator<'_, '_> {
             reductions: self.maybe(Feature::Policies, 80, |this| this.random.word()).unwrap_or_default(),
             pre_change: self.maybe(Feature::PreHooks, 20, |this| this.filter(below | AllowedReads::base(index))),
             pre_base_change: self.maybe(Feature::PreHooks, 20, |this| this.filter(AllowedReads::HOOK)),
+            pre_execute_magnitude: self.maybe(Feature::PreHooks, 20, |this| {
+                binary(Operator::Add, Term::Given(Given::Magnitude).into(), this.formula(AllowedReads::EXECUTE_HOOK))
+            }),
             pre_execute: self.maybe(Feature::PreHooks, 20, |this| this.condition(AllowedReads::EXECUTE_HOOK)),
             post_change: hook(self, 25, AllowedReads::HOOK | AllowedReads::CHANGE),
             post_base_change: hook(self, 20, AllowedReads::HOOK | AllowedReads::CHANGE),
@@ -97,6 +100,11 @@ impl RuleGenerator<'_, '_> {
         };
         if (meta || self.swarm.has(Feature::Absorb)) && self.random.chance(60) {
             attribute.post_execute.splice(0..0, self.damage_hook(index));
+        }
+        if self.uses(Feature::Executions, 25) {
+            // Only a hook can show that an execution added a tag (SPEC-7).
+            let is_tagged = Term::SpecHas(Query::Tag(self.tag()));
+            attribute.post_execute.push(Action::Notify("Note".into(), is_tagged.into()).into());
         }
         attribute
     }
@@ -147,7 +155,7 @@ impl RuleGenerator<'_, '_> {
                 let declared = self.attributes.iter().find(|declared| declared.name == *name);
                 name.set = declared.map(|declared| self.rules.attribute_sets[declared.at.0].name.clone());
             }
-            self.rules.levels.push(LevelGroup { name: group.into(), rows });
+            self.rules.levels.push(LevelGroup { name: group.into(), rows, ignore_case: self.random.chance(50) });
         }
     }
 

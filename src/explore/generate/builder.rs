@@ -120,6 +120,7 @@ impl<'u, 'b> RuleGenerator<'u, 'b> {
         self.rules.settings.max_running = self.limit(self.rules.settings.max_running);
         self.rules.settings.max_launched = self.limit(self.rules.settings.max_launched);
         self.rules.settings.predict_targets = self.uses(Feature::Replication, 60);
+        self.rules.settings.ability_tags = self.random.chance(50);
         if self.focus.has_clients() {
             self.rules.settings.client_events = self.list(Feature::Events, 85, Self::event_tag);
         }

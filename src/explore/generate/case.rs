@@ -130,5 +130,5 @@ fn mode_of(focus: Focus) -> Mode {
         Focus::Prediction => (StepScope::Everything, Clients::Always, Emphasis::Abilities),
         Focus::Loose => (StepScope::Stale, Clients::Sometimes, Emphasis::Mixed),
     };
-    Mode { scope, clients, emphasis, ..Mode::default() }
+    Mode { scope, clients, emphasis, scales_time: true, ..Mode::default() }
 }

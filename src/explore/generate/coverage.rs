@@ -1,17 +1,20 @@
 //! Which rules of the semantics a case exercises, as far as its traces and states show.
 
 use super::Focus;
+use super::rule_uses::{Occasion, RuleUses, rule_uses};
 use crate::explore::choose::{Playable, Played};
 use crate::run::{NetCounts, PlayError, Player, Playthrough, PreparedRules};
 use gas_schema::{
     ActorState, AttributeName, Command, Effect, Entry, Happening, Lifetime, Name, Presence, Reductions, Refusal,
-    RequestKind, RuleSet, Side, StackExpiry, State, Step, TimerKind, WarningKind,
+    RequestKind, RuleSet, Side, StackExpiry, StackKeep, State, Step, TimerKind, WarningKind,
 };
 use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
 pub(super) struct Coverage {
     rule_ids: BTreeSet<&'static str>,
+    /// The uses that have not been seen yet.
+    uses: RuleUses,
     /// A base was written under a lasting modifier.
     wrote_under_modifier: bool,
     /// The rules were refused, or a line named something that was gone.
@@ -47,11 +50,17 @@ impl Coverage {
         }
     }
 
-    fn step(&mut self, step: &Step) {
+    fn add_uses(&mut self, occasion: Occasion, name: &Name) {
+        self.rule_ids.extend(self.uses.remove(&(occasion, name.clone())).unwrap_or_default());
+    }
+
+    fn step(&mut self, step: &Step, rules: &RuleSet) {
         let id = match step {
             Step::Command(command) | Step::Repeated(command, _) => match command {
                 Command::Tag { .. } => "TAG-2",
+                Command::Level { group, .. } if rules.levels.iter().all(|known| known.name != *group) => "KIT-7",
                 Command::Level { .. } => "KIT-5",
+                Command::Apply { effect, .. } => return self.add_uses(Occasion::Applied, effect),
                 Command::ApplySpec { .. } => "SPEC-1",
                 Command::Give { .. } | Command::Take { .. } => "KIT-1",
                 Command::Global(..) => "KIT-2",
@@ -60,15 +69,20 @@ impl Coverage {
                 Command::Request(request) if matches!(request.kind, RequestKind::Press { .. }) => "ABIL-8",
                 _ => return,
             },
-            Step::Request(..) => "NET-2",
+            Step::Request(_, request, _) => {
+                let is_indirect = matches!(request.kind, RequestKind::Press { .. } | RequestKind::Event { .. });
+                self.add_if("NET-12", is_indirect && rules.abilities.iter().any(|ability| !ability.client_activates));
+                "NET-2"
+            }
             Step::Client(.., link) if link.loss > 0. || link.repeat > 0. || link.jitter.0 > 0 => "NET-9",
             _ => return,
         };
         self.add(id);
     }
 
-    fn refusal(&mut self, refusal: Refusal) {
+    fn refusal(&mut self, refusal: Refusal, rules: &RuleSet) {
         use Refusal::*;
+        self.add_if("FX-9", refusal == Immune && rules.effects.iter().any(|effect| effect.source_immunity.is_some()));
         match refusal {
             MissingInput | Immune | NoDuration | Chance | Requirements => self.add("FX-1"),
             StackLimit => self.add("STACK-4"),
@@ -82,6 +96,15 @@ impl Coverage {
 
     fn entry(&mut self, entry: &Entry, rules: &RuleSet, state: &State) {
         let effect = |name: &Name| rules.effects.iter().find(|effect| effect.name == *name);
+        match &entry.happening {
+            Happening::Apply { effect, .. } => self.add_uses(Occasion::Applied, effect),
+            Happening::Activated { ability } => self.add_uses(Occasion::Activated, ability),
+            Happening::Output { execution, .. } => self.add_uses(Occasion::Output, execution),
+            Happening::PreExecute { attribute, .. } => self.add_uses(Occasion::Executed, &attribute.name),
+            Happening::Timer { name, .. } => self
+                .add_if("TIME-3", self.rule_ids.contains("TIME-5") || effect(name).is_some_and(|it| it.rate.is_some())),
+            _ => {}
+        }
         let id = match &entry.happening {
             Happening::Timer { kind: TimerKind::Tick, .. } => "TICK-1",
             Happening::Timer { kind: TimerKind::Expiry, name, .. } => {
@@ -91,12 +114,19 @@ impl Coverage {
             }
             Happening::Detached { .. } => "ATTR-6",
             Happening::Apply { .. } => "FX-6",
-            Happening::Refused { reason, .. } => return self.refusal(*reason),
+            Happening::Rate { .. } => "TIME-4",
+            Happening::TimeScale { .. } => "TIME-5",
+            Happening::Refused { reason, .. } => return self.refusal(*reason, rules),
             Happening::Added { .. } => "FX-4",
-            Happening::Restacked { .. } => "STACK-3",
+            Happening::Restacked { effect: name, .. } => {
+                let stacking = effect(name).and_then(|effect| effect.stacking.as_ref());
+                self.add_if("STACK-7", stacking.is_some_and(|stacking| stacking.keep != StackKeep::Newest));
+                self.add_if("STACK-8", stacking.is_some_and(|stacking| !stacking.cues.is_empty()));
+                "STACK-3"
+            }
             Happening::Stacks { .. } => "STACK-6",
             Happening::Switched { effect: name, on } => {
-                self.add_if("TICK-2", *on && effect(name).is_some_and(|effect| effect.period.is_some()));
+                self.add_if("TICK-2", *on && effect(name).is_some_and(|effect| effect.periodic().is_some()));
                 "STEP-1"
             }
             Happening::Removed { .. } => "FX-5",
@@ -134,6 +164,11 @@ impl Coverage {
 
     fn actor(&mut self, actor: &ActorState, rules: &RuleSet) {
         self.add_if("NUM-4", actor.draws > 0);
+        self.add_if(
+            "KIT-6",
+            rules.archetypes.iter().any(|it| Some(&it.name) == actor.archetype.as_ref() && !it.effects.is_empty()),
+        );
+        self.add_if("ABIL-12", actor.effects.iter().any(|held| !held.spec.carried.cooldown_tags.is_empty()));
         self.add_if("SPEC-5", actor.presence == Presence::Despawned);
         for attribute in actor.attributes.iter().filter(|attribute| attribute.modifiers > 0) {
             self.add("AGG-1");
@@ -154,7 +189,7 @@ impl Coverage {
     }
 
     fn lasting_modifiers(&mut self, effect: &Effect) {
-        if effect.duration == Lifetime::Instant || effect.period.is_some() {
+        if effect.duration == Lifetime::Instant || effect.periodic().is_some() {
             return;
         }
         for modifier in &effect.modifiers {
@@ -196,7 +231,11 @@ impl<'a> CoveragePlayer<'a> {
         play: impl FnOnce(&mut Self),
     ) -> (Result<Playthrough, PlayError>, Coverage) {
         let mut watcher = match prepared {
-            Ok(prepared) => Self { rules, player: prepared.player(seed), coverage: Coverage::default() },
+            Ok(prepared) => Self {
+                rules,
+                player: prepared.player(seed),
+                coverage: Coverage { uses: rule_uses(rules), ..Coverage::default() },
+            },
             Err(error) => return (Err(error), Coverage { met_stale: true, ..Coverage::default() }),
         };
         play(&mut watcher);
@@ -216,11 +255,11 @@ impl Playable for CoveragePlayer<'_> {
         let is_idle = entries.peek().is_none() && (refusal.is_some() || !prepares);
         coverage.idle_lines += usize::from(is_idle);
         if !is_idle {
-            coverage.step(step);
+            coverage.step(step, self.rules);
         }
         entries.for_each(|entry| coverage.entry(entry, self.rules, state));
         let refusals = outcomes.iter().filter_map(|outcome| outcome.refusal).chain(refusal);
-        refusals.for_each(|refusal| coverage.refusal(refusal));
+        refusals.for_each(|refusal| coverage.refusal(refusal, self.rules));
         state.actors.iter().for_each(|actor| coverage.actor(actor, self.rules));
         Played { refused: refusal.is_some(), ends_case: self.player.is_over() }
     }

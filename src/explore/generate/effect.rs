@@ -1,9 +1,13 @@
 //! Generates effects, with their modifiers, executions and stacking.
 
 use super::builder::{DeclaredEffect, DurationKind, RuleGenerator, numbered};
+use super::formula::{binary, call};
 use super::script::{ScriptOwner, ScriptSite};
 use super::{Focus, allowed_reads::AllowedReads, swarm::Feature};
-use gas_schema::{Effect, ExecutionUse, Formula, Lifetime, Modifier, Name, Net, Operation, Period, Stacking};
+use gas_schema::{
+    Effect, ExecutionUse, Formula, Function, Lifetime, Modifier, Name, Net, OnResume, Operation, Operator, Period,
+    Stacking, Term,
+};
 
 impl RuleGenerator<'_, '_> {
     pub(super) fn declare_effects(&mut self) {
@@ -36,6 +40,9 @@ impl RuleGenerator<'_, '_> {
             if self.effects[index].kind != DurationKind::Instant || self.uses(Feature::DeadFields, 30) {
                 self.lasting_fields(&mut effect, index);
             }
+            if !self.abilities.is_empty() {
+                effect.cancels = self.maybe(Feature::Interrupts, 25, Self::query);
+            }
             effect.on_apply = self.chain(index, 20);
             self.rules.effects.push(effect);
         }
@@ -52,11 +59,19 @@ impl RuleGenerator<'_, '_> {
         let must_modify = self.focus == Focus::BaseAndCurrent && index < 3;
         let may_tick = !must_modify && (kind != DurationKind::Instant || self.uses(Feature::DeadFields, 10));
         let period = (may_tick && self.uses(Feature::Periods, 40)).then(|| Period {
-            seconds: self.time(AllowedReads::EFFECT),
+            seconds: self.period(),
             execute_on_apply: !self.random.chance(40),
             on_resume: self.random.word(),
         });
         let executes = kind == DurationKind::Instant || period.is_some();
+        // TICK-3: a period of 0 must make no difference.
+        let period = period.or_else(|| {
+            self.maybe(Feature::Periods, 6, |_| Period {
+                seconds: 0.0.into(),
+                execute_on_apply: true,
+                on_resume: OnResume::Continue,
+            })
+        });
         let executions = match executes || self.uses(Feature::DeadFields, 10) {
             true => self.list(Feature::Executions, 55, Self::execution_use),
             false => Vec::new(),
@@ -87,6 +102,28 @@ impl RuleGenerator<'_, '_> {
         }
     }
 
+    /// Generates a period that is not the number 0, which would make the effect a lasting one (TICK-3).
+    fn period(&mut self) -> Formula {
+        Some(self.time(AllowedReads::EFFECT)).filter(|seconds| seconds.term != Term::Number(0.)).unwrap_or(1.0.into())
+    }
+
+    /// Generates a rate, which is mostly low enough that ticks do not use up the case.
+    fn rate(&mut self) -> Formula {
+        let place = AllowedReads::LASTING.with_every_attribute();
+        match self.random.below(4) {
+            0 => self.random.pick(&[2., 0.5, 1.5, 0.3, 0., 1.1, -1., 0.123_456]).into(),
+            1 => call(Function::Select, [self.condition(place), self.random.pick(&[0., 2., 0.7]).into(), 1.0.into()]),
+            _ if self.uses(Feature::OddTimes, 20) => self.formula(place),
+            _ => {
+                let value = if self.random.chance(60) { self.read(place, false) } else { self.formula(place) };
+                call(
+                    Function::Min,
+                    [binary(Operator::Divide, value, self.random.pick(&[10., 7., 30.]).into()), 3.0.into()],
+                )
+            }
+        }
+    }
+
     fn gates(&mut self, effect: &mut Effect) {
         effect.require = self.maybe(Feature::Gates, 15, Self::lenient_query);
         effect.condition = self.maybe(Feature::Gates, 12, |this| this.condition(AllowedReads::EFFECT));
@@ -107,6 +144,13 @@ impl RuleGenerator<'_, '_> {
         effect.grants = self.list(Feature::Grants, 50, Self::tag);
         effect.ongoing = self.maybe(Feature::Ongoing, 40, Self::lenient_query);
         effect.immunity = self.maybe(Feature::Immunity, 25, Self::query);
+        effect.source_immunity = self.maybe(Feature::Immunity, 20, Self::query);
+        if self.effects[index].kind == DurationKind::Timed
+            || effect.periodic().is_some()
+            || self.uses(Feature::DeadFields, 30)
+        {
+            effect.rate = self.maybe(Feature::Rates, 40, Self::rate);
+        }
         effect.on_remove = self.chain(index, 20);
         if self.effects[index].kind == DurationKind::Timed || self.uses(Feature::DeadFields, 30) {
             effect.on_expire = self.chain(index, 25);
@@ -114,6 +158,9 @@ impl RuleGenerator<'_, '_> {
         if !self.abilities.is_empty() {
             effect.blocks = self.maybe(Feature::Interrupts, 15, Self::query);
             effect.abilities = self.list(Feature::EffectGrants, 35, Self::ability_grant);
+            if !effect.abilities.is_empty() || self.uses(Feature::DeadFields, 10) {
+                effect.ability_removal = self.random.word();
+            }
         }
         let stacks = match self.focus {
             Focus::Stacking => !self.random.chance(if index == 0 { 0 } else { 20 }),
@@ -128,6 +175,8 @@ impl RuleGenerator<'_, '_> {
             at_limit: self.random.word(),
             overflow: self.chain(index, 40),
             scale: !self.random.chance(20),
+            keep: self.random.word(),
+            cues: self.list(Feature::Cues, 40, Self::cue_tag),
         });
     }
 

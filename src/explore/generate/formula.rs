@@ -2,7 +2,7 @@
 
 use super::builder::{RuleGenerator, numbered};
 use super::{allowed_reads::AllowedReads, swarm::Feature};
-use gas_schema::{Curve, Formula, Function, Given, Name, Operation, Operator, Read, Term, Who};
+use gas_schema::{Curve, Formula, Function, Given, Interpolation, Name, Operation, Operator, Read, Term, Who};
 use std::mem;
 
 /// How deep a field's formula nests.
@@ -300,7 +300,10 @@ impl RuleGenerator<'_, '_> {
             keys.sort_by(|a, b| a.0.total_cmp(&b.0));
             keys.dedup_by_key(|key| key.0);
             let name = if self.rules.curves.is_empty() { "Ramp" } else { "Ramp.Other" };
-            self.rules.curves.push(Curve { name: name.into(), keys, interpolation: self.random.word() });
+            let interpolation = self.random.word();
+            let has_slopes = interpolation == Interpolation::Cubic && self.random.chance(50);
+            let slopes = keys.iter().filter(|_| has_slopes).map(|_| (self.amount(), self.amount())).collect();
+            self.rules.curves.push(Curve { name: name.into(), keys, interpolation, slopes });
         }
         let name = self.rules.curves.get(self.random.below(self.rules.curves.len())).map(|curve| curve.name.clone());
         self.or_unknown(name)

@@ -54,6 +54,7 @@ impl RuleGenerator<'_, '_> {
             tags: self.list(Feature::Archetypes, 30, Self::tag),
             ability_sets: self.ability_sets(60),
             values: self.maybe(Feature::Archetypes, 40, |this| this.rows(Self::base_value)).unwrap_or_default(),
+            effects: self.list(Feature::Archetypes, 35, Self::effect),
             replication: if self.uses(Feature::Replication, 60) { Replication::Full } else { Replication::Mixed },
         }
     }
@@ -93,7 +94,8 @@ impl RuleGenerator<'_, '_> {
         if self.uses(Feature::Declarations, 50) {
             let pools = &self.pools;
             let pooled = pools.tags.iter().chain(&pools.events).chain(&pools.inputs).chain(&pools.cues);
-            for tag in pooled.chain(self.rules.effects.iter().flat_map(|effect| &effect.grants)) {
+            let of_cooldowns = self.rules.abilities.iter().flat_map(|ability| &ability.cooldown_tags);
+            for tag in pooled.chain(self.rules.effects.iter().flat_map(|effect| &effect.grants)).chain(of_cooldowns) {
                 if !self.rules.tags.contains(tag) {
                     self.rules.tags.push(tag.clone());
                 }

@@ -13,6 +13,7 @@ mod effect;
 mod formula;
 mod kit;
 mod native;
+mod rule_uses;
 mod script;
 pub mod strategy;
 mod swarm;

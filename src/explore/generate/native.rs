@@ -66,7 +66,7 @@ impl RuleGenerator<'_, '_> {
 
     pub(super) fn native_script(&mut self, site: ScriptSite) -> Name {
         let place = site.place.without(AllowedReads::NATIVE);
-        let inner = ScriptSite { place, may_wait: false, depth: 1, ..site };
+        let inner = ScriptSite { place, may_wait: false, may_loop_over_targets: false, depth: 1, ..site };
         let reads = self.some(2, 20, |this| this.template(&["p"], |this| this.formula(place)));
         let actions = self.some(2, 60, |this| this.template(&["p", "q"], |this| this.script(inner)));
         let waits = (site.may_wait && self.random.chance(70)).then(|| self.template(&["p"], |this| this.waits(place)));

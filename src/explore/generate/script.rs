@@ -1,7 +1,7 @@
 //! Generates the scripts of hooks, executions and abilities.
 
 use super::{allowed_reads::AllowedReads, builder::RuleGenerator, swarm::Feature};
-use gas_schema::{Action, Argument, Assignment, Name, RemoveCount, Script, Term, Wait, Who};
+use gas_schema::{Action, Argument, Assignment, AttributeName, Name, RemoveCount, Script, Term, Wait, Who};
 
 /// Where a script runs, which decides the statements that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,13 +18,16 @@ pub(super) struct ScriptSite {
     pub place: AllowedReads,
     /// False in a native callback's action.
     pub may_wait: bool,
+    /// False inside a `for target`, and in a native callback's action.
+    pub may_loop_over_targets: bool,
     /// How many more blocks may nest.
     pub depth: u32,
 }
 
 impl ScriptSite {
     pub fn new(host: ScriptOwner, place: AllowedReads) -> Self {
-        Self { host, place, may_wait: host == ScriptOwner::Ability, depth: 2 }
+        let is_ability = host == ScriptOwner::Ability;
+        Self { host, place, may_wait: is_ability, may_loop_over_targets: is_ability, depth: 2 }
     }
 }
 
@@ -50,6 +53,11 @@ enum StatementKind {
     Play,
     Wait,
     Native,
+    Update,
+    AddTag,
+    Cancel,
+    While,
+    ForTarget,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +91,9 @@ impl RuleGenerator<'_, '_> {
                 Some(Action::Wait(None, vec![Wait::Montage]))
             }
             // A `notify` reads the variable, since an unread value would never be compared.
+            Action::Assign(AttributeName { set: None, name }, ..) if self.variables.contains(name) => {
+                Some(Action::Notify("Note".into(), Term::Variable(name.clone()).into()))
+            }
             Action::Wait(Some(variable), _) | Action::Absorb(Some(variable), ..) if self.random.chance(50) => {
                 Some(Action::Notify("Note".into(), Term::Variable(variable.clone()).into()))
             }
@@ -105,6 +116,11 @@ impl RuleGenerator<'_, '_> {
             (weight(Feature::Branches), StatementKind::Let),
             (2 * nests * weight(Feature::Branches), StatementKind::If),
             (nested * weight(Feature::Branches), StatementKind::Stop),
+            (if self.variables.is_empty() { 0 } else { 12 }, StatementKind::Update),
+            (4 * execution, StatementKind::AddTag),
+            (ability * nested, StatementKind::Cancel),
+            (ability * nests * weight(Feature::Repeats), StatementKind::While),
+            (2 * nests * u32::from(site.may_loop_over_targets) * weight(Feature::Repeats), StatementKind::ForTarget),
             (12 * hook, StatementKind::Assign),
             (4 * hook * weight(Feature::Absorb), StatementKind::Absorb),
             (24 * execution, StatementKind::Output),
@@ -140,6 +156,23 @@ impl RuleGenerator<'_, '_> {
                 Action::If(condition, then, if self.random.chance(35) { self.script(inner) } else { Script::new() })
             }
             StatementKind::Stop => Action::Stop,
+            StatementKind::Cancel => Action::Cancel,
+            StatementKind::Update => {
+                let name = self.random.one_of(&self.variables).unwrap_or_default();
+                Action::Assign(AttributeName { set: None, name }, self.random.word(), self.formula(place))
+            }
+            StatementKind::AddTag => Action::AddTag(self.tag()),
+            StatementKind::While => {
+                let (condition, mut body) = (self.condition(place), self.script(inner));
+                // A loop that never waits only runs away.
+                if site.may_wait && self.random.chance(75) {
+                    body.push(Action::Wait(None, self.waits(place)).into());
+                }
+                Action::While(condition, body)
+            }
+            StatementKind::ForTarget => {
+                Action::ForTarget(self.script(ScriptSite { may_loop_over_targets: false, ..inner }))
+            }
             StatementKind::Assign => {
                 let assignment = self.random.pick(&[Assignment::Add, Assignment::Subtract, Assignment::Set]);
                 Action::Assign(self.attribute(), assignment, self.formula(place))
@@ -160,7 +193,14 @@ impl RuleGenerator<'_, '_> {
                 let magnitude = if self.random.chance(45) { self.read(place, snapshot) } else { self.formula(place) };
                 Action::Output(self.attribute(), operation, magnitude)
             }
-            StatementKind::Apply => Action::Apply(self.effect(), self.who(), self.arguments(place, true)),
+            StatementKind::Apply => {
+                let mut arguments = self.arguments(place, true);
+                // FX-8: only a script that runs for a spec may name the source.
+                if place.offers(AllowedReads::SPEC) && self.random.chance(50) {
+                    arguments.push(Argument::From(self.random.word()));
+                }
+                Action::Apply(self.effect(), self.who(), arguments)
+            }
             StatementKind::Remove => {
                 let mut counts = Vec::new();
                 for count in self
@@ -184,6 +224,7 @@ impl RuleGenerator<'_, '_> {
                 Action::Event(self.event_tag(), self.who(), magnitude, self.arguments(place, false))
             }
             StatementKind::Cue => Action::Cue(self.cue_tag()),
+            StatementKind::Commit if self.random.chance(40) => Action::CommitOnly(self.random.word()),
             StatementKind::Commit => Action::Commit,
             StatementKind::Activate => Action::Activate(self.ability()),
             StatementKind::Repeat => Action::Repeat(self.count(place), self.script(inner)),
@@ -238,6 +279,7 @@ impl RuleGenerator<'_, '_> {
         self.some(4, 35, |this| match this.random.weighted(&choices) {
             WaitKind::Time => Wait::Time(this.time(place)),
             WaitKind::Montage => Wait::Montage,
+            WaitKind::Event if this.random.chance(30) => Wait::ExactEvent(this.event_tag()),
             WaitKind::Event => Wait::Event(this.event_tag()),
             WaitKind::Press => Wait::Press,
             WaitKind::Release => Wait::Release,

@@ -20,7 +20,7 @@ features! {
     // Attributes
     Sets, Bounds, Policies, PreHooks, PostHooks, Meta, Absorb, Levels,
     // Effects
-    Channels, Conditional, Executions, Periods, Stacking, Grants, Ongoing, Gates, Removal, Immunity, Chains, Cues,
+    Channels, Conditional, Executions, Periods, Stacking, Grants, Ongoing, Gates, Removal, Immunity, Chains, Cues, Rates,
     // Scripts
     Branches, Applies, Edits, Events, Loops,
     // Abilities
@@ -84,6 +84,7 @@ fn allows(focus: Focus, feature: Feature) -> bool {
             Applies,
             Absorb,
             Limits,
+            Rates,
         ]),
         Focus::BaseAndCurrent => {
             among(&[Sets, PreHooks, PostHooks, Meta, Absorb, Levels, Periods, Channels, Archetypes, Branches, Stacking])

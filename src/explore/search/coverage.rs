@@ -152,7 +152,7 @@ fn wait_kinds(waits: &[WaitState]) -> u64 {
     let kind = |wait: &WaitState| match wait {
         WaitState::Montage => 1,
         WaitState::Time(_) => 2,
-        WaitState::Event(_) => 4,
+        WaitState::Event(_) | WaitState::ExactEvent(_) => 4,
         WaitState::Press => 8,
         WaitState::Release => 16,
         WaitState::Until => 32,

@@ -30,7 +30,7 @@ pub(super) fn clear(scenario: &mut Scenario, editor: &mut Editor) {
     // An instant effect cannot have a period, so the two go in one edit.
     for effect in scenario.rules.effects.iter_mut().filter(|effect| effect.period.is_some()) {
         if editor.takes() {
-            (effect.duration, effect.period) = (Lifetime::Instant, None);
+            (effect.duration, effect.period, effect.rate) = (Lifetime::Instant, None, None);
         }
     }
     visit::parts_mut(&mut scenario.rules, &mut |part| match part {

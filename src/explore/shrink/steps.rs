@@ -68,6 +68,7 @@ impl Editor {
                 level.iter_mut().for_each(|level| self.level(level, ranges.levels()));
             }
             Command::Set { value, .. } => self.number(value),
+            Command::TimeScale { scale, .. } => self.number(scale),
             Command::Level { level, .. } => self.level(level, ranges.levels()),
             Command::Tag { changes, .. } => self.drop_items_down_to(changes, 1),
             Command::Spec { level, inputs, .. } => {

@@ -49,7 +49,7 @@ impl<'a> Subjects<'a> {
         };
         let started = |tag: &Tag| {
             let listeners =
-                rules.abilities.iter().filter(|it| it.on_event.iter().any(|wanted| tag_matches(tag, wanted)));
+                rules.abilities.iter().filter(|it| it.trigger_events().any(|wanted| tag_matches(tag, wanted)));
             listeners.map(|it| RuleName::Ability(it.name.clone())).collect::<Vec<_>>()
         };
         let mut all = Vec::new();

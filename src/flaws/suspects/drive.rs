@@ -19,7 +19,13 @@ pub(crate) fn request(actor: &Name, kind: RequestKind<Name>) -> Step {
 fn ends(actor: &ActorState) -> impl Iterator<Item = Micros> {
     let waits = actor.running.iter().flat_map(|run| &run.waits);
     let waits = waits.filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
-    actor.effects.iter().filter_map(|effect| effect.expiry).chain(waits).chain(actor.montage.iter().map(|it| it.1))
+    actor
+        .effects
+        .iter()
+        .filter_map(|effect| effect.expiry)
+        .chain(waits)
+        .chain(actor.montage.iter().map(|it| it.1))
+        .filter(crate::index::will_fire)
 }
 
 /// The time until `due`, cut to what passes few enough ticks.
@@ -59,7 +65,9 @@ impl Examiner<'_> {
     /// The events from the host that the actor's running abilities wait for, or have containers for.
     pub fn awaited_events(&self, actor: &ActorState) -> Vec<&Tag> {
         let waits = actor.running.iter().flat_map(|run| &run.waits);
-        let waits = waits.filter_map(|wait| if let WaitState::Event(tag) = wait { Some(tag) } else { None });
+        let waits = waits.filter_map(|wait| {
+            if let WaitState::Event(tag) | WaitState::ExactEvent(tag) = wait { Some(tag) } else { None }
+        });
         let running = actor.running.iter().filter_map(|run| self.rules.ability(&run.ability));
         let wanted: Vec<_> = waits.chain(running.flat_map(|it| &it.containers).map(|(tag, _)| tag)).collect();
         self.rules

@@ -34,7 +34,7 @@ fn pure_gain(examiner: &Examiner<'_>, start: &Play, end: &Play, actor: ActorNumb
     // Regeneration comes with time, whatever the steps are.
     let acts = end.back().take_while(|line| line.length > start.length).flat_map(|line| &line.acts);
     let regenerates =
-        |effect: &Name| rules.is_infinite(effect) && rules.effect(effect).is_some_and(|it| it.period.is_some());
+        |effect: &Name| rules.is_infinite(effect) && rules.effect(effect).is_some_and(|it| it.periodic().is_some());
     let regeneration = acts
         .filter(|act| matches!(act.cause, ActCause::Tick | ActCause::Host) && regenerates(&act.effect))
         .flat_map(|act| &act.changes);

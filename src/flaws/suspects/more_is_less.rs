@@ -79,7 +79,7 @@ fn weakened_value(examiner: &Examiner<'_>, play: &Play, act: &Act) -> Option<Str
 
 fn shortened(play: &Play, act: &Act) -> Option<String> {
     let (Lasting::Restacked, Some(left)) = act.lasting? else { return None };
-    let had = Micros(held(play.before(), act)?.expiry?.0.checked_sub(play.state.now.0)?);
+    let had = held(play.before(), act)?.expiry.filter(|due| *due >= play.state.now)?.time_left(play.state.now);
     (play.command().is_some() && left < had)
         .then(|| format!("applying it again cuts its time left on {} from {had} s to {left} s", play.who(act.target)))
 }

@@ -14,7 +14,7 @@ const FIELDS: [(&[&str], &str, &str); 14] = [
     (&["ongoingtagrequirements"], "ongoing", r#""Needed & !Forbidden""#),
     (&["removaltagrequirements"], "remove_when", r#""This | That""#),
     (&["removegameplayeffectswithtags", "removeeffectswithtags"], "removes", r#""This | That""#),
-    (&["grantedapplicationimmunitytags", "immunitytags"], "immunity", r#""This | That""#),
+    (&["grantedapplicationimmunitytags", "immunitytags"], "source_immunity", r#""This | That""#),
     (&["gameplaycues", "gameplaycuetags"], "cues", r#"["Some.Tag"]"#),
 ];
 

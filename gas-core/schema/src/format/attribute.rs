@@ -2,12 +2,13 @@
 
 use super::Format;
 use super::collections::{Definitions, List, Map, Row, definitions};
-use super::scalars::{AttributeNameFormat, Number};
-use super::tables::{fields, fields_mut, inline};
+use super::scalars::{AttributeNameFormat, Boolean, Number};
+use super::tables::{fields, fields_mut, inline, property};
+use crate::document::reader::{attribute_of, dotted_map};
 use crate::document::{Reader, Value, ValueKind};
 use crate::print::Item;
 use crate::visit::{Part, PartMut};
-use crate::{Attribute, AttributeSet, LevelGroup};
+use crate::{Attribute, AttributeSet, LevelGroup, Name};
 use serde_json::{Value as Json, json};
 
 /// The format of an attribute, which is written as its base value alone or as a table.
@@ -84,7 +85,10 @@ impl Format for AttributeSetFormat {
     }
 }
 
-const LEVEL_ROWS: Map<AttributeNameFormat, Row<Number>> = Map::dotted(AttributeNameFormat, Row(List(Number)));
+const LEVEL_ROW: Row<Number> = Row(List(Number));
+const LEVEL_ROWS: Map<AttributeNameFormat, Row<Number>> = Map::dotted(AttributeNameFormat, LEVEL_ROW);
+
+const IGNORE_CASE: &str = "ignore_case";
 
 pub(crate) struct LevelGroupFormat;
 
@@ -92,15 +96,30 @@ impl Format for LevelGroupFormat {
     type Value = LevelGroup;
 
     fn read(&self, reader: &Reader, value: &Value) -> Option<LevelGroup> {
-        Some(LevelGroup { rows: LEVEL_ROWS.read(reader, value)?, ..LevelGroup::default() })
+        // The setting is told from a row of the same name by its type.
+        let setting = value.get(IGNORE_CASE).filter(|value| matches!(value.kind, ValueKind::Boolean(_)));
+        let row = |reader: &Reader, key: Name, value: &Value| match setting {
+            Some(_) if key.as_str() == IGNORE_CASE => None,
+            _ => Some((attribute_of(&key), LEVEL_ROW.read(reader, value)?)),
+        };
+        Some(LevelGroup {
+            rows: dotted_map(Value::is_table, row)(reader, value)?,
+            ignore_case: setting.and_then(|setting| Boolean.read(reader, setting)).unwrap_or(false),
+            ..LevelGroup::default()
+        })
     }
 
     fn print(&self, group: &LevelGroup) -> Item {
-        LEVEL_ROWS.print(&group.rows).under_a_header()
+        let setting = group.ignore_case.then(|| (IGNORE_CASE.to_owned(), Item::plain(true)));
+        let rows = group.rows.iter().map(|(attribute, row)| (attribute.to_string(), LEVEL_ROW.print(row)));
+        Item::Section(setting.into_iter().chain(rows).collect())
     }
 
     fn schema(&self) -> Json {
-        LEVEL_ROWS.schema()
+        let mut schema = LEVEL_ROWS.schema();
+        let meaning = "Whether a name that differs only in case also means this group.";
+        schema["properties"] = Json::from_iter([property(IGNORE_CASE, meaning, Boolean.schema())]);
+        schema
     }
 
     fn visit_mut(&self, group: &mut LevelGroup, visit: &mut dyn FnMut(PartMut)) {

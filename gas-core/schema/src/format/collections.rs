@@ -1,7 +1,7 @@
 //! The formats of optional values, lists, and tables whose keys the user chooses.
 
 use super::Format;
-use super::scalars::{AttributeNameFormat, FreeName, Reference, TagFormat};
+use super::scalars::{AttributeNameFormat, CallerName, FreeName, Reference, TagFormat};
 use crate::document::reader::{attribute_of, dotted_map, list};
 use crate::document::{Reader, Value};
 use crate::print::Item;
@@ -119,6 +119,12 @@ pub(crate) trait KeyFormat: Format<Value: Display> {
 }
 
 impl KeyFormat for FreeName {
+    fn of_key(&self, _: &Reader, key: Name) -> Name {
+        key
+    }
+}
+
+impl KeyFormat for CallerName {
     fn of_key(&self, _: &Reader, key: Name) -> Name {
         key
     }

@@ -46,6 +46,10 @@ macro_rules! scalar {
 pub(crate) struct FreeName;
 scalar!(self: FreeName => Name, { "type": "string" }, read: reader::name, print: Item::string);
 
+/// The name of a caller value that a rule sets.
+pub(crate) struct CallerName;
+scalar!(self: CallerName => Name, { "type": "string" }, read: reader::name, print: Item::string, visit: Part::Caller);
+
 /// The name of a definition.
 pub(crate) struct Reference(pub DefinitionKind);
 scalar!(self: Reference => Name, { "type": "string" }, read: reader::name, print: Item::string,

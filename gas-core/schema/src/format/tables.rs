@@ -31,7 +31,7 @@ pub(crate) fn entries<T: Table>(table: &T) -> Entries {
             match (presence, field.print(table), entries.last_mut()) {
                 (Presence::Flattened, Item::Table(inner), _) => entries.extend(inner),
                 // Two fields that share a key are two parts of one list.
-                (_, Item::List(more), Some((key, Item::List(items)))) if key == name => items.extend(more),
+                (_, Item::List(more), Some((key, first))) if key == name => first.extend(more),
                 (_, item, _) => entries.push((name.to_owned(), item)),
             }
         }

@@ -1,6 +1,6 @@
 //! Parses the terms of a formula that are written as calls, such as `min(a, b)` and `has(target, Tag)`.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, is_statement};
 use crate::suggest::{spellings, unknown};
 use crate::{Diagnostic, Function, Name, Probe, Read, Term, Word};
 
@@ -48,6 +48,12 @@ impl Parser<'_> {
             "held_for" => Term::HeldFor(self.who()?, self.then(Self::inner_query)?),
             word if is_probe(word) => {
                 return Err(Diagnostic::error(name.span(), format!("`{word}` is only for a scenario's steps")));
+            }
+            word if is_statement(word) => {
+                return Err(Diagnostic::error(
+                    name.span(),
+                    format!("`{word}` is a statement, and cannot stand in a formula"),
+                ));
             }
             word => {
                 let probes = PROBES.into_iter().filter(|_| self.in_scenario);

@@ -15,7 +15,7 @@ pub(crate) use formula::too_high;
 pub(crate) use known::KnownNames;
 pub use native::NativeBuilder;
 pub(crate) use options::OPTIONS_BESIDE_INPUTS;
-pub(crate) use script::{is_reserved, too_long};
+pub(crate) use script::{is_reserved, is_statement, too_long};
 pub(crate) use step::{SpecLabels, steps};
 pub(crate) use tokens::{Parsed, Parser, TextOffsets, finite, is_letter, too_deep};
 

@@ -4,9 +4,11 @@ use super::tokens::too_deep;
 use super::{Parsed, Parser};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
 use crate::suggest::unknown;
-use crate::{Action, Argument, Assignment, Diagnostic, Name, Script, Span, Statement, Wait, Who, Word};
+use crate::{
+    Action, Argument, Assignment, CommitPart, Diagnostic, Name, Script, Side, Span, Statement, Wait, Who, Word,
+};
 
-const STATEMENTS: [&str; 25] = [
+const STATEMENTS: [&str; 31] = [
     "let",
     "if",
     "stop",
@@ -32,12 +34,22 @@ const STATEMENTS: [&str; 25] = [
     "wait_until",
     "wait_any",
     "native",
+    "commit_cost",
+    "commit_cooldown",
+    "cancel",
+    "while",
+    "for",
+    "add_tag",
 ];
 const WAITS: [&str; 6] = ["montage", "time", "event", "press", "release", "until"];
 
 /// Whether `word` is a keyword of formulas, and so cannot name a variable.
 pub(crate) fn is_reserved(word: &str) -> bool {
     matches!(word, "and" | "or" | "not" | "source" | "target")
+}
+
+pub(crate) fn is_statement(word: &str) -> bool {
+    STATEMENTS.contains(&word)
 }
 
 pub(crate) fn too_long(span: Span) -> Diagnostic {
@@ -92,6 +104,11 @@ impl Parser<'_> {
             Action::If(condition, then, self.otherwise(depth)?)
         } else if self.eat_word("repeat") {
             Action::Repeat(self.formula()?, self.block(depth)?)
+        } else if self.eat_word("while") {
+            Action::While(self.formula()?, self.block(depth)?)
+        } else if self.eat_word("for") {
+            self.expect_word("target").map_err(|error| error.with_help("write `for target { ... }`"))?;
+            Action::ForTarget(self.block(depth)?)
         } else if self.eat_word("let") {
             self.binding()?
         } else {
@@ -162,14 +179,16 @@ impl Parser<'_> {
         let action = match word.as_str() {
             "stop" => Action::Stop,
             "commit" => Action::Commit,
+            "commit_cost" => Action::CommitOnly(CommitPart::Cost),
+            "commit_cooldown" => Action::CommitOnly(CommitPart::Cooldown),
+            "cancel" => Action::Cancel,
             "wait_montage" => wait(Wait::Montage),
             "wait_press" => wait(Wait::Press),
             "wait_release" => wait(Wait::Release),
             "wait" => return self.enclosed(Self::formula).map(Wait::Time).map(wait),
-            "wait_event" => return self.enclosed(Self::tag).map(Wait::Event).map(wait),
+            "wait_event" => return self.enclosed(Self::awaited_event).map(wait),
             "wait_until" => return self.enclosed(Self::formula).map(Wait::Until).map(wait),
             known if STATEMENTS.contains(&known) => return self.enclosed(|parser| parser.called(known)),
-            _ if self.rest().starts_with(['*', '/']) => return Err(self.expected("`=`, `+=` or `-=`")),
             other => return Err(unknown("statement", other, word.span(), STATEMENTS)),
         };
         self.empty_parentheses()?;
@@ -215,6 +234,7 @@ impl Parser<'_> {
                 Action::Notify(name, if self.eat_comma() { self.formula()? } else { 0.0.into() })
             }
             "cue" => Action::Cue(self.tag()?),
+            "add_tag" => Action::AddTag(self.tag()?),
             "activate" => Action::Activate(self.name("an ability")?),
             "play" => Action::Play(self.name("a montage")?, self.then(Self::formula)?),
             "native" => Action::Native(self.name("a native callback")?),
@@ -235,6 +255,10 @@ impl Parser<'_> {
                 arguments.push(Argument::Tag(self.tag()?));
                 continue;
             }
+            if let Some(side) = self.source_argument() {
+                arguments.push(Argument::From(side));
+                continue;
+            }
             let is_level = self.run(&['.', '-']) == "level";
             if self.at_digits() {
                 return Err(self.expected("`Name = ...` or `+Tag`"));
@@ -250,6 +274,21 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
+    /// Takes `from = source` or `from = target`. With anything else after the `=`, `from` is a caller value.
+    fn source_argument(&mut self) -> Option<Side> {
+        let at = self.at;
+        let side = (self.eat_word("from") && self.eat_lone("=")).then(|| Side::from_word(self.word())).flatten();
+        let side = side.filter(|side| self.eat(side.word()) && self.rest().starts_with([',', ')']));
+        if side.is_none() {
+            self.at = at;
+        }
+        side
+    }
+
+    fn awaited_event(&mut self) -> Parsed<Wait> {
+        if self.eat("=") { self.tag().map(Wait::ExactEvent) } else { self.tag().map(Wait::Event) }
+    }
+
     /// Parses the arguments of `wait_any`.
     pub(super) fn waits(&mut self) -> Parsed<Vec<Wait>> {
         let mut waits = Vec::new();
@@ -260,7 +299,7 @@ impl Parser<'_> {
                 "press" => self.empty_parentheses().map(|()| Wait::Press)?,
                 "release" => self.empty_parentheses().map(|()| Wait::Release)?,
                 "time" => Wait::Time(self.enclosed(Self::formula)?),
-                "event" => Wait::Event(self.enclosed(Self::tag)?),
+                "event" => self.enclosed(Self::awaited_event)?,
                 "until" => Wait::Until(self.enclosed(Self::formula)?),
                 other => return Err(unknown("wait", other, word.span(), WAITS)),
             });

@@ -8,7 +8,7 @@ use crate::{AttributeName, Command, Diagnostic, Expectation, Global, Line, Name,
 use std::collections::BTreeSet;
 
 const REQUESTS: [&str; 5] = ["activate", "cancel", "press", "release", "event"];
-const OTHER_STEPS: [&str; 29] = [
+const OTHER_STEPS: [&str; 30] = [
     "seed",
     "spawn",
     "despawn",
@@ -38,6 +38,7 @@ const OTHER_STEPS: [&str; 29] = [
     "measure",
     "explain",
     "expect",
+    "time_scale",
 ];
 
 const INPUT_HAS_NO_TARGETS: &str = "an input has no targets; write `activate ACTOR ABILITY target=...`, \
@@ -291,6 +292,7 @@ impl Parser<'_> {
                 actor if self.at_place() => Command::At { actor, place: self.place()?, action: PlaceAction::Drop },
                 actor => Command::Drop { actor, effect: self.name("an effect")? },
             },
+            "time_scale" => Command::TimeScale { actor: self.actor()?, scale: self.number()? },
             "global" => self.global()?,
             "experience" => Command::Experience(self.name("an experience")?),
             "feature" => Command::Feature(self.sign()?, self.name("a feature")?),

@@ -36,6 +36,7 @@ impl Display for Wait {
             Self::Montage => f.write_str("montage"),
             Self::Time(seconds) => write!(f, "time({seconds})"),
             Self::Event(event) => write!(f, "event({})", tag(event)),
+            Self::ExactEvent(event) => write!(f, "event(={})", tag(event)),
             Self::Press => f.write_str("press"),
             Self::Release => f.write_str("release"),
             Self::Until(condition) => write!(f, "until({condition})"),
@@ -47,6 +48,7 @@ fn arguments(arguments: &[Argument]) -> String {
     let written = |argument: &Argument| match argument {
         Argument::Level(level) => format!(", level = {level}"),
         Argument::Caller(caller, value) => format!(", {} = {value}", identifier(caller, &["level"])),
+        Argument::From(side) => format!(", from = {side}"),
         Argument::Tag(extra) => format!(", +{}", tag(extra)),
     };
     arguments.iter().map(written).collect()
@@ -87,6 +89,11 @@ fn written(action: &Action, block: &dyn Fn(&[Statement]) -> String) -> String {
         Action::Notify(what, value) => format!("notify({}, {value})", name(what)),
         Action::Cue(cue) => format!("cue({})", tag(cue)),
         Action::Commit => "commit".to_owned(),
+        Action::CommitOnly(part) => part.to_string(),
+        Action::Cancel => "cancel".to_owned(),
+        Action::While(condition, body) => format!("while {condition} {}", block(body)),
+        Action::ForTarget(body) => format!("for target {}", block(body)),
+        Action::AddTag(added) => format!("add_tag({})", tag(added)),
         Action::Activate(ability) => format!("activate({})", name(ability)),
         Action::Repeat(count, body) => format!("repeat {count} {}", block(body)),
         Action::Hold(effect, Who::Source, list) => format!("hold({}{})", name(effect), arguments(list)),

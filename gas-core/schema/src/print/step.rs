@@ -116,6 +116,7 @@ fn command(command: &Command, times: Option<u32>, kind: &str) -> String {
             PlaceAction::Drop => format!("drop {} @{place}", name(actor)),
         },
         Command::Global(sign, global) => format!("global {kind}{sign}{}", name(global.name())),
+        Command::TimeScale { actor, scale } => format!("time_scale {} {}", name(actor), Decimal(*scale)),
         Command::Experience(experience) => format!("experience {}", name(experience)),
         Command::Feature(sign, feature) => format!("feature {sign}{}", name(feature)),
     }

@@ -57,6 +57,14 @@ impl Item {
         }
     }
 
+    /// Adds items to a list. Any other value first becomes a list of one.
+    pub fn extend(&mut self, more: Vec<Self>) {
+        match self {
+            Self::List(items) => items.extend(more),
+            first => *first = Self::List([vec![first.clone()], more].concat()),
+        }
+    }
+
     pub fn under_a_header(self) -> Self {
         if let Self::Table(entries) = self { Self::Section(entries) } else { self }
     }

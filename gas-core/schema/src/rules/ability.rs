@@ -1,14 +1,17 @@
 //! Abilities and their grants.
 
 use crate::format::collections::{EFFECTS, Map, Optional, TAGS};
-use crate::format::scalars::{EffectWith, FormulaIn, Level, QueryOn, Reference, ScriptIn, TagFormat, word};
-use crate::format::table;
+use crate::format::on_event::{FirstEvent, FurtherEvents};
+use crate::format::scalars::{
+    Boolean, CallerName, EffectWith, FormulaIn, Level, QueryOn, Reference, ScriptIn, TagFormat, word,
+};
+use crate::format::{Table, table};
 use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
 use crate::{Formula, Name, Net, Query, Script, Tag, word::words};
 
 table! {
     /// An ability's tags, requirements, cost and script, from `[abilities.Name]`.
-    #[derive(Clone, Debug, Default, PartialEq)]
+    #[derive(Clone, Debug, PartialEq)]
     pub struct Ability {
         /// Its name.
         pub name: Name,
@@ -32,12 +35,18 @@ table! {
         pub cost: Option<Name> => Optional(EffectWith("a modifier that adds a negative amount")),
         /// The effect that `commit` applies. Activation is refused while the owner holds a tag that it grants.
         pub cooldown: Option<Name> => Optional(EffectWith("a `duration` and a tag in `grants`")),
+        /// Tags that its cooldown also grants, so that many abilities can share one cooldown effect.
+        pub cooldown_tags: Vec<Tag> => TAGS,
+        /// Caller values of its own, for its cost, its cooldown and its other specs.
+        pub callers: Vec<(Name, Formula)> => Map::dotted(CallerName, FormulaIn(FieldKind::Condition)),
         /// Effects applied to the owner when it ends normally.
         pub on_end: Vec<Name> => EFFECTS,
         /// Effects applied to the owner when it is cancelled.
         pub on_cancel: Vec<Name> => EFFECTS,
-        /// The tag of the event that activates it.
-        pub on_event: Option<Tag> => Optional(TagFormat),
+        /// The tag of an event that activates it. Of a list, this is the first.
+        pub on_event: Option<Tag> => FirstEvent,
+        /// The tag of an event that activates it, or a list of such tags.
+        pub on_further_events as "on_event": Vec<Tag> => FurtherEvents,
         /// For each event's tag, the effects applied to the event's targets while it runs.
         pub containers: Vec<(Tag, Vec<Name>)> => Map::dotted(TagFormat, EFFECTS),
         /// What starts it: a press, a held input, or being granted.
@@ -48,8 +57,27 @@ table! {
         pub group: Group => word(),
         /// Whether clients predict it.
         pub net: Net => word(),
+        /// Whether other abilities, effects and the `cancel` command can cancel it.
+        pub cancellable: bool = true => Boolean,
+        /// Whether a client may start it.
+        pub client_activates: bool = true => Boolean,
+        /// Whether a client may cancel it.
+        pub client_cancels: bool = true => Boolean,
         /// The script that runs when the ability is activated.
         pub script: Script => ScriptIn(FieldKind::Ability),
+    }
+}
+
+impl Default for Ability {
+    fn default() -> Self {
+        Self::blank()
+    }
+}
+
+impl Ability {
+    /// Every tag of `on_event`.
+    pub fn trigger_events(&self) -> impl Iterator<Item = &Tag> {
+        self.on_event.iter().chain(&self.on_further_events)
     }
 }
 

@@ -38,6 +38,8 @@ table! {
         pub pre_change: Option<Formula> => Optional(FormulaIn(FieldKind::PreChange)),
         /// A formula of `value`, which replaces a base being written.
         pub pre_base_change: Option<Formula> => Optional(FormulaIn(FieldKind::PreBaseChange)),
+        /// A formula with the spec and `magnitude`, which replaces the magnitude of a modifier being executed.
+        pub pre_execute_magnitude: Option<Formula> => Optional(FormulaIn(FieldKind::PreExecute)),
         /// A formula with the spec and `magnitude`. Zero vetoes the modifier.
         pub pre_execute: Option<Formula> => Optional(FormulaIn(FieldKind::PreExecute)),
         /// A script with `old` and `new`, run when the current value changes.
@@ -68,4 +70,6 @@ pub struct LevelGroup {
     pub name: Name,
     /// One row for each listed attribute, with one or more values from level 1 up.
     pub rows: Vec<(AttributeName, Vec<f32>)>,
+    /// Whether a name that differs only in case also means this group (KIT-7).
+    pub ignore_case: bool,
 }

@@ -6,7 +6,7 @@ use crate::format::scalars::{Boolean, FormulaIn, QueryOn, Reference, Whole, word
 use crate::format::tables::{NameOrTable, inline};
 use crate::format::{Table, table};
 use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
-use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, word::words};
+use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, Term, word::words};
 
 table! {
     /// An effect's duration, tags, requirements and modifiers, from `[effects.Name]`.
@@ -18,6 +18,8 @@ table! {
         pub duration: Lifetime => DurationFormat,
         /// The `period`, and the keys that are valid only with one.
         pub period: Option<Period> [Flattened] => PeriodKeys,
+        /// How fast the duration and the period run. It is live, and 0 pauses them.
+        pub rate: Option<Formula> => Optional(FormulaIn(FieldKind::Rate)),
         /// Tags that describe the effect, which `removes`, `immunity` and selectors match.
         pub tags: Vec<Tag> => TAGS,
         /// Tags that the target holds while it is on.
@@ -34,6 +36,10 @@ table! {
         pub removes: Option<Query> => Optional(QueryOn(EffectLabels)),
         /// While this effect is on, effects whose labels match this query are refused.
         pub immunity: Option<Query> => Optional(QueryOn(EffectLabels)),
+        /// While this effect is on, specs whose source tags match this query are refused.
+        pub source_immunity: Option<Query> => Optional(QueryOn(SourceTags)),
+        /// Applying this effect cancels the abilities whose tags match this query.
+        pub cancels: Option<Query> => Optional(QueryOn(AbilityTags)),
         /// While this effect is on, it blocks the abilities whose tags match this query.
         pub blocks: Option<Query> => Optional(QueryOn(AbilityTags)),
         /// The application is refused when this formula is zero.
@@ -54,9 +60,26 @@ table! {
         pub on_remove: Vec<Name> => EFFECTS,
         /// Abilities granted while it is on.
         pub abilities: Vec<AbilityGrant> => List(NameOrTable(inline())),
+        /// What becomes of its abilities when it goes.
+        pub ability_removal: AbilityRemoval => word(),
         /// How repeated applications stack. If left out, each application is a separate effect.
         pub stacking: Option<Stacking> => Optional(inline()),
     }
+}
+
+impl Effect {
+    /// Its period, unless it has none or that is the number 0 (TICK-3).
+    #[doc(hidden)]
+    pub fn periodic(&self) -> Option<&Period> {
+        self.period.as_ref().filter(|period| period.seconds.term != Term::Number(0.0))
+    }
+}
+
+words! {
+    /// When the abilities of an effect that is gone or off are revoked.
+    #[derive(Default)]
+    #[non_exhaustive]
+    AbilityRemoval { #[default] Cancel = "cancel", OnEnd = "on_end", Never = "never" }
 }
 
 /// An effect's `duration`.
@@ -75,7 +98,7 @@ table! {
     /// How a lasting effect ticks.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Period {
-        /// The seconds between executions.
+        /// The seconds between executions. The number 0 means that the effect is not periodic.
         pub seconds as "period": Formula [Required] = Formula::from(1.0) => FormulaIn(FieldKind::Application),
         /// Whether a periodic effect also executes at once.
         pub execute_on_apply: bool = true => Boolean,
@@ -156,6 +179,10 @@ table! {
         pub overflow: Vec<Name> => EFFECTS,
         /// Whether magnitudes grow with the count.
         pub scale: bool = true => Boolean,
+        /// Which spec a restack leaves.
+        pub keep: StackKeep => word(),
+        /// The cues that each restack fires, with the count as their magnitude.
+        pub cues: Vec<Tag> => TAGS,
     }
 }
 
@@ -183,4 +210,11 @@ words! {
 words! {
     /// What an application to a full stack does.
     AtLimit { Refresh = "refresh", Deny = "deny", Clear = "clear" }
+}
+
+words! {
+    /// Which spec a restack leaves.
+    #[derive(Default)]
+    #[non_exhaustive]
+    StackKeep { #[default] Newest = "newest", Oldest = "oldest", HighestLevel = "highest_level" }
 }

@@ -48,6 +48,8 @@ table! {
         pub ability_sets: Vec<Name> => names(DefinitionKind::AbilitySet),
         /// The bases written as it spawns, each attribute at most once.
         pub values: Vec<(AttributeName, f32)> => Map::dotted(AttributeNameFormat, Number),
+        /// The effects applied as it spawns, at the spawn's level.
+        pub effects: Vec<Name> => names(DefinitionKind::Effect),
         /// What clients that do not own it are told.
         pub replication: Replication => word(),
     }

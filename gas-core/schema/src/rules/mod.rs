@@ -91,6 +91,8 @@ table! {
         pub predict_targets: bool => Boolean,
         /// The events that a client may send.
         pub client_events: Vec<Tag> => TAGS,
+        /// Whether an ability's tags join the source tags of its specs, as in Unreal.
+        pub ability_tags: bool => Boolean,
     }
 }
 
@@ -110,13 +112,15 @@ table! {
         pub keys: Vec<(f32, f32)> [Required] => Row(List(Point)),
         /// What a curve gives between its keys.
         pub interpolation: Interpolation => word(),
+        /// For a cubic curve, `[arriving, leaving]` for each key. If left out, they follow from the keys.
+        pub slopes: Vec<(f32, f32)> => Row(List(Point)),
     }
 }
 
 words! {
     /// What a curve gives between keys.
     #[derive(Default)]
-    Interpolation { #[default] Linear = "linear", Constant = "constant" }
+    Interpolation { #[default] Linear = "linear", Constant = "constant", Cubic = "cubic" }
 }
 
 words! {

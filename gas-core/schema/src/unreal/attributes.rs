@@ -75,6 +75,8 @@ pub(super) fn defaults(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSe
 
 pub(super) fn levels(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet {
     let (curves, mut rows) = (curves(table, Interpolation::Constant, found), Vec::new());
+    // KIT-7: a group takes the spelling of its first row.
+    let mut spellings = BTreeMap::new();
     for ([group, set, name], curve) in parts(&curves, |curve: &Curve| &curve.name, "Group.Set.Attribute", found) {
         if let Some((level, (key, _))) = (1u32..).zip(&curve.keys).find(|(level, (key, _))| *key != *level as f32) {
             let message =
@@ -84,14 +86,19 @@ pub(super) fn levels(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSet 
                     .with_help("a level table has a value at 1, 2, 3 and so on, with no gaps"),
             );
         }
-        let group =
-            if group.as_str().eq_ignore_ascii_case("Default") { Name::at("Default", group.span()) } else { group };
+        let usual = if folded(&group) == "default" { Name::at("Default", group.span()) } else { group };
+        let group = spellings.entry(folded(&usual)).or_insert(usual).clone();
         rows.push((
             group,
             (AttributeName { set: Some(set), name }, curve.keys.iter().map(|(_, value)| *value).collect()),
         ));
     }
-    RuleSet { levels: grouped(rows).map(|(name, rows)| LevelGroup { name, rows }).collect(), ..RuleSet::default() }
+    let levels = grouped(rows).map(|(name, rows)| LevelGroup { name, rows, ignore_case: true }).collect();
+    RuleSet { levels, ..RuleSet::default() }
+}
+
+fn folded(name: &Name) -> String {
+    name.as_str().chars().flat_map(char::to_lowercase).collect()
 }
 
 /// Finds the attribute that a row means. Unreal ignores case, and names a set by any part of its class's name.
@@ -174,12 +181,15 @@ pub(crate) fn merge(rules: &mut RuleSet, imports: &[RuleSet], found: &mut Vec<Di
             }
         }
     }
-    let mut places: BTreeMap<Name, usize> = rules.levels.iter().map(|group| group.name.clone()).zip(0..).collect();
+    let written: BTreeMap<Name, usize> = rules.levels.iter().map(|group| group.name.clone()).zip(0..).collect();
+    let mut places: BTreeMap<String, usize> = written.iter().map(|(name, &place)| (folded(name), place)).collect();
     for group in imports.iter().flat_map(|import| &import.levels) {
-        let place = *places.entry(group.name.clone()).or_insert(rules.levels.len());
+        let alike = *places.entry(folded(&group.name)).or_insert(rules.levels.len());
+        let place = written.get(&group.name).copied().unwrap_or(alike);
         if place == rules.levels.len() {
-            rules.levels.push(LevelGroup { name: group.name.clone(), rows: Vec::new() });
+            rules.levels.push(LevelGroup { name: group.name.clone(), ..LevelGroup::default() });
         }
+        rules.levels[place].ignore_case = true;
         for (AttributeName { set, name }, values) in &group.rows {
             let Some((set, attribute)) = set.as_ref().and_then(|set| finder.find(set, name, found)) else { continue };
             let (set, here) = (&rules.attribute_sets[set], |found: &Name| Name::at(found.as_str(), name.span()));

@@ -21,7 +21,9 @@ pub(super) fn curves(table: &DataTable, interpolation: Interpolation, found: &mu
             }
             Ok(_) if name.as_str().is_empty() => found.push(Diagnostic::error(row.span, "this row has no name")),
             Ok(keys) => match *places.entry(name).or_insert(curves.len()) {
-                new if new == curves.len() => curves.push(Curve { name: name.clone(), keys, interpolation }),
+                new if new == curves.len() => {
+                    curves.push(Curve { name: name.clone(), keys, interpolation, slopes: Vec::new() })
+                }
                 earlier if curves[earlier].keys == keys => {}
                 _ => found.push(Diagnostic::error(
                     name.span(),

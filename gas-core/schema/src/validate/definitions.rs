@@ -86,8 +86,8 @@ impl<'a> Validator<'a> {
     }
 
     fn native(&mut self, native: &Native) -> FormulaSummary {
-        let site =
-            Site::of(FieldKind::Definition).narrowed("what a native callback declares", &[Need::Native, Need::Wait]);
+        let site = Site::of(FieldKind::Definition)
+            .narrowed("what a native callback declares", &[Need::Native, Need::Wait, Need::TargetLoop]);
         let (span, mut summary) = (native.name.span(), FormulaSummary::default());
         if matches!(native.body, NativeBody::Formula(_)) && !(native.actions.is_empty() && native.waits.is_empty()) {
             self.error(span, "a native formula can declare only reads");

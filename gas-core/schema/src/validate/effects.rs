@@ -1,18 +1,14 @@
-//! Checks effects and abilities, and reports fields that could never take effect.
+//! Checks effects, and reports fields that could never take effect.
 
 use super::Validator;
 use super::needs::{Need, Site};
-use crate::visit::{DefinitionKind, FieldKind};
-use crate::{Ability, AbilityGrant, Diagnostic, Effect, Formula, Lifetime, Modifier, Name, Span, Term};
+use crate::visit::FieldKind;
+use crate::{AbilityGrant, AbilityRemoval, Diagnostic, Effect, Formula, Lifetime, Modifier, Name, Span, Term};
 
 impl Validator<'_> {
     pub fn effect(&mut self, effect: &Effect, is_cost: bool) {
         self.fields(effect);
-        if let Lifetime::Seconds(Formula { term: Term::Number(..=0.0), span }) = effect.duration {
-            let message = "with a `duration` of 0 or less, this effect is always refused as `no-duration`";
-            let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
-            self.warn(span, message, help);
-        }
+        self.warn_of_timing(effect);
         // After a parse error the period may be missing by mistake, so the stricter place is not used.
         let place = if lasts_without_period(effect) && self.is_full() {
             FieldKind::LastingModifier
@@ -40,6 +36,29 @@ impl Validator<'_> {
         }
     }
 
+    fn warn_of_timing(&mut self, effect: &Effect) {
+        if let Lifetime::Seconds(Formula { term: Term::Number(..=0.0), span }) = effect.duration {
+            let message = "with a `duration` of 0 or less, this effect is always refused as `no-duration`";
+            let help = "for an instant effect, leave `duration` out; for one with no end, write \"infinite\"";
+            self.warn(span, message, help);
+        }
+        if let Some(Formula { term: Term::Number(..=0.0), span }) = effect.period.as_ref().map(|it| &it.seconds) {
+            let message = match effect.periodic() {
+                None => "as in Unreal, a `period` of 0 means that this effect is not periodic",
+                Some(_) => "with a negative `period`, this effect executes every millisecond",
+            };
+            self.warn(*span, message, "take `period` out, or give the seconds between executions");
+        }
+        if let Some(Formula { term: Term::Number(..=0.0), span }) = effect.rate {
+            let message = "with a `rate` of 0 or less, this effect's timers never run";
+            self.warn(
+                span,
+                message,
+                "1 is the usual speed; for an effect with no end, write `duration = \"infinite\"`",
+            );
+        }
+    }
+
     /// Checks a modifier, and returns whether its magnitude reads `stacks`.
     fn modifier(&mut self, modifier: &Modifier, site: Site) -> bool {
         self.attribute(&modifier.attribute);
@@ -55,21 +74,28 @@ impl Validator<'_> {
         grants.iter().for_each(|grant| self.number(grant.level, grant.name.span()));
     }
 
-    fn key_span(&self, owner: &Name, key: &str) -> Span {
+    pub fn key_span(&self, owner: &Name, key: &str) -> Span {
         self.keys.get(owner, key).unwrap_or(owner.span())
+    }
+
+    /// Reports a field that could never act on `kind`, such as "an instant effect".
+    pub fn report_unused(&mut self, owner: &Name, key: &str, kind: &str, help: &str) {
+        let message = format!("`{key}` could never act on {kind}");
+        self.report(Diagnostic::error(self.key_span(owner, key), message).with_help(help));
     }
 
     fn report_unused_fields(&mut self, effect: &Effect) {
         let mut idle = |key: &str, is_set: bool, kind: &str, help: &str| {
             if is_set {
-                let message = format!("`{key}` could never act on {kind}");
-                self.report(Diagnostic::error(self.key_span(&effect.name, key), message).with_help(help));
+                self.report_unused(&effect.name, key, kind, help);
             }
         };
         if effect.duration == Lifetime::Instant {
             for (key, is_set) in [
                 ("grants", !effect.grants.is_empty()),
-                ("period", effect.period.is_some()),
+                ("period", effect.periodic().is_some()),
+                ("rate", effect.rate.is_some()),
+                ("source_immunity", effect.source_immunity.is_some()),
                 ("ongoing", effect.ongoing.is_some()),
                 ("immunity", effect.immunity.is_some()),
                 ("blocks", effect.blocks.is_some()),
@@ -90,28 +116,14 @@ impl Validator<'_> {
         idle("on_expire", never_expires, "an infinite effect", "`on_remove` acts when it is removed");
         let never_executes = lasts_without_period(effect) && !effect.executions.is_empty();
         idle("executions", never_executes, "a lasting effect with no period", "add a `period`, or make it instant");
-    }
-
-    pub fn ability(&mut self, ability: &Ability) {
-        self.fields(ability);
-        let errors = self.found.len();
-        let commits = self.script(&ability.script, Site::of(FieldKind::Ability)).needs.has(Need::Commit);
-        if let Some(cost) = ability.cost.as_ref().filter(|_| !commits && self.is_full() && self.found.len() == errors) {
-            let error = Diagnostic::error(cost.span(), format!("no `commit` pays the `cost` of `{}`", ability.name));
-            self.report(error.with_help("add `commit` to its script"));
-        }
-        if let Some(cooldown) = &ability.cooldown
-            && let Some(place) = self.index.place(DefinitionKind::Effect, cooldown)
-            && self.rules.effects[place].grants.is_empty()
-            && self.is_full()
-        {
-            let message =
-                format!("the `cooldown` effect `{cooldown}` grants no tag, so it could never refuse anything");
-            self.report(Diagnostic::error(cooldown.span(), message).with_help("give it a `duration` and `grants`"));
-        }
+        let has_no_timer =
+            effect.duration == Lifetime::Infinite && effect.periodic().is_none() && effect.rate.is_some();
+        idle("rate", has_no_timer, "an infinite effect with no period", "give it a timer, or take this out");
+        let grants_none = effect.abilities.is_empty() && effect.ability_removal != AbilityRemoval::Cancel;
+        idle("ability_removal", grants_none, "an effect with no `abilities`", "list some, or take this out");
     }
 }
 
 pub(super) fn lasts_without_period(effect: &Effect) -> bool {
-    effect.duration != Lifetime::Instant && effect.period.is_none()
+    effect.duration != Lifetime::Instant && effect.periodic().is_none()
 }

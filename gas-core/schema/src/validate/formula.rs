@@ -3,7 +3,7 @@
 use super::Validator;
 use super::needs::{Need, Needs, Site};
 use crate::limits::{MAX_HEIGHT, MAX_NESTING, MAX_TERMS, MAX_TOTAL_TERMS};
-use crate::parse::{too_deep, too_high, wrong_arity};
+use crate::parse::{is_probe, is_statement, too_deep, too_high, wrong_arity};
 use crate::visit::DefinitionKind;
 use crate::{Diagnostic, Formula, Given, Name, NativeBody, Operator, Probe, Query, Selector, Span, Term, Who};
 use crate::{Word, visit};
@@ -116,6 +116,9 @@ impl Validator<'_> {
             Term::Call(crate::Function::Random, _) => needs.push(Need::Random),
             Term::Caller(..) => needs.push(Need::Caller),
             Term::Curve(curve, _) => self.names(DefinitionKind::Curve, [curve]),
+            Term::Named(name) if self.index.place(DefinitionKind::Formula, name).is_none() => {
+                self.undefined_formula(name, site)
+            }
             Term::Named(name) => summary = self.used(DefinitionKind::Formula, name, site),
             Term::Native(name) => {
                 needs.push(Need::Native);
@@ -168,6 +171,21 @@ impl Validator<'_> {
         }
     }
 
+    /// Reports `Name()` where no entry has the name, which may still be a word of the language.
+    fn undefined_formula(&mut self, name: &Name, site: Site) {
+        let error = |problem: &str| Diagnostic::error(name.span(), format!("`{name}` {problem}"));
+        let misplaced = |need: Need| error(&format!("is not allowed in {}", site.description)).with_help(need.help());
+        self.report(match (name.as_str(), Given::from_word(name.as_str()).map(Need::of)) {
+            (_, Some(need)) if !site.allows.has(need) => misplaced(need),
+            (_, Some(_)) => error("is written without parentheses"),
+            ("now", _) => misplaced(Need::Now),
+            ("running" | "held_for", _) => error("takes 2 arguments, not 0"),
+            (word, _) if is_probe(word) => misplaced(Need::Probe),
+            (word, _) if is_statement(word) => error("is a statement, and cannot stand in a formula"),
+            _ => return self.names(DefinitionKind::Formula, [name]),
+        });
+    }
+
     /// Checks a use of a named formula or a native callback as if its body were written here.
     fn used(&mut self, kind: DefinitionKind, name: &Name, site: Site) -> FormulaSummary {
         let found = self.name(kind, name).and_then(|place| self.summaries.get(&(kind, place)).copied());
@@ -177,16 +195,16 @@ impl Validator<'_> {
         summary
     }
 
-    pub fn native_use(&mut self, name: &Name, site: Site, is_statement: bool) -> FormulaSummary {
+    pub fn native_use(&mut self, name: &Name, site: Site, as_statement: bool) -> FormulaSummary {
         if !site.allows.has(Need::Native) {
             return FormulaSummary::default();
         }
         let body = self.index.place(DefinitionKind::Native, name).map(|place| &self.rules.natives[place].body);
         match body {
-            Some(NativeBody::Formula(_)) if is_statement => {
+            Some(NativeBody::Formula(_)) if as_statement => {
                 self.error(name.span(), format!("the native callback `{name}` is a formula, and stands as a term"));
             }
-            Some(NativeBody::Script(_)) if !is_statement => {
+            Some(NativeBody::Script(_)) if !as_statement => {
                 self.error(name.span(), format!("the native callback `{name}` is a script, and stands as a statement"));
             }
             _ => return self.used(DefinitionKind::Native, name, site),

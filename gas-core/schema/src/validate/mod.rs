@@ -1,5 +1,6 @@
 //! Finds the errors and warnings of rules and steps without evaluating them.
 
+mod abilities;
 mod definitions;
 mod effects;
 mod formula;
@@ -10,6 +11,8 @@ mod rules;
 mod script;
 mod steps;
 mod typos;
+mod unmatched;
+mod unread;
 mod vacuous;
 mod warnings;
 
@@ -30,7 +33,9 @@ use typos::TagsToCheck;
 /// With no error, every name means one thing, every term and statement is allowed where it stands, and the rules are
 /// within the limits of the manual.
 pub fn validate_rules(rules: &RuleSet) -> Vec<Diagnostic> {
-    all(rules, &[], &KeySpans::default(), Thoroughness::Full)
+    let mut found = all(rules, &[], &KeySpans::default(), Thoroughness::Full);
+    found.sort_by_key(|diagnostic| !diagnostic.is_error());
+    found
 }
 
 /// The errors and warnings of `lines`, played on `rules`. Those of the rules themselves are left out.
@@ -51,6 +56,9 @@ pub(crate) fn all(rules: &RuleSet, lines: &[Line], keys: &KeySpans, thoroughness
     validator.warn_of_invariants();
     validator.warn_of_callers();
     validator.steps(lines, &used, TagsToCheck::RulesAndSteps);
+    let ScenarioNames { extra_tags, loose_tags, .. } = std::mem::take(&mut validator.scenario_names);
+    validator.warn_of_immunities(&extra_tags);
+    validator.warn_of_ability_tags(&[extra_tags, loose_tags].concat());
     validator.found
 }
 
@@ -125,8 +133,7 @@ impl<'a> Validator<'a> {
         self.check_vocabulary(&in_steps, in_rules);
         self.warn_of_tags(&in_rules.tags, &in_steps.tags, tags_to_check);
         if !self.lone_selectors.is_empty() {
-            let extra_tags = std::mem::take(&mut self.scenario_names.extra_tags);
-            self.warn_of_selectors(&extra_tags);
+            self.warn_of_selectors(&self.scenario_names.extra_tags.clone());
         }
     }
 

@@ -12,8 +12,12 @@ words! {
         Random = "`random`", Effects = "`stacks(...)` or `remaining(...)`", Before = "`before`",
         Owner = "`source`, `target` or an attribute with no actor", Native = "`native`", Near = "`~=`",
         Actor = "an actor's name", Probe = "a term of `expect`", Write = "an assignment or `absorb`",
-        Output = "`output`", Commit = "`commit`", Wait = "a wait",
-        Ability = "`activate`, `repeat`, `hold`, `launch` or `play`", Now = "`now`", Running = "`running`",
+        Output = "`output` or `add_tag`",
+        From = "`from`",
+        TargetLoop = "`for target`",
+        CommitCost = "`commit_cost`",
+        CommitCooldown = "`commit_cooldown`", Commit = "`commit`", Wait = "a wait",
+        Ability = "`activate`, `cancel`, `repeat`, `while`, `hold`, `launch` or `play`", Now = "`now`", Running = "`running`",
         HeldFor = "`held_for`",
     }
 }
@@ -36,7 +40,7 @@ impl Need {
         match self {
             Self::Level | Self::Caller => "it is for effects, executions, execute hooks and abilities",
             Self::Stacks => "it is for modifiers and executions; `stacks(target, Effect)` counts an actor's",
-            Self::Magnitude => "it is for `pre_execute`, `post_execute` and abilities",
+            Self::Magnitude => "it is for execute hooks and abilities",
             Self::Elapsed => "it is for abilities; to wait for a time, use `wait` or `time`",
             Self::Value => "it is for `pre_change` and `pre_base_change`",
             Self::Old | Self::New => "it is for `post_change` and `post_base_change`",
@@ -52,7 +56,11 @@ impl Need {
             Self::Output => "it is for executions",
             Self::Now | Self::Running => "it is for invariants, `[check] when` and steps",
             Self::HeldFor => "it is for invariants",
-            Self::Commit | Self::Ability | Self::Wait => "it is for an ability's own script",
+            Self::From => "it is for `post_execute` and executions, which have a spec with a source",
+            Self::TargetLoop => "it is for an ability's own script, and does not nest",
+            Self::Commit | Self::CommitCost | Self::CommitCooldown | Self::Ability | Self::Wait => {
+                "it is for an ability's own script"
+            }
         }
     }
 }
@@ -102,17 +110,20 @@ impl Site {
             FieldKind::Bound => ("a bound", anywhere),
             FieldKind::PreChange => ("`pre_change`", anywhere.with(&[Value])),
             FieldKind::PreBaseChange => ("`pre_base_change`", once.with(&[Value])),
-            FieldKind::PreExecute => ("`pre_execute`", once.with(&spec).with(&[Magnitude])),
+            FieldKind::PreExecute => ("`pre_execute` or `pre_execute_magnitude`", once.with(&spec).with(&[Magnitude])),
             FieldKind::PostChange => ("`post_change` or `post_base_change`", once.with(&[Old, New, Write])),
-            FieldKind::PostExecute => ("`post_execute`", once.with(&spec).with(&[Magnitude, Write])),
+            FieldKind::PostExecute => ("`post_execute`", once.with(&spec).with(&[Magnitude, Write, From])),
             FieldKind::Duration | FieldKind::Application => {
                 ("an effect's `duration`, `period`, `condition` or `chance`", once.with(&spec).with(&[Snapshot]))
             }
             FieldKind::LastingModifier => ("a lasting modifier", anywhere.with(&spec).with(&[Snapshot, Stacks])),
+            FieldKind::Rate => ("an effect's `rate`", anywhere.with(&spec).with(&[Snapshot, Stacks])),
             FieldKind::Modifier => ("a modifier", once.with(&spec).with(&[Snapshot, Stacks])),
-            FieldKind::Execution => ("an execution", once.with(&spec).with(&[Snapshot, Stacks, Output])),
-            FieldKind::Condition => ("an ability's `condition`", condition),
-            FieldKind::Ability => ("an ability", condition.with(&[Random, Commit, Wait, Ability])),
+            FieldKind::Execution => ("an execution", once.with(&spec).with(&[Snapshot, Stacks, Output, From])),
+            FieldKind::Condition => ("an ability's `condition` or `callers`", condition),
+            FieldKind::Ability => {
+                ("an ability", condition.with(&[Random, Commit, CommitCost, CommitCooldown, Wait, Ability, TargetLoop]))
+            }
             FieldKind::Invariant => ("an invariant", anywhere.with(&[Effects, Before, Now, Running, HeldFor])),
             FieldKind::HostCondition => ("`[check] when`", anywhere.with(&[Effects, Now, Running])),
         };

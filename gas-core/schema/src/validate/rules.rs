@@ -6,7 +6,9 @@ use super::needs::Site;
 use crate::limits::{MAX_BUDGET, MAX_OF_A_KIND};
 use crate::suggest::unknown;
 use crate::visit::{self, DefinitionKind, FieldKind, Named, Part, Table};
-use crate::{Action, Attribute, AttributeName, AttributeSet, Curve, Name, Span, Tag, Vocabulary};
+use crate::{
+    Action, Attribute, AttributeName, AttributeSet, Curve, Diagnostic, Interpolation, Name, Span, Tag, Vocabulary,
+};
 use std::collections::BTreeSet;
 
 impl<'a> Validator<'a> {
@@ -31,8 +33,8 @@ impl<'a> Validator<'a> {
             Part::Script(place, script) => _ = self.script(script, Site::of(place)),
             Part::Query(_, query) => _ = self.query(query),
             Part::Reference(kind, name) => _ = self.name(kind, name),
-            // Tags are checked with the vocabulary, which has those inside formulas too.
-            Part::Tag(_) | Part::Wait(_) => {}
+            // Tags and caller values are checked with the vocabulary, which has those inside formulas too.
+            Part::Tag(_) | Part::Caller(_) | Part::Wait(_) => {}
         });
     }
 
@@ -85,7 +87,20 @@ impl<'a> Validator<'a> {
 
     fn curve(&mut self, curve: &Curve) {
         let (name, span) = (&curve.name, curve.name.span());
-        curve.keys.iter().flat_map(|&(x, y)| [x, y]).for_each(|number| self.number(number, span));
+        curve.keys.iter().chain(&curve.slopes).flat_map(|&(x, y)| [x, y]).for_each(|number| self.number(number, span));
+        if !curve.slopes.is_empty() && self.is_full() {
+            let (span, keys, slopes) = (self.key_span(name, "slopes"), curve.keys.len(), curve.slopes.len());
+            if curve.interpolation != Interpolation::Cubic {
+                let error =
+                    Diagnostic::error(span, format!("`slopes` could never act on a {} curve", curve.interpolation));
+                self.report(error.with_help("add `interpolation = \"cubic\"`, or take this out"));
+            } else if slopes != keys {
+                self.error(
+                    span,
+                    format!("`slopes` needs a pair for each of the {keys} keys of `{name}`, and has {slopes}"),
+                );
+            }
+        }
         if curve.keys.is_empty() && self.is_full() {
             self.error(span, format!("the curve `{name}` has no keys"));
         }

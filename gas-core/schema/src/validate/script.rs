@@ -5,8 +5,11 @@ use super::formula::FormulaSummary;
 use super::needs::{Need, Site};
 use crate::limits::{MAX_NESTING, MAX_TERMS};
 use crate::parse::{is_letter, is_reserved, too_deep, too_long};
+use crate::suggest::unknown;
 use crate::visit::DefinitionKind;
-use crate::{Action, Argument, Diagnostic, Name, Span, Statement, Wait, visit};
+use crate::{
+    Action, Argument, Assignment, AttributeName, CommitPart, Diagnostic, Name, Span, Statement, Wait, Word, visit,
+};
 
 impl Validator<'_> {
     pub fn script(&mut self, script: &[Statement], site: Site) -> FormulaSummary {
@@ -14,6 +17,7 @@ impl Validator<'_> {
             self.report(too_long(extra.span));
             return FormulaSummary::default();
         }
+        self.warn_of_unread_variables(script, site);
         self.block(script, site, 0)
     }
 
@@ -26,7 +30,10 @@ impl Validator<'_> {
                     self.report(too_deep(statement.span));
                     break;
                 }
-                summary.join(self.block(block, site, depth + 1));
+                let is_loop = matches!(statement.action, Action::ForTarget(_)) && site.allows.has(Need::TargetLoop);
+                let inner =
+                    if is_loop { site.narrowed("an ability's `for target`", &[Need::TargetLoop]) } else { site };
+                summary.join(self.block(block, inner, depth + 1));
             }
             if let Action::Let(name, _) | Action::Absorb(Some(name), ..) | Action::Wait(Some(name), _) =
                 &statement.action
@@ -50,7 +57,7 @@ impl Validator<'_> {
     fn statement(&mut self, statement: &Statement, site: Site) -> FormulaSummary {
         let (action, span) = (&statement.action, statement.span);
         let mut summary = FormulaSummary { terms: 1, ..FormulaSummary::default() };
-        for need in self.references(action, span) {
+        for need in self.references(action, span, site) {
             summary.join(self.need(need, site, span, None));
         }
         match action {
@@ -65,29 +72,42 @@ impl Validator<'_> {
         let named = statement.arguments().iter().filter_map(|argument| match argument {
             Argument::Level(level) => Some(((true, "level"), level.span)),
             Argument::Caller(name, _) => Some(((false, name.as_str()), name.span())),
+            Argument::From(_) => Some(((true, "from"), span)),
             Argument::Tag(_) => None,
         });
-        let (levels, callers): (Vec<_>, Vec<_>) = named.partition(|((is_level, _), _)| *is_level);
-        if matches!(action, Action::Event(..)) && !levels.is_empty() {
+        let (keywords, callers): (Vec<_>, Vec<_>) = named.partition(|((is_keyword, _), _)| *is_keyword);
+        let has = |wanted| keywords.iter().any(|((_, keyword), _)| *keyword == wanted);
+        if has("from") && matches!(action, Action::Apply(..)) {
+            summary.join(self.need(Need::From, site, span, None));
+        } else if has("from") {
+            self.error(span, "only `apply` has `from`");
+        }
+        if matches!(action, Action::Event(..)) && has("level") {
             self.error(span, "an event has no level");
         }
-        for list in [levels, callers] {
+        for list in [keywords, callers] {
             self.distinct("the argument", "given", list.into_iter().map(|((_, name), span)| (name, span)));
         }
         summary
     }
 
     /// Checks the names in a statement, and gives what it needs from its place.
-    fn references(&mut self, action: &Action, span: Span) -> Vec<Need> {
+    fn references(&mut self, action: &Action, span: Span, site: Site) -> Vec<Need> {
         let mut needs = Vec::new();
         match action {
-            Action::Assign(attribute, ..)
-                if attribute.set.is_none()
-                    && self.variables.contains(&attribute.name)
-                    && self.index.attribute(attribute).is_none() =>
-            {
-                let error = Diagnostic::error(span, format!("the variable `{attribute}` cannot be changed"));
-                self.report(error.with_help(format!("a new `let {attribute} = ...` hides it")));
+            Action::Assign(name, ..) if self.variables.contains(&name.name) && self.may_mean_variable(name, site) => {}
+            Action::Assign(attribute, how @ (Assignment::Multiply | Assignment::Divide), _) => {
+                let sign = how.word().trim_end_matches('=');
+                let error =
+                    Diagnostic::error(span, format!("`{how}` is for variables, and `{attribute}` is an attribute"))
+                        .with_help(format!("in a hook, write `{attribute} = base({attribute}) {sign} ...`"));
+                self.attribute(attribute).into_iter().for_each(|_| self.report(error.clone()));
+            }
+            Action::Assign(name, ..) if !site.allows.has(Need::Write) && self.index.attribute(name).is_none() => {
+                let known = self.variables.names().iter().map(Name::as_str).take_while(|_| self.suggests());
+                let mut error = unknown("variable", &name.to_string(), name.name.span(), known);
+                error.help.get_or_insert_with(|| format!("declare it first, with `let {name} = ...`"));
+                self.report(error);
             }
             Action::Assign(attribute, ..) | Action::Absorb(_, attribute, _) | Action::Output(attribute, ..) => {
                 self.attribute(attribute);
@@ -115,6 +135,11 @@ impl Validator<'_> {
         }
         needs.extend(match action {
             Action::Commit => Some(Need::Commit),
+            Action::CommitOnly(CommitPart::Cost) => Some(Need::CommitCost),
+            Action::CommitOnly(CommitPart::Cooldown) => Some(Need::CommitCooldown),
+            Action::AddTag(_) => Some(Need::Output),
+            Action::ForTarget(_) => Some(Need::TargetLoop),
+            Action::Cancel | Action::While(..) => Some(Need::Ability),
             Action::Wait(..) => Some(Need::Wait),
             Action::Native(_) => Some(Need::Native),
             Action::Activate(_) | Action::Repeat(..) | Action::Hold(..) | Action::Launch(..) | Action::Play(..) => {
@@ -123,6 +148,11 @@ impl Validator<'_> {
             _ => None,
         });
         needs
+    }
+
+    /// NUM-7: where attributes can be written, an attribute's name means the attribute, even if a variable has it too.
+    pub fn may_mean_variable(&self, name: &AttributeName, site: Site) -> bool {
+        name.set.is_none() && !(site.allows.has(Need::Write) && self.index.attribute(name).is_some())
     }
 
     pub fn waits(&mut self, waits: &[Wait], site: Site, span: Span) -> FormulaSummary {

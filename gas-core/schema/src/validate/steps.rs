@@ -3,9 +3,9 @@
 use super::Validator;
 use super::needs::Site;
 use crate::suggest::{nearest, unknown};
-use crate::visit::{self, DefinitionKind, NameKind, StepNames};
+use crate::visit::{self, DefinitionKind, NameKind, Part, StepNames};
 use crate::{Command, Diagnostic, Expectation, Global, Inputs, Line, Link, Name, Probe, Request, RequestKind};
-use crate::{Span, Step, Tag, Word};
+use crate::{Formula, Given, RuleSet, Span, Step, Tag, Term, Word};
 use std::collections::BTreeSet;
 
 /// The names that a step may use: those that earlier lines made, and those that the rules mention.
@@ -18,6 +18,9 @@ pub(super) struct ScenarioNames {
     /// The notifications and montages that the rules mention.
     announced: BTreeSet<Name>,
     pub extra_tags: Vec<Tag>,
+    pub loose_tags: Vec<Tag>,
+    /// Whether any rule reads `level`.
+    reads_level: bool,
 }
 
 impl Validator<'_> {
@@ -27,6 +30,7 @@ impl Validator<'_> {
         let actions = visit::actions(self.rules).into_iter().filter(|_| !lines.is_empty());
         self.scenario_names.announced.extend(actions.filter_map(super::rules::notification_or_montage).cloned());
         self.scenario_names.announced.insert("Ready".into());
+        self.scenario_names.reads_level = !lines.is_empty() && reads_level(self.rules);
         for line in lines {
             self.line_span = line.span;
             self.step(&line.step, line.span);
@@ -146,7 +150,15 @@ impl Validator<'_> {
 
     fn command(&mut self, command: &Command) {
         match command {
-            Command::Spawn { archetype, .. } => self.names(DefinitionKind::Archetype, archetype),
+            Command::Spawn { actor, archetype, level, .. } => {
+                self.names(DefinitionKind::Archetype, archetype);
+                if level.is_some() {
+                    self.warn_if_level_is_unused(actor, archetype.as_ref());
+                }
+            }
+            Command::Tag { changes, .. } => {
+                self.scenario_names.loose_tags.extend(changes.iter().map(|it| it.1.clone()))
+            }
             Command::Attach { set, .. } | Command::Detach { set, .. } => {
                 self.names(DefinitionKind::AttributeSet, [set])
             }
@@ -169,6 +181,22 @@ impl Validator<'_> {
         }
     }
 
+    /// KIT-4: a spawn's level reaches only level tables and the archetype's `effects`.
+    fn warn_if_level_is_unused(&mut self, actor: &Name, archetype: Option<&Name>) {
+        let rules = self.rules;
+        let has_effects = |name| {
+            self.index.place(DefinitionKind::Archetype, name).is_some_and(|it| !rules.archetypes[it].effects.is_empty())
+        };
+        let applies = match archetype {
+            Some(archetype) => has_effects(archetype),
+            None => rules.experiences.iter().filter_map(|experience| experience.actor.as_ref()).any(has_effects),
+        };
+        if rules.levels.is_empty() && !(applies && self.scenario_names.reads_level) {
+            let help = "it is for level tables, and for an archetype's `effects` that read `level`";
+            self.warn(actor.span(), "this spawn's `level=` can change nothing", help);
+        }
+    }
+
     /// An unknown global is parsed as an effect, so the suggestion also considers abilities and ability sets.
     fn global(&mut self, name: &Name) {
         if self.index.place(DefinitionKind::Effect, name).is_none() {
@@ -179,4 +207,14 @@ impl Validator<'_> {
             self.report(unknown("effect, ability or ability set", name.as_str(), name.span(), known));
         }
     }
+}
+
+fn reads_level(rules: &RuleSet) -> bool {
+    let (mut found, is_level) = (false, |formula: &Formula| formula.term == Term::Given(Given::Level));
+    visit::parts(rules, &mut |part| match part {
+        Part::Formula(_, formula) => found = found || visit::terms(formula).any(is_level),
+        Part::Script(_, script) => found = found || visit::script_terms(script).any(is_level),
+        _ => {}
+    });
+    found
 }

@@ -49,9 +49,10 @@ impl<'a> Validator<'a> {
     fn given_tags(&self) -> BTreeSet<&'a Tag> {
         let rules = self.rules;
         let of_effects = rules.effects.iter().flat_map(|it| it.tags.iter().chain(&it.grants).chain(&it.cues));
-        let of_abilities = rules.abilities.iter().flat_map(|it| it.tags.iter().chain(&it.grants));
+        let of_abilities =
+            rules.abilities.iter().flat_map(|it| it.tags.iter().chain(&it.grants).chain(&it.cooldown_tags));
         let sent = visit::actions(self.rules).into_iter().filter_map(|action| match action {
-            Action::Event(tag, ..) | Action::Cue(tag) => Some(tag),
+            Action::Event(tag, ..) | Action::Cue(tag) | Action::AddTag(tag) => Some(tag),
             _ => None,
         });
         of_effects.chain(of_abilities).chain(rules.archetypes.iter().flat_map(|it| &it.tags)).chain(sent).collect()
@@ -70,6 +71,7 @@ impl<'a> Validator<'a> {
                     _ => None,
                 }));
             }),
+            Part::Caller(name) => passed.push(name),
             Part::Query(..) | Part::Tag(_) | Part::Reference(..) => {}
         });
         if passed.is_empty() || self.has_errors() {
@@ -91,7 +93,7 @@ impl<'a> Validator<'a> {
     }
 
     /// Whether the load has an error. Warnings are dropped then, so looking for them would be wasted.
-    fn has_errors(&self) -> bool {
+    pub fn has_errors(&self) -> bool {
         !self.is_full() || self.found.iter().any(Diagnostic::is_error)
     }
 }

@@ -5,7 +5,7 @@ use super::effects::lasts_without_period;
 use super::index::{SetAndName, with_parents};
 use crate::suggest::nearest;
 use crate::visit::DefinitionKind;
-use crate::{Action, Argument, Effect, Formula, Function, Given, Operation, Operator, Span, Tag, Term, visit};
+use crate::{Action, Effect, Formula, Function, Given, Operation, Operator, Span, Tag, Term, visit};
 use std::collections::BTreeSet;
 
 impl<'a> Validator<'a> {
@@ -13,8 +13,7 @@ impl<'a> Validator<'a> {
         let rules = self.rules;
         for attribute in rules.attribute_sets.iter().flat_map(|set| &set.attributes) {
             if let Some(formula) = attribute.pre_execute.as_ref().filter(|formula| is_arithmetic(formula)) {
-                let help =
-                    "it only vetoes, when it is zero; to change the amount, use a meta attribute's `post_execute`";
+                let help = "it only vetoes, when it is zero; to change the amount, use `pre_execute_magnitude`";
                 self.warn(formula.span, "this `pre_execute` is arithmetic, but its value is not the magnitude", help);
             }
         }
@@ -92,13 +91,8 @@ impl<'a> Validator<'a> {
     pub fn warn_of_selectors(&mut self, step_tags: &[Tag]) {
         let rules = self.rules;
         let selectors = std::mem::take(&mut self.lone_selectors);
-        let in_scripts = visit::actions(self.rules).into_iter().flat_map(|action| match action {
-            Action::Apply(_, _, list) | Action::Hold(_, _, list) | Action::Launch(_, list) => list.as_slice(),
-            _ => &[],
-        });
-        let extra = in_scripts.filter_map(|argument| if let Argument::Tag(tag) = argument { Some(tag) } else { None });
         let own = rules.effects.iter().flat_map(|effect| effect.tags.iter().chain(&effect.grants));
-        let labels = with_parents(own.chain(extra).chain(step_tags).chain(rules.check.extra_tags.iter().flatten()));
+        let labels = with_parents(own.chain(self.extra_tags(step_tags)));
         for tag in selectors.iter().filter(|tag| !tag.as_str().contains('.') && !labels.contains(tag)) {
             let effects = rules.effects.iter().map(|effect| effect.name.as_str());
             if let Some(near) = self.suggests().then(|| nearest(tag.as_str(), effects)).flatten() {

@@ -44,7 +44,7 @@ macro_rules! children {
             pub fn $formula(&$($mut)? self) -> Option<&$($mut)? Formula> {
                 match self {
                     Self::Level(formula) | Self::Caller(_, formula) => Some(formula),
-                    Self::Tag(_) => None,
+                    Self::Tag(_) | Self::From(_) => None,
                 }
             }
         }
@@ -61,6 +61,7 @@ macro_rules! children {
                     | Action::Shift(_, _, a)
                     | Action::Notify(_, a)
                     | Action::Repeat(a, _)
+                    | Action::While(a, _)
                     | Action::Play(_, a) => vec![a],
                     Action::Apply(_, _, list) | Action::Hold(_, _, list) | Action::Launch(_, list) => {
                         IntoIterator::into_iter(list).filter_map(Argument::$formula).collect()
@@ -70,17 +71,23 @@ macro_rules! children {
                         .collect(),
                     Action::Remove(_, _, counts) => IntoIterator::into_iter(counts).map(|(_, count)| count).collect(),
                     Action::Wait(_, waits) => IntoIterator::into_iter(waits).filter_map(Wait::$formula).collect(),
-                    Action::Stop | Action::Cue(_) | Action::Commit | Action::Activate(_) | Action::Native(_) => {
-                        Vec::new()
-                    }
+                    Action::Stop
+                    | Action::Cue(_)
+                    | Action::Commit
+                    | Action::CommitOnly(_)
+                    | Action::Cancel
+                    | Action::ForTarget(_)
+                    | Action::AddTag(_)
+                    | Action::Activate(_)
+                    | Action::Native(_) => Vec::new(),
                 }
             }
 
-            /// The blocks of an `if` or a `repeat`.
+            /// The blocks of an `if` or a loop.
             pub fn $blocks(&$($mut)? self) -> Vec<&$($mut)? Script> {
                 match &$($mut)? self.action {
                     Action::If(_, then, otherwise) => vec![then, otherwise],
-                    Action::Repeat(_, body) => vec![body],
+                    Action::Repeat(_, body) | Action::While(_, body) | Action::ForTarget(body) => vec![body],
                     _ => Vec::new(),
                 }
             }

@@ -71,7 +71,7 @@ impl Vocabulary {
     }
 
     fn wait(&mut self, wait: &Wait) {
-        if let Wait::Event(tag) = wait {
+        if let Wait::Event(tag) | Wait::ExactEvent(tag) = wait {
             self.tags.push(tag.clone());
         }
     }
@@ -79,7 +79,7 @@ impl Vocabulary {
     fn statement(&mut self, statement: &Statement) {
         match &statement.action {
             Action::Remove(selector, ..) | Action::Shift(selector, ..) => self.selector(selector),
-            Action::Event(tag, ..) | Action::Cue(tag) => self.tags.push(tag.clone()),
+            Action::Event(tag, ..) | Action::Cue(tag) | Action::AddTag(tag) => self.tags.push(tag.clone()),
             Action::Wait(_, waits) => waits.iter().for_each(|wait| self.wait(wait)),
             _ => {}
         }
@@ -87,7 +87,7 @@ impl Vocabulary {
             match argument {
                 Argument::Caller(name, _) => self.callers.push(name.clone()),
                 Argument::Tag(tag) => self.tags.push(tag.clone()),
-                Argument::Level(_) => {}
+                Argument::Level(_) | Argument::From(_) => {}
             }
         }
         statement.formulas().into_iter().for_each(|formula| self.formula(formula));
@@ -142,6 +142,7 @@ impl RuleSet {
             }
             Part::Query(_, query) => found.tags.extend(query_tags(query).cloned()),
             Part::Tag(tag) => found.tags.push(tag.clone()),
+            Part::Caller(name) => found.callers.push(name.clone()),
             Part::Reference(..) => {}
         });
         found.callers.extend(self.check.callers.iter().map(|(name, _)| name.clone()));

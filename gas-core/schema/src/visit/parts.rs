@@ -15,7 +15,7 @@ pub enum FieldKind {
     PreChange,
     /// `pre_base_change`
     PreBaseChange,
-    /// `pre_execute`
+    /// `pre_execute` or `pre_execute_magnitude`
     PreExecute,
     /// `post_change` or `post_base_change`
     PostChange,
@@ -25,13 +25,15 @@ pub enum FieldKind {
     Duration,
     /// An effect's `period`, `condition` or `chance`
     Application,
+    /// An effect's `rate`
+    Rate,
     /// A modifier of a lasting effect with no period. Only validation uses this; visitors report `Modifier`.
     LastingModifier,
     /// Any other modifier, `scoped` ones included
     Modifier,
     /// An execution's script
     Execution,
-    /// An ability's `condition`
+    /// An ability's `condition`, or one of its `callers`
     Condition,
     /// An ability's script
     Ability,
@@ -50,7 +52,7 @@ pub enum QuerySubject {
     EffectLabels,
     /// The tags of abilities.
     AbilityTags,
-    /// The source tags of a modifier's spec.
+    /// The source tags of a spec.
     SourceTags,
     /// The tags of a modifier's target.
     TargetTags,
@@ -69,6 +71,8 @@ pub enum Part<'a> {
     Query(QuerySubject, &'a Query),
     /// A tag that is a field by itself, or in a list. Those of redirects are left out.
     Tag(&'a Tag),
+    /// The name of a caller value that a field sets.
+    Caller(&'a Name),
     /// The name of a definition, outside formulas and scripts.
     Reference(DefinitionKind, &'a Name),
 }

@@ -70,6 +70,7 @@ impl<'a> StepNames<'a> {
             | Command::Set { actor, .. }
             | Command::Level { actor, .. }
             | Command::Tag { actor, .. }
+            | Command::TimeScale { actor, .. }
             | Command::RemoveSelected { actor, .. }
             | Command::Drop { actor, .. } => self.actor(actor),
             Command::Spec { label, source, .. } => {

@@ -41,11 +41,20 @@ struct ScriptBuilder {
     place: FormulaSite,
     variables: Vec<(Name, Slot)>,
     code: CompiledScript,
+    /// NUM-7: whether an assignment means an attribute before a variable, as in a hook or a native callback's action.
+    assigns_attributes: bool,
+    target_loop: Option<TargetLoop>,
 }
 
 impl ScriptBuilder {
     fn new(place: FormulaSite, parameters: &[Name]) -> Self {
-        let mut scope = Self { place, variables: Vec::new(), code: CompiledScript::default() };
+        let mut scope = Self {
+            place,
+            variables: Vec::new(),
+            code: CompiledScript::default(),
+            assigns_attributes: place == FormulaSite::Plain,
+            target_loop: None,
+        };
         for parameter in parameters {
             scope.declare(parameter);
         }
@@ -65,6 +74,10 @@ impl ScriptBuilder {
         self.code.variables = hasher.finalize();
         self.variables.push((name.clone(), slot));
         slot
+    }
+
+    fn variable(&self, name: &Name) -> Option<Slot> {
+        self.variables.iter().rfind(|(declared, _)| declared == name).map(|(_, slot)| *slot)
     }
 
     /// Adds a placeholder for a jump whose target is not known yet.
@@ -157,16 +170,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn script(&mut self, script: &Script, place: FormulaSite) -> CompileResult<CompiledScript> {
-        self.script_with(script, place, &[])
+        self.script_with(script, ScriptBuilder::new(place, &[]))
     }
 
-    fn script_with(
-        &mut self,
-        script: &Script,
-        place: FormulaSite,
-        parameters: &[Name],
-    ) -> CompileResult<CompiledScript> {
-        let mut scope = ScriptBuilder::new(place, parameters);
+    fn script_with(&mut self, script: &Script, mut scope: ScriptBuilder) -> CompileResult<CompiledScript> {
         self.block(script, &mut scope)?;
         Ok(scope.code)
     }
@@ -178,10 +185,7 @@ impl<'a> Compiler<'a> {
     fn expr(&mut self, formula: &Formula, scope: &ScriptBuilder) -> CompileResult<Expr> {
         Ok(match &formula.term {
             Term::Number(number) => Expr::Number(*number),
-            Term::Variable(name) => {
-                let found = scope.variables.iter().rev().find(|(declared, _)| declared == name);
-                Expr::Local(found.ok_or_else(|| unknown(name))?.1)
-            }
+            Term::Variable(name) => Expr::Local(scope.variable(name).ok_or_else(|| unknown(name))?),
             Term::Given(given) => Expr::Given(*given),
             Term::Read(read) => self.read(read, scope.place)?,
             Term::Negate(inner) => Expr::Negate(self.boxed(inner, scope)?),

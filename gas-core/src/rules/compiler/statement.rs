@@ -39,9 +39,32 @@ impl Compiler<'_> {
                 scope.code.ops[pass] = Op::Pass(left, scope.code.ops.len() + 1);
                 Op::Jump(pass)
             }
+            Action::While(condition, body) => {
+                let (condition, test) = (self.expr(condition, scope)?, scope.placeholder());
+                scope.code.ops.push(Op::PayForPass);
+                self.block(body, scope)?;
+                scope.code.ops[test] = Op::JumpUnless(condition, scope.code.ops.len() + 1);
+                Op::Jump(test)
+            }
+            Action::ForTarget(body) => {
+                let place = scope.reserve(1);
+                scope.code.ops.push(Op::Let(place, Expr::Number(-1.0)));
+                let target_loop = TargetLoop { start: scope.placeholder(), place };
+                scope.target_loop = Some(target_loop);
+                self.block(body, scope)?;
+                scope.target_loop = None;
+                scope.code.ops[target_loop.start] = Op::NextTarget(target_loop, scope.code.ops.len() + 1);
+                Op::EndPass
+            }
             Action::Stop => Op::Stop,
-            Action::Assign(attribute, how, value) => {
-                Op::Assign(self.attribute(attribute)?, *how, self.expr(value, scope)?)
+            Action::Cancel => Op::Cancel,
+            Action::Assign(name, how, value) => {
+                let is_attribute =
+                    name.set.is_some() || (scope.assigns_attributes && self.names.attribute(name).is_some());
+                match scope.variable(&name.name).filter(|_| !is_attribute) {
+                    Some(slot) => Op::Update(slot, *how, self.expr(value, scope)?),
+                    None => Op::Assign(self.attribute(name)?, *how, self.expr(value, scope)?),
+                }
             }
             Action::Absorb(name, attribute, amount) => {
                 let amount = self.expr(amount, scope)?;
@@ -77,7 +100,9 @@ impl Compiler<'_> {
             }
             Action::Notify(name, value) => Op::Notify(self.names.notifications.intern(name), self.expr(value, scope)?),
             Action::Cue(tag) => Op::Cue(self.tags.intern(tag)),
-            Action::Commit => Op::Commit,
+            Action::AddTag(tag) => Op::AddTag(self.tags.intern(tag)),
+            Action::Commit => Op::Commit(None),
+            Action::CommitOnly(part) => Op::Commit(Some(*part)),
             Action::Activate(ability) => Op::Activate(find(&self.names.abilities, ability)?),
             Action::Launch(effect, arguments) => {
                 Op::Launch(find(&self.names.effects, effect)?, self.arguments(arguments, scope)?)
@@ -86,7 +111,12 @@ impl Compiler<'_> {
             Action::Wait(name, waits) => {
                 let waits = self.waits(waits, scope)?;
                 let after = AfterWait::Store(name.as_ref().map(|name| scope.declare(name)));
-                scope.code.sites.push(WaitSite { waits, after, resume: scope.code.ops.len() + 1 });
+                scope.code.sites.push(WaitSite {
+                    waits,
+                    after,
+                    resume: scope.code.ops.len() + 1,
+                    target_loop: scope.target_loop,
+                });
                 Op::Wait(scope.code.sites.len() - 1)
             }
             Action::Native(name) => Op::Native(Box::new(self.native_statement(name, scope)?)),
@@ -103,6 +133,7 @@ impl Compiler<'_> {
                     ArgumentDef::Caller(self.names.callers.intern(name), self.expr(value, scope)?)
                 }
                 Argument::Tag(tag) => ArgumentDef::Tag(self.tags.intern(tag)),
+                Argument::From(side) => ArgumentDef::From(*side),
             })
         };
         arguments.iter().map(argument).collect()
@@ -114,6 +145,7 @@ impl Compiler<'_> {
                 Wait::Montage => WaitDef::Montage,
                 Wait::Time(seconds) => WaitDef::Time(self.expr(seconds, scope)?),
                 Wait::Event(tag) => WaitDef::Event(self.tags.intern(tag)),
+                Wait::ExactEvent(tag) => WaitDef::ExactEvent(self.tags.intern(tag)),
                 Wait::Press => WaitDef::Press,
                 Wait::Release => WaitDef::Release,
                 Wait::Until(condition) => WaitDef::Until(self.expr(condition, scope)?),
@@ -127,7 +159,9 @@ impl Compiler<'_> {
         let NativeBody::Script(body) = &native.body else { return Err(misplaced(name.span())) };
         let mut actions = Vec::new();
         for action in &native.actions {
-            let body = self.script_with(&action.body, scope.place, &action.parameters)?;
+            let builder =
+                ScriptBuilder { assigns_attributes: true, ..ScriptBuilder::new(scope.place, &action.parameters) };
+            let body = self.script_with(&action.body, builder)?;
             actions.push(Parameterized { parameters: action.parameters.len(), body });
         }
         let mut waits = Vec::new();
@@ -136,7 +170,8 @@ impl Compiler<'_> {
             let outer = std::mem::take(&mut scope.variables);
             let slots: Vec<Slot> = wait.parameters.iter().map(|parameter| scope.declare(parameter)).collect();
             let (after, resume) = (AfterWait::Call(WaitId(place)), scope.code.ops.len());
-            let site = WaitSite { waits: self.waits(&wait.body, scope)?, after, resume };
+            let site =
+                WaitSite { waits: self.waits(&wait.body, scope)?, after, resume, target_loop: scope.target_loop };
             scope.variables = outer;
             waits.push((scope.code.sites.len(), slots.first().copied()));
             scope.code.sites.push(site);
