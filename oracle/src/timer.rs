@@ -16,12 +16,12 @@ const MAX_LEFT: i128 = (1 << 62) * PARTS;
 const LAST_DUE: Micros = Micros(1 << 63);
 
 /// What is left of a timer falls by this many parts with each microsecond.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Speed(i128);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timer {
-    /// The timer was last set, or given a speed, at this time.
+    /// The timer was last set, or changed speed, at this time.
     since: Micros,
     /// This many parts were left at that time.
     left: i128,
@@ -80,8 +80,11 @@ impl Timer {
     }
 
     /// TIME-3: a change of speed changes neither what is left nor the key.
+    /// The same speed is no change, so a wait that is overdue in a view (NET-7) keeps its due time.
     pub(crate) fn set_speed(&mut self, speed: Speed, now: Micros) {
-        *self = Self { since: now, left: self.left_at(now), speed, key: self.key };
+        if speed != self.speed {
+            *self = Self { since: now, left: self.left_at(now), speed, key: self.key };
+        }
     }
 
     fn is_paused(&self) -> bool {
