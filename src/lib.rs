@@ -44,7 +44,12 @@ pub mod report;
 #[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
-pub use {insta, stack::with_large_stack, wording::table};
+pub use {
+    index::{incomplete_json, incomplete_text},
+    insta,
+    stack::with_large_stack,
+    wording::table,
+};
 
 mod compare;
 mod index;

@@ -6,6 +6,7 @@ mod check;
 mod engine;
 mod folder;
 mod generated;
+mod import;
 mod input;
 mod manual;
 mod report;

@@ -36,8 +36,8 @@ pub use crate::explore::search::{SearchPlan, Shard, ShardError};
 pub use net::NetSummary;
 pub use reach::{Branch, Unreached};
 pub use report::{Found, Notice, Progress, Report, counted};
-pub use save::FindingsFolder;
-pub(crate) use save::{EXAMPLE_PREFIX, shell_word, steps_text};
+pub(crate) use save::{EXAMPLE_PREFIX, steps_text};
+pub use save::{FindingsFolder, shell_word};
 pub(crate) use shorten::rename_in_order;
 pub use shortfall::Shortfall;
 

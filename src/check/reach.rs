@@ -1,6 +1,7 @@
 //! Which effects, abilities and branches a search has reached.
 
 use crate::explore::search::applied_effects;
+use crate::index::{Incomplete, RuleName};
 use gas_schema::{Happening, Name, Outcome, RuleSet, Span, Step};
 use std::{collections::BTreeSet, fmt};
 
@@ -26,6 +27,7 @@ impl Unreached {
             !(rules.attribute_sets.is_empty() || rules.invariants.is_empty() && rules.check.set.is_empty());
         (self.effects.len(), self.abilities.len()) == (rules.effects.len(), rules.abilities.len())
             && !has_values_to_check
+            && rules.incomplete.is_empty()
     }
 }
 
@@ -78,9 +80,11 @@ impl Reached {
         self.notified.extend(more.notified);
     }
 
-    pub fn rest(&self, rules: &RuleSet, branches: Vec<(Name, Branch)>) -> Unreached {
+    pub fn rest(&self, rules: &RuleSet, incomplete: &Incomplete, branches: Vec<(Name, Branch)>) -> Unreached {
         let (effects, abilities) = (rules.effects.iter().map(|it| &it.name), rules.abilities.iter().map(|it| &it.name));
         let branches = branches.into_iter().filter(|(probe, _)| !self.notified.contains(probe));
+        let effects = effects.filter(|name| !incomplete.may_be_unreached(&RuleName::Effect(Name::clone(name))));
+        let abilities = abilities.filter(|name| !incomplete.may_be_unreached(&RuleName::Ability(Name::clone(name))));
         Unreached {
             effects: effects.filter(|name| !self.effects.contains(name)).cloned().collect(),
             abilities: abilities.filter(|name| !self.abilities.contains(name)).cloned().collect(),

@@ -79,6 +79,8 @@ pub struct Report {
     pub suspects: Vec<Found>,
     /// Whether suspects fail the check.
     pub denies_suspects: bool,
+    /// Whether some rules were not played, since they rest on what an import could not finish.
+    pub has_incomplete_rules: bool,
     /// What no case reached; `None` for generated rules.
     pub unreached: Option<Unreached>,
     pub cases: u64,
@@ -199,6 +201,9 @@ impl Report {
         }
         match &self.unreached {
             Some(_) if self.shortfall == Some(Shortfall::NothingToCheck) => {}
+            Some(unreached) if unreached.is_empty() && self.has_incomplete_rules => {
+                writeln!(f, "Reached all that does not rest on an incomplete rule.")?
+            }
             Some(unreached) if unreached.is_empty() => writeln!(f, "Reached every effect, ability and branch.")?,
             Some(unreached) => write_unreached(f, unreached, sources)?,
             None => {}

@@ -139,7 +139,7 @@ fn include_path(directory: &Path, rules: &Path) -> Option<String> {
 }
 
 /// A path as one word of a shell command.
-pub(crate) fn shell_word(path: &Path) -> String {
+pub fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();
     let text = if text.starts_with('-') { format!("./{text}") } else { text.into_owned() };
     let is_plain =

@@ -53,6 +53,8 @@ pub(super) fn find(rule_set: &RuleSet, plan: &SearchPlan) -> Vec<Found> {
         })
     };
     let mut sightings: Vec<_> = map_in_parallel(plan.jobs, parts, screen).into_iter().flatten().flatten().collect();
+    sightings
+        .retain(|it| !it.involved.iter().chain([&it.rule]).any(|name| rules.incomplete.may_explain(name.as_str())));
     sightings.sort_by_key(|it| (kinds.iter().position(|kind| *kind == it.kind), it.steps.len()));
     let distinct = one_for_each_cause(rule_set, sightings);
     let shrink = |sighting| guarded(|| shrink(&rules, &sighting, seed, &plan.last_deadline())).ok().flatten();

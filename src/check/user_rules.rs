@@ -6,6 +6,7 @@ use crate::compare::Scrutiny;
 use crate::explore::choose::{Chooser, Clients, Mode, Playable, Played};
 use crate::explore::search::{CaseCoverage, CasePlan, Corpus, DEFAULT_STEPS, Driver, PlayedCase, ValueBands};
 use crate::flaws::is_allowed;
+use crate::index::{Incomplete, RuleIndex, RuleMentions};
 use crate::random::mix;
 use crate::run::{Engines, Laws, Options, PlayError, Player, PreparedRules};
 use crate::with_large_stack;
@@ -22,6 +23,7 @@ const AVERAGE_WORK: u64 = 48;
 
 struct UserRulesSearch<'a> {
     rules: &'a RuleSet,
+    incomplete: Incomplete,
     steps: u64,
     has_runaway: bool,
     /// The work that cases have left unspent. It starts high enough for a few cases that pile effects up.
@@ -56,6 +58,8 @@ impl Driver for UserRulesSearch<'_> {
         self.reached.add(reached);
         self.spare_work += (self.steps.max(DEFAULT_STEPS as u64) * AVERAGE_WORK) as i64 - result.work as i64;
         result.findings.retain(|finding| !is_allowed(&self.rules.check, finding.kind, &finding.rule));
+        // An invariant is the user's own claim, and an engine's fault is one whatever the rules are.
+        result.findings.retain(|finding| finding.fails_run() || !self.incomplete.may_explain(&finding.rule));
         self.has_runaway |= result.findings.iter().any(|finding| finding.kind == FindingKind::Runaway);
         self.results.add(result, |length| Scenario {
             rules: self.rules.clone(),
@@ -175,7 +179,9 @@ pub(super) fn check<'a>(
     let (shared, bands) = (Worker::new(check, rules)?, &ValueBands::of(rules));
     let (corpus, reached) = (Corpus::new(check.plan.seed, check.plan.steps), Reached::default());
     let (sender, suspects) = mpsc::channel();
+    let index = RuleIndex::new(rules);
     let mut search = UserRulesSearch {
+        incomplete: Incomplete::of(&index, &RuleMentions::of(&index)),
         suspects,
         rules,
         steps: check.plan.steps as u64,
@@ -206,6 +212,6 @@ pub(super) fn check<'a>(
     }
     search.suspects.try_iter().for_each(|found| search.results.add_suspect(found));
     let probed = ProbedRules::new(rules);
-    let unreached = search.reached.rest(rules, probed.branches);
+    let unreached = search.reached.rest(rules, &search.incomplete, probed.branches);
     Ok(search.results.finish(RulesOrigin::Own { probed: &probed.rules }, Some(unreached)))
 }

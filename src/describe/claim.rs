@@ -23,6 +23,9 @@ pub(super) struct Claim {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Behaviour {
+    /// This comes first, so that a search of the ordered claims about one subject can start from it.
+    Incomplete,
+    BehindIncomplete,
     Costs {
         attribute: String,
     },
@@ -159,6 +162,8 @@ impl Claim {
             Behaviour::IsHeld => format!("is held for up to {greatest} s"),
             Behaviour::IsHeldUntilRemoved => "can be held until something removes it".into(),
             Behaviour::IsKeptUp { ability } => format!("can be kept up with no break by using {ability}"),
+            Behaviour::Incomplete => "is incomplete, or uses something that is".into(),
+            Behaviour::BehindIncomplete => "is used only by incomplete rules".into(),
             Behaviour::Unseen => "was never reached".into(),
             Behaviour::Runs => "runs, and was not seen to change any attribute or effect".into(),
             Behaviour::CanMiss => "can fail by chance".into(),

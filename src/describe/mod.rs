@@ -15,7 +15,7 @@ use crate::explore::search::map_in_parallel;
 use crate::explore::shrink::{Reach, shrink_while};
 use crate::explore::survey::{Part, Subjects, bare_starts, survey};
 use crate::flaws::suspects::{ExaminedRules, Examiner, Play, Purpose, next_timer};
-use crate::index::Footprint;
+use crate::index::{Footprint, RuleName};
 use crate::run::{Deadline, PlayError};
 use claim::{Behaviour, Claim, Section};
 use gas_schema::{Line, RuleSet, Scenario, Step};
@@ -48,14 +48,29 @@ pub fn describe(rule_set: &RuleSet, jobs: usize) -> Result<Sheet, PlayError> {
     for (claim, seen) in parts.into_iter().flatten() {
         claims.entry(claim).and_modify(|known| known.widen(&seen)).or_insert(seen);
     }
-    let all: Vec<Claim> = claims.keys().cloned().collect();
-    claims.retain(|claim, _| !all.iter().any(|other| other.replaces(claim)));
-    let effects = rules.effects.iter().map(|effect| (Section::Effects, &effect.name));
-    for (section, name) in effects.chain(rules.abilities.iter().map(|ability| (Section::Abilities, &ability.name))) {
-        if !claims.keys().any(|claim| claim.section == section && claim.subject == name.as_str()) {
-            let claim = Claim { section, subject: name.to_string(), behaviour: Behaviour::Unseen };
-            claims.insert(claim, Extremes::default());
-        }
+    let claims_about = |claims: &Claims, section, subject: &str| -> Vec<Claim> {
+        let first = Claim { section, subject: subject.into(), behaviour: Behaviour::Incomplete };
+        claims
+            .range(first..)
+            .map(|(claim, _)| claim)
+            .take_while(|it| it.section == section && it.subject == subject)
+            .cloned()
+            .collect()
+    };
+    let is_replaced =
+        |claim: &&Claim| claims_about(&claims, claim.section, &claim.subject).iter().any(|other| other.replaces(claim));
+    let replaced: Vec<Claim> = claims.keys().filter(is_replaced).cloned().collect();
+    replaced.iter().for_each(|claim| _ = claims.remove(claim));
+    let effects = rules.effects.iter().map(|it| (Section::Effects, &it.name, RuleName::Effect(it.name.clone())));
+    let abilities = rules.abilities.iter().map(|it| (Section::Abilities, &it.name, RuleName::Ability(it.name.clone())));
+    for (section, name, rule) in effects.chain(abilities) {
+        let behaviour = match claims_about(&claims, section, name.as_str()).is_empty() {
+            _ if !rules.incomplete.is_playable(&rule) => Behaviour::Incomplete,
+            true if rules.incomplete.may_be_unreached(&rule) => Behaviour::BehindIncomplete,
+            true => Behaviour::Unseen,
+            false => continue,
+        };
+        claims.insert(Claim { section, subject: name.to_string(), behaviour }, Extremes::default());
     }
     Ok(Sheet { rules, claims })
 }

@@ -64,7 +64,10 @@ impl Sheet {
     /// A scenario for each line that contains `text`, or one for each end of a line that has a range.
     pub fn examples(&self, text: &str) -> Vec<Example> {
         let mut examples = Vec::new();
-        let lines = self.lines().filter(|(claim, _, line)| line.contains(text) && claim.behaviour != Behaviour::Unseen);
+        let lines = self.lines().filter(|(claim, _, line)| {
+            line.contains(text)
+                && !matches!(claim.behaviour, Behaviour::Unseen | Behaviour::Incomplete | Behaviour::BehindIncomplete)
+        });
         for (claim, Extremes { least, greatest }, line) in lines {
             let has_range = least.amount != greatest.amount && claim.behaviour != Behaviour::IsHeld;
             for sighting in [least, greatest].into_iter().skip(usize::from(!has_range)) {

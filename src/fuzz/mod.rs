@@ -4,12 +4,14 @@
 
 mod damage;
 mod failure;
+mod import;
 mod messages;
 mod parse;
 mod restore;
 mod user_rules;
 
 pub use failure::{Failure, INPUTS_VARIABLE, SCENARIO_VARIABLE, failure_name};
+pub use import::FILE_SEPARATOR;
 pub(crate) use user_rules::UserRulesTarget;
 
 use crate::explore::generate::{self, Focus};
@@ -31,6 +33,8 @@ pub enum Target {
     Messages,
     /// Saved worlds that are damaged, and then given a right checksum.
     Restore,
+    /// Any bytes as the assets, the C++ and the settings of an Unreal project.
+    Import,
 }
 
 impl Target {
@@ -57,6 +61,7 @@ impl Target {
             Self::Parse => parse::try_input(bytes),
             Self::Messages => messages::try_input(bytes),
             Self::Restore => restore::try_input(bytes),
+            Self::Import => import::try_input(bytes),
         }
     }
 }

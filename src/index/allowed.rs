@@ -1,6 +1,6 @@
 //! The names that steps may use: `[check]` with its defaults, or all that the rules have.
 
-use super::{Mentions, RuleMentions, TagTest, tag_matches};
+use super::{Incomplete, Mentions, RuleIndex, RuleMentions, RuleName, TagTest, contents, tag_matches};
 use gas_schema::visit::actions;
 use gas_schema::{AbilityGrant, Action, AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
@@ -22,7 +22,7 @@ pub(crate) struct AllowedNames {
 
 impl AllowedNames {
     /// Lists what the host may use, by the table under "What `gas check` does" in docs/formats.md.
-    pub fn for_host(rules: &RuleSet, mentioned: &RuleMentions) -> Self {
+    pub fn for_host(rules: &RuleIndex, mentioned: &RuleMentions) -> Self {
         let check = &rules.check;
         let (applied, granted) = (applied_by_rules(rules, mentioned), names(grants(rules).map(|grant| &grant.name)));
         let by_features = rules.features.iter().flat_map(|feature| &feature.ability_sets).flat_map(|(_, sets)| sets);
@@ -36,7 +36,7 @@ impl AllowedNames {
             let unmet = mentioned.all().flat_map(tests).filter(|test| !tags.iter().any(|tag| test.is_met_by(tag)));
             distinct(unmet.map(|test| &test.tag))
         };
-        Self {
+        let mut allowed = Self {
             archetypes: check.actors.clone().unwrap_or(all.archetypes),
             effects: check.effects.clone().unwrap_or_else(|| except(all.effects, &applied)),
             abilities: check.abilities.clone().unwrap_or_else(|| except(all.abilities, &granted)),
@@ -46,7 +46,14 @@ impl AllowedNames {
             extra_tags: check.extra_tags.clone().unwrap_or_else(|| unmet(|rule| &rule.spec_tests, &on_specs)),
             inputs: all.inputs,
             writable: check.set.clone(),
+        };
+        let incomplete = Incomplete::of(rules, mentioned);
+        allowed.effects.retain(|name| incomplete.is_playable(&RuleName::Effect(name.clone())));
+        allowed.abilities.retain(|name| incomplete.is_playable(&RuleName::Ability(name.clone())));
+        for set in rules.ability_sets.iter().filter(|set| !contents(set).all(|rule| incomplete.is_playable(&rule))) {
+            allowed.ability_sets.retain(|name| *name != set.name);
         }
+        allowed
     }
 
     pub fn of_everything(rules: &RuleSet, mentioned: &RuleMentions) -> Self {

@@ -1,7 +1,7 @@
 //! Works out all that using a rule can read and change, through the effects, hooks and abilities that it sets off.
 
 use super::{Mentions, RuleIndex, RuleMentions, TagTest, collect_tag_tests, tag_matches};
-use gas_schema::{Name, Tag};
+use gas_schema::{AbilitySet, Name, Tag};
 use std::collections::BTreeSet;
 
 /// An effect, an ability or an attribute. Their names may be the same.
@@ -104,4 +104,10 @@ impl Footprint {
         self.tests.iter().any(|test| other.tags.iter().any(|tag| test.is_met_by(tag)))
             || self.names.iter().any(|name| other.rules.contains(&RuleName::Effect(name.clone())))
     }
+}
+
+/// The effects and abilities that an ability set gives.
+pub(crate) fn contents(set: &AbilitySet) -> impl Iterator<Item = RuleName> {
+    let effects = set.effects.iter().map(|(effect, _)| RuleName::Effect(effect.clone()));
+    effects.chain(set.abilities.iter().map(|grant| RuleName::Ability(grant.name.clone())))
 }

@@ -176,3 +176,10 @@ fn what_would_be_misread_is_refused() {
         assert_refused(import(name, text, Some(kind)), cause);
     }
 }
+
+#[test]
+fn a_stray_line_is_no_tag_and_filler_is_no_clamp() {
+    let tags = import("t.csv", "```csv\nTag,DevComment\nState.Dead,\n```\n---", None).unwrap();
+    assert_eq!((tags.value.rules.tags, tags.warnings.len()), (vec!["State.Dead".into()], 2));
+    assert!(import("t.csv", "---,BaseValue,MinValue,MaxValue\nS.X,50,0,1", None).unwrap().warnings.is_empty());
+}

@@ -40,6 +40,7 @@ fn start(page: &Page, folder: &Path) {
     match page.name.as_str() {
         "docs/tutorial.md" => {}
         "docs/unreal.md" => copy(Path::new("tests/input/project"), folder),
+        "docs/import.md" => copy(crate::import::game::project(crate::import::writer::VERSIONS[4]).path(), folder),
         _ => ["examples", "tests"].iter().for_each(|name| copy(Path::new(name), &folder.join(name))),
     }
 }
@@ -63,13 +64,13 @@ fn save(block: &Block, path: &Path) -> Result<(), String> {
     fs::write(path, text).map_err(|error| error.to_string())
 }
 
-fn rules(text: &str, folder: &Path) -> Result<(), String> {
+fn rules(text: &str, name: &str, folder: &Path) -> Result<(), String> {
     let is_manifest = |line: &str| line == "[package]" || line.starts_with('[') && line.ends_with("dependencies]");
     if text.lines().any(is_manifest) {
         return toml::de::DeTable::parse(text).map(drop).map_err(|error| error.to_string());
     }
     let loader = Loader::new(|path| fs::read(folder.join(path))).unchecked();
-    loader.rules_from(Path::new("snippet.toml"), text).map(drop).map_err(|error| error.to_string())
+    loader.rules_from(Path::new(name), text).map(drop).map_err(|error| error.to_string())
 }
 
 fn scenario(block: &Block, folder: &Path) -> Result<(), String> {
@@ -95,7 +96,7 @@ fn play(page: &Page, block: &Block, folder: &Path) -> Result<(), String> {
         save(block, &folder.join(path))?;
     }
     match block.language.as_str() {
-        "toml" => rules(&block.text, folder),
+        "toml" => rules(&block.text, block.value("file").unwrap_or("snippet.toml"), folder),
         "gas" => scenario(block, folder),
         "console" => console::session(&block.text, folder),
         "rust" if doctested().contains(&format!("\"../{}\"", page.name)) => Ok(()),

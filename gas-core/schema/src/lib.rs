@@ -91,7 +91,7 @@ pub use word::Word;
 #[doc(hidden)]
 pub use {
     native::{NativeBody, NativeFormula, NativeScript, Template},
-    print::Decimal,
+    print::{Decimal, toml_key},
     state::RequestKey,
     trace::Outcome,
     visit::vocabulary,

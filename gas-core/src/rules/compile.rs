@@ -45,11 +45,11 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
 
 impl Compiler<'_> {
     fn definitions(mut self, graph: &mut DependencyGraph) -> CompileResult<CompiledRules> {
-        // `Compiler::new` has read the formulas and natives, and invariants are the harness's to judge.
+        // `Compiler::new` has read the formulas and natives, and the rest is the harness's to judge.
         #[rustfmt::skip]
         let RuleSet {
             tags, redirects, settings, curves, levels, attribute_sets, executions, effects, abilities, ability_sets,
-            archetypes, features, experiences, check, formulas: _, natives: _, invariants: _,
+            archetypes, features, experiences, check, formulas: _, natives: _, invariants: _, incomplete: _,
         } = self.source;
         let has_immunity = effects.iter().any(|effect| effect.immunity.is_some() || effect.source_immunity.is_some());
         let has_rates = effects.iter().any(|effect| effect.rate.is_some());

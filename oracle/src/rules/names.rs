@@ -26,7 +26,7 @@ impl Rules {
         #[rustfmt::skip]
         let RuleSet {
             tags: _, redirects: _, settings, formulas, curves, levels, attribute_sets, executions, effects, abilities,
-            ability_sets, archetypes, features, experiences, invariants, check, natives,
+            ability_sets, archetypes, features, experiences, invariants, check, natives, incomplete: _,
         } = &self.written;
         each_once(formulas.iter().map(|(name, _)| name))?;
         each_once(executions.iter().map(|(name, _)| name))?;

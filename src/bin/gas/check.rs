@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gas_harness::check::{Check, FindingsFolder, Notice, Report, SearchPlan, Shard};
 use gas_harness::explore::generate::Focus;
 use gas_harness::run::{Engines, Options, load_rules, write_whole};
+use gas_harness::{incomplete_json, incomplete_text};
 use gas_schema::Sources;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -74,8 +75,11 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     if output.json {
         let mut document = report.to_json(sources, paths);
         document["no_longer_failing"] = mended.iter().map(|path| path.to_string_lossy()).collect();
+        document["incomplete"] =
+            loaded.as_ref().map_or_else(|| Vec::<u8>::new().into(), |loaded| incomplete_json(&loaded.value));
         output.set_document(document);
     } else {
+        loaded.iter().for_each(|loaded| output.print(incomplete_text(&loaded.value)));
         mended.iter().for_each(|path| output.print(format_args!("No longer fails: {}\n", path.display())));
         output.print(report.to_text(sources, paths));
     }

@@ -4,6 +4,7 @@ use crate::output::{Failure, Output, Verdict};
 use gas_harness::check::{FindingsFolder, SearchPlan};
 use gas_harness::describe::describe;
 use gas_harness::run::{load_rules, require_writable};
+use gas_harness::{incomplete_json, incomplete_text};
 use serde_json::{Value, json};
 use std::{num::NonZeroUsize, path::PathBuf};
 
@@ -32,9 +33,12 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     }
     let Some(text) = &args.scenario else {
         if output.json {
-            output.set_document(json!({ "lines": sheet.to_json() }));
+            output.set_document(json!({ "lines": sheet.to_json(), "incomplete": incomplete_json(&loaded.value) }));
         } else {
             output.print(sheet);
+            if !loaded.value.incomplete.is_empty() {
+                output.print(format_args!("\n{}", incomplete_text(&loaded.value)));
+            }
         }
         return Ok(Verdict::Holds);
     };

@@ -57,7 +57,7 @@ enum Command {
     Shrink(shrink::Args),
     /// Run every fuzz target for a given time, and shrink what is found
     Fuzz(fuzz::Args),
-    /// Print one of Unreal's files as the rule file that means the same
+    /// Import an Unreal project from its assets, or print one of Unreal's tables as rules
     Import(import::Args),
     /// Draw a run as a timeline
     Report(report::Args),

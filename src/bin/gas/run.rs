@@ -5,6 +5,7 @@ use crate::output::{Failure, Output, Verdict, bad, dim, good};
 use gas_harness::check::{SearchPlan, counted};
 use gas_harness::explore::measures::{MeasureSummary, summarize};
 use gas_harness::run::{LoadError, Loaded, Options, Playthrough, find_scenarios, load_scenario, write_whole};
+use gas_harness::{incomplete_json, incomplete_text};
 use gas_schema::{Decimal, Scenario};
 use serde_json::{Value, json};
 use std::{collections::BTreeSet, num::NonZeroU64, path::PathBuf};
@@ -53,6 +54,10 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
             // Scenarios that include the same rules would each repeat their warnings.
             if warned.insert(loaded.warnings().to_owned()) {
                 output.note(loaded.warnings());
+            }
+            let incomplete = incomplete_text(&loaded.value.rules);
+            if !output.json && warned.insert(incomplete.clone()) {
+                output.print(incomplete);
             }
             let played = loaded.play(&options)?;
             if let Some(seeds) = args.seeds.filter(|_| !played.measures.is_empty()) {
@@ -167,7 +172,8 @@ impl Run {
             "findings": Value::from_iter(findings),
             "measures": Value::from_iter(measures),
             "explained": Value::from_iter(explained),
-            "trace": with_trace.then_some(&played.trace),
+            "incomplete": incomplete_json(&loaded.value.rules),
+        "trace": with_trace.then_some(&played.trace),
         })
     }
 

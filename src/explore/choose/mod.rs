@@ -141,7 +141,7 @@ impl Chooser {
         Self {
             mode,
             allowed: match mode.scope {
-                StepScope::Host => AllowedNames::for_host(rules, &mentioned),
+                StepScope::Host => AllowedNames::for_host(&index, &mentioned),
                 StepScope::Everything | StepScope::Stale => AllowedNames::of_everything(rules, &mentioned),
             },
             needs: CallerNeeds::of(rules, &mentioned),

@@ -2,8 +2,8 @@
 //! can change what it does.
 
 use crate::flaws::suspects::ExaminedRules;
-use crate::index::{Footprint, RuleName, tag_matches};
-use gas_schema::{AbilitySet, AttributeName, Name, Tag};
+use crate::index::{Footprint, RuleName, contents, tag_matches};
+use gas_schema::{AttributeName, Name, Tag};
 
 /// The most subjects in the part of one subject.
 const PART_SIZE: usize = 8;
@@ -34,11 +34,6 @@ pub(crate) struct Subjects<'a> {
 pub(crate) struct Part<'a> {
     pub subjects: Vec<&'a (Subject, Footprint)>,
     pub archetypes: Vec<&'a Name>,
-}
-
-fn contents(set: &AbilitySet) -> impl Iterator<Item = RuleName> {
-    let effects = set.effects.iter().map(|(effect, _)| RuleName::Effect(effect.clone()));
-    effects.chain(set.abilities.iter().map(|grant| RuleName::Ability(grant.name.clone())))
 }
 
 impl<'a> Subjects<'a> {
@@ -78,6 +73,7 @@ impl<'a> Subjects<'a> {
             footprint.tags.extend(if let Subject::LooseTag(tag) = &subject { Some(Tag::clone(tag)) } else { None });
             (subject, footprint)
         };
+        all.retain(|(_, first)| first.iter().all(|rule| rules.incomplete.is_playable(rule)));
         Self { rules, all: all.into_iter().map(with_footprint).collect() }
     }
 

@@ -2,7 +2,9 @@
 
 use crate::engines::{CoreEngine, Engine};
 use crate::flaws::HostScope;
-use crate::index::{AllowedNames, CallerNeeds, Callers, Mentions, Need, RuleIndex, RuleMentions, distinct, tags_match};
+use crate::index::{
+    AllowedNames, CallerNeeds, Callers, Incomplete, Mentions, Need, RuleIndex, RuleMentions, distinct, tags_match,
+};
 use gas_schema::{Ability, AttributeName, Diagnostic, Effect, Inputs, Lifetime, Name, RuleSet, Vocabulary};
 use std::collections::BTreeSet;
 
@@ -12,6 +14,7 @@ pub(crate) struct ExaminedRules {
     pub mentions: RuleMentions,
     pub allowed: AllowedNames,
     pub needs: CallerNeeds,
+    pub incomplete: Incomplete,
     pub(super) engine: CoreEngine,
     meta: Vec<AttributeName>,
     /// The attributes that some ability pays with.
@@ -31,7 +34,7 @@ impl ExaminedRules {
     pub fn new(rules: &RuleSet, vocabulary: &Vocabulary) -> Result<Self, Vec<Diagnostic>> {
         let index = RuleIndex::new(rules);
         let mentions = RuleMentions::of(&index);
-        let (allowed, needs) = (AllowedNames::for_host(rules, &mentions), CallerNeeds::of(rules, &mentions));
+        let (allowed, needs) = (AllowedNames::for_host(&index, &mentions), CallerNeeds::of(rules, &mentions));
         let callers =
             distinct(mentions.all().flat_map(|rule| &rule.callers).map(|(name, _)| name).chain(&vocabulary.callers));
         let engine =
@@ -42,7 +45,8 @@ impl ExaminedRules {
             .map(|(set, it)| AttributeName { set: Some(set.clone()), name: it.name.clone() });
         let costs = rules.abilities.iter().filter_map(|ability| index.effect(ability.cost.as_ref()?));
         let spent = costs.flat_map(|cost| &cost.modifiers).map(|modifier| modifier.attribute.name.clone()).collect();
-        Ok(Self { meta: meta.collect(), spent, mentions, allowed, needs, engine, index })
+        let incomplete = Incomplete::of(&index, &mentions);
+        Ok(Self { incomplete, meta: meta.collect(), spent, mentions, allowed, needs, engine, index })
     }
 
     pub fn host(&self) -> HostScope<'_> {

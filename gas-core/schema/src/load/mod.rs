@@ -1,5 +1,6 @@
 //! Loads rule files and scenarios, with their includes and imports, and validates them.
 
+mod completion;
 mod decode;
 mod files;
 mod imports;
@@ -117,7 +118,8 @@ impl<'a> Loader<'a> {
             return Err(load_error(files));
         }
         files.follow(root.clone(), &mut Vec::new());
-        let documents = std::mem::take(&mut files.documents);
+        let mut documents = std::mem::take(&mut files.documents);
+        completion::complete(&mut documents);
         let mut scenario = Scenario::default();
         let rules = &mut scenario.rules;
         rules.natives = self.natives;
@@ -150,6 +152,11 @@ impl<'a> Loader<'a> {
             };
             files.diagnostics.extend(validate::all(&scenario.rules, &scenario.lines, &keys, depth));
         }
+        if !scenario.rules.incomplete.is_empty() {
+            // Such a warning may only mean that something is not written yet, and the user cannot edit the file.
+            let imported: Vec<u32> = documents.iter().filter(|it| it.is_imported()).map(|it| it.file.number).collect();
+            files.diagnostics.retain(|it| it.is_error() || !imported.contains(&it.span.file));
+        }
         conclude(scenario, files)
     }
 }
@@ -164,6 +171,7 @@ fn read_into(rules: &mut RuleSet, reader: &Reader, root: &Value) {
         });
         fields.value("include");
         fields.value("import");
+        fields.get("imported", crate::document::reader::boolean);
         read_fields(rules, fields)
     });
 }

@@ -8,6 +8,7 @@ mod toml;
 
 pub(crate) use formula::Precedence;
 pub use script::print_script;
+pub use toml::key as toml_key;
 pub(crate) use toml::{Entries, Item};
 
 use crate::parse::is_letter;

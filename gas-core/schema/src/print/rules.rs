@@ -17,7 +17,8 @@ impl RuleSet {
     /// Calls `take` with every key and value that affects a world's behavior, independent of the file's layout.
     #[doc(hidden)]
     pub fn content(&self, take: &mut dyn FnMut(&str)) {
-        let behavior = Self { invariants: Vec::new(), check: Default::default(), ..self.clone() };
+        let behavior =
+            Self { invariants: Vec::new(), incomplete: Vec::new(), check: Default::default(), ..self.clone() };
         Item::Table(entries(&behavior)).content(take);
     }
 }

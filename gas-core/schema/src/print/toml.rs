@@ -145,7 +145,8 @@ fn escaped(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-fn key(text: &str) -> String {
+/// A name as a TOML key, in quotes if it needs them.
+pub fn key(text: &str) -> String {
     let is_bare = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
     if is_bare { text.to_owned() } else { Item::string(text).to_string() }
 }

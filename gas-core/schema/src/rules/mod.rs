@@ -57,6 +57,8 @@ table! {
         pub invariants: Vec<(Name, Formula)> => formulas(FieldKind::Invariant),
         /// What `gas check` may do.
         pub check: CheckScope => section(),
+        /// The definitions that an import could not finish, such as "effects.Burn", each with the reason.
+        pub incomplete: Vec<(Name, Name)> => Map::dotted(FreeName, FreeName),
         /// The callbacks that `native(Name)` means. The host supplies them; no file holds them.
         pub natives: Vec<Native>,
     }

@@ -63,8 +63,15 @@ pub(super) fn defaults(table: &DataTable, found: &mut Vec<Diagnostic>) -> RuleSe
             },
         }
     }
-    let bounds = table.rows.iter().flat_map(|row| [row.get("MinValue"), row.get("MaxValue")]).flatten();
-    if let Some(bound) = bounds.into_iter().find(|cell| notation.read(cell) != Ok(0.0)) {
+    // A new row in the editor has a `MaxValue` of 1, which many tables keep as filler.
+    let is_filler = |cell: &&Name, fillers: &[f32]| notation.read(cell).is_ok_and(|bound| fillers.contains(&bound));
+    let mut bounds = table.rows.iter().map(|row| {
+        [
+            row.get("MinValue").filter(|cell| !is_filler(cell, &[0.0])),
+            row.get("MaxValue").filter(|cell| !is_filler(cell, &[0.0, 1.0])),
+        ]
+    });
+    if let Some(bound) = bounds.find_map(|[min, max]| min.or(max)) {
         let warning =
             Diagnostic::warning(bound.span(), "as in Unreal, this table's MinValue and MaxValue do not clamp");
         found.push(warning.with_help("to bound an attribute, give it `min` and `max` in the rules"));

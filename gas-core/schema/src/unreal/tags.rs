@@ -28,6 +28,10 @@ pub(super) fn checked(written: &Name, found: &mut Vec<Diagnostic>) -> Option<Tag
         found.push(Diagnostic::error(span, format!("the tag `{}` {flaw}", shortened(text))));
         return None;
     }
+    if !text.contains(char::is_alphanumeric) || text.starts_with(['`', '~', '<', '[', '*', '=', '>']) {
+        found.push(Diagnostic::warning(span, format!("`{}` is no tag, and is left out", shortened(text))));
+        return None;
+    }
     if text.contains(' ') {
         let warning = Diagnostic::warning(span, format!("the tag `{}` has a space", shortened(text)));
         found.push(warning.with_help("a query must put it in single quotes"));

@@ -63,6 +63,14 @@ impl<'a> Validator<'a> {
         });
         self.check_scope();
         self.totals();
+        for (key, _) in &rules.incomplete {
+            match DefinitionKind::parse_key(key) {
+                Some((kind, name)) => _ = self.name(kind, &name),
+                None => {
+                    self.error(key.span(), "a key of `[incomplete]` is a table and a name, such as \"effects.Burn\"")
+                }
+            }
+        }
         for (old, new) in &rules.redirects {
             for flaw in [old, new].into_iter().filter_map(|tag| super::tag_flaw(tag.as_str())) {
                 self.error(old.span(), format!("a tag of this redirect {flaw}"));

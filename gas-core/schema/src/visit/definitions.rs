@@ -2,7 +2,7 @@
 
 use crate::word::words;
 use crate::{Ability, AbilityGrant, AbilitySet, Archetype, Attribute, AttributeSet, Curve, Effect, ExecutionUse};
-use crate::{Experience, Feature, LevelGroup, Name, Native, RuleSet};
+use crate::{Experience, Feature, LevelGroup, Name, Native, RuleSet, Word};
 
 words! {
     /// A kind of thing that rules define by name.
@@ -15,6 +15,36 @@ words! {
 }
 
 impl DefinitionKind {
+    /// The table of a rule file that holds this kind. No file holds a native callback.
+    pub fn section(self) -> &'static str {
+        match self {
+            Self::Formula => "formulas",
+            Self::Native => "natives",
+            Self::Curve => "curves",
+            Self::LevelGroup => "levels",
+            Self::AttributeSet => "attributes",
+            Self::Execution => "executions",
+            Self::Effect => "effects",
+            Self::Ability => "abilities",
+            Self::AbilitySet => "ability_sets",
+            Self::Archetype => "actors",
+            Self::Feature => "features",
+            Self::Experience => "experiences",
+            Self::Invariant => "invariants",
+        }
+    }
+
+    /// How `[incomplete]` names a definition of this kind.
+    pub fn key_of(self, name: &Name) -> String {
+        format!("{}.{name}", self.section())
+    }
+
+    /// The definition that a key of `[incomplete]` names.
+    pub fn parse_key(key: &Name) -> Option<(Self, Name)> {
+        let (section, name) = key.as_str().split_once('.')?;
+        Some((*Self::ALL.iter().find(|kind| kind.section() == section)?, Name::at(name, key.span())))
+    }
+
     /// The names of this kind that `rules` define, in order.
     pub fn names(self, rules: &RuleSet) -> Vec<&Name> {
         fn of(items: &[impl Named]) -> Vec<&Name> {

@@ -7,7 +7,7 @@ use std::{env, fs};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The packages that gas-harness needs, and that are released with it.
-const COMPANIONS: [&str; 3] = ["gas-core", "gas-oracle", "gas-schema"];
+const COMPANIONS: [&str; 4] = ["gas-core", "gas-oracle", "gas-schema", "gas-unreal"];
 
 #[derive(Debug, PartialEq)]
 pub struct Source {
