@@ -14,8 +14,10 @@
 //! ```
 //!
 //! [`testing`] is the library for a game's own tests. The `gas` command does the same from a shell, and `gas init`
-//! writes a crate to start from. The engine that a game embeds is [`gas_core`].
+//! writes a crate to start from. [`conform`] tests an engine of your own against the oracle.
+//! The engine that a game embeds is [`gas_core`].
 
+pub mod conform;
 pub mod testing;
 
 /// The engine, in the version that the harness plays.

@@ -1,6 +1,7 @@
 //! The result of `gas check`, and its text and JSON forms.
 
 use super::{NetSummary, Shortfall, Unreached, save::shell_word};
+use crate::explore::shrink::Shrunk;
 use crate::flaws::{Finding, is_engine_fault, suspects::is_suspect};
 use gas_schema::{Scenario, Sources};
 use serde_json::{Value, json};
@@ -45,6 +46,10 @@ pub struct Found {
 }
 
 impl Found {
+    pub(crate) fn of(shrunk: Shrunk, first_case: u64, cases: u64, has_generated_rules: bool) -> Self {
+        Self { scenario: shrunk.failing_scenario(), finding: shrunk.finding, first_case, cases, has_generated_rules }
+    }
+
     /// The steps, after the rules if those were generated.
     pub(super) fn text(&self) -> String {
         if self.has_generated_rules { self.scenario.to_string() } else { super::steps_text(&self.scenario) }
@@ -69,7 +74,7 @@ impl fmt::Display for Found {
 }
 
 /// The result of a [`Check`](super::Check).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 #[must_use = "a report with findings fails nothing by itself"]
 pub struct Report {
@@ -219,10 +224,15 @@ impl Report {
                 count => format!(" and {}", counted(count as u64, "suspect")),
             };
         }
+        writeln!(f, "{found} {}", self.totals())
+    }
+
+    /// The end of the last line, which says how much was played.
+    pub(crate) fn totals(&self) -> String {
         let (cases, steps) = (counted(self.cases, "case"), counted(self.steps, "step"));
         let (seconds, speed) = (self.elapsed.as_secs_f64(), self.steps_per_second());
         let end = if self.shortfall == Some(Shortfall::Interrupted) { " Interrupted." } else { "" };
-        writeln!(f, "{found} in {cases} and {steps} ({seconds:.1} s, {speed} steps a second).{end}")
+        format!("in {cases} and {steps} ({seconds:.1} s, {speed} steps a second).{end}")
     }
 }
 

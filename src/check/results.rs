@@ -84,7 +84,7 @@ impl<'a> SearchResults<'a> {
                 self.occurrences.push(Occurrences { first_case: result.case, count: 0, witnesses: Vec::new() });
                 let unshrunk = Shrunk { scenario: scenario(finding.line + 1), finding: finding.clone() };
                 let has_generated_rules = matches!(self.check.subject, Subject::Generated(_));
-                (self.watch)(Notice::Found(&Found::new(unshrunk, &self.occurrences[place], has_generated_rules)));
+                (self.watch)(Notice::Found(&Found::of(unshrunk, result.case, 0, has_generated_rules)));
             }
             let Occurrences { count, witnesses, .. } = &mut self.occurrences[place];
             *count += 1;
@@ -120,7 +120,7 @@ impl<'a> SearchResults<'a> {
         let mut shrunk = map_in_parallel(plan.jobs, witnesses, |(rank, known, witness)| {
             let (shrunk, has_generated_rules) =
                 shorten(&witness.scenario, &witness.finding, &options, origin, rank == 0);
-            Found::new(shrunk, known, has_generated_rules)
+            Found::of(shrunk, known.first_case, known.count, has_generated_rules)
         });
         shrunk.sort_by_cached_key(|found| {
             (found.finding.kind, found.finding.rule.clone(), found.scenario.length(), found.text().len(), found.text())
@@ -154,12 +154,5 @@ impl<'a> SearchResults<'a> {
             shortfall,
             net: self.net,
         }
-    }
-}
-
-impl Found {
-    fn new(shrunk: Shrunk, known: &Occurrences, has_generated_rules: bool) -> Self {
-        let (first_case, cases, scenario) = (known.first_case, known.count, shrunk.failing_scenario());
-        Self { finding: shrunk.finding, scenario, first_case, cases, has_generated_rules }
     }
 }

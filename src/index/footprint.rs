@@ -12,6 +12,16 @@ pub(crate) enum RuleName {
     Attribute(Name),
 }
 
+impl std::fmt::Display for RuleName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Effect(name) => write!(f, "effect {name}"),
+            Self::Ability(name) => write!(f, "ability {name}"),
+            Self::Attribute(name) => write!(f, "attribute {name}"),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Footprint {
     /// The effects and abilities that can run, and the attributes that they can change.

@@ -6,6 +6,7 @@
 //! | Search the rules for flaws | [`Suite::assert_rules`] |
 //! | Compare traces with their snapshots | [`assert_traces!`](crate::assert_traces) |
 //! | Compare what each rule does with a snapshot | [`assert_description!`](crate::assert_description) |
+//! | Test an engine of your own | [`Suite::assert_conforms`] |
 //! | Make a fuzz target | [`fuzz_rules!`](crate::fuzz_rules) |
 //! | Write a property of your own | [`Suite::strategy`], [`generated_cases`] |
 //!
@@ -23,6 +24,7 @@ pub use crate::flaws::{Actor, Finding};
 pub use gas_schema::FindingKind;
 
 use crate::check::{Check, SearchPlan};
+use crate::conform::{Conformance, Engine, InProcess};
 use crate::explore::generate::strategy;
 use crate::flaws::Invariant;
 use crate::fuzz::UserRulesTarget;
@@ -113,6 +115,34 @@ impl Suite {
         if let Some(shortfall) = report.shortfall {
             panic!("{}: {shortfall}", rules.as_ref().display());
         }
+        println!("{text}");
+    }
+
+    /// Tests an engine of your own against the oracle on generated rules, as `gas conform` does. `make` gives each
+    /// thread its engine.
+    ///
+    /// # Panics
+    ///
+    /// If they differ, with the shortest scenario for each difference.
+    #[track_caller]
+    pub fn assert_conforms<E: Engine>(&self, make: impl Fn() -> E + Sync) {
+        self.assert_conformance(None, &make);
+    }
+
+    /// As [`assert_conforms`](Self::assert_conforms), with steps on a rule file of your own.
+    #[track_caller]
+    pub fn assert_conforms_on<E: Engine>(&self, rules: impl AsRef<Path>, make: impl Fn() -> E + Sync) {
+        self.assert_conformance(Some(&self.rules(rules.as_ref()).value), &make);
+    }
+
+    #[track_caller]
+    fn assert_conformance<E: Engine>(&self, rules: Option<&RuleSet>, make: &(impl Fn() -> E + Sync)) {
+        assert!(self.plan.cases != Some(0) && self.plan.steps != 0, "a search of no cases, or no steps, cannot fail");
+        let search =
+            Conformance { rules, plan: SearchPlan { started: Instant::now(), ..self.plan.clone() }, fail_fast: false };
+        let report = or_fail(with_large_stack(|| search.run(|_| InProcess::new(make), &mut |_| {})));
+        let text = report.to_text(&[], &|_| String::new());
+        assert!(report.report.holds(), "the engine differs from the oracle\n\n{text}");
         println!("{text}");
     }
 

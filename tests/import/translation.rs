@@ -31,10 +31,12 @@ fn what_the_rules_lack_is_listed() {
     let report = project.json(&IMPORT, 0);
     assert_eq!(
         messages(&report, "not_understood", "/Game/GE_Turns"),
-        "not understood: `Turns`, `the component TurnBased`"
+        "not understood: `Turns = 0`, `the component TurnBased`"
     );
-    assert_eq!(messages(&report, "not_understood", "/Game/GA_Fire"), "not understood: `Range`");
-    assert!(messages(&report, "parents", "/Game/GA_Fire").contains("USpell (Source/Game.cpp)"));
+    assert_eq!(messages(&report, "not_understood", "/Game/GA_Fire"), "not understood: `Range = 900`");
+    assert!(
+        messages(&report, "parents", "/Game/GA_Fire").contains("USpell (Source/Game.cpp) may set `InstancingPolicy`")
+    );
     assert!(messages(&report, "placeholders", "Source/Game.cpp").contains("PostGameplayEffectExecute"));
     assert_eq!((&report["counts"]["effects"], &report["counts"]["whole_effects"]), (&5.into(), &3.into()));
 }

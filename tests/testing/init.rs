@@ -9,10 +9,11 @@ use toml::de::{DeTable, DeValue};
 mod game;
 
 /// One key of the dependency on the harness.
-fn dependency(manifest: &Path, table: &str, key: &str) -> String {
+fn dependency(manifest: &Path, key: &str) -> String {
     let text = fs::read_to_string(manifest).unwrap();
     let manifest = DeValue::Table(DeTable::parse(&text).unwrap().into_inner());
-    let value = [table, "gas-harness", key].iter().fold(&manifest, |value, key| value.get(key).unwrap().get_ref());
+    let value =
+        ["dependencies", "gas-harness", key].iter().fold(&manifest, |value, key| value.get(key).unwrap().get_ref());
     value.as_str().unwrap().into()
 }
 
@@ -28,8 +29,8 @@ fn what_it_writes_passes_at_once() {
     let suite: Suite = game::suite().cases(200);
     suite.assert_rules(written.join("rules.toml"));
     gas_harness::assert_traces!(suite, written.join("scenarios"), written.join("snapshots"));
-    for (manifest, table) in [("Cargo.toml", "dev-dependencies"), ("fuzz/Cargo.toml", "dependencies")] {
-        assert_eq!(dependency(&written.join(manifest), table, "path"), env!("CARGO_MANIFEST_DIR"));
+    for manifest in ["Cargo.toml", "fuzz/Cargo.toml"] {
+        assert_eq!(dependency(&written.join(manifest), "path"), env!("CARGO_MANIFEST_DIR"));
     }
 }
 
@@ -66,7 +67,7 @@ fn the_harness_can_come_from_elsewhere() {
     for (name, given, url) in [("a", odd, odd), ("b", "git@example.com:us/gas.git", "ssh://git@example.com/us/gas.git")]
     {
         assert_eq!(gas(root.path(), &["init", name, "--harness", given]).0, 0);
-        assert_eq!(dependency(&root.path().join(name).join("Cargo.toml"), "dev-dependencies", "git"), url);
+        assert_eq!(dependency(&root.path().join(name).join("Cargo.toml"), "git"), url);
     }
     let (status, _, errors) = gas(root.path(), &["init", "c", "--harness", "other"]);
     assert!(status == 2 && errors.contains("gas-harness is not in other"), "{errors}");

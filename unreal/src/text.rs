@@ -5,7 +5,7 @@ use crate::translate::{Key, Translation, each_read};
 use gas_core::Rules;
 use gas_schema::visit::{DefinitionKind, Named};
 use gas_schema::{Ability, AbilitySet, Effect, Name, RuleSet};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// The first line of `imported.toml`, by which a later import knows that it may replace the file.
@@ -150,6 +150,11 @@ pub(crate) fn starter(translation: &Translation) -> String {
         header.into_iter().for_each(|name| _ = writeln!(text, "# [{section}.{name}]"));
         body.lines().for_each(|line| _ = writeln!(text, "# {line}"));
         last_kind = Some(kind);
+    }
+    let callers: BTreeSet<_> = translation.rules.vocabulary().callers.into_iter().collect();
+    if !callers.is_empty() {
+        text += "\n## The range of each set-by-caller value. Without one, `gas describe` takes the value as 0.\n# [check.callers]\n";
+        callers.iter().for_each(|name| _ = writeln!(text, "# {} = [0, 100]", gas_schema::toml_key(name.as_str())));
     }
     text
 }

@@ -10,7 +10,7 @@ use gas_harness::run::{Engines, Options, load_rules, write_whole};
 use gas_harness::{incomplete_json, incomplete_text};
 use gas_schema::Sources;
 use std::num::NonZeroU64;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -84,7 +84,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
         output.print(report.to_text(sources, paths));
     }
     if let Some(path) = &args.junit {
-        write_whole(path, junit_report(&args, &report).as_bytes(), files)?;
+        write_whole(path, junit_report("gas check", args.rules.as_deref(), &report).as_bytes(), files)?;
     }
     saved?;
     Verdict::of_search(report.failures().next().is_some(), report.shortfall)
@@ -110,8 +110,8 @@ fn search(check: &Check, folder: &mut FindingsFolder<'_>) -> Result<Report, Fail
 }
 
 /// Builds a JUnit report with one failing test per finding, and one for the search if it has none or fell short.
-fn junit_report(args: &Args, report: &Report) -> String {
-    let subject = args.rules.as_ref().map_or("generated rules".into(), |path| path.display().to_string());
+pub fn junit_report(command: &str, rules: Option<&Path>, report: &Report) -> String {
+    let subject = rules.map_or("generated rules".into(), |path| path.display().to_string());
     let failed = report.failures().map(|found| JunitCase {
         name: format!("{subject}: {} ({})", found.finding.kind, found.finding.rule),
         failure: Some(found.to_string()),
@@ -119,5 +119,5 @@ fn junit_report(args: &Args, report: &Report) -> String {
     });
     let error = report.shortfall.map(|shortfall| shortfall.to_string());
     let search = (report.holds() || error.is_some()).then(|| JunitCase { name: subject.clone(), failure: None, error });
-    junit("gas check", &failed.chain(search).collect::<Vec<_>>())
+    junit(command, &failed.chain(search).collect::<Vec<_>>())
 }

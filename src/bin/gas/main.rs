@@ -1,6 +1,7 @@
 //! The `gas` command: parses the arguments and dispatches to a subcommand.
 
 mod check;
+mod conform;
 mod describe;
 mod diff;
 mod fuzz;
@@ -49,6 +50,8 @@ enum Command {
     Run(run::Args),
     /// Play random steps against your rules, or generated ones, and shrink what is found
     Check(check::Args),
+    /// Test an engine of your own, in any language, against the oracle
+    Conform(conform::Args),
     /// List what each effect and ability does, each attribute's range and each tag's longest hold
     Describe(describe::Args),
     /// Find short scenarios in which two rule files behave differently
@@ -63,7 +66,7 @@ enum Command {
     Report(report::Args),
     /// Print the JSON Schema of rule files
     Schema(schema::Args),
-    /// Write starter rules, a scenario and a crate whose tests run them
+    /// Write starter rules and a crate that tests them, or a starter engine for `conform`
     Init(init::Args),
     /// Print completions for a shell
     #[command(after_help = "For bash, add `source <(gas completions bash)` to ~/.bashrc.")]
@@ -100,6 +103,7 @@ fn dispatch(command: Command, output: &Output) -> Result<Verdict, Failure> {
     match command {
         Command::Run(args) => run::main(args, output),
         Command::Check(args) => check::main(args, output),
+        Command::Conform(args) => conform::main(args, output),
         Command::Describe(args) => describe::main(args, output),
         Command::Diff(args) => diff::main(args, output),
         Command::Shrink(args) => shrink::main(args, output),

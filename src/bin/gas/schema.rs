@@ -10,15 +10,19 @@ pub struct Args {
     /// Write it here, as UTF-8, and not to standard output
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Give the schema of the messages of `gas conform` instead
+    #[arg(long)]
+    protocol: bool,
 }
 
 pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
+    let schema = if args.protocol { gas_harness::conform::protocol_schema() } else { gas_schema::json_schema() };
     match args.out {
         Some(path) => {
-            write_whole(&path, gas_schema::json_schema().as_bytes(), &[])?;
+            write_whole(&path, schema.as_bytes(), &[])?;
             output.set_document(serde_json::json!({ "file": path.to_string_lossy() }));
         }
-        None => output.print(gas_schema::json_schema()),
+        None => output.print(schema),
     }
     Ok(Verdict::Holds)
 }

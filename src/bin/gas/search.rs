@@ -62,6 +62,7 @@ pub fn interrupt_on_signal(output: &Output) -> Interrupt {
             if json {
                 println!(r#"{{ "error": "error: interrupted", "passed": false, "interrupted": true }}"#);
             }
+            gas_harness::conform::kill_children();
             std::process::exit(INTERRUPTED.into());
         }
     });

@@ -3,7 +3,7 @@
 use arbitrary::Unstructured;
 use gas_schema::Word;
 
-pub(super) struct RuleChoiceBytes<'u, 'b>(&'u mut Unstructured<'b>);
+pub(crate) struct RuleChoiceBytes<'u, 'b>(&'u mut Unstructured<'b>);
 
 impl<'u, 'b> RuleChoiceBytes<'u, 'b> {
     pub fn new(bytes: &'u mut Unstructured<'b>) -> Self {

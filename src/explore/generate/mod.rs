@@ -21,6 +21,8 @@ mod values;
 
 pub use case::{Case, case, case_with, options};
 
+pub(crate) use byte_choices::RuleChoiceBytes;
+
 use arbitrary::Unstructured;
 use gas_schema::RuleSet;
 use rand_chacha::ChaCha8Rng;

@@ -37,7 +37,7 @@ impl Default for SearchPlan {
 }
 
 impl SearchPlan {
-    pub(crate) fn most_cases(&self) -> u64 {
+    pub fn most_cases(&self) -> u64 {
         self.cases.unwrap_or(if self.time.is_some() { u64::MAX } else { DEFAULT_CASES })
     }
 

@@ -22,7 +22,7 @@ impl Shard {
     }
 
     /// Counts its cases among the first `cases` of the run.
-    pub(crate) fn share(self, cases: u64) -> u64 {
+    pub fn share(self, cases: u64) -> u64 {
         self.cases(cases).next().map_or(0, |first| (cases - first).div_ceil(self.count))
     }
 }

@@ -4,6 +4,7 @@
 //! taken. So what a case builds on never depends on which thread was quicker.
 
 use super::SearchPlan;
+use crate::run::Interrupt;
 use crate::stack::STACK_BYTES;
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -29,6 +30,16 @@ pub(crate) trait Driver {
 impl SearchPlan {
     /// `make_worker` gives each thread its worker.
     pub(crate) fn run<D: Driver, W: Fn(D::Job) -> D::Done>(&self, driver: &mut D, make_worker: impl Fn() -> W + Sync) {
+        self.run_until(driver, &Interrupt::default(), make_worker);
+    }
+
+    /// As [`Self::run`], and raises `over` at the end, so that workers can skip the cases that are still queued.
+    pub(crate) fn run_until<D: Driver, W: Fn(D::Job) -> D::Done>(
+        &self,
+        driver: &mut D,
+        over: &Interrupt,
+        make_worker: impl Fn() -> W + Sync,
+    ) {
         let deadline = self.deadline();
         let mut cases = self.shard.cases(self.most_cases());
         with_pool(self.jobs, make_worker, |pool| {
@@ -39,6 +50,7 @@ impl SearchPlan {
                     break;
                 }
             }
+            over.raise();
         });
     }
 }

@@ -189,7 +189,8 @@ impl Value {
         }
     }
 
-    /// The paths of an object's properties that nothing has read, such as `Modifiers[0].SourceTagFilter`.
+    /// The paths of an object's properties that nothing has read, such as `Modifiers[0].SourceTagFilter`, each
+    /// with its value if that is a single one.
     pub(crate) fn unread(&self) -> Vec<String> {
         let mut paths = Vec::new();
         self.collect_unread("", &mut paths);
@@ -206,7 +207,13 @@ impl Value {
             // An object stores a zero only in place of another default, while a struct in an array stores every field.
             let is_set = !value.is_blank() || path.is_empty() && matches!(value, Self::Boolean(_) | Self::Number(_));
             match used.get() {
-                Use::Unread if is_set => paths.push(inner),
+                Use::Unread if is_set => paths.push(match value {
+                    Self::Boolean(boolean) => format!("{inner} = {boolean}"),
+                    Self::Number(number) => format!("{inner} = {number}"),
+                    Self::Text(text) => format!("{inner} = {}", text.chars().take(60).collect::<String>()),
+                    Self::Object(path) => format!("{inner} = {}", path.class_name()),
+                    _ => inner,
+                }),
                 Use::Read => value.collect_unread(&inner, paths),
                 Use::Unread | Use::Ignored => {}
             }

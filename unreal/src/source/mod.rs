@@ -26,6 +26,8 @@ pub(crate) struct NativeClass {
     pub hooks: Vec<String>,
     /// Whether it has a constructor that does anything.
     pub has_constructor: bool,
+    /// The members that its constructor is seen to set or add to.
+    pub members_set: std::collections::BTreeSet<String>,
     /// The values that its members start with. A later one replaces an earlier one.
     pub assignments: Vec<Assignment>,
 }

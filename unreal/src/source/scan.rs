@@ -115,6 +115,11 @@ impl NativeClass {
         }
         let Some((mut body, after)) = bracketed(tokens) else { return tokens };
         self.has_constructor |= !body.is_empty();
+        for statement in body.split(|token| matches!(token, Mark(';' | '{' | '}'))) {
+            if let [Word(member), Mark('=' | '.'), ..] = statement {
+                self.members_set.insert((*member).to_owned());
+            }
+        }
         while let [first, rest @ ..] = body {
             body = match (first, rest) {
                 (Word(name), [Mark('.'), Word("SetBaseValue"), rest @ ..]) => self.assign(name, rest),

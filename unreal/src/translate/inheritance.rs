@@ -65,7 +65,14 @@ impl Translator<'_> {
                 Some(class) if !class.has_constructor => continue,
                 _ => source.file_of(name).unwrap_or("not in the project's source"),
             };
-            let message = format!("the constructor of its C++ parent U{name} ({place}) may set values");
+            let members = source
+                .declared(name)
+                .map(|class| super::names::quoted_list(&class.members_set))
+                .filter(|list| !list.is_empty());
+            let message = format!(
+                "the constructor of its C++ parent U{name} ({place}) may set {}",
+                members.as_deref().unwrap_or("values")
+            );
             self.done.lacks(NoteKind::Parent, &self.current, message);
         }
     }

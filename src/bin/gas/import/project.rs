@@ -49,7 +49,10 @@ pub fn main(project: &Path, out: &Path, mode: Mode, output: &Output) -> Result<V
         if !output.json {
             output.print(match old {
                 _ if is_current => format!("{} is up to date.\n", generated.display()),
-                None => format!("{} is not there. Run `gas import` without --check.\n", generated.display()),
+                None => format!(
+                    "{} is not there. Name its folder with --out, or run `gas import` without --check.\n",
+                    generated.display()
+                ),
                 Some(_) => format!(
                     "{} is out of date. Run `gas import` without --check.\n{}",
                     generated.display(),
