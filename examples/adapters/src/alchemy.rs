@@ -37,7 +37,7 @@ fn tick(effects: Query<(&Effecting, &Delay, &Amounts, &EffectStacks)>, mut targe
 fn timer<T: EffectTimer>(seconds: &Option<Formula>, policy: Option<Restack>) -> Option<T> {
     let mode = match policy {
         Some(Restack::Keep) => TimerMergeMode::Keep,
-        Some(Restack::Extend) => TimerMergeMode::Sum,
+
         Some(Restack::Longest) => TimerMergeMode::Max,
         _ => TimerMergeMode::Replace,
     };
@@ -71,7 +71,6 @@ impl Engine for Alchemy {
             Add,
             StackByTarget,
             StackDurationReset,
-            StackDurationExtend,
             StackDurationKeep,
             StackDurationLongest,
             StackPeriodReset,
