@@ -69,9 +69,9 @@ pub use parse::{NativeBuilder, parse_script};
 pub use print::print_script;
 pub use rules::{
     Ability, AbilityGrant, AbilityRemoval, AbilitySet, Activation, Archetype, AtLimit, Attribute, AttributeSet,
-    CheckScope, Curve, Effect, ExecutionUse, Experience, Feature, FindingKind, Group, Instances, Interpolation,
-    LevelGroup, Lifetime, Modifier, Net, OnResume, Operation, Overrides, Period, Reductions, Replication, RuleSet,
-    Settings, Side, StackDuration, StackExpiry, StackKeep, StackPeriod, Stacking,
+    CheckScope, Curve, Data, DataValue, Effect, ExecutionUse, Experience, Feature, FindingKind, Group, Instances,
+    Interpolation, LevelGroup, Lifetime, Modifier, Net, OnResume, Operation, Overrides, Period, Reductions, Replicate,
+    Replication, RuleSet, Settings, Side, StackDuration, StackExpiry, StackKeep, StackPeriod, Stacking,
 };
 pub use script::{Action, Argument, Assignment, CommitPart, RemoveCount, Script, Statement, Wait};
 pub use source::{LoadError, Location, Sources};
@@ -80,7 +80,7 @@ pub use state::{
     WaitState,
 };
 pub use step::{
-    Command, Expectation, Global, Inputs, Line, Link, PlaceAction, Request, RequestKind, Scenario, Sign, Step,
+    Change, Command, Expectation, Global, Inputs, Line, Link, PlaceAction, Request, RequestKind, Scenario, Sign, Step,
     Vocabulary,
 };
 pub use time::Micros;

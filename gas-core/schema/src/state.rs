@@ -1,6 +1,6 @@
 //! Defines the observable state of a world between steps (TRACE-3).
 
-use crate::{ActorNumber, AttributeName, Context, Global, Micros, Name, Tag, Token};
+use crate::{ActorNumber, AttributeName, Context, Global, Micros, Name, Operation, Tag, Token};
 
 /// A world, or a client's view of one. A view has no experience, features or globals.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ pub enum Presence {
     /// Every rule applies to it.
     Simulated,
     /// A view only reads it (NET-7). Unless it is `full`, only its archetype, attached sets, attributes (with no
-    /// modifiers), tags, cues and montage are listed.
+    /// modifiers), tags, cues and montage are listed, and the effects that the client's own actors put on it.
     Frozen,
     /// Only its archetype, attached sets, attributes, tags and launched specs are listed. In a view it has no
     /// launched specs, and its attributes no modifiers.
@@ -102,6 +102,10 @@ pub struct Carried {
     pub context: Context,
     /// The cooldown tags of a spec (ABIL-12) that its effect does not grant itself, sorted and without repeats.
     pub cooldown_tags: Vec<Tag>,
+    /// The modifiers that the host added to a spec, in order (SPEC-8).
+    pub modifiers: Vec<(AttributeName, Operation, f32)>,
+    /// The targets of a launched spec, in order (ABIL-10).
+    pub targets: Vec<ActorNumber>,
 }
 
 /// An effect that is ready to apply, with its source, level and carried values (SPEC-1).

@@ -1,6 +1,8 @@
 //! Scenarios and their steps.
 
-use crate::{AttributeName, FindingKind, Formula, Hook, Micros, Name, Refusal, RuleSet, Selector, Span, Tag};
+use crate::{
+    AttributeName, FindingKind, Formula, Hook, Micros, Name, Operation, Refusal, RuleSet, Selector, Span, Tag,
+};
 use crate::{WarningKind, word::words};
 
 /// Rules and the steps to play on them: a `.gas` file, or a generated case.
@@ -54,6 +56,8 @@ pub enum Step {
     Explain(Name, AttributeName),
     /// `expect ...`, or with a client `on C: expect ...`
     Expect(Option<Name>, Expectation),
+    /// `relevant C A,B`, or with no list `relevant C *`: the actors that a client is told of (NET-13).
+    Relevant(Name, Option<Vec<Name>>),
 }
 
 /// What an `expect` line asks.
@@ -142,6 +146,15 @@ pub enum Command {
     Feature(Sign, Name),
     /// `time_scale A N`
     TimeScale { actor: Name, scale: f32 },
+    /// `shift L SECONDS`, `effect_level L N` or `grant_level L N`. If L names no grant, the last is refused as
+    /// `not-granted`.
+    Change { label: Name, change: Change, value: f32 },
+}
+
+words! {
+    /// What the host changes of a running effect (FX-12) or a grant (ABIL-17).
+    #[non_exhaustive]
+    Change { Shift = "shift", EffectLevel = "effect_level", GrantLevel = "grant_level" }
 }
 
 /// What [`Command::At`] does. With no item there it is refused as `no-effect`, or for a grant as `take` would be.
@@ -156,6 +169,8 @@ pub enum PlaceAction {
     Land { target: Name },
     /// `drop A @N`
     Drop,
+    /// `shift @N on A SECONDS`, `effect_level @N on A N` or `grant_level @N on A N`
+    Change { change: Change, value: f32 },
 }
 
 words! {
@@ -185,6 +200,8 @@ pub struct Inputs {
     pub causer: Option<Name>,
     /// `hit=Name`
     pub hit: Option<Name>,
+    /// `add(X, N)` and the other operations: modifiers for the spec of an `apply` or a `spec` (SPEC-8).
+    pub modifiers: Vec<(AttributeName, Operation, f32)>,
 }
 
 /// What a client may ask for (NET-2), with actors given as `A`.

@@ -11,6 +11,7 @@ words! {
         Full = "full", NotGranted = "not-granted", Active = "active", Cooldown = "cooldown", Cost = "cost",
         Blocked = "blocked", Group = "group", Backlog = "backlog", NotAllowed = "not-allowed", Vetoed = "vetoed",
         UnknownId = "unknown-id",
+        NotKnown = "not-known",
     }
 }
 
@@ -69,41 +70,164 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "TRACE-1 gives each entry's fields and place")]
 pub enum Happening {
-    Timer { time: Micros, kind: TimerKind, name: Name },
+    Timer {
+        time: Micros,
+        kind: TimerKind,
+        name: Name,
+    },
     Spawned,
     Despawned,
-    Attached { set: Name },
-    Detached { set: Name },
-    Apply { effect: Name, source: ActorNumber, level: f32 },
-    Refused { subject: Name, reason: Refusal },
-    Added { effect: Name, on: bool, left: Option<Micros> },
-    Restacked { effect: Name, count: u16, left: Option<Micros> },
-    Stacks { effect: Name, count: u16 },
-    Switched { effect: Name, on: bool },
-    Removed { effect: Name, expired: bool },
-    Shifted { effect: Name, left: Micros },
-    Tag { tag: Tag, held: bool },
-    Output { execution: Name, attribute: AttributeName, operation: Operation, magnitude: f32 },
-    PreExecute { attribute: AttributeName, operation: Operation, magnitude: f32 },
-    Vetoed { attribute: AttributeName },
-    PreBaseChange { attribute: AttributeName, value: f32 },
-    Clamped { attribute: AttributeName, bound: Bound, from: f32, to: f32 },
-    PreChange { attribute: AttributeName, value: f32 },
-    PostChange { attribute: AttributeName, old: f32, new: f32 },
-    PostBaseChange { attribute: AttributeName, old: f32, new: f32 },
-    PostExecute { attribute: AttributeName, magnitude: f32 },
-    Absorbed { attribute: AttributeName, effect: Name, amount: f32 },
-    Cue { tag: Tag, kind: CueKind, magnitude: f32, context: Context },
-    Notified { name: Name, value: f32, context: Context },
-    Granted { ability: Name, level: f32 },
-    Revoked { ability: Name },
-    Activated { ability: Name },
-    Resumed { ability: Name, place: usize },
-    Ended { ability: Name, cancelled: bool },
-    Montage { name: Name, playing: bool },
-    Event { tag: Tag, magnitude: f32 },
-    Launched { effect: Name },
-    Warning { kind: WarningKind, subject: Name },
-    Rate { effect: Name, rate: f32 },
-    TimeScale { scale: f32 },
+    Attached {
+        set: Name,
+    },
+    Detached {
+        set: Name,
+    },
+    Apply {
+        effect: Name,
+        source: ActorNumber,
+        level: f32,
+    },
+    Refused {
+        subject: Name,
+        reason: Refusal,
+    },
+    Added {
+        effect: Name,
+        on: bool,
+        left: Option<Micros>,
+    },
+    Restacked {
+        effect: Name,
+        count: u16,
+        left: Option<Micros>,
+    },
+    Stacks {
+        effect: Name,
+        count: u16,
+    },
+    Switched {
+        effect: Name,
+        on: bool,
+    },
+    Removed {
+        effect: Name,
+        expired: bool,
+    },
+    Shifted {
+        effect: Name,
+        left: Micros,
+    },
+    Tag {
+        tag: Tag,
+        held: bool,
+    },
+    Output {
+        execution: Name,
+        attribute: AttributeName,
+        operation: Operation,
+        magnitude: f32,
+    },
+    PreExecute {
+        attribute: AttributeName,
+        operation: Operation,
+        magnitude: f32,
+    },
+    Vetoed {
+        attribute: AttributeName,
+    },
+    PreBaseChange {
+        attribute: AttributeName,
+        value: f32,
+    },
+    Clamped {
+        attribute: AttributeName,
+        bound: Bound,
+        from: f32,
+        to: f32,
+    },
+    PreChange {
+        attribute: AttributeName,
+        value: f32,
+    },
+    PostChange {
+        attribute: AttributeName,
+        old: f32,
+        new: f32,
+    },
+    PostBaseChange {
+        attribute: AttributeName,
+        old: f32,
+        new: f32,
+    },
+    PostExecute {
+        attribute: AttributeName,
+        magnitude: f32,
+    },
+    Absorbed {
+        attribute: AttributeName,
+        effect: Name,
+        amount: f32,
+    },
+    Cue {
+        tag: Tag,
+        kind: CueKind,
+        magnitude: f32,
+        context: Context,
+    },
+    Notified {
+        name: Name,
+        value: f32,
+        context: Context,
+    },
+    Granted {
+        ability: Name,
+        level: f32,
+    },
+    Revoked {
+        ability: Name,
+    },
+    Activated {
+        ability: Name,
+    },
+    Resumed {
+        ability: Name,
+        place: usize,
+    },
+    Ended {
+        ability: Name,
+        cancelled: bool,
+    },
+    Montage {
+        name: Name,
+        playing: bool,
+    },
+    Event {
+        tag: Tag,
+        magnitude: f32,
+    },
+    Launched {
+        effect: Name,
+    },
+    Warning {
+        kind: WarningKind,
+        subject: Name,
+    },
+    Rate {
+        effect: Name,
+        rate: f32,
+    },
+    TimeScale {
+        scale: f32,
+    },
+    EffectLevel {
+        effect: Name,
+        level: f32,
+    },
+    GrantLevel {
+        ability: Name,
+        level: f32,
+    },
+    /// Only a client hears this, of an actor that is no longer relevant to it (NET-13).
+    Withheld,
 }

@@ -6,6 +6,7 @@
 pub(crate) mod allow;
 pub(crate) mod attribute;
 pub(crate) mod collections;
+pub(crate) mod data;
 pub(crate) mod effect;
 pub(crate) mod on_event;
 pub(crate) mod scalars;

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::suggest::{shortened, unknown};
-use crate::{Diagnostic, Inputs, Link, Micros, Name, Tag};
+use crate::{Diagnostic, Inputs, Link, Micros, Name, Operation, Tag, Word};
 use std::{collections::BTreeSet, str::FromStr};
 
 /// The option names of steps that also take caller values. A caller value with such a name is printed in quotes.
@@ -39,6 +39,13 @@ impl Parser<'_> {
             }
             let quoted = self.at_quote();
             let key = self.name("an option")?;
+            if let Some(operation) = Operation::from_word(key.as_str()).filter(|_| takes_inputs && self.eat("(")) {
+                let attribute = self.attribute()?;
+                self.expect(",")?;
+                options.inputs.modifiers.push((attribute, operation, self.number()?));
+                self.expect(")")?;
+                continue;
+            }
             let is_option = !quoted && allowed.contains(&key.as_str());
             if !seen.insert((is_option, key.clone())) {
                 return Err(Diagnostic::error(key.span(), format!("`{key}` is given twice")));

@@ -1,14 +1,14 @@
 //! Parses the steps of a scenario.
 
 use super::{KnownNames, Parsed, Parser, TextOffsets};
-use crate::PlaceAction;
 use crate::limits::MAX_SHOWN;
 use crate::suggest::unknown;
 use crate::{AttributeName, Command, Diagnostic, Expectation, Global, Line, Name, Request, RequestKind, Sign, Step};
+use crate::{Change, PlaceAction};
 use std::collections::BTreeSet;
 
 const REQUESTS: [&str; 5] = ["activate", "cancel", "press", "release", "event"];
-const OTHER_STEPS: [&str; 30] = [
+const OTHER_STEPS: [&str; 34] = [
     "seed",
     "spawn",
     "despawn",
@@ -39,6 +39,10 @@ const OTHER_STEPS: [&str; 30] = [
     "explain",
     "expect",
     "time_scale",
+    "shift",
+    "effect_level",
+    "grant_level",
+    "relevant",
 ];
 
 const INPUT_HAS_NO_TARGETS: &str = "an input has no targets; write `activate ACTOR ABILITY target=...`, \
@@ -113,6 +117,11 @@ impl Parser<'_> {
             }
             "leave" => Step::Leave(self.name("a client")?),
             "on" => self.on_client()?,
+            "relevant" => match self.name("a client")? {
+                client if self.eat("*") => Step::Relevant(client, None),
+                client if self.rest().is_empty() => Step::Relevant(client, Some(Vec::new())),
+                client => Step::Relevant(client, Some(self.actors()?)),
+            },
             "sync" => Step::Sync,
             "measure" => Step::Measure(self.name("the figure's name")?, self.formula()?),
             "explain" => self.actors_attribute().map(|(actor, attribute)| Step::Explain(actor, attribute))?,
@@ -293,6 +302,9 @@ impl Parser<'_> {
                 actor => Command::Drop { actor, effect: self.name("an effect")? },
             },
             "time_scale" => Command::TimeScale { actor: self.actor()?, scale: self.number()? },
+            "shift" => self.change(Change::Shift)?,
+            "effect_level" => self.change(Change::EffectLevel)?,
+            "grant_level" => self.change(Change::GrantLevel)?,
             "global" => self.global()?,
             "experience" => Command::Experience(self.name("an experience")?),
             "feature" => Command::Feature(self.sign()?, self.name("a feature")?),
@@ -307,6 +319,14 @@ impl Parser<'_> {
     fn place(&mut self) -> Parsed<u32> {
         self.expect("@")?;
         self.whole_number(u32::MAX)
+    }
+
+    fn change(&mut self, change: Change) -> Parsed<Command> {
+        if self.at_place() {
+            let (place, actor) = (self.place()?, self.actor_after("on")?);
+            return Ok(Command::At { actor, place, action: PlaceAction::Change { change, value: self.number()? } });
+        }
+        Ok(Command::Change { label: self.name("a label")?, change, value: self.number()? })
     }
 
     fn remove(&mut self) -> Parsed<Command> {

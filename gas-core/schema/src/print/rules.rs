@@ -17,8 +17,12 @@ impl RuleSet {
     /// Calls `take` with every key and value that affects a world's behavior, independent of the file's layout.
     #[doc(hidden)]
     pub fn content(&self, take: &mut dyn FnMut(&str)) {
-        let behavior =
+        let mut behavior =
             Self { invariants: Vec::new(), incomplete: Vec::new(), check: Default::default(), ..self.clone() };
+        let attributes = behavior.attribute_sets.iter_mut().flat_map(|set| &mut set.attributes).map(|it| &mut it.data);
+        let abilities = behavior.abilities.iter_mut().map(|it| &mut it.data);
+        let effects = behavior.effects.iter_mut().map(|it| &mut it.data);
+        attributes.chain(abilities).chain(effects).for_each(|data| data.entries.clear());
         Item::Table(entries(&behavior)).content(take);
     }
 }

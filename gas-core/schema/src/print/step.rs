@@ -27,7 +27,9 @@ fn inputs(inputs: &Inputs) -> String {
         |(caller, value): &(Name, f32)| format!(" {}={}", identifier(caller, &OPTIONS_BESIDE_INPUTS), Decimal(*value));
     let tags = inputs.tags.iter().map(|extra| format!(" +{}", tag(extra)));
     let context = [named(" causer=", &inputs.causer), named(" hit=", &inputs.hit)];
-    inputs.callers.iter().map(caller).chain(tags).chain(context).collect()
+    let modifiers =
+        inputs.modifiers.iter().map(|(of, operation, by)| format!(" {operation}({}, {})", attribute(of), Decimal(*by)));
+    inputs.callers.iter().map(caller).chain(tags).chain(modifiers).chain(context).collect()
 }
 
 fn link(link: &Link) -> String {
@@ -114,7 +116,11 @@ fn command(command: &Command, times: Option<u32>, kind: &str) -> String {
             PlaceAction::Revoke => format!("revoke {} @{place}", name(actor)),
             PlaceAction::Land { target } => format!("land {} @{place} on {}", name(actor), name(target)),
             PlaceAction::Drop => format!("drop {} @{place}", name(actor)),
+            PlaceAction::Change { change, value } => {
+                format!("{change} @{place} on {} {}", name(actor), Decimal(*value))
+            }
         },
+        Command::Change { label, change, value } => format!("{change} {} {}", name(label), Decimal(*value)),
         Command::Global(sign, global) => format!("global {kind}{sign}{}", name(global.name())),
         Command::TimeScale { actor, scale } => format!("time_scale {} {}", name(actor), Decimal(*scale)),
         Command::Experience(experience) => format!("experience {}", name(experience)),
@@ -158,6 +164,8 @@ impl Display for Step {
             Self::Request(client, request, label) => {
                 write!(f, "on {}: {request}{}", name(client), named(" as ", label))
             }
+            Self::Relevant(client, None) => write!(f, "relevant {} *", name(client)),
+            Self::Relevant(client, Some(listed)) => write!(f, "relevant {}{}", name(client), actors(" ", listed)),
             Self::Sync => f.write_str("sync"),
             Self::Measure(figure, formula) => write!(f, "measure {} {formula}", name(figure)),
             Self::Explain(who, what) => write!(f, "explain {}.{}", actor(who), attribute(what)),

@@ -1,13 +1,14 @@
 //! Abilities and their grants.
 
 use crate::format::collections::{EFFECTS, Map, Optional, TAGS};
+use crate::format::data::DataFormat;
 use crate::format::on_event::{FirstEvent, FurtherEvents};
 use crate::format::scalars::{
     Boolean, CallerName, EffectWith, FormulaIn, Level, QueryOn, Reference, ScriptIn, TagFormat, word,
 };
 use crate::format::{Table, table};
 use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
-use crate::{Formula, Name, Net, Query, Script, Tag, word::words};
+use crate::{Data, Formula, Name, Net, Query, Script, Tag, word::words};
 
 table! {
     /// An ability's tags, requirements, cost and script, from `[abilities.Name]`.
@@ -65,6 +66,8 @@ table! {
         pub client_cancels: bool = true => Boolean,
         /// The script that runs when the ability is activated.
         pub script: Script => ScriptIn(FieldKind::Ability),
+        /// The game's own values, such as an icon or a text, which no rule reads.
+        pub data: Data => DataFormat,
     }
 }
 

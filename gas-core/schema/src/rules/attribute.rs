@@ -1,9 +1,10 @@
 //! Attribute sets and level tables.
 
+use crate::format::data::DataFormat;
 use crate::format::scalars::{Boolean, FormulaIn, Number, ScriptIn, word};
 use crate::format::{collections::Optional, table};
 use crate::visit::FieldKind;
-use crate::{AttributeName, Formula, Name, Script, word::words};
+use crate::{AttributeName, Data, Formula, Name, Script, word::words};
 
 /// A named group of attributes, from `[attributes.Set]`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +49,10 @@ table! {
         pub post_base_change: Script => ScriptIn(FieldKind::PostChange),
         /// A script with the spec and `magnitude`, run after a modifier is executed.
         pub post_execute: Script => ScriptIn(FieldKind::PostExecute),
+        /// Which clients are told its values.
+        pub replicate: Replicate => word(),
+        /// The game's own values, such as an icon or a text, which no rule reads.
+        pub data: Data => DataFormat,
     }
 }
 
@@ -55,6 +60,13 @@ words! {
     /// Which of a channel's overrides wins.
     #[derive(Default)]
     Overrides { #[default] Oldest = "oldest", Newest = "newest" }
+}
+
+words! {
+    /// Which clients are told an attribute's values (NET-13).
+    #[derive(Default)]
+    #[non_exhaustive]
+    Replicate { #[default] All = "all", Owner = "owner", None = "none" }
 }
 
 words! {

@@ -1,12 +1,13 @@
 //! Effects, their modifiers and their stacking.
 
 use crate::format::collections::{EFFECTS, List, Optional, TAGS};
+use crate::format::data::DataFormat;
 use crate::format::effect::{DurationFormat, OwnModifier, PeriodKeys, ScopedModifier, StackLimit};
 use crate::format::scalars::{Boolean, FormulaIn, QueryOn, Reference, Whole, word};
 use crate::format::tables::{NameOrTable, inline};
 use crate::format::{Table, table};
 use crate::visit::{DefinitionKind, FieldKind, QuerySubject::*};
-use crate::{AbilityGrant, AttributeName, Formula, Name, Net, Query, Tag, Term, word::words};
+use crate::{AbilityGrant, AttributeName, Data, Formula, Name, Net, Query, Tag, Term, word::words};
 
 table! {
     /// An effect's duration, tags, requirements and modifiers, from `[effects.Name]`.
@@ -62,8 +63,12 @@ table! {
         pub abilities: Vec<AbilityGrant> => List(NameOrTable(inline())),
         /// What becomes of its abilities when it goes.
         pub ability_removal: AbilityRemoval => word(),
+        /// Whether its abilities take its level and its caller values.
+        pub abilities_inherit: bool => Boolean,
         /// How repeated applications stack. If left out, each application is a separate effect.
         pub stacking: Option<Stacking> => Optional(inline()),
+        /// The game's own values, such as an icon or a text, which no rule reads.
+        pub data: Data => DataFormat,
     }
 }
 

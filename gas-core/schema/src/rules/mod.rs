@@ -3,12 +3,14 @@
 mod ability;
 mod attribute;
 mod check;
+mod data;
 mod effect;
 mod kit;
 
 pub use ability::*;
 pub use attribute::*;
 pub use check::*;
+pub use data::{Data, DataValue};
 pub use effect::*;
 pub use kit::*;
 

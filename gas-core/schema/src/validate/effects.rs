@@ -121,6 +121,8 @@ impl Validator<'_> {
         idle("rate", has_no_timer, "an infinite effect with no period", "give it a timer, or take this out");
         let grants_none = effect.abilities.is_empty() && effect.ability_removal != AbilityRemoval::Cancel;
         idle("ability_removal", grants_none, "an effect with no `abilities`", "list some, or take this out");
+        let has_no_heirs = effect.abilities.is_empty() && effect.abilities_inherit;
+        idle("abilities_inherit", has_no_heirs, "an effect with no `abilities`", "list some, or take this out");
     }
 }
 

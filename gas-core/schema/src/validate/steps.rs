@@ -109,7 +109,7 @@ impl Validator<'_> {
             Step::Explain(_, attribute) | Step::Expect(_, Expectation::Hooks(_, attribute, _)) => {
                 _ = self.attribute(attribute)
             }
-            Step::Wait(_) | Step::Leave(_) | Step::Sync | Step::Expect(..) => {}
+            Step::Wait(_) | Step::Leave(_) | Step::Relevant(..) | Step::Sync | Step::Expect(..) => {}
         }
     }
 
@@ -137,6 +137,7 @@ impl Validator<'_> {
             }
         }
         self.scenario_names.extra_tags.extend(inputs.tags.iter().cloned());
+        inputs.modifiers.iter().for_each(|(attribute, ..)| _ = self.attribute(attribute));
     }
 
     fn request(&mut self, request: &Request<Name>) {
@@ -145,6 +146,9 @@ impl Validator<'_> {
         }
         if let RequestKind::Activate { inputs, .. } | RequestKind::Event { inputs, .. } = &request.kind {
             self.inputs(inputs);
+            if let Some((attribute, ..)) = inputs.modifiers.first() {
+                self.error(attribute.name.span(), "only `apply` and `spec` can add modifiers");
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The actors, clients and labels that a step makes and uses.
 
 use crate::{
-    Command, Expectation, Formula, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who, word::words,
+    Change, Command, Expectation, Formula, Name, PlaceAction, Probe, Request, RequestKind, Step, Term, Who, word::words,
 };
 
 words! {
@@ -19,7 +19,7 @@ pub struct StepNames<'a> {
     pub declared: Option<(NameKind, &'a mut Name)>,
     /// The step means nothing without these.
     pub needed: Vec<(NameKind, &'a mut Name)>,
-    /// Actors that it can do without: an activation's targets, and those that a client owns.
+    /// Actors that it can do without: an activation's targets, and those that a client owns or is told of.
     pub listed: Option<&'a mut Vec<Name>>,
 }
 
@@ -33,6 +33,10 @@ impl<'a> StepNames<'a> {
             Step::Until(formula, _) | Step::Measure(_, formula) => names.formula(formula),
             Step::Client(client, owned, _) => {
                 (names.declared, names.listed) = (Some((NameKind::Client, client)), Some(owned))
+            }
+            Step::Relevant(client, actors) => {
+                names.needed.push((NameKind::Client, client));
+                names.listed = actors.as_mut();
             }
             Step::Leave(client) => names.needed.push((NameKind::Client, client)),
             Step::Request(client, request, label) => {
@@ -90,6 +94,9 @@ impl<'a> StepNames<'a> {
             Command::Grant { actor, label, .. } | Command::Give { actor, label, .. } => {
                 self.actor(actor);
                 self.label(NameKind::Gift, label);
+            }
+            Command::Change { label, change, .. } => {
+                self.needed.push((if *change == Change::GrantLevel { NameKind::Gift } else { NameKind::Effect }, label))
             }
             Command::Take { label } => self.needed.push((NameKind::Gift, label)),
             Command::Request(request) => self.request(request),
