@@ -4,24 +4,31 @@ use crate::effects::scaled;
 use crate::formulas::{FormulaEvaluator, FormulaScope};
 use crate::numbers::{NonFiniteFlag, is_tiny, max};
 use crate::rules::Rules;
+use crate::specs::AddedModifier;
 use crate::world::{Actor, World};
 use gas_schema::{Attribute, Modifier, Operation, Overrides, Reductions};
+use std::sync::Arc;
 
 /// A lasting modifier is kept with the magnitude that it counts, after stacks and `absorb`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct LastingModifier {
     /// This indexes the actor's active effects.
     pub active_index: usize,
     /// This indexes the effects of the rules.
     effect: usize,
-    /// This indexes the effect's modifiers.
+    /// SPEC-8: the effect's spec has these added modifiers.
+    added: Arc<[AddedModifier]>,
+    /// This indexes the effect's own modifiers, followed by the added ones.
     pub place: usize,
     pub counts: f32,
+    /// NET-14: computing the magnitude made an unknown read.
+    pub is_unknown: bool,
 }
 
 impl LastingModifier {
-    pub(crate) fn rule<'r>(&self, rules: &'r Rules) -> &'r Modifier {
-        &rules.effects[self.effect].modifiers[self.place]
+    pub(crate) fn rule<'r>(&'r self, rules: &'r Rules) -> &'r Modifier {
+        let own = &rules.effects[self.effect].modifiers;
+        own.get(self.place).unwrap_or_else(|| &self.added[self.place - own.len()].rule)
     }
 }
 
@@ -33,14 +40,17 @@ pub(crate) fn lasting_modifiers(rules: &Rules, world: &World, actor: &Actor, att
         if !active.on || effect.period.is_some() {
             continue;
         }
-        for (place, modifier) in effect.modifiers.iter().enumerate() {
+        let spec = &active.applied.spec;
+        for (place, modifier) in spec.modifiers(rules).enumerate() {
             if rules.attributes[attribute].is_called(&modifier.attribute) {
                 let scope = FormulaScope::of_effect(&active.applied, active.count);
-                let magnitude = FormulaEvaluator::new(rules, world).formula(&modifier.magnitude, &scope);
+                let mut evaluator = FormulaEvaluator::new(rules, world);
+                let magnitude = evaluator.formula(&modifier.magnitude, &scope);
                 let whole = scaled(&world.non_finite, effect, modifier.operation, magnitude, active.count);
                 // ATTR-8: a modifier counts only what `absorb` has left of it.
                 let counts = active.spent.get(&place).map_or(whole, |spent| max(whole - spent, 0.0));
-                found.push(LastingModifier { active_index, effect: active.applied.spec.effect, place, counts });
+                let (added, is_unknown) = (Arc::clone(&spec.added_modifiers), evaluator.made_unknown_read);
+                found.push(LastingModifier { active_index, effect: spec.effect, added, place, counts, is_unknown });
             }
         }
     }

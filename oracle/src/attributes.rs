@@ -25,11 +25,11 @@ pub(crate) struct AttributeValue {
 
 /// ATTR-1: the current value is the base, aggregated, passed through `pre_change` and clamped.
 fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> Option<AttributeValue> {
-    let &AttributeValue { base, reported, .. } = actor.value(attribute)?;
+    let before @ &AttributeValue { base, reported, .. } = actor.value(attribute)?;
     let rule = &rules.attributes[attribute].rule;
-    let compute = |formula: &Option<Formula>, value| {
+    let compute = |formula: &Formula, value| {
         let scope = FormulaScope { value, ..FormulaScope::of_owner(actor.number) };
-        formula.as_ref().map(|formula| FormulaEvaluator::new(rules, world).formula(formula, &scope))
+        FormulaEvaluator::new(rules, world).if_known(formula, &scope)
     };
     let modifiers = lasting_modifiers(rules, world, actor, attribute);
     // AGG-6: for the current value both queries are tested against no tags.
@@ -38,8 +38,13 @@ fn up_to_date(rules: &Rules, world: &World, actor: &Actor, attribute: usize) -> 
         .filter(|(rule, _)| passes(&rule.source_tags, &iter::empty()) && passes(&rule.target_tags, &iter::empty()))
         .collect();
     let aggregated = aggregate(&world.non_finite, rule, base, &counted);
-    let (min, max) = (compute(&rule.min, 0.0), compute(&rule.max, 0.0));
-    let current = clamp(compute(&rule.pre_change, aggregated).unwrap_or(aggregated), min, max);
+    // NET-14: an unknown bound stays as it was.
+    let min = rule.min.as_ref().and_then(|bound| compute(bound, 0.0).or(before.min));
+    let max = rule.max.as_ref().and_then(|bound| compute(bound, 0.0).or(before.max));
+    // NET-14: so does the current value, within its bounds, if `pre_change` or a lasting modifier is unknown.
+    let hooked = rule.pre_change.as_ref().map_or(Some(aggregated), |hook| compute(hook, aggregated));
+    let known = hooked.filter(|_| !modifiers.iter().any(|lasting| lasting.is_unknown));
+    let current = clamp(known.unwrap_or(before.current), min, max);
     Some(AttributeValue { base, current, min, max, modifiers, reported })
 }
 

@@ -23,7 +23,8 @@ pub(crate) struct GrantedHandles {
 #[derive(Clone, Debug)]
 pub(crate) enum LabelledGrant {
     Grant(Handle),
-    Set(GrantedHandles),
+    /// The handles become `None` once the set has been taken back.
+    Set(Option<GrantedHandles>),
 }
 
 /// KIT-2: each actor's share comes from a feature or a global, and is withdrawn with it.

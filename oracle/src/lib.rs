@@ -31,6 +31,7 @@ mod steps;
 mod tags;
 mod time;
 mod timer;
+mod withholding;
 mod world;
 
 pub use prediction::{OneShot, Pending, Served, Shot, Update, View, view};

@@ -3,15 +3,18 @@
 //! A view is a pure function of an update and the pending requests, so the oracle needs no messages and no undo.
 
 use crate::Oracle;
+use crate::effects::ActiveEffect;
 use crate::rules::Rules;
 use crate::steps::{Refusable, Sender};
 use crate::tags::is_within;
 use crate::time::after;
+use crate::withholding::Audience;
 use crate::world::{Actor, World};
 use gas_schema::{
     Ability, Activation, ActorNumber, CueKind, Entry, Happening, Inputs, Micros, Name, Net, Outcome, Presence, Refusal,
     Replication, Request, RequestKey, RequestKind, State, Tag,
 };
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// NET-10: a request is rejected if its stamp is further than this ahead of its arrival.
@@ -113,10 +116,21 @@ impl Oracle {
         Served { rejection, outcome }
     }
 
-    /// Takes an update, now, for the client that owns `owned` (NET-8).
+    /// Takes an update, now, for the client that owns `owned` (NET-8). No actor is withheld.
     pub fn update_for(&self, client: u32, owned: &[ActorNumber]) -> Update {
-        let actors = self.world.actors.iter().map(|actor| replicate(&self.rules, actor, owned.contains(&actor.number)));
-        Update { rules: Arc::clone(&self.rules), world: self.world.view_of(actors.collect()), client }
+        self.update_within(client, owned, None)
+    }
+
+    /// Takes an update, now, that has only the `owned` and `relevant` actors (NET-13). `None` withholds no actor.
+    pub fn update_within(&self, client: u32, owned: &[ActorNumber], relevant: Option<&[ActorNumber]>) -> Update {
+        let is_relevant = |actor: &&Actor| {
+            owned.contains(&actor.number) || relevant.is_none_or(|relevant| relevant.contains(&actor.number))
+        };
+        let actors = self.world.actors.iter().filter(is_relevant).map(|actor| replicate(&self.rules, actor, owned));
+        let audience = Audience { owned: owned.to_vec(), limits_actors: relevant.is_some() };
+        let mut world = self.world.view_of(actors.collect(), audience);
+        world.withhold_attributes(&self.rules);
+        Update { rules: Arc::clone(&self.rules), world, client }
     }
 
     fn request(&mut self, key: RequestKey, request: &Request<ActorNumber>) -> Outcome {
@@ -191,15 +205,24 @@ fn is_passive(ability: &Ability) -> bool {
 }
 
 /// NET-8: a client is told all of its own and `full` actors, and only values, tags, cues and montage of others.
-fn replicate(rules: &Rules, actor: &Actor, is_owned: bool) -> Actor {
+/// It is also told the effects that its own actors put on those others, with nothing spent.
+fn replicate(rules: &Rules, actor: &Actor, owned: &[ActorNumber]) -> Actor {
+    let is_owned = owned.contains(&actor.number);
     let is_full = actor.archetype.is_some_and(|kind| rules.archetypes[kind].replication == Replication::Full);
     if actor.is_simulated() && (is_owned || is_full) {
         let presence = if is_owned || rules.settings.predict_targets { Presence::Simulated } else { Presence::Frozen };
         return Actor { presence, draws: 0, ..actor.clone() };
     }
     let presence = if actor.is_simulated() { Presence::Frozen } else { Presence::Despawned };
-    let mut replicated =
-        Actor { kept_cues: actor.cues(rules), montage: actor.montage.clone(), ..actor.snapshot(rules, presence) };
+    let own_effects = actor.effects.iter().filter(|effect| owned.contains(&effect.applied.spec.source));
+    let effects = own_effects.map(|effect| ActiveEffect { spent: BTreeMap::new(), ..effect.clone() }).collect();
+    let mut replicated = Actor {
+        effects,
+        is_told_in_part: true,
+        kept_cues: actor.cues(rules),
+        montage: actor.montage.clone(),
+        ..actor.snapshot(rules, presence)
+    };
     replicated.values.iter_mut().flatten().for_each(|value| value.modifiers.clear());
     replicated
 }

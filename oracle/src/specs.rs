@@ -1,4 +1,4 @@
-//! Makes specs and their snapshots, and keeps what is left of a despawned actor (SPEC-1 to SPEC-3, SPEC-5, SPEC-6).
+//! Makes specs and their snapshots, and keeps what is left of a despawned actor (SPEC-1 to SPEC-3, SPEC-5 to SPEC-8).
 
 use crate::attributes::AttributeValue;
 use crate::numbers::NonFiniteFlag;
@@ -6,11 +6,14 @@ use crate::rules::Rules;
 use crate::steps::Step;
 use crate::tags::{distinct, matches};
 use crate::world::{Actor, World};
-use gas_schema::{Ability, ActorNumber, Carried, Context, Happening, Inputs, Name, Presence, Selector, Tag, Token};
+use gas_schema::{
+    Ability, ActorNumber, AttributeName, Carried, Context, Formula, Happening, Inputs, Modifier, Name, Operation,
+    Presence, Selector, Tag, Token,
+};
 use std::sync::Arc;
 
 /// SPEC-1: a spec has no target, so it can be applied any number of times, to any actor.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Spec {
     pub effect: usize,
     pub source: ActorNumber,
@@ -22,10 +25,26 @@ pub(crate) struct Spec {
     /// ABIL-12: these are the cooldown tags that the effect does not grant itself, in listed order and without repeats.
     /// They are kept out of `carried`, because no other spec inherits them.
     cooldown_tags: Vec<Tag>,
+    /// SPEC-8: the host added these modifiers. They too are kept out of `carried`.
+    pub added_modifiers: Arc<[AddedModifier]>,
+}
+
+/// SPEC-8: an added modifier is kept as the rules would write it, and with the number that the state shows.
+#[derive(Debug)]
+pub(crate) struct AddedModifier {
+    pub rule: Modifier,
+    pub number: f32,
+}
+
+/// ABIL-10: a launch carries targets beside its spec, so the spec that lands does not keep them.
+#[derive(Clone, Debug)]
+pub(crate) struct Launch {
+    pub spec: Arc<Spec>,
+    pub targets: Vec<ActorNumber>,
 }
 
 /// Each application pairs the spec with one target, and with snapshots of that target.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct AppliedSpec {
     pub spec: Arc<Spec>,
     pub target: ActorNumber,
@@ -33,14 +52,28 @@ pub(crate) struct AppliedSpec {
 }
 
 /// SPEC-3: snapshots copy the attributes that an effect reads through `snapshot`, if the actor has them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Snapshots {
     pub values: Vec<(usize, AttributeValue)>,
     /// NET-7: snapshots are frozen if a view took them of an actor that it does not simulate.
     pub frozen: bool,
 }
 
+impl AddedModifier {
+    /// SPEC-8: an added modifier is in channel 0, and has no queries.
+    pub(crate) fn new(attribute: AttributeName, operation: Operation, number: f32) -> Self {
+        let magnitude = Formula::from(number);
+        let rule = Modifier { attribute, operation, magnitude, channel: 0, source_tags: None, target_tags: None };
+        Self { rule, number }
+    }
+}
+
 impl Spec {
+    /// SPEC-8: added modifiers are listed after the effect's own.
+    pub(crate) fn modifiers<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Modifier> {
+        rules.effects[self.effect].modifiers.iter().chain(self.added_modifiers.iter().map(|added| &added.rule))
+    }
+
     /// SPEC-2: a spec's labels are its effect's `tags` and `grants`, and its extra tags.
     pub(crate) fn labels<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a Tag> + Clone {
         rules.effects[self.effect].tags.iter().chain(self.grants(rules)).chain(&self.carried.tags)
@@ -112,7 +145,16 @@ impl World {
         let source_tags = self[source].tags(rules).chain(&rules.effects[effect].tags).chain(&carried.tags);
         let source_tags = source_tags.cloned().collect();
         let source_snapshots = self.snapshots(source, &rules.needs[effect].source_snapshots);
-        Spec { effect, source, level, carried, source_tags, source_snapshots, cooldown_tags: Vec::new() }
+        Spec {
+            effect,
+            source,
+            level,
+            carried,
+            source_tags,
+            source_snapshots,
+            cooldown_tags: Vec::new(),
+            added_modifiers: Arc::default(),
+        }
     }
 
     /// SPEC-6: under `ability_tags`, an ability's `tags` join the source tags of its specs.
@@ -162,7 +204,7 @@ impl World {
         self.labels.specs.values().any(|spec| spec.source == number)
             || self.actors.iter().any(|actor| {
                 actor.effects.iter().any(|effect| effect.applied.spec.source == number)
-                    || actor.launched.iter().any(|spec| spec.source == number)
+                    || actor.launched.iter().any(|launch| launch.spec.source == number)
                     || actor.running.iter().any(|run| run.payload.targets.contains(&number))
             })
     }

@@ -3,7 +3,7 @@
 use crate::abilities::{ActiveWait, Grant, RunningAbility};
 use crate::effects::ActiveEffect;
 use crate::rules::Rules;
-use crate::specs::Spec;
+use crate::specs::{Launch, Spec};
 use crate::tags::distinct;
 use crate::world::{Actor, World};
 use gas_schema::{ActorState, AttributeState, Carried, EffectState, GrantState, RunState, SpecState, State, Tag};
@@ -46,7 +46,7 @@ impl World {
             running: actor.running.iter().map(|run| self.run_state(rules, actor, run)).collect(),
             montage: actor.montage.as_ref().map(|montage| (montage.name.clone(), montage.end.due())),
             inputs: actor.inputs.clone(),
-            launched: actor.launched.iter().map(|spec| spec_state(rules, spec)).collect(),
+            launched: actor.launched.iter().map(|launch| launch_state(rules, launch)).collect(),
         }
     }
 
@@ -69,8 +69,7 @@ impl Actor {
     /// Returns each cue, sorted, with the number of effects that are on and have that cue.
     pub(crate) fn cues(&self, rules: &Rules) -> Vec<(Tag, u32)> {
         let mut cues = self.kept_cues.clone();
-        for tag in self.effects.iter().filter(|effect| effect.on).flat_map(|effect| distinct(&effect.rule(rules).cues))
-        {
+        for tag in self.contributing_effects().flat_map(|effect| distinct(&effect.rule(rules).cues)) {
             match cues.binary_search_by(|(cue, _)| cue.cmp(tag)) {
                 Ok(place) => cues[place].1 += 1,
                 Err(place) => cues.insert(place, (tag.clone(), 1)),
@@ -82,8 +81,16 @@ impl Actor {
 
 fn spec_state(rules: &Rules, spec: &Spec) -> SpecState {
     let effect = rules.effects[spec.effect].name.clone();
-    let carried = Carried { cooldown_tags: spec.sorted_cooldown_tags(), ..spec.carried.clone() };
+    let added = spec.added_modifiers.iter();
+    let modifiers = added.map(|added| (added.rule.attribute.clone(), added.rule.operation, added.number)).collect();
+    let carried = Carried { cooldown_tags: spec.sorted_cooldown_tags(), modifiers, ..spec.carried.clone() };
     SpecState { effect, source: spec.source, level: spec.level, carried }
+}
+
+fn launch_state(rules: &Rules, launch: &Launch) -> SpecState {
+    let mut state = spec_state(rules, &launch.spec);
+    state.carried.targets.clone_from(&launch.targets);
+    state
 }
 
 fn effect_state(rules: &Rules, effect: &ActiveEffect) -> EffectState {

@@ -37,8 +37,7 @@ pub(crate) fn distinct(tags: &[Tag]) -> impl Iterator<Item = &Tag> + Clone {
 impl Actor {
     /// TAG-2: loose tags, effects that are on and running abilities each add to a tag's count.
     fn tag_contributions<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (&'a Tag, u32)> + Clone {
-        let on = self.effects.iter().filter(|effect| effect.on);
-        let of_effects = on.flat_map(|effect| effect.applied.spec.grants(rules));
+        let of_effects = self.contributing_effects().flat_map(|effect| effect.applied.spec.grants(rules));
         let of_abilities = self.running.iter().flat_map(|run| distinct(&rules.abilities[run.ability].grants));
         let granted = of_effects.chain(of_abilities).map(|tag| (tag, 1));
         let kept = self.kept_tags.iter().map(|kept| (&kept.tag, kept.count));

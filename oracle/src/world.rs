@@ -5,8 +5,9 @@ use crate::attributes::AttributeValue;
 use crate::effects::ActiveEffect;
 use crate::kits::{GrantedHandles, LabelledGrant, ShareSource};
 use crate::numbers::NonFiniteFlag;
-use crate::specs::Spec;
+use crate::specs::{Launch, Spec};
 use crate::time::CLOCK_LIMIT;
+use crate::withholding::Audience;
 use gas_schema::{ActorNumber, Global, Micros, Name, Presence, Tag, TagState};
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -24,6 +25,8 @@ pub(crate) struct World {
     pub seed: u64,
     /// A client's view follows NET-7, and the server's world does not.
     pub is_view: bool,
+    /// NET-13: a view has its client here, and the server's world has none.
+    pub audience: Option<Audience>,
     pub now: Micros,
     /// The actors that are not forgotten are kept in spawn order.
     pub actors: Vec<Actor>,
@@ -46,8 +49,7 @@ pub(crate) struct HostLabels {
     pub actors: BTreeMap<Name, ActorNumber>,
     pub specs: BTreeMap<Name, Arc<Spec>>,
     pub effects: BTreeMap<Name, Handle>,
-    /// A label's grant becomes `None` once it has been taken back.
-    pub given: BTreeMap<Name, (ActorNumber, Option<LabelledGrant>)>,
+    pub given: BTreeMap<Name, (ActorNumber, LabelledGrant)>,
 }
 
 /// An actor's lists are oldest first. Each `usize` is an index into a list of the rules.
@@ -72,13 +74,15 @@ pub(crate) struct Actor {
     pub inputs: Vec<Tag>,
     /// NET-12: the last press of each of these inputs was a client's.
     pub client_inputs: Vec<Tag>,
-    pub launched: Vec<Arc<Spec>>,
+    pub launched: Vec<Launch>,
     /// KIT-2: what features and globals gave the actor is recorded, so that it can be withdrawn.
     pub shares: Vec<(ShareSource, GrantedHandles)>,
     /// These tags remain when their effects and abilities are dropped (SPEC-5) or not replicated (NET-8).
     pub kept_tags: Vec<TagState>,
     /// These cues are on, though their effects are not replicated (NET-8).
     pub kept_cues: Vec<(Tag, u32)>,
+    /// NET-8: the kept tags and cues are all that the actor has, so the effects that are told add none.
+    pub is_told_in_part: bool,
 }
 
 impl Actor {
@@ -103,12 +107,18 @@ impl Actor {
             shares: Vec::new(),
             kept_tags: Vec::new(),
             kept_cues: Vec::new(),
+            is_told_in_part: false,
         }
     }
 
     /// Rules act only on a simulated actor, which is neither despawned nor frozen.
     pub(crate) fn is_simulated(&self) -> bool {
         self.presence == Presence::Simulated
+    }
+
+    /// Returns the effects that give the actor tags (TAG-2) and cues.
+    pub(crate) fn contributing_effects(&self) -> impl Iterator<Item = &ActiveEffect> + Clone {
+        self.effects.iter().filter(|effect| effect.on && !self.is_told_in_part)
     }
 
     pub(crate) fn value(&self, attribute: usize) -> Option<&AttributeValue> {
@@ -125,6 +135,7 @@ impl World {
         Self {
             seed,
             is_view: false,
+            audience: None,
             now: Micros(0),
             actors: Vec::new(),
             spawned: 0,
@@ -139,8 +150,8 @@ impl World {
     }
 
     /// Makes a view at the same time that holds only these actors.
-    pub(crate) fn view_of(&self, actors: Vec<Actor>) -> Self {
-        Self { is_view: true, now: self.now, actors, handles: self.handles, ..Self::new(0) }
+    pub(crate) fn view_of(&self, actors: Vec<Actor>, audience: Audience) -> Self {
+        Self { is_view: true, audience: Some(audience), now: self.now, actors, handles: self.handles, ..Self::new(0) }
     }
 
     /// TIME-1: the clock never goes back, and saturates.

@@ -9,23 +9,32 @@ use crate::world::Handle;
 use gas_schema::{Group, Happening, Instances, Refusal};
 use std::sync::Arc;
 
+/// An ability has taken over these parts, and added its own caller values (ABIL-13).
+pub(crate) struct TakenOver {
+    pub payload: EventPayload,
+    /// NET-14: one of the `callers` that were computed was unknown.
+    has_unknown_caller: bool,
+}
+
 impl Step<'_> {
     /// ABIL-7: an ability takes over the parts of an event or a command.
     /// ABIL-13: its own `callers` fill the names that have no value. None sees another's, and `elapsed` is 0.
-    pub(crate) fn taken_over(&self, grant: &Grant, given: &EventPayload) -> EventPayload {
+    pub(crate) fn taken_over(&self, grant: &Grant, given: &EventPayload) -> TakenOver {
+        let given = &self.with_inherited_callers(grant, given);
+        let mut evaluator = FormulaEvaluator::new(self.rules, self.world);
         let scope = FormulaScope::of_ability(grant.handle.actor, grant.level, given, None);
         let mut payload = grant.with_causer(given);
         for (name, formula) in &self.rules.abilities[grant.ability].callers {
             if caller(&given.carried, name).is_none() {
-                let value = FormulaEvaluator::new(self.rules, self.world).formula(formula, &scope);
+                let value = evaluator.formula(formula, &scope);
                 set_caller(&mut payload.carried, name, value);
             }
         }
-        payload
+        TakenOver { payload, has_unknown_caller: evaluator.made_unknown_read }
     }
 
     /// ABIL-2: the tests run in the specified order, because the first that fails names the refusal.
-    pub(crate) fn may_activate(&self, grant: &Grant, payload: &EventPayload) -> Refusable {
+    pub(crate) fn may_activate(&self, grant: &Grant, taken: &TakenOver) -> Refusable {
         let (rules, owner) = (self.rules, &self.world[grant.handle.actor]);
         let ability = &rules.abilities[grant.ability];
         let mut running = owner.running.iter().map(|run| &rules.abilities[run.ability]);
@@ -33,20 +42,26 @@ impl Step<'_> {
             return Err(Refusal::Active);
         }
         self.check_cooldown(ability, owner.number)?;
-        self.check_cost(ability, owner.number, grant.level, &payload.carried)?;
+        // NET-14: an unknown caller value refuses in place of the test of the cost.
+        if taken.has_unknown_caller {
+            return Err(Refusal::NotKnown);
+        }
+        self.check_cost(ability, owner.number, grant.level, &taken.payload.carried)?;
         let is_blocked_by = |blocks| matches_if_set(blocks, &ability.tags.iter());
         if running.clone().any(|other| is_blocked_by(&other.blocks))
             || owner.effects.iter().any(|effect| effect.on && is_blocked_by(&effect.rule(rules).blocks))
         {
             return Err(Refusal::Blocked);
         }
-        let scope = FormulaScope::of_ability(owner.number, grant.level, payload, None);
-        let is_zero = |condition| FormulaEvaluator::new(rules, self.world).formula(condition, &scope) == 0.0;
-        if !passes(&ability.require, &owner.tags(rules))
-            || matches_if_set(&ability.cancel_when, &owner.tags(rules))
-            || ability.condition.as_ref().is_some_and(is_zero)
-        {
+        if !passes(&ability.require, &owner.tags(rules)) || matches_if_set(&ability.cancel_when, &owner.tags(rules)) {
             return Err(Refusal::Requirements);
+        }
+        if let Some(condition) = &ability.condition {
+            let scope = FormulaScope::of_ability(owner.number, grant.level, &taken.payload, None);
+            // NET-14: an unknown `condition` refuses in place of its test.
+            if FormulaEvaluator::new(rules, self.world).if_known(condition, &scope).ok_or(Refusal::NotKnown)? == 0.0 {
+                return Err(Refusal::Requirements);
+            }
         }
         if ability.group != Group::Independent && running.any(|other| other.group == Group::Blocking) {
             return Err(Refusal::Group);
@@ -68,8 +83,8 @@ impl Step<'_> {
         let (rules, owner) = (self.rules, grant.actor);
         let grant = self.world.grant(grant).cloned().ok_or(Refusal::NotGranted)?;
         let ability = &rules.abilities[grant.ability];
-        let payload = self.taken_over(&grant, payload);
-        self.may_activate(&grant, &payload)?;
+        let taken = self.taken_over(&grant, payload);
+        self.may_activate(&grant, &taken)?;
         if self.is_left_to_server(grant.ability) {
             return Ok(());
         }
@@ -83,7 +98,7 @@ impl Step<'_> {
                 ability: grant.ability,
                 level: grant.level,
                 started: step.world.now,
-                payload: Arc::new(payload),
+                payload: Arc::new(taken.payload),
                 holds: Vec::new(),
                 waits: Vec::new(),
                 position: None,

@@ -33,6 +33,15 @@ impl Step<'_> {
             passes(&modifier.source_tags, &scope.source_tags())
                 && passes(&modifier.target_tags, &world[owner].tags(rules))
         };
+        // NET-14: a cost is not tested if a modifier that counts is unknown, or is of a withheld attribute.
+        let is_unknown = |modifier: &Modifier| {
+            let is_withheld = |attribute: usize| world.is_attribute_unknown(rules, owner, attribute);
+            rules.attribute(&modifier.attribute).is_some_and(is_withheld)
+                || FormulaEvaluator::new(rules, world).if_known(&modifier.magnitude, &scope).is_none()
+        };
+        if adds.clone().filter(applies).any(is_unknown) {
+            return Err(Refusal::NotKnown);
+        }
         let price = |modifier: &Modifier| FormulaEvaluator::new(rules, world).formula(&modifier.magnitude, &scope);
         let falls_short = |attribute: usize| {
             let sum = (adds.clone().filter(|modifier| rules.attributes[attribute].is_called(&modifier.attribute)))
@@ -58,11 +67,17 @@ impl Step<'_> {
             applications.extend(ability.cooldown.iter().map(|name| (name, &ability.cooldown_tags[..])));
         }
         if parts.contains(&CommitPart::Cost) {
-            self.check_cost(ability, owner, level, &carried)?;
+            match self.check_cost(ability, owner, level, &carried) {
+                // NET-14: to `commit`, an unknown cost can be paid.
+                Ok(()) | Err(Refusal::NotKnown) => {}
+                Err(reason) => return Err(reason),
+            }
             applications.extend(ability.cost.iter().map(|name| (name, &[][..])));
         }
         for (name, cooldown_tags) in applications {
             if let (Some(effect), true) = (rules.effect(name), self.pay(owner, name)) {
+                // FX-13: applying the cooldown may have changed the ability's level.
+                let level = self.world.run(run).map_or(level, |run| run.level);
                 let spec = self.world.make_ability_spec(rules, ability, effect, owner, level, carried.clone());
                 self.apply_by_rule(Arc::new(spec.with_cooldown_tags(rules, cooldown_tags)), owner, Immunity::Ignored);
             }

@@ -3,6 +3,7 @@
 mod activation;
 mod commit;
 mod events;
+mod inheritance;
 mod montages;
 mod waits;
 

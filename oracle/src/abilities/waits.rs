@@ -99,7 +99,7 @@ impl Step<'_> {
         let ability = self.rules.abilities[run.ability].name.clone();
         // ABIL-7: an event's values are taken over, after the place is found.
         let payload = match (trigger, self.world.grant(run.grant)) {
-            (ResumeTrigger::Event(_, event), Some(grant)) => Arc::new(self.taken_over(grant, event)),
+            (ResumeTrigger::Event(_, event), Some(grant)) => Arc::new(self.taken_over(grant, event).payload),
             _ => Arc::clone(&run.payload),
         };
         if let Some(run) = self.world.run_mut(handle) {
@@ -138,8 +138,9 @@ impl Step<'_> {
         waits.iter().zip(begun).position(is_over).unwrap_or(0)
     }
 
+    /// NET-14: an unknown `until` does not hold.
     fn holds(&self, formula: &Formula, scope: &FormulaScope<'_>) -> bool {
-        FormulaEvaluator::new(self.rules, self.world).formula(formula, scope) != 0.0
+        FormulaEvaluator::new(self.rules, self.world).if_known(formula, scope).is_some_and(|value| value != 0.0)
     }
 
     /// ABIL-9: the input counts as up when the grant has none.

@@ -133,7 +133,7 @@ impl Step<'_> {
             Some(stack) => self.restack(stack, applied, times),
             None => {
                 // TIME-4: a new effect's rate is first computed just after `period`, with `stacks` as 1.
-                let rate = self.compute_rate(applied, 1);
+                let rate = self.first_rate(applied);
                 let handle = Some(self.add_effect(applied, times, rate));
                 ApplyResult { effect: handle, stack: handle }
             }

@@ -21,7 +21,7 @@ impl Step<'_> {
     pub(super) fn execute(&mut self, applied: &AppliedSpec, count: u16) {
         let (rules, scope) = (self.rules, FormulaScope::of_effect(applied, count));
         let effect = &rules.effects[applied.spec.effect];
-        let mut had_any = !effect.modifiers.is_empty();
+        let mut had_any = applied.spec.modifiers(rules).next().is_some();
         let mut first_executed = None;
         let mut execute =
             |step: &mut Self, name: &AttributeName, operation: Operation, magnitude: f32, added: &[Tag]| {
@@ -31,13 +31,13 @@ impl Step<'_> {
                 }
             };
 
-        let magnitudes: Vec<f32> = (effect.modifiers.iter())
+        let magnitudes: Vec<f32> = (applied.spec.modifiers(rules))
             .map(|modifier| {
                 let magnitude = self.compute(&modifier.magnitude, &scope);
                 scaled(&self.world.non_finite, effect, modifier.operation, magnitude, count)
             })
             .collect();
-        for (modifier, magnitude) in effect.modifiers.iter().zip(magnitudes) {
+        for (modifier, magnitude) in applied.spec.modifiers(rules).zip(magnitudes) {
             if passes(&modifier.source_tags, &scope.source_tags())
                 && passes(&modifier.target_tags, &self.world[applied.target].tags(rules))
             {

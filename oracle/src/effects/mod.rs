@@ -146,18 +146,23 @@ impl Step<'_> {
         }
     }
 
-    /// FX-7: a shift moves each selected expiry, and leaves at least 1 ms of it.
+    /// FX-7: a shift moves each selected expiry.
     pub(crate) fn shift(&mut self, actor: ActorNumber, selector: &Selector, micros: i64) {
-        let now = self.world.now;
         let selected = self.world[actor].selected(self.rules, selector);
         for handle in selected.map(|effect| effect.handle).collect::<Vec<_>>() {
-            let Some(active) = self.world.effect_mut(handle) else { continue };
-            let Some(expiry) = active.expiry else { continue };
-            let shifted = expiry.shifted(micros, now, self.key);
-            active.expiry = Some(shifted);
-            let effect = active.rule(self.rules).name.clone();
-            self.trace(actor, Happening::Shifted { effect, left: shifted.time_left(now) });
+            self.shift_effect(handle, micros);
         }
+    }
+
+    /// FX-7, FX-12: a shift leaves at least 1 ms. An effect with no expiry stays as it is.
+    pub(crate) fn shift_effect(&mut self, handle: Handle, micros: i64) {
+        let now = self.world.now;
+        let Some(active) = self.world.effect_mut(handle) else { return };
+        let Some(expiry) = active.expiry else { return };
+        let shifted = expiry.shifted(micros, now, self.key);
+        active.expiry = Some(shifted);
+        let effect = active.rule(self.rules).name.clone();
+        self.trace(handle.actor, Happening::Shifted { effect, left: shifted.time_left(now) });
     }
 
     /// Sets the next tick to one period from now.

@@ -92,6 +92,7 @@ impl Step<'_> {
             self.restart_period(stack);
         }
         self.trace(stack.actor, entry);
+        self.pass_level_to_grants(stack);
         // STACK-8: the cues have the new count, and the context of the spec being applied.
         if on {
             let (kind, magnitude, context) = (CueKind::Executed, f32::from(count), applied.spec.carried.context);

@@ -19,6 +19,8 @@ pub(crate) struct FormulaEvaluator<'a> {
     rules: &'a Rules,
     world: &'a World,
     draws: u64,
+    /// NET-14: a formula is unknown if computing it makes an unknown read.
+    pub made_unknown_read: bool,
 }
 
 impl Step<'_> {
@@ -34,7 +36,7 @@ impl Step<'_> {
 
 impl<'a> FormulaEvaluator<'a> {
     pub(crate) fn new(rules: &'a Rules, world: &'a World) -> Self {
-        Self { rules, world, draws: 0 }
+        Self { rules, world, draws: 0, made_unknown_read: false }
     }
 
     /// NUM-2: a whole formula is made finite, and what is inside one is not.
@@ -42,12 +44,24 @@ impl<'a> FormulaEvaluator<'a> {
         self.world.finite(self.part(formula, scope))
     }
 
+    /// Computes a formula, and gives nothing if it is unknown (NET-14).
+    pub(crate) fn if_known(mut self, formula: &Formula, scope: &FormulaScope<'_>) -> Option<f32> {
+        let value = self.formula(formula, scope);
+        (!self.made_unknown_read).then_some(value)
+    }
+
+    /// NET-14: an unknown read gives 0 or false.
+    fn unknown_read(&mut self) -> f32 {
+        self.made_unknown_read = true;
+        0.0
+    }
+
     fn part(&mut self, formula: &Formula, scope: &FormulaScope<'_>) -> f32 {
         let (rules, world) = (self.rules, self.world);
         match &formula.term {
             Term::Number(number) => *number,
             Term::Variable(name) => scope.variables.iter().rfind(|(held, _)| held == name).map_or(0.0, |(_, x)| *x),
-            Term::Given(Given::Level) => scope.level,
+            Term::Given(Given::Level) => scope.present_level(world),
             Term::Given(Given::Stacks) => f32::from(scope.stacks),
             Term::Given(Given::Magnitude) => scope.magnitude,
             Term::Given(Given::Elapsed) => scope.started.map_or(0.0, |started| seconds(between(started, world.now))),
@@ -65,6 +79,11 @@ impl<'a> FormulaEvaluator<'a> {
             Term::Curve(name, x) => rules.curve(name).map_or(0.0, |curve| curve_at(curve, self.part(x, scope))),
             Term::Named(name) => rules.formula(name).map_or(0.0, |formula| self.part(formula, scope)),
             Term::Native(name) => rules.native(name).map_or(0.0, |native| self.native(native, scope)),
+            Term::Has(who, _) | Term::Count(who, _) | Term::Stacks(who, _) | Term::Remaining(who, _)
+                if world.is_actor_unknown(scope.actor(who)) =>
+            {
+                self.unknown_read()
+            }
             Term::Has(who, query) => truth(matches(query, &world[scope.actor(who)].tags(rules))),
             Term::SpecHas(query) => truth(matches(query, &scope.source_tags())),
             Term::Count(who, tag) => world[scope.actor(who)].count_within(rules, tag) as f32,

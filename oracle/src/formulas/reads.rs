@@ -21,6 +21,9 @@ impl FormulaEvaluator<'_> {
             }
             None => {
                 let actor = read.who.as_ref().map_or(scope.default_actor, |who| scope.actor(who));
+                if self.world.is_attribute_unknown(self.rules, actor, attribute) {
+                    return self.unknown_read();
+                }
                 (self.world[actor].value(attribute), self.world.reads_as_frozen(actor))
             }
         };

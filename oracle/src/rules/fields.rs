@@ -28,7 +28,7 @@ impl Rules {
         let Attribute {
             name: _, base: declared_base, meta: _, initial_only: _, min, max, overrides: _, reductions: _,
             pre_change, pre_base_change, pre_execute_magnitude, pre_execute, post_change, post_base_change,
-            post_execute,
+            post_execute, replicate: _, data: _,
         } = &self.attributes[attribute].rule;
         let (base, current) = (DependencyNode { attribute, base: true }, DependencyNode { attribute, base: false });
         all_finite([*declared_base])?;
@@ -52,7 +52,7 @@ impl Rules {
         let Effect {
             name, duration, period, modifiers, executions, tags, grants, cues, require: required, ongoing, remove_when,
             removes, immunity, blocks, condition, chance, net: _, on_apply, on_expire, on_remove, abilities, stacking,
-            rate, source_immunity, cancels, ability_removal,
+            rate, source_immunity, cancels, ability_removal, abilities_inherit, data: _,
         } = effect;
         // `docs/formats.md` lists the fields that could never act under each kind of duration.
         let every_field_can_act = match duration {
@@ -73,6 +73,7 @@ impl Rules {
         require(every_field_can_act, format_args!("a field of `{name}` could never act"))?;
         let removal_can_act = !abilities.is_empty() || *ability_removal == AbilityRemoval::Cancel;
         require(removal_can_act, format_args!("`{name}` has no abilities to remove"))?;
+        require(!abilities.is_empty() || !abilities_inherit, format_args!("`{name}` has no abilities to inherit"))?;
         self.check_tags([tags, grants, cues].into_iter().flatten())?;
         self.check_queries([required, ongoing, remove_when, removes, immunity, source_immunity, blocks, cancels])?;
         self.check_effect_names([on_apply, on_expire, on_remove].into_iter().flatten())?;
@@ -132,7 +133,7 @@ impl Rules {
         let Ability {
             name, tags, grants, require: required, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown,
             on_end, on_cancel, on_event, on_further_events, containers, activation: _, instances, group, net: _, script,
-            cooldown_tags, callers, cancellable, client_activates: _, client_cancels: _,
+            cooldown_tags, callers, cancellable, client_activates: _, client_cancels: _, data: _,
         } = ability;
         self.check_tags(tags.iter().chain(grants).chain(cooldown_tags).chain(on_event).chain(on_further_events))?;
         self.check_tags(containers.iter().map(|(tag, _)| tag))?;

@@ -130,6 +130,7 @@ impl<'r> Step<'r> {
         let (ability, payload) = (&self.rules.abilities[run.ability], Arc::clone(&run.payload));
         let role = ScriptRole::Ability { run: handle, ability, targets: &payload.targets };
         let scope = FormulaScope::of_ability(handle.actor, run.level, &payload, Some(run.started));
+        let scope = FormulaScope { run: Some(handle), ..scope };
         let mut frame =
             ScriptFrame { variables: std::mem::take(&mut run.variables), place, ..ScriptFrame::new(role, scope) };
         let position = run.position.take();

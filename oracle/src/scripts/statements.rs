@@ -5,7 +5,7 @@ use crate::abilities::EventPayload;
 use crate::effects::{Immunity, scaled};
 use crate::formulas::FormulaScope;
 use crate::numbers::count;
-use crate::specs::{add_tag, set_caller};
+use crate::specs::{Launch, add_tag, set_caller};
 use crate::steps::{QueuedOperation, Step};
 use crate::time;
 use gas_schema::{Action, ActorNumber, Argument, Carried, CueKind, Happening, Name, RemoveCount, Side, Who};
@@ -146,7 +146,7 @@ impl<'r> Step<'r> {
         let (source, level, mut carried) = match role {
             ScriptRole::Hook => (scope.default_actor, 1.0, Carried { context: scope.context(), ..Carried::default() }),
             ScriptRole::Execution { .. } => (scope.source, scope.level, Carried { tags: Vec::new(), ..all() }),
-            ScriptRole::Ability { .. } => (scope.source, scope.level, all()),
+            ScriptRole::Ability { .. } => (scope.source, scope.present_level(self.world), all()),
         };
         let level = self.lay_over(arguments, &mut carried, scope).unwrap_or(level);
         // FX-8: `from` names the source of the new spec, and changes nothing else.
@@ -174,7 +174,7 @@ impl<'r> Step<'r> {
 
     /// ABIL-10: `launch` makes the spec now, and keeps it until the host lands or drops it.
     fn launch(&mut self, name: &Name, arguments: &[Argument], role: ScriptRole<'_>, scope: &FormulaScope<'_>) {
-        let ScriptRole::Ability { ability, .. } = role else { return };
+        let ScriptRole::Ability { ability, targets, .. } = role else { return };
         let (owner, level, carried) = self.spec_arguments(arguments, role, scope);
         let (Some(effect), true) = (self.rules.effect(name), self.pay(owner, name)) else { return };
         let held = self.world[owner].launched.len();
@@ -182,7 +182,7 @@ impl<'r> Step<'r> {
             return self.trace(owner, Happening::Refused { subject: name.clone(), reason });
         }
         let spec = self.world.make_ability_spec(self.rules, ability, effect, owner, level, carried);
-        self.world[owner].launched.push(Arc::new(spec));
+        self.world[owner].launched.push(Launch { spec: Arc::new(spec), targets: targets.to_vec() });
         self.trace(owner, Happening::Launched { effect: name.clone() });
     }
 }

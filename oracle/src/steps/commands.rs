@@ -4,9 +4,11 @@ use super::{Refusable, Sender, Step};
 use crate::abilities::EventPayload;
 use crate::effects::Immunity;
 use crate::kits::{LabelledGrant, WritePhase};
-use crate::specs::{Spec, carried_from};
+use crate::specs::{AddedModifier, Spec, carried_from};
+use crate::world::Handle;
 use gas_schema::{
-    AbilityGrant, ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, Request, RequestKind, Selector, Token,
+    AbilityGrant, ActorNumber, AttributeName, Command, Inputs, Name, Operation, PlaceAction, Refusal, Request,
+    RequestKind, Selector, Token,
 };
 use std::sync::Arc;
 
@@ -75,10 +77,9 @@ impl Step<'_> {
                 self.host_apply(spec, target, label.as_ref())?;
             }
             Command::Remove { label, stacks } => {
-                let effect = self.world.labels.effects.get(label).and_then(|&handle| self.world.effect(handle));
-                let handle = effect.ok_or(Refusal::NoEffect)?.handle;
-                self.remove_stacks(handle, or_all(*stacks));
+                self.remove_stacks(self.labelled_effect(label)?, or_all(*stacks));
             }
+            Command::Change { label, change, value } => self.change_labelled(label, *change, *value)?,
             Command::RemoveSelected { selector, actor } => {
                 if let Selector::Effect(name) = selector {
                     known(rules.effect(name))?;
@@ -96,7 +97,7 @@ impl Step<'_> {
             }
             Command::Give { actor, set, source, label } => self.labelled(label.as_ref(), |step| {
                 let (set, actor) = (known(rules.ability_set(set))?, step.present_named(actor)?);
-                Ok((actor, LabelledGrant::Set(step.give(actor, set, source.as_ref().map(Token::of)))))
+                Ok((actor, LabelledGrant::Set(Some(step.give(actor, set, source.as_ref().map(Token::of))))))
             })?,
             Command::Take { label } => self.take(label)?,
             Command::Request(request) => {
@@ -150,14 +151,9 @@ impl Step<'_> {
     fn act_at(&mut self, name: &Name, place: usize, action: &PlaceAction) -> Refusable {
         let actor = self.named(name).ok_or(Refusal::NoEffect);
         match action {
-            PlaceAction::Remove { stacks } => {
-                let effect = self.world[actor?].effects.get(place).ok_or(Refusal::NoEffect)?;
-                self.remove_stacks(effect.handle, or_all(*stacks));
-            }
-            PlaceAction::Revoke => {
-                let grant = self.world[self.present_named(name)?].grants.get(place).ok_or(Refusal::NotGranted)?;
-                self.revoke(grant.handle);
-            }
+            PlaceAction::Remove { stacks } => self.remove_stacks(self.effect_at(name, place)?, or_all(*stacks)),
+            PlaceAction::Revoke => self.revoke(self.grant_at(name, place)?),
+            PlaceAction::Change { change, value } => self.change_at(name, place, *change, *value)?,
             PlaceAction::Land { target } => {
                 let spec = self.use_up_launched_at(actor?, place)?;
                 self.host_apply(spec, target, None)?;
@@ -167,12 +163,27 @@ impl Step<'_> {
         Ok(())
     }
 
+    /// FX-5, FX-12: an effect that is gone is refused as `no-effect`.
+    pub(super) fn labelled_effect(&self, label: &Name) -> Refusable<Handle> {
+        let effect = self.world.labels.effects.get(label).and_then(|&handle| self.world.effect(handle));
+        Ok(effect.ok_or(Refusal::NoEffect)?.handle)
+    }
+
+    pub(super) fn effect_at(&self, actor: &Name, place: usize) -> Refusable<Handle> {
+        let effect = self.named(actor).and_then(|actor| self.world[actor].effects.get(place));
+        Ok(effect.ok_or(Refusal::NoEffect)?.handle)
+    }
+
+    pub(super) fn grant_at(&self, actor: &Name, place: usize) -> Refusable<Handle> {
+        Ok(self.world[self.present_named(actor)?].grants.get(place).ok_or(Refusal::NotGranted)?.handle)
+    }
+
     fn named(&self, name: &Name) -> Option<ActorNumber> {
         self.world.labels.actors.get(name).copied()
     }
 
     /// SPEC-5: anything aimed at a despawned actor is refused.
-    fn present(&self, actor: ActorNumber) -> Refusable<ActorNumber> {
+    pub(super) fn present(&self, actor: ActorNumber) -> Refusable<ActorNumber> {
         if self.world[actor].is_simulated() { Ok(actor) } else { Err(Refusal::NoActor) }
     }
 
@@ -181,9 +192,18 @@ impl Step<'_> {
     }
 
     fn host_spec(&self, effect: &Name, source: &Name, level: f32, inputs: &Inputs) -> Refusable<Arc<Spec>> {
+        let added = inputs.modifiers.iter().map(|modifier| self.added_modifier(modifier)).collect::<Refusable<_>>()?;
         let (effect, source) = (known(self.rules.effect(effect))?, self.present_named(source)?);
         let (level, carried) = (self.world.finite(level), carried_from(&self.world.non_finite, inputs));
-        Ok(Arc::new(self.world.make_spec(self.rules, effect, source, level, carried)))
+        let mut spec = self.world.make_spec(self.rules, effect, source, level, carried);
+        spec.added_modifiers = added;
+        Ok(Arc::new(spec))
+    }
+
+    /// SPEC-8: an added modifier has its attribute's full name. NUM-2: its number is made finite.
+    fn added_modifier(&self, (name, operation, number): &(AttributeName, Operation, f32)) -> Refusable<AddedModifier> {
+        let attribute = &self.rules.attributes[known(self.rules.attribute(name))?];
+        Ok(AddedModifier::new(attribute.name(), *operation, self.world.finite(*number)))
     }
 
     fn host_apply(&mut self, spec: Arc<Spec>, target: &Name, label: Option<&Name>) -> Refusable {
@@ -197,13 +217,13 @@ impl Step<'_> {
     /// ABIL-10: landing or dropping uses up the oldest spec of this effect that the actor launched.
     fn use_up_launched(&mut self, actor: &Name, effect: &Name) -> Refusable<Arc<Spec>> {
         let (effect, actor) = (known(self.rules.effect(effect))?, self.named(actor).ok_or(Refusal::NoEffect)?);
-        let place = self.world[actor].launched.iter().position(|spec| spec.effect == effect);
+        let place = self.world[actor].launched.iter().position(|launch| launch.spec.effect == effect);
         self.use_up_launched_at(actor, place.ok_or(Refusal::NoEffect)?)
     }
 
     fn use_up_launched_at(&mut self, actor: ActorNumber, place: usize) -> Refusable<Arc<Spec>> {
         let launched = &mut self.world[actor].launched;
-        if place < launched.len() { Ok(launched.remove(place)) } else { Err(Refusal::NoEffect) }
+        if place < launched.len() { Ok(launched.remove(place).spec) } else { Err(Refusal::NoEffect) }
     }
 
     /// Binds a label to what `give` gives, or to nothing if that is refused.
@@ -215,19 +235,22 @@ impl Step<'_> {
         let Some(label) = label else { return give(self).map(drop) };
         self.world.labels.given.remove(label);
         let (actor, granted) = give(self)?;
-        self.world.labels.given.insert(label.clone(), (actor, Some(granted)));
+        self.world.labels.given.insert(label.clone(), (actor, granted));
         Ok(())
     }
 
     /// KIT-1: a single grant that is already gone is refused. An ability set is taken back whatever is left of it.
     fn take(&mut self, label: &Name) -> Refusable {
         let (actor, granted) = self.world.labels.given.get_mut(label).ok_or(Refusal::NotGranted)?;
-        let (actor, granted) = (*actor, granted.take());
+        let (actor, granted) = match granted {
+            LabelledGrant::Set(handles) => (*actor, LabelledGrant::Set(handles.take())),
+            LabelledGrant::Grant(grant) => (*actor, LabelledGrant::Grant(*grant)),
+        };
         self.present(actor)?;
         match granted {
-            Some(LabelledGrant::Set(granted)) => self.take_back(actor, &granted),
-            Some(LabelledGrant::Grant(grant)) if self.world.grant(grant).is_some() => self.revoke(grant),
-            Some(LabelledGrant::Grant(_)) | None => return Err(Refusal::NotGranted),
+            LabelledGrant::Set(Some(granted)) => self.take_back(actor, &granted),
+            LabelledGrant::Grant(grant) if self.world.grant(grant).is_some() => self.revoke(grant),
+            LabelledGrant::Grant(_) | LabelledGrant::Set(None) => return Err(Refusal::NotGranted),
         }
         Ok(())
     }

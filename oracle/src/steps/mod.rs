@@ -1,5 +1,6 @@
 //! Holds the queue, budgets and trace of one step, and enforces its limits (STEP-2, STEP-3, STEP-5, TRACE-1).
 
+mod changes;
 mod commands;
 mod resolving;
 mod speeds;

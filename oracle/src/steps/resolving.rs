@@ -6,7 +6,7 @@ use crate::effects::{ActiveEffect, Immunity, RemovalCause};
 use crate::numbers::clamp;
 use crate::tags::{matches_if_set, passes};
 use crate::world::{Actor, Handle};
-use gas_schema::{AbilityRemoval, Activation, Happening, Refusal, WarningKind};
+use gas_schema::{AbilityGrant, AbilityRemoval, Activation, Happening, Refusal, WarningKind};
 
 /// STEP-4: an effect due for more switches than this in one step is removed, so that it cannot oscillate forever.
 const MAX_SWITCHES: u32 = 8;
@@ -110,7 +110,11 @@ impl Step<'_> {
         let (handle, effect) = (active.handle, active.rule(rules));
         for place in lacking(&self.world[handle.actor], active) {
             let by_effect = GrantingEffect { effect: handle, place, removal: effect.ability_removal };
-            let granted = self.grant_by_rule(handle.actor, &effect.abilities[place], None, Some(by_effect));
+            // FX-13: a grant that inherits has the spec's level, in place of the listed one.
+            let listed = &effect.abilities[place];
+            let level = self.inherited_spec(handle).map_or(listed.level, |spec| spec.level);
+            let entry = AbilityGrant { level, ..listed.clone() };
+            let granted = self.grant_by_rule(handle.actor, &entry, None, Some(by_effect));
             if let (None, Some(active)) = (granted, self.world.effect_mut(handle)) {
                 active.full_grants.push(place);
             }

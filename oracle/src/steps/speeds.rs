@@ -2,12 +2,11 @@
 
 use super::Step;
 use crate::abilities::ActiveWait;
-use crate::formulas::FormulaScope;
+use crate::formulas::{FormulaEvaluator, FormulaScope};
 use crate::specs::AppliedSpec;
 use crate::timer::Speed;
 use crate::world::{Actor, Handle};
 use gas_schema::{ActorNumber, Happening, Micros};
-use std::sync::Arc;
 
 impl Actor {
     /// TIME-3: each timer runs at its effect's rate times the time scale. A montage and a wait have a rate of 1.
@@ -30,10 +29,10 @@ impl Actor {
 }
 
 impl Step<'_> {
-    /// TIME-4: an effect's rate is 1 unless given.
-    pub(crate) fn compute_rate(&mut self, applied: &AppliedSpec, count: u16) -> f32 {
+    /// TIME-4: an effect's rate is 1 unless given. NET-14: a new effect takes even an unknown rate.
+    pub(crate) fn first_rate(&mut self, applied: &AppliedSpec) -> f32 {
         let rate = self.rules.effects[applied.spec.effect].rate.as_ref();
-        rate.map_or(1.0, |rate| self.compute(rate, &FormulaScope::of_effect(applied, count)))
+        rate.map_or(1.0, |rate| self.compute(rate, &FormulaScope::of_effect(applied, 1)))
     }
 
     /// TIME-4: after resolving, every rate is computed again, oldest first. One that differs is traced and takes over.
@@ -46,7 +45,10 @@ impl Step<'_> {
 
     fn update_rate(&mut self, handle: Handle) {
         let Some(active) = self.world.effect(handle) else { return };
-        let (rate, now) = (self.compute_rate(&Arc::clone(&active.applied), active.count), self.world.now);
+        let Some(formula) = &active.rule(self.rules).rate else { return };
+        let (scope, now) = (FormulaScope::of_effect(&active.applied, active.count), self.world.now);
+        // NET-14: an unknown rate stays as it was.
+        let Some(rate) = FormulaEvaluator::new(self.rules, self.world).if_known(formula, &scope) else { return };
         let Some(active) = self.world.effect_mut(handle).filter(|active| active.rate != rate) else { return };
         active.rate = rate;
         let effect = active.rule(self.rules).name.clone();
