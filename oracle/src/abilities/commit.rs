@@ -57,9 +57,10 @@ impl Step<'_> {
 
     /// ABIL-4: `commit` checks cooldown and cost again, then applies them. On a refusal the caller cancels the ability.
     /// ABIL-11: `commit_cost` and `commit_cooldown` each check and apply only their own part.
-    pub(crate) fn commit(&mut self, run: Handle, parts: &[CommitPart]) -> Refusable {
-        let Some(RunningAbility { ability, level, payload, .. }) = self.world.run(run) else { return Ok(()) };
-        let (rules, level, carried, owner) = (self.rules, *level, payload.carried.clone(), run.actor);
+    /// ABIL-17: `level` is the script's, even if applying the cooldown changes the grant's.
+    pub(crate) fn commit(&mut self, run: Handle, level: f32, parts: &[CommitPart]) -> Refusable {
+        let Some(RunningAbility { ability, payload, .. }) = self.world.run(run) else { return Ok(()) };
+        let (rules, carried, owner) = (self.rules, payload.carried.clone(), run.actor);
         let ability = &rules.abilities[*ability];
         let mut applications = Vec::new();
         if parts.contains(&CommitPart::Cooldown) {
@@ -76,8 +77,6 @@ impl Step<'_> {
         }
         for (name, cooldown_tags) in applications {
             if let (Some(effect), true) = (rules.effect(name), self.pay(owner, name)) {
-                // FX-13: applying the cooldown may have changed the ability's level.
-                let level = self.world.run(run).map_or(level, |run| run.level);
                 let spec = self.world.make_ability_spec(rules, ability, effect, owner, level, carried.clone());
                 self.apply_by_rule(Arc::new(spec.with_cooldown_tags(rules, cooldown_tags)), owner, Immunity::Ignored);
             }

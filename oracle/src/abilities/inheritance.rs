@@ -7,7 +7,7 @@ use crate::world::Handle;
 use gas_schema::Happening;
 
 impl Step<'_> {
-    /// ABIL-17: a grant's running instances have its new level from then on.
+    /// ABIL-17: a grant's running instances have its new level at once, but a script that is under way keeps its own.
     pub(crate) fn set_grant_level(&mut self, handle: Handle, level: f32) {
         let Some(grant) = self.world.grant_mut(handle) else { return };
         grant.level = level;

@@ -84,7 +84,9 @@ impl Step<'_> {
         if (waits.contains(&Wait::Montage) && self.montage_of(run).is_none())
             || (waits.contains(&Wait::Release) && self.is_input_up(run))
         {
-            return Some(self.place(run, waits, &begun, scope, ResumeTrigger::Other));
+            // ABIL-17: an `until` reads the grant's level as it is now, which may not be the script's.
+            let scope = FormulaScope { level: self.world.run(run)?.level, ..*scope };
+            return Some(self.place(run, waits, &begun, &scope, ResumeTrigger::Other));
         }
         self.world.run_mut(run)?.waits = begun;
         None

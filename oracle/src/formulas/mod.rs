@@ -61,7 +61,7 @@ impl<'a> FormulaEvaluator<'a> {
         match &formula.term {
             Term::Number(number) => *number,
             Term::Variable(name) => scope.variables.iter().rfind(|(held, _)| held == name).map_or(0.0, |(_, x)| *x),
-            Term::Given(Given::Level) => scope.present_level(world),
+            Term::Given(Given::Level) => scope.level,
             Term::Given(Given::Stacks) => f32::from(scope.stacks),
             Term::Given(Given::Magnitude) => scope.magnitude,
             Term::Given(Given::Elapsed) => scope.started.map_or(0.0, |started| seconds(between(started, world.now))),

@@ -3,7 +3,6 @@
 use crate::abilities::EventPayload;
 use crate::numbers::NonFiniteFlag;
 use crate::specs::AppliedSpec;
-use crate::world::{Handle, World};
 use gas_schema::{ActorNumber, Carried, Context, ExecutionUse, Micros, Name, Tag, Who};
 
 pub(crate) type Variable = (Name, f32);
@@ -25,8 +24,6 @@ pub(crate) struct FormulaScope<'a> {
     pub source: ActorNumber,
     pub target: ActorNumber,
     pub level: f32,
-    /// The formula stands in the script of this running ability.
-    pub run: Option<Handle>,
     pub stacks: u16,
     pub magnitude: f32,
     pub value: f32,
@@ -53,7 +50,6 @@ impl<'a> FormulaScope<'a> {
             source: owner,
             target: owner,
             level: 1.0,
-            run: None,
             stacks: 1,
             magnitude: 0.0,
             value: 0.0,
@@ -96,11 +92,6 @@ impl<'a> FormulaScope<'a> {
             carried: Some(&payload.carried),
             ..Self::of_owner(owner)
         }
-    }
-
-    /// FX-13: a script may restack the effect that granted its ability, and so change its own level as it runs.
-    pub(crate) fn present_level(&self, world: &World) -> f32 {
-        self.run.and_then(|run| world.run(run)).map_or(self.level, |run| run.level)
     }
 
     pub(crate) fn actor(&self, who: &Who) -> ActorNumber {

@@ -47,10 +47,11 @@ impl<'r> Step<'r> {
             (Action::Wait(variable, waits), _) => self.wait(variable.as_ref(), waits, frame, within),
             (Action::Native(name), _) => self.call_native(name, frame, within),
             (Action::Commit, ScriptRole::Ability { run, .. }) => {
-                self.commit(run, &[CommitPart::Cooldown, CommitPart::Cost]).map_err(|_| self.cancel_own(run))
+                let parts = [CommitPart::Cooldown, CommitPart::Cost];
+                self.commit(run, frame.scope.level, &parts).map_err(|_| self.cancel_own(run))
             }
             (Action::CommitOnly(part), ScriptRole::Ability { run, .. }) => {
-                self.commit(run, &[*part]).map_err(|_| self.cancel_own(run))
+                self.commit(run, frame.scope.level, &[*part]).map_err(|_| self.cancel_own(run))
             }
             (Action::Cancel, ScriptRole::Ability { run, .. }) => Err(self.cancel_own(run)),
             _ => {

@@ -125,12 +125,12 @@ impl<'r> Step<'r> {
     }
 
     /// ABIL-3: an ability's script runs, from its start or its last wait, until it waits or ends.
+    /// ABIL-17: the script takes its grant's level here, and keeps it for that long.
     pub(crate) fn run_ability(&mut self, handle: Handle, place: usize) {
         let Some(run) = self.world.run_mut(handle) else { return };
         let (ability, payload) = (&self.rules.abilities[run.ability], Arc::clone(&run.payload));
         let role = ScriptRole::Ability { run: handle, ability, targets: &payload.targets };
         let scope = FormulaScope::of_ability(handle.actor, run.level, &payload, Some(run.started));
-        let scope = FormulaScope { run: Some(handle), ..scope };
         let mut frame =
             ScriptFrame { variables: std::mem::take(&mut run.variables), place, ..ScriptFrame::new(role, scope) };
         let position = run.position.take();

@@ -146,7 +146,7 @@ impl<'r> Step<'r> {
         let (source, level, mut carried) = match role {
             ScriptRole::Hook => (scope.default_actor, 1.0, Carried { context: scope.context(), ..Carried::default() }),
             ScriptRole::Execution { .. } => (scope.source, scope.level, Carried { tags: Vec::new(), ..all() }),
-            ScriptRole::Ability { .. } => (scope.source, scope.present_level(self.world), all()),
+            ScriptRole::Ability { .. } => (scope.source, scope.level, all()),
         };
         let level = self.lay_over(arguments, &mut carried, scope).unwrap_or(level);
         // FX-8: `from` names the source of the new spec, and changes nothing else.
