@@ -111,6 +111,9 @@ impl Wording<'_> {
             H::Event { tag, magnitude } => format!("event {who} {tag}{}", unless("magnitude", *magnitude, 0.0)),
             H::Rate { effect, rate } => format!("{who} {effect} rate {}", n(rate)),
             H::TimeScale { scale } => format!("{who} time scale {}", n(scale)),
+            H::EffectLevel { effect, level } => format!("{who} {effect} level {}", n(level)),
+            H::GrantLevel { ability, level } => format!("{who} {ability} level {}", n(level)),
+            H::Withheld => format!("{who} withheld"),
             H::Launched { effect } => format!("{who} launched {effect}"),
             H::Warning { kind, subject } => format!("{who} warning {kind}: {subject}"),
         }

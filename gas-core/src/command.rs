@@ -1,9 +1,10 @@
 //! The arguments of the host's commands.
 
 use crate::id::*;
+use crate::modifier::AddedModifier;
 use crate::rules::GrantDef;
 use crate::state::{Carried, Trigger};
-use gas_schema::Token;
+use gas_schema::{Operation, Token};
 
 /// An effect with its source, level and values: what [`World::apply`](crate::World::apply) takes.
 ///
@@ -15,12 +16,13 @@ pub struct Application {
     pub(crate) source: Option<Actor>,
     pub(crate) level: f32,
     pub(crate) carried: Carried,
+    pub(crate) added: Vec<AddedModifier>,
 }
 
 impl From<EffectId> for Application {
     #[inline]
     fn from(effect: EffectId) -> Self {
-        Self { effect, source: None, level: 1.0, carried: Carried::default() }
+        Self { effect, source: None, level: 1.0, carried: Carried::default(), added: Vec::new() }
     }
 }
 
@@ -37,6 +39,12 @@ impl Application {
     #[inline]
     pub fn level(self, level: impl Into<f64>) -> Self {
         Self { level: level.into() as f32, ..self }
+    }
+
+    /// Adds a modifier to those of the effect, such as an item's rolled affix (SPEC-8).
+    pub fn modifier(mut self, attribute: AttributeId, operation: Operation, magnitude: f32) -> Self {
+        self.added.push(AddedModifier { attribute, operation, magnitude });
+        self
     }
 }
 

@@ -1,6 +1,8 @@
 //! The events that a world reports to its host, and the setting that chooses which are reported.
 
 use crate::id::*;
+use crate::numbers::Time;
+use crate::rules::Rules;
 use crate::state::Spec;
 use gas_schema::{Bound, Context, CueKind, Operation, Refusal, WarningKind};
 use std::time::Duration;
@@ -28,6 +30,14 @@ pub struct Event {
     pub kind: EventKind,
     /// How deep in the trace it is (TRACE-1).
     pub depth: u16,
+    pub(crate) micros: Time,
+}
+
+impl Event {
+    /// The clock when it happened, from which an effect's `left` counts.
+    pub fn time(&self) -> Duration {
+        Duration::from_micros(self.micros)
+    }
 }
 
 /// The spec whose application, execution or removal changed an attribute.
@@ -51,6 +61,70 @@ impl Cause {
     }
 }
 
+/// The tags of the spec or ability behind a cue or a notification, such as `Damage.Fire` or `Hit.Critical`.
+///
+/// They are the effect's `tags`, and the first eight of the extra tags and those of `add_tag`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpecTags {
+    /// The spec's effect, if there is a spec.
+    pub effect: Option<EffectId>,
+    count: u8,
+    extra: [TagId; 8],
+}
+
+impl SpecTags {
+    pub(crate) fn new(effect: Option<EffectId>, extra: impl IntoIterator<Item = TagId>) -> Self {
+        let mut tags = Self { effect, count: 0, extra: [TagId::new(0); 8] };
+        for (place, tag) in tags.extra.iter_mut().zip(extra) {
+            *place = tag;
+            tags.count += 1;
+        }
+        tags
+    }
+
+    pub(crate) fn extra(&self) -> &[TagId] {
+        &self.extra[..self.count.into()]
+    }
+
+    /// Each tag. One may come twice.
+    pub fn iter<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = TagId> + 'a {
+        let def = self.effect.and_then(|effect| rules.compiled().effects.get(effect.index()));
+        def.into_iter().flat_map(|def| &def.tags).chain(self.extra()).copied()
+    }
+
+    /// Whether one of them is `tag` or a child of it (TAG-1).
+    pub fn has(&self, rules: &Rules, tag: TagId) -> bool {
+        self.iter(rules).any(|held| rules.compiled().tags.matches(held, tag))
+    }
+}
+
+/// What a cue or a notification carries (CUE-1).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Signal {
+    pub value: f32,
+    pub context: Context,
+    pub source: Actor,
+    pub tags: SpecTags,
+}
+
+impl Signal {
+    pub fn of_spec(spec: &Spec, value: f32) -> Self {
+        let carried = spec.carried();
+        let tags = SpecTags::new(Some(spec.effect), carried.tags.iter().copied());
+        Self { value, context: carried.context, source: spec.source, tags }
+    }
+
+    /// The signal of something that no spec or ability is known to be behind.
+    pub fn of_actor(source: Actor) -> Self {
+        Self { value: 0.0, context: Context::default(), source, tags: SpecTags::new(None, []) }
+    }
+
+    pub fn cue(self, tag: TagId, kind: CueKind) -> EventKind {
+        EventKind::Cue { tag, kind, magnitude: self.value, context: self.context, source: self.source, tags: self.tags }
+    }
+}
+
 /// The rule that a warning or a refusal is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,14 +141,15 @@ pub enum Subject {
     Host,
 }
 
-/// What happened in an [`Event`]. `left` is the time to an effect's expiry, if it has one.
+/// What happened in an [`Event`]. `left` is the time to an effect's expiry, if it has one. `source` is the source of the
+/// spec or the owner of the ability, and with neither the actor itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named for what they hold")]
 pub enum EventKind {
-    /// The actor was spawned or, on a client, appeared in an update for the first time.
+    /// The actor was spawned or restored or, on a client, has come into the view.
     Spawned,
-    /// The actor was despawned.
+    /// The actor was despawned, with all that it had.
     Despawned,
     /// An attribute set was attached. Its attributes have values now, without an [`Self::AttributeChanged`].
     #[non_exhaustive]
@@ -108,10 +183,10 @@ pub enum EventKind {
     TagChanged { tag: TagId, held: bool },
     /// A cue fired, for the host to show or play (CUE-1).
     #[non_exhaustive]
-    Cue { tag: TagId, kind: CueKind, magnitude: f32, context: Context },
+    Cue { tag: TagId, kind: CueKind, magnitude: f32, context: Context, source: Actor, tags: SpecTags },
     /// A script's `notify`, or `Ready` after spawning.
     #[non_exhaustive]
-    Notified { name: NotificationId, value: f32, context: Context },
+    Notified { name: NotificationId, value: f32, context: Context, source: Actor, tags: SpecTags },
     /// An ability was granted.
     #[non_exhaustive]
     Granted { handle: GrantHandle, ability: AbilityId, level: f32 },
@@ -127,9 +202,10 @@ pub enum EventKind {
     /// A montage started or stopped.
     #[non_exhaustive]
     Montage { name: MontageId, playing: bool },
-    /// An ability launched a spec, for the host to land or drop.
+    /// An ability launched a spec, for the host to land or drop. `target` is the first of
+    /// [`World::launch_targets`](crate::World::launch_targets).
     #[non_exhaustive]
-    Launched { handle: LaunchHandle, effect: EffectId },
+    Launched { handle: LaunchHandle, effect: EffectId, target: Option<Actor> },
     /// Something that a rule or a press tried was refused. A command's own refusal is its result.
     #[non_exhaustive]
     Refused { subject: Subject, reason: Refusal },
@@ -144,6 +220,25 @@ pub enum EventKind {
     /// The actor's time scale was set, which moves all its timers (TIME-5).
     #[non_exhaustive]
     TimeScaleChanged { scale: f32 },
+    /// An effect's duration started again as a stack expired, or the time scale moved its expiry. This is not part of
+    /// the trace.
+    #[non_exhaustive]
+    EffectRescheduled { handle: EffectHandle, effect: EffectId, left: Duration },
+    /// The host changed a running effect's level (FX-12).
+    #[non_exhaustive]
+    EffectLevelChanged { handle: EffectHandle, effect: EffectId, level: f32 },
+    /// A grant's level changed (ABIL-17, FX-13).
+    #[non_exhaustive]
+    GrantLevelChanged { handle: GrantHandle, ability: AbilityId, level: f32 },
+    /// The actor is no longer relevant to this client, and has left its view (NET-13).
+    Withheld,
+}
+
+impl EventKind {
+    /// NET-6: whether this is an `executed` cue, a notification or a launch.
+    pub(crate) fn is_one_shot(&self) -> bool {
+        matches!(self, Self::Cue { kind: CueKind::Executed, .. } | Self::Notified { .. } | Self::Launched { .. })
+    }
 }
 
 /// An entry of the trace that only tools need.

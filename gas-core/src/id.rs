@@ -129,6 +129,16 @@ macro_rules! handles {
             pub fn actor(self) -> Actor {
                 self.actor
             }
+
+            /// The handle of the same thing on the actor that [`World::restore_actor`](crate::World::restore_actor) gave.
+            pub fn moved_to(self, actor: Actor) -> Self {
+                Self { actor, ..self }
+            }
+
+            /// The server's handle for one from a client's view, unless the server has not made that thing (NET-15).
+            pub fn on_server(self, client: &crate::Client) -> Option<Self> {
+                client.view().aliases.on_server(self.actor, self.serial).map(|serial| Self { serial, ..self })
+            }
         }
     )+};
 }

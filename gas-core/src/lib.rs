@@ -30,8 +30,10 @@
 //! `semantics.md`.
 #![forbid(unsafe_code)]
 
+mod aliases;
 mod codec;
 mod command;
+mod difference;
 mod event;
 mod id;
 mod modifier;
@@ -46,7 +48,7 @@ mod world;
 
 pub use codec::DecodeError;
 pub use command::{Activation, Application, GameplayEvent, Grant, Request, Spawn};
-pub use event::{Cause, Event, EventKind, Listen, Subject, TracePoint};
+pub use event::{Cause, Event, EventKind, Listen, SpecTags, Subject, TracePoint};
 pub use id::{
     AbilityId, AbilitySetId, Actor, ArchetypeId, AttributeId, AttributeSetId, CallerId, EffectHandle, EffectId,
     ExecutionId, ExperienceId, FeatureId, GiftHandle, Global, GrantHandle, LaunchHandle, LevelGroupId, MontageId,
@@ -55,13 +57,13 @@ pub use id::{
 pub use net::{Answer, Client, ClientId, Incoming, PredictionKey, Server};
 pub use rules::{Named, Rules, Selector, UnknownName};
 pub use world::{
-    ActiveEffect, ExplainedModifier, Explanation, GrantedAbility, RecordingError, Reloaded, RunningAbility, Standing,
-    World,
+    ActiveEffect, ExplainedModifier, Explanation, GrantedAbility, Knowledge, Magnitude, Preview, Price, RecordingError,
+    Reloaded, RunningAbility, Standing, World,
 };
 
 /// Rules, scenarios and traces as plain data, to build rules in Rust or to write tools. Its page says what is stable.
 pub use gas_schema as schema;
 pub use gas_schema::{
-    ActionId, Acts, Context, CueKind, LoadError as RulesError, Native, NativeBuilder, Next, Operation, ReadId, Reads,
-    Refusal, Sign, Token, WaitId, WarningKind,
+    ActionId, Acts, Context, CueKind, Data, DataValue, LoadError as RulesError, Native, NativeBuilder, Next, Operation,
+    ReadId, Reads, Refusal, Sign, Token, WaitId, WarningKind,
 };

@@ -1,4 +1,4 @@
-//! A lasting modifier, as an actor or a snapshot keeps it.
+//! The modifiers that an actor, a snapshot or a spec keeps.
 
 use crate::id::*;
 use crate::numbers;
@@ -36,5 +36,21 @@ impl LastingModifier {
     #[inline]
     pub fn remaining(&self) -> f32 {
         if self.spent > 0.0 { numbers::max(self.magnitude - self.spent, 0.0) } else { self.magnitude }
+    }
+}
+
+/// SPEC-8: a modifier that the host added to a spec.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AddedModifier {
+    pub attribute: AttributeId,
+    pub operation: Operation,
+    pub magnitude: f32,
+}
+
+impl AddedModifier {
+    pub fn lasting(self, serial: Serial, effect: EffectId, place: u16, on: bool) -> LastingModifier {
+        let Self { attribute, operation, magnitude } = self;
+        let (spent, sum, channel, in_current) = (0.0, 0.0, 0, on);
+        LastingModifier { serial, magnitude, spent, sum, attribute, effect, place, operation, channel, on, in_current }
     }
 }

@@ -93,6 +93,11 @@ pub(crate) fn time_left(due: Time, now: Time) -> Time {
     due.saturating_sub(if due > PAUSED { PAUSED } else { now })
 }
 
+/// The time since an ability started, which for an actor from another world may be before this clock's zero.
+pub(crate) fn elapsed(started: Time, now: Time) -> Time {
+    now.wrapping_sub(started).cast_signed().max(0).cast_unsigned()
+}
+
 /// TIME-1: converts microseconds to seconds, dividing in `f64` before rounding to `f32`.
 pub(crate) fn seconds(time: Time) -> f32 {
     (time as f64 / 1e6) as f32

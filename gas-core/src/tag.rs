@@ -108,15 +108,6 @@ pub(crate) enum TagQuery {
 }
 
 impl TagQuery {
-    /// How many tags and operators it has.
-    pub fn size(&self) -> usize {
-        1 + match self {
-            Self::Tag(_) | Self::Exact(_) => 0,
-            Self::Not(inner) => inner.size(),
-            Self::All(parts) | Self::Any(parts) => parts.iter().map(Self::size).sum(),
-        }
-    }
-
     pub fn compile<E>(query: &gas_schema::Query, id: &mut impl FnMut(&Tag) -> Result<TagId, E>) -> Result<Self, E> {
         use gas_schema::Query;
         let mut each = |parts: &[Query]| parts.iter().map(|part| Self::compile(part, id)).collect::<Result<_, E>>();

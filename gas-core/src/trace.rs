@@ -32,6 +32,9 @@ impl CompiledRules {
         match kind {
             Is::Spawned => H::Spawned,
             Is::Despawned => H::Despawned,
+            Is::Withheld => H::Withheld,
+            Is::EffectLevelChanged { effect, level, .. } => H::EffectLevel { effect: of_effect(effect), level },
+            Is::GrantLevelChanged { ability, level, .. } => H::GrantLevel { ability: of_ability(ability), level },
             Is::Attached { set } => H::Attached { set: names.sets.name(set) },
             Is::Detached { set } => H::Detached { set: names.sets.name(set) },
             Is::AttributeChanged { attribute, old, new, .. } => {
@@ -45,13 +48,17 @@ impl CompiledRules {
             }
             Is::StacksLowered { effect, count, .. } => H::Stacks { effect: of_effect(effect), count },
             Is::EffectSwitched { effect, on, .. } => H::Switched { effect: of_effect(effect), on },
-            Is::EffectShifted { effect, left, .. } => H::Shifted { effect: of_effect(effect), left: micros(left) },
+            Is::EffectShifted { effect, left, .. } | Is::EffectRescheduled { effect, left, .. } => {
+                H::Shifted { effect: of_effect(effect), left: micros(left) }
+            }
             Is::EffectRemoved { effect, expired, .. } => H::Removed { effect: of_effect(effect), expired },
             Is::EffectRateChanged { effect, rate, .. } => H::Rate { effect: of_effect(effect), rate },
             Is::TimeScaleChanged { scale } => H::TimeScale { scale },
             Is::TagChanged { tag, held } => H::Tag { tag: self.tag_name(tag), held },
-            Is::Cue { tag, kind, magnitude, context } => H::Cue { tag: self.tag_name(tag), kind, magnitude, context },
-            Is::Notified { name, value, context } => {
+            Is::Cue { tag, kind, magnitude, context, .. } => {
+                H::Cue { tag: self.tag_name(tag), kind, magnitude, context }
+            }
+            Is::Notified { name, value, context, .. } => {
                 H::Notified { name: names.notifications.name(name), value, context }
             }
             Is::Granted { ability, level, .. } => H::Granted { ability: of_ability(ability), level },

@@ -18,6 +18,7 @@ fn negative_zeros(actor: &ActorState) -> Vec<usize> {
     };
     fn carried(carried: &Carried, see: &mut impl FnMut(f32)) {
         carried.callers.iter().for_each(|caller| see(caller.1));
+        carried.modifiers.iter().for_each(|modifier| see(modifier.2));
     }
     fn spec(spec: &SpecState, see: &mut impl FnMut(f32)) {
         see(spec.level);
@@ -80,6 +81,8 @@ fn bits(happening: &Happening) -> (u32, u32) {
         | H::PostBaseChange { old: a, new: b, .. } => (a.to_bits(), b.to_bits()),
         H::Apply { level: a, .. }
         | H::Granted { level: a, .. }
+        | H::EffectLevel { level: a, .. }
+        | H::GrantLevel { level: a, .. }
         | H::Output { magnitude: a, .. }
         | H::PreExecute { magnitude: a, .. }
         | H::PostExecute { magnitude: a, .. }

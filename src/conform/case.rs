@@ -125,9 +125,9 @@ impl<'a> Case<'a> {
                 self.oracle.run(command);
                 return Ok(None);
             }
-            Command::Apply { effect, target, source, level, inputs: Inputs { callers, tags, .. }, .. }
-                if tags.is_empty() =>
-            {
+            Command::Apply {
+                effect, target, source, level, inputs: Inputs { callers, tags, modifiers, .. }, ..
+            } if tags.is_empty() && modifiers.is_empty() => {
                 supported(RuleName::Effect(effect.clone()))?;
                 Request::Apply(Apply {
                     effect: effect.to_string(),
@@ -204,7 +204,10 @@ impl<'a> Case<'a> {
             require(!dialect.frames || instant == until.0, "a timer falls inside a frame")?;
             let timer = (instant, actor, name.clone());
             let is_tied = last.replace(timer.clone()).is_some_and(|last| last.0 == instant && last != timer);
-            require(!(is_tied && dialect.own_timer_order), "two effects have timers at one instant")?;
+            require(
+                !(is_tied && dialect.own_timer_order),
+                "two effects have timers at one instant, which `own_timer_order` leaves out",
+            )?;
         }
         Ok(())
     }

@@ -25,7 +25,9 @@ impl Case<'_> {
             |kind, rule: String, detail, place: usize| Some(Fault { kind, rule, detail }.at(self.expected[place].line));
         for (place, reply) in answers.replies.iter().enumerate() {
             let command = self.requests[place].command();
-            if let Some(error) = &reply.error {
+            if reply.unsupported {
+                return Ok(None);
+            } else if let Some(error) = &reply.error {
                 return Ok(found(
                     FindingKind::Panic,
                     CRASH.into(),

@@ -43,12 +43,21 @@ impl<'a> Converter<'a> {
     }
 
     pub fn attribute(&mut self, set: &Name, attribute: &schema::Attribute) -> Attribute {
-        let schema::Attribute { name, base, min, max, initial_only, .. } = attribute.clone();
+        let schema::Attribute { name, base, min, max, initial_only, replicate, data, .. } = attribute.clone();
         let [lower, upper] = [&min, &max].map(|bound| bound.as_ref().map(|bound| self.formula(bound)));
         let is_derived = self.needs.remove(&Needs::Derived);
         self.need(Needs::DerivedBounds, is_derived);
         self.need(Needs::Bounds, [&lower, &upper].into_iter().flatten().any(|bound| bound.number().is_some()));
-        let known = schema::Attribute { name: name.clone(), base, min, max, initial_only, ..Default::default() };
+        let known = schema::Attribute {
+            name: name.clone(),
+            base,
+            min,
+            max,
+            initial_only,
+            replicate,
+            data,
+            ..Default::default()
+        };
         self.need(Needs::CustomCode, known != *attribute);
         let name = self.attribute_name(&AttributeName { set: Some(set.clone()), name });
         Attribute { name, base, min: lower, max: upper, custom: self.needs.contains(&Needs::CustomCode) }
@@ -241,6 +250,7 @@ impl<'a> Converter<'a> {
             net,
             client_activates,
             client_cancels,
+            data,
             ..
         } = ability.clone();
         let statements: Option<Vec<_>> = script.iter().map(|statement| self.statement(&statement.action)).collect();
@@ -255,6 +265,7 @@ impl<'a> Converter<'a> {
             net,
             client_activates,
             client_cancels,
+            data,
             ..Default::default()
         };
         self.need(Needs::CustomCode, known != *ability || statements.is_none());

@@ -87,7 +87,7 @@ impl<E: Engine> Responder<E> {
             Request::Activate(activate) => result = self.engine.activate(activate),
         }
         let actors = self.rules.actors.iter().map(|actor| (actor.clone(), self.observe(actor))).collect();
-        Reply { actors, refused: result.is_err(), error: None }
+        Reply { actors, refused: result.is_err(), error: None, unsupported: false }
     }
 
     fn observe(&self, actor: &str) -> ActorReply {

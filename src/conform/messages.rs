@@ -107,6 +107,9 @@ pub struct Reply {
     /// What went wrong, in place of all else. It is reported as a crash is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Whether the engine cannot do this by design, in place of all else. The rest of the case is then not compared.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsupported: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -11,7 +11,7 @@ use crate::explore::shrink::{Reach, Shrunk, shrink_while};
 use crate::flaws::Finding;
 use crate::run::Deadline;
 use gas_oracle::Oracle;
-use gas_schema::{Action, Command, FindingKind, Formula, Lifetime, Scenario, Step, Term, Wait};
+use gas_schema::{Action, Command, Effect, FindingKind, Formula, Lifetime, RuleSet, Scenario, Step, Term, Wait};
 
 /// An engine that crashes or hangs has to be started again, so a shrink may make it do so only this often.
 const MOST_RESTARTS: usize = 60;
@@ -88,22 +88,33 @@ pub(super) fn shrink(
 
 /// Advice on the setting of the dialect under which a difference would be none, if there is one.
 pub(super) fn dialect_hint(found: &Shrunk, declaration: &Declaration, engine: &mut dyn Connection) -> Option<String> {
-    let neighbours =
-        declaration.dialect.neighbours().into_iter().filter(|_| found.finding.kind == FindingKind::Divergence);
+    let own = &declaration.dialect;
+    let neighbours = own.neighbours().into_iter().filter(|_| found.finding.kind == FindingKind::Divergence);
     neighbours.into_iter().find_map(|(setting, dialect)| {
-        let scenario = in_units_of(&found.scenario, &declaration.dialect, &dialect);
-        let keeps_out =
-            dialect.own_timer_order != declaration.dialect.own_timer_order || setting.contains("unspecified");
+        let scenario = in_units_of(&found.scenario, own, &dialect);
+        let (is_order, is_frames) = (dialect.own_timer_order != own.own_timer_order, dialect.frames && !own.frames);
+        let keeps_out = (is_order && order_can_matter(&scenario.rules)) || setting.contains("unspecified");
         match replay(&scenario, &Declaration { dialect, ..declaration.clone() }, engine, Patience::Full).ok()? {
             Replayed { finding: None, excluded: None, .. } => {
-                Some(format!("This looks like a dialect: {setting} would accept it."))
+                let cost =
+                    if is_frames { " It also hides any bug that needs a longer or an inexact step." } else { "" };
+                Some(format!("This looks like a dialect: {setting} would accept it.{cost}"))
             }
-            Replayed { finding: None, .. } if keeps_out => {
-                Some(format!("If the engine means this, the dialect {setting} would leave the case out."))
-            }
+            Replayed { finding: None, .. } if keeps_out => Some(format!(
+                "If the engine means this, the dialect {setting} would leave the case out, and any bug like it."
+            )),
             _ => None,
         }
     })
+}
+
+/// Whether two timers of one instant can leave other values in another order. Expiries that set nothing off cannot.
+fn order_can_matter(rules: &RuleSet) -> bool {
+    let acts = |it: &Effect| it.periodic().is_some() || !it.on_expire.is_empty() || !it.on_remove.is_empty();
+    let mut attributes = rules.attribute_sets.iter().flat_map(|set| &set.attributes);
+    rules.effects.iter().any(acts)
+        || !rules.abilities.is_empty()
+        || attributes.any(|it| it.min.is_some() || it.max.is_some())
 }
 
 /// The same scenario with its times stretched from one dialect's unit to another's.

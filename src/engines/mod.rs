@@ -71,6 +71,11 @@ pub trait Engine: Send + Sync {
         None
     }
 
+    /// gas-core itself, for the laws about the parts of its API that no command reaches.
+    fn core(&self) -> Option<&CoreEngine> {
+        None
+    }
+
     /// What an activation would give, asked without making it.
     fn can_activate(&self, _: &Request<Name>) -> Option<Result<(), Refusal>> {
         None
@@ -98,6 +103,9 @@ pub trait MessageServer {
 
     fn leave(&mut self, client: u32);
 
+    /// Limits the actors that a client is told of (NET-13). A server that withholds none need not.
+    fn set_relevant(&mut self, _client: u32, _relevant: Option<&[ActorNumber]>) {}
+
     /// Has a client predict a request, and gives its key. The server only turns actors' numbers into handles.
     fn predict(&self, client: &mut CoreClient, request: &Request<ActorNumber>) -> Result<u32, Refusal>;
 
@@ -120,6 +128,11 @@ pub trait ServerModel {
 
     /// What an update made now should hold (NET-8).
     fn update_for(&self, client: u32, owns: &[ActorNumber]) -> Update;
+
+    /// As [`Self::update_for`], with only the relevant actors, for a server that withholds the others (NET-13).
+    fn update_within(&self, client: u32, owns: &[ActorNumber], _relevant: Option<&[ActorNumber]>) -> Update {
+        self.update_for(client, owns)
+    }
 
     /// The one-shots of the last step (NET-6).
     fn one_shots(&self) -> &[OneShot];

@@ -66,6 +66,10 @@ impl ServerModel for Oracle {
         self.update_for(client, owns)
     }
 
+    fn update_within(&self, client: u32, owns: &[ActorNumber], relevant: Option<&[ActorNumber]>) -> Update {
+        self.update_within(client, owns, relevant)
+    }
+
     fn one_shots(&self) -> &[OneShot] {
         self.one_shots()
     }

@@ -5,7 +5,7 @@ use super::{CoreEngine, Engine, MessageServer};
 use gas_core::{Actor, Listen, World};
 use gas_schema::{ActorState, Command, Diagnostic, Micros, Name, Outcome, RuleSet, State, Vocabulary};
 
-/// gas-core with tracing off, which lets it take its shortcuts.
+/// gas-core with no listener.
 #[derive(Clone)]
 pub struct UntracedEngine(CoreEngine);
 

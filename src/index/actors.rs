@@ -80,9 +80,13 @@ pub(crate) fn named_actors(command: &Command) -> impl Iterator<Item = &Name> {
         C::At { actor, action: PlaceAction::Land { target }, .. } => (Some(target), std::slice::from_ref(actor)),
         C::At { actor, .. } => (Some(actor), &[]),
         C::Request(request) => (Some(&request.actor), targets(request)),
-        C::DropSpec { .. } | C::Remove { .. } | C::Take { .. } | C::Global(..) | C::Experience(_) | C::Feature(..) => {
-            (None, &[])
-        }
+        C::Change { .. }
+        | C::DropSpec { .. }
+        | C::Remove { .. }
+        | C::Take { .. }
+        | C::Global(..)
+        | C::Experience(_)
+        | C::Feature(..) => (None, &[]),
     };
     first.into_iter().chain(others)
 }

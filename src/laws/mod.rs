@@ -1,9 +1,13 @@
 //! The laws of docs/architecture.md, which catch errors that both engines share. `run/network` checks prediction.
 
+mod causes;
 mod distance;
+mod events;
 mod leaks;
+mod moves;
 mod refusal;
 mod reversal;
+mod secrecy;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -11,7 +15,7 @@ mod text;
 mod time;
 
 pub use text::check_text_law;
-pub(crate) use {distance::*, leaks::*, refusal::asking, reversal::*, time::*};
+pub(crate) use {distance::*, events::Listener, leaks::*, moves::*, refusal::asking, reversal::*, secrecy::*, time::*};
 
 use crate::compare::{DifferenceWriter, Observed};
 use crate::flaws::Fault;
@@ -25,14 +29,14 @@ use std::collections::BTreeSet;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub(crate) enum Law {
-    BaseAndCurrent, Bounds, Stacks, Tags, Exclusion, Endings, Time, Refusal, Asking, Gifts, Distance, Leaks, Copies,
-    Text, History, View, Prophecy, Cues, Delivery,
+    BaseAndCurrent, Bounds, Stacks, Tags, Exclusion, Endings, Time, Refusal, Asking, Gifts, Distance, Leaks, Copies, Text, Events, Moves, History, View, Prophecy, Cues, Delivery, Secrecy,
 }
 
 impl Law {
     /// The finding that this law is broken. A law of prediction gives a `desync`, and any other a `divergence`.
     pub fn broken(self, detail: String) -> Fault {
-        let is_prediction = matches!(self, Self::History | Self::View | Self::Prophecy | Self::Cues | Self::Delivery);
+        let is_prediction =
+            matches!(self, Self::History | Self::View | Self::Prophecy | Self::Cues | Self::Delivery | Self::Secrecy);
         let kind = if is_prediction { FindingKind::Desync } else { FindingKind::Divergence };
         let rule = if self == Self::BaseAndCurrent { "Base and current".into() } else { format!("{self:?}") };
         Fault { kind, rule, detail }

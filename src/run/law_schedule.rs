@@ -1,7 +1,7 @@
 //! Decides when the laws that play on copies of the world are tried.
 
 use super::{Laws, host::Host};
-use crate::engines::Engine;
+use crate::engines::{CoreEngine, Engine};
 use crate::flaws::Fault;
 use crate::index::{has_lasting_modifiers, live_actors};
 use crate::laws::{self, Law, LawContext};
@@ -64,12 +64,14 @@ impl LawSchedule {
         }
         let mut random = SplitMix::new(&[self.seed, self.lines, 1]);
         let by_saving = random.chance(0.5);
+        check_events(host)?;
         try_on_copies(&case, host, effort, &mut random)?;
         copy_untraced(host, by_saving)?;
         if effort == Effort::Full { copy_untraced(host, !by_saving) } else { Ok(()) }
     }
 
     pub fn at_end(&self, host: &mut Host) -> Result<(), Fault> {
+        check_events(host)?;
         compare_untraced(host)?;
         let Some(case) = host.law_context() else { return Ok(()) };
         host.engines.lead().try_clone().map_or(Ok(()), |copy| laws::nothing_remains(&case, copy, host.engines.state()))
@@ -86,6 +88,10 @@ impl LawSchedule {
             _ => Effort::None,
         }
     }
+}
+
+fn check_events(host: &Host) -> Result<(), Fault> {
+    host.engines.lead().core().map_or(Ok(()), CoreEngine::check_events).map_err(|detail| Law::Events.broken(detail))
 }
 
 fn compare_untraced(host: &mut Host) -> Result<(), Fault> {
@@ -113,6 +119,11 @@ fn try_on_copies(case: &LawContext<'_>, host: &Host, effort: Effort, random: &mu
     let actors = pick(live, effort, random);
     let effects = pick(rules.effects.iter().filter(|effect| has_lasting_modifiers(effect)), effort, random);
     let sets = pick(rules.ability_sets.iter(), effort, random);
+    if let Some((core, actor)) = world.core().and_then(|core| Some((core, core.handle(actors.first()?.0)?)))
+        && (effort == Effort::Full || random.chance(0.5))
+    {
+        laws::moving_does_not_matter(case, core.world(), actor, &mut SplitMix::new(&[actor.number(), host.now().0]))?;
+    }
     for actor in actors {
         effects.iter().try_for_each(|effect| laws::check_apply_and_remove(case, world, state, effect, actor.1))?;
         sets.iter().try_for_each(|set| laws::check_give_and_take(case, world, state, set, actor))?;

@@ -201,6 +201,7 @@ impl Player {
             Step::Wait(length) => self.wait(*length, None)?,
             Step::Until(goal, most) if !host.evaluator().holds(goal) => self.wait(*most, Some(goal))?,
             Step::Client(name, owns, link) => network.join(host, name, owns, *link)?,
+            Step::Relevant(name, actors) => network.set_relevant(host, name, actors.as_deref())?,
             Step::Leave(name) => network.leave(host, name)?,
             Step::Request(client, request, label) => {
                 record.refusal = network.request(host, client, request, label.as_ref())?;

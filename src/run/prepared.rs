@@ -88,7 +88,7 @@ fn load(rules: &RuleSet, vocabulary: &Vocabulary, options: &Options) -> Result<L
     if options.laws != Laws::Off {
         references.push(Box::new(UntracedEngine::beside(&core, 0)));
     }
-    Ok((Box::new(core), references))
+    Ok((Box::new(if options.laws == Laws::Off { core } else { core.with_listener() }), references))
 }
 
 /// Whether gas-core still refuses the rules without the parts that the oracle ignores: invariants, `[check]`, `tags`.

@@ -7,7 +7,6 @@ mod queries;
 mod recording;
 mod reloading;
 mod saves;
-mod shortcut;
 
 use gas_core::{Actor, EventKind, Rules, World};
 use std::time::Duration;

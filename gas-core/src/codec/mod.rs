@@ -6,9 +6,10 @@
 mod read;
 mod read_actor;
 mod write;
+mod write_actor;
 
 pub(crate) use read::{Decoder, IdMap};
-pub(crate) use write::Encoder;
+pub(crate) use write::{Audience, Encoder};
 
 use std::fmt;
 
@@ -16,7 +17,10 @@ use std::fmt;
 #[derive(Clone, Copy)]
 pub(crate) enum ByteFormat {
     Save,
+    Actor,
     Update,
+    /// A piece of an update that is too large for one message.
+    Part,
     Requests,
 }
 
@@ -24,8 +28,8 @@ impl ByteFormat {
     /// Each format has its own version, so that a new message never makes an old save unreadable.
     fn version(self) -> u8 {
         match self {
-            Self::Save | Self::Update => 2,
-            Self::Requests => 1,
+            Self::Save | Self::Actor | Self::Update | Self::Requests => 2,
+            Self::Part => 1,
         }
     }
 
@@ -37,15 +41,17 @@ impl ByteFormat {
     fn magic(self) -> &'static [u8] {
         match self {
             Self::Save => b"gas-save",
+            Self::Actor => b"gas-actor",
             Self::Update => b"gU",
+            Self::Part => b"gP",
             Self::Requests => b"gR",
         }
     }
 
-    fn most_bytes(self) -> usize {
+    pub fn most_bytes(self) -> usize {
         match self {
-            Self::Save => usize::MAX,
-            Self::Update => 64 << 20,
+            Self::Save | Self::Actor => usize::MAX,
+            Self::Update | Self::Part => 64 << 20,
             Self::Requests => 1 << 20,
         }
     }
@@ -64,10 +70,12 @@ pub(crate) enum ActorDetail {
     Simulated,
     /// NET-8: the whole actor but its random stream, for a view in which it is frozen.
     Full,
-    /// NET-8: only the actor's values, tags, cues and montage.
+    /// NET-8: only the actor's values, tags, cues and montage, and the effects that the client's actors put on it.
     Outline,
     /// NET-8: only the values and tags of a despawned actor.
     Despawned,
+    /// NET-13: the slot's actor is no longer relevant.
+    Withheld,
 }
 
 impl ActorDetail {
@@ -90,7 +98,7 @@ pub enum DecodeError {
     Version(u8),
     /// The bytes are cut short or damaged.
     Corrupt,
-    /// The message is larger than any that the other side sends.
+    /// The message is larger than any that the other side sends, or the world has no room for another actor.
     TooLarge,
     /// The message comes from other rules.
     OtherRules,

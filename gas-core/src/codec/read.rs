@@ -3,9 +3,10 @@
 use super::{ByteFormat, DecodeError, Decoded, ensure};
 use crate::command::{Activation, GameplayEvent, Request};
 use crate::id::*;
+use crate::modifier::AddedModifier;
 use crate::rules::{Lookup, Rules};
 use crate::state::*;
-use gas_schema::{Context, Side, Token};
+use gas_schema::{Context, Side, Token, Word};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -44,7 +45,7 @@ impl<'a> Decoder<'a> {
         // An older engine may have read the same rules otherwise, as it did `period = 0`.
         decoder.same_rules =
             u64::from_le_bytes(decoder.take()?) == rules.fingerprint() && decoder.version == format.version();
-        if decoder.same_rules || matches!(format, ByteFormat::Save) {
+        if decoder.same_rules || matches!(format, ByteFormat::Save | ByteFormat::Actor) {
             Ok(decoder)
         } else {
             Err(DecodeError::OtherRules)
@@ -105,6 +106,11 @@ impl<'a> Decoder<'a> {
         if self.take()? { item(self).map(Some) } else { Ok(None) }
     }
 
+    /// Reads a choice, which is written as its place among its alternatives.
+    pub fn word<W: Word>(&mut self) -> Decoded<W> {
+        W::ALL.get(usize::from(self.take::<u8>()?)).copied().ok_or(DecodeError::Corrupt)
+    }
+
     pub fn handle(&mut self) -> Decoded<Actor> {
         let (number, slot): (u64, u32) = self.take()?;
         ensure(number <= Actor::MAX_NUMBER && slot as usize <= Actor::MAX_SLOTS)?;
@@ -151,6 +157,10 @@ impl<'a> Decoder<'a> {
         let all: Vec<Option<LastingModifier>> = self.list(|decoder| {
             let (effect, attribute, place, magnitude) =
                 (decoder.id()?, decoder.id()?, decoder.take::<u16>()?, decoder.number()?);
+            if let Some(operation) = decoder.since_version_2(|decoder| decoder.optional(Self::word))? {
+                let added = AddedModifier { attribute, operation, magnitude };
+                return Ok(Some(added.lasting(serial.advance(), effect, u16::MAX, true)));
+            }
             let defs = (0..=u16::MAX).zip(decoder.rules.compiled().effect(effect).lasting_modifiers());
             let nearest =
                 defs.filter(|(_, def)| def.attribute == attribute).min_by_key(|(other, _)| other.abs_diff(place));
@@ -184,7 +194,11 @@ impl<'a> Decoder<'a> {
             Ok(Snapshot { side, attribute, values, modifiers: (first, modifiers.len() as u32) })
         })?;
         let cooldown_tags = self.since_version_2(|decoder| decoder.list(Self::id))?;
-        Ok(Arc::new(SpecPayload { carried, source_tags, cooldown_tags, snapshots, modifiers }))
+        let added = |decoder: &mut Self| {
+            Ok(AddedModifier { attribute: decoder.id()?, operation: decoder.word()?, magnitude: decoder.number()? })
+        };
+        let added = self.since_version_2(|decoder| decoder.list(added))?;
+        Ok(Arc::new(SpecPayload { carried, source_tags, cooldown_tags, snapshots, modifiers, added }))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::numbers::{END_OF_TIME, LONGEST, MILLISECOND, NEVER, Time};
 use crate::rules::{Lifespan, WaitDef};
 use crate::state::*;
 use crate::tag::TagCount;
-use gas_schema::{AbilityRemoval, Token, Word};
+use gas_schema::Token;
 
 fn oldest_first(serials: impl Iterator<Item = Serial>, last: Serial) -> Decoded<()> {
     ensure(serials.chain([Serial(last.0.saturating_add(1))]).is_sorted_by(|a, b| a < b))
@@ -18,42 +18,66 @@ impl Decoder<'_> {
     pub fn actor(&mut self, slot: usize, now: Time) -> Decoded<(ActorDetail, ActorData)> {
         let (detail, mut data) = (self.take()?, ActorData::default());
         data.life = match detail {
-            ActorDetail::Vacant => return Ok((detail, data)),
+            ActorDetail::Vacant | ActorDetail::Withheld => return Ok((detail, data)),
             ActorDetail::Saved | ActorDetail::Simulated => SlotState::Simulated,
-            ActorDetail::Full | ActorDetail::Outline => SlotState::Frozen,
+            ActorDetail::Full => SlotState::Frozen,
+            ActorDetail::Outline => SlotState::Outline,
             ActorDetail::SavedDespawned | ActorDetail::Despawned => SlotState::Despawned,
         };
         let number = self.take()?;
         ensure(number < Actor::MAX_NUMBER && slot < Actor::MAX_SLOTS)?;
         (data.id, data.archetype) = (Actor::new(number, slot), self.optional(Self::id)?);
-        self.values(&mut data)?;
+        let is_owned = if detail.is_saved() { None } else { Some(self.take()?) };
+        self.values(&mut data, is_owned)?;
         data.tags =
             self.list(|decoder| Ok(TagCount { tag: decoder.id()?, loose: decoder.take()?, granted: decoder.take()? }))?;
         let mut kit = AbilityData::default();
         if detail.has_effects() {
             data.last_serial = self.take()?;
             ensure(data.last_serial.0 < u64::MAX / 2)?;
-            data.effects = self.list(|decoder| decoder.effect(&mut data.modifiers, now))?;
+            data.effects = self.list(|decoder| {
+                let effect = decoder.effect(now)?;
+                decoder.magnitudes(&effect, &mut data.modifiers).map(|()| effect)
+            })?;
             oldest_first(data.effects.iter().map(|effect| effect.serial), data.last_serial)?;
             self.abilities(&mut kit, data.last_serial, now)?;
         }
         if detail.has_effects() || detail == ActorDetail::Outline {
             kit.montage = self.optional(|decoder| {
-                Ok(MontageData { name: decoder.id()?, run: decoder.take()?, end: decoder.take()? })
+                let (name, run, end): (_, _, Timer) = (decoder.id()?, decoder.take()?, decoder.take()?);
+                // Version 1 has no length, so what is left stands in for it.
+                let length = decoder.since_version_2(Self::take::<Time>)?;
+                Ok(MontageData {
+                    name,
+                    run,
+                    end,
+                    length: if length == 0 { end.due.saturating_sub(now) } else { length },
+                })
             })?;
         }
         if detail.has_effects() || detail.is_saved() {
-            kit.launched = self.list(|decoder| Ok((decoder.take()?, decoder.spec()?)))?;
+            kit.launched = self.list(|decoder| {
+                Ok(Launch {
+                    serial: decoder.take()?,
+                    spec: decoder.spec()?,
+                    targets: decoder.since_version_2(|decoder| decoder.list(Self::handle))?,
+                })
+            })?;
             oldest_first(
-                kit.launched.iter().map(|launch| launch.0),
+                kit.launched.iter().map(|launch| launch.serial),
                 if detail.has_effects() { data.last_serial } else { Serial(u64::MAX) },
             )?;
         }
         match detail {
-            ActorDetail::Saved => (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?),
+            ActorDetail::Saved => {
+                (data.draws, kit.gifts) = (self.take()?, self.list(Self::gift)?);
+                data.own_stream = self.since_version_2(Self::take::<Option<_>>)?.map(Box::new);
+            }
             ActorDetail::SavedDespawned => data.modifiers = self.fixed_modifiers()?,
             ActorDetail::Outline => {
-                kit.replicated_cues = self.list(|decoder| Ok((decoder.id()?, u32::from(decoder.take::<u16>()?))))?
+                kit.replicated_cues = self.list(|decoder| Ok((decoder.id()?, decoder.take::<u16>()?.into())))?;
+                data.effects = self.list(|decoder| decoder.effect(now))?;
+                oldest_first(data.effects.iter().map(|effect| effect.serial), Serial(u64::MAX / 2))?;
             }
             _ => {}
         }
@@ -61,7 +85,9 @@ impl Decoder<'_> {
         self.count_tags(&mut data, &kit);
         data.abilities = (kit != NO_ABILITIES).then(|| Box::new(kit));
         if detail.has_effects() {
-            data.speeds = self.since_version_2(|decoder| decoder.optional(|decoder| decoder.speeds(now)))?;
+            data.speeds = self.since_version_2(|decoder| {
+                decoder.optional(|decoder| decoder.speeds(if detail.is_saved() { now } else { 0 }, now))
+            })?;
             data.tidy_speeds();
         }
         if self.version < 2 {
@@ -71,17 +97,19 @@ impl Decoder<'_> {
         Ok((detail, data))
     }
 
-    fn speeds(&mut self, now: Time) -> Decoded<Box<TimerSpeeds>> {
+    /// `then` is the time for which the writer gave what is left of each timer.
+    fn speeds(&mut self, then: Time, now: Time) -> Decoded<Box<TimerSpeeds>> {
         let mut speeds = Box::<TimerSpeeds>::default();
         speeds.time_scale = self.number()?;
         speeds.rates = self.list(|decoder| Ok((decoder.take()?, decoder.number()?)))?;
         for (key, left) in self.list::<_, Vec<_>>(Self::take)? {
-            speeds.set_left(key, left, now);
+            speeds.set_left_at(key, left, then, now);
         }
         Ok(speeds)
     }
 
-    fn values(&mut self, data: &mut ActorData) -> Decoded<()> {
+    /// `is_owned` says, for an update, whether the client owns the actor.
+    fn values(&mut self, data: &mut ActorData, is_owned: Option<bool>) -> Decoded<()> {
         let rules = self.rules.compiled();
         data.sets = self.list(|decoder| Ok((decoder.id()?, decoder.take()?)))?;
         data.sets.sort_unstable();
@@ -93,14 +121,18 @@ impl Decoder<'_> {
             reported: current,
             min,
             max,
-            modifiers_end: 0,
             present: true,
-            stale: false,
+            ..AttributeData::default()
         };
         // An attribute that is new since the save starts from its declared base.
         for attribute in data.sets.iter().flat_map(|&(set, _)| rules.attributes_of(set)) {
             let base = rules.attribute(attribute).base;
             data.attributes[attribute.index()] = stored(base, base, f32::MIN, f32::MAX);
+        }
+        for (values, def) in data.attributes.iter_mut().zip(&rules.attributes) {
+            if is_owned.is_some_and(|is_owned| def.is_withheld(is_owned)) {
+                *values = AttributeData { withheld: true, ..AttributeData::default() };
+            }
         }
         self.list(|decoder| {
             let (values, base) = (data.attribute_mut(decoder.id()?), decoder.number()?);
@@ -114,8 +146,11 @@ impl Decoder<'_> {
     /// TAG-2: adds what the effects and running abilities grant.
     fn count_tags(&self, data: &mut ActorData, kit: &AbilityData) {
         let rules = self.rules.compiled();
-        let by_effects =
-            data.effects.iter().filter(|effect| effect.on).flat_map(|effect| effect.spec.granted_tags(rules));
+        let by_effects = data
+            .effects
+            .iter()
+            .filter(|effect| effect.on && data.life != SlotState::Outline)
+            .flat_map(|effect| effect.spec.granted_tags(rules));
         let by_abilities = kit.running.iter().flat_map(|run| &rules.ability(run.ability).grants);
         data.tags.extend(by_effects.chain(by_abilities.copied()).map(|tag| TagCount { tag, loose: 0, granted: 1 }));
         data.tags.retain(|count| count.total() > 0);
@@ -130,7 +165,7 @@ impl Decoder<'_> {
         });
     }
 
-    fn effect(&mut self, modifiers: &mut Vec<LastingModifier>, now: Time) -> Decoded<EffectData> {
+    fn effect(&mut self, now: Time) -> Decoded<EffectData> {
         let ((serial, count, on), spec) = (self.take()?, self.spec()?);
         let def = self.rules.compiled().effect(spec.effect);
         if matches!(def.lifespan, Lifespan::Instant) {
@@ -140,19 +175,25 @@ impl Decoder<'_> {
         let is_sound = |&(length, timer): &(Time, Timer)| (MILLISECOND..=LONGEST).contains(&length) && timer.due >= now;
         ensure(count > 0 && timers.iter().flatten().all(is_sound))?;
         let [(duration, expiry), (period, tick)] = timers.map(|timer| timer.unwrap_or((0, Timer::UNSET)));
+        Ok(EffectData { expiry, tick, serial, spec, duration, period, count, on, spent: false, switches: 0 })
+    }
+
+    /// Adds an effect's lasting modifiers to `modifiers`, with the magnitudes that were written for their attributes.
+    fn magnitudes(&mut self, effect: &EffectData, modifiers: &mut Vec<LastingModifier>) -> Decoded<()> {
         let mut written: Vec<(AttributeId, f32, f32)> = self.list(|decoder| {
             Ok((decoder.id()?, decoder.number()?, finite(decoder.take::<Option<f32>>()?.unwrap_or(0.0))?))
         })?;
-        for (place, modifier) in (0..=u16::MAX).zip(def.lasting_modifiers()) {
-            let mut lasting = modifier.lasting(serial, spec.effect, place, on);
-            if let Some(found) = written.iter().position(|entry| entry.0 == modifier.attribute) {
-                let (_, magnitude, spent) = written.remove(found);
-                lasting.spent = spent;
-                lasting.magnitude = magnitude;
+        let (rules, &EffectData { serial, on, ref spec, .. }) = (self.rules.compiled(), effect);
+        let own = (0..=u16::MAX).zip(rules.effect(spec.effect).lasting_modifiers());
+        let own = own.map(|(place, def)| def.lasting(serial, spec.effect, place, on));
+        let added = spec.lasting_added(rules).map(|(place, added)| added.lasting(serial, spec.effect, place, on));
+        for mut lasting in own.chain(added) {
+            if let Some(found) = written.iter().position(|entry| entry.0 == lasting.attribute) {
+                (_, lasting.magnitude, lasting.spent) = written.remove(found);
             }
             modifiers.push(lasting);
         }
-        Ok(EffectData { expiry, tick, serial, spec, duration, period, count, on, spent: false, switches: 0 })
+        Ok(())
     }
 
     fn abilities(&mut self, kit: &mut AbilityData, last: Serial, now: Time) -> Decoded<()> {
@@ -160,9 +201,7 @@ impl Decoder<'_> {
             let (ability, input, serial, level) =
                 (decoder.id()?, decoder.optional(Self::id)?, decoder.take()?, decoder.number()?);
             let (source, noted, by_effect): (Option<u64>, _, _) = decoder.take()?;
-            let removal = decoder.since_version_2(|decoder| {
-                AbilityRemoval::ALL.get(usize::from(decoder.take::<u8>()?)).copied().ok_or(DecodeError::Corrupt)
-            })?;
+            let removal = decoder.since_version_2(Self::word)?;
             Ok(GrantData { serial, ability, level, input, source: source.map(Token), noted, by_effect, removal })
         })?;
         oldest_first(kit.grants.iter().map(|grant| grant.serial), last)?;

@@ -1,6 +1,6 @@
-//! Encodes the header, fields, specs and actors of a save or a message.
+//! Encodes the header, fields and specs of a save or a message.
 
-use super::{ActorDetail, ByteFormat};
+use super::ByteFormat;
 use crate::command::Request;
 use crate::id::*;
 use crate::rules::{Lookup, Rules};
@@ -10,12 +10,28 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 pub(crate) struct Encoder<'a> {
-    rules: &'a Rules,
+    pub(super) rules: &'a Rules,
     pub bytes: Vec<u8>,
     /// The name of each id written, by kind, if that is asked for.
     pub names: Option<BTreeMap<(&'static str, u16), &'a str>>,
     /// Whether the bytes are only to be hashed.
     pub is_for_checksum: bool,
+    /// The client that actors are written for. A save has none.
+    pub audience: Option<Audience<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Audience<'a> {
+    /// The client's own actors, sorted.
+    pub owned: &'a [Actor],
+    /// Whether anything may be withheld from it.
+    pub is_partial: bool,
+}
+
+impl Audience<'_> {
+    pub fn owns(self, actor: Actor) -> bool {
+        self.owned.binary_search(&actor).is_ok()
+    }
 }
 
 struct Appender<'a>(&'a mut Vec<u8>);
@@ -43,7 +59,7 @@ impl postcard::ser_flavors::Flavor for Appender<'_> {
 impl<'a> Encoder<'a> {
     /// Makes an encoder that writes no header, for bytes that are embedded or hashed.
     pub fn bare(rules: &'a Rules) -> Self {
-        Self { rules, bytes: Vec::with_capacity(256), names: None, is_for_checksum: false }
+        Self { rules, bytes: Vec::with_capacity(256), names: None, is_for_checksum: false, audience: None }
     }
 
     pub fn new(rules: &'a Rules, format: ByteFormat) -> Self {
@@ -82,6 +98,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Writes fields of version 2 that only queries read. A checksum skips them, since no rule depends on them.
+    pub(super) fn for_queries(&mut self, write: impl FnOnce(&mut Self)) {
+        if !self.is_for_checksum {
+            write(self);
+        }
+    }
+
     /// Writes a length and then each item. An `Option` is written as a list of at most one.
     pub fn list<T>(&mut self, items: impl IntoIterator<Item = T, IntoIter: Clone>, mut item: impl FnMut(&mut Self, T)) {
         let items = items.into_iter();
@@ -111,7 +134,7 @@ impl<'a> Encoder<'a> {
         self.context(carried.context);
     }
 
-    fn trigger(&mut self, trigger: &Trigger) {
+    pub(super) fn trigger(&mut self, trigger: &Trigger) {
         self.list(&trigger.targets, |encoder, &target| encoder.handle(target));
         self.put(trigger.magnitude);
         self.carried(&trigger.carried);
@@ -142,11 +165,13 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes the modifiers of a snapshot or a despawned actor, which no longer change.
-    fn fixed_modifiers(&mut self, modifiers: &[LastingModifier]) {
+    pub(super) fn fixed_modifiers(&mut self, modifiers: &[LastingModifier]) {
         self.list(modifiers.iter().filter(|modifier| modifier.on), |encoder, modifier| {
             encoder.id(modifier.effect);
             encoder.id(modifier.attribute);
             encoder.put((modifier.place, modifier.remaining()));
+            let is_added = encoder.rules.compiled().modifier(modifier).is_none();
+            encoder.since_version_2(|encoder| encoder.put(is_added.then_some(modifier.operation as u8)));
         });
     }
 
@@ -164,145 +189,12 @@ impl<'a> Encoder<'a> {
                     .fixed_modifiers(&payload.modifiers[snapshot.modifiers.0 as usize..snapshot.modifiers.1 as usize]);
             });
             encoder.since_version_2(|encoder| encoder.ids(&payload.cooldown_tags));
-        });
-    }
-
-    pub fn actor(&mut self, state: &State, data: &ActorData, detail: ActorDetail) {
-        self.put(detail);
-        if detail == ActorDetail::Vacant {
-            return;
-        }
-        let kit = data.kit();
-        self.put(data.id.number());
-        self.ids(&data.archetype);
-        self.values(data);
-        // Where the effects and abilities are written, the tags that they grant follow from them.
-        let tags = data.tags.iter().filter(|count| count.loose > 0 || !detail.has_effects());
-        self.list(tags, |encoder, count| {
-            encoder.id(count.tag);
-            encoder.put((count.loose, if detail.has_effects() { 0 } else { count.granted }));
-        });
-        if detail.has_effects() {
-            self.put(data.last_serial);
-            self.list(&data.effects, |encoder, effect| encoder.effect(data, effect));
-            self.abilities(state, kit);
-        }
-        if detail.has_effects() || detail == ActorDetail::Outline {
-            self.list(kit.montage, |encoder, montage| {
-                encoder.id(montage.name);
-                let told =
-                    MontageData { run: Serial(0), end: Timer { due: montage.end.due, ..Timer::UNSET }, ..montage };
-                let montage = if detail.has_effects() { montage } else { told };
-                encoder.put((montage.run, montage.end));
-            });
-        }
-        if detail.has_effects() || detail.is_saved() {
-            self.list(&kit.launched, |encoder, (serial, spec)| {
-                encoder.put(serial);
-                encoder.spec(spec);
-            });
-        }
-        match detail {
-            ActorDetail::Saved => {
-                self.put(data.draws);
-                self.list(&kit.gifts, Self::gift);
-            }
-            ActorDetail::SavedDespawned => self.fixed_modifiers(&data.modifiers),
-            ActorDetail::Outline => self.list(data.cues(self.rules.compiled()), |encoder, (cue, count)| {
-                encoder.id(cue);
-                encoder.put(count);
-            }),
-            _ => {}
-        }
-        if detail.has_effects() {
-            self.since_version_2(|encoder| {
-                encoder.list(&data.speeds, |encoder, speeds| {
-                    encoder.put(speeds.time_scale);
-                    encoder.list(&speeds.rates, Self::put);
-                    encoder.list(speeds.kept(state.now), Self::put);
+            encoder.since_version_2(|encoder| {
+                encoder.list(&payload.added, |encoder, added| {
+                    encoder.id(added.attribute);
+                    encoder.put((added.operation as u8, added.magnitude));
                 })
             });
-        }
-    }
-
-    fn values(&mut self, data: &ActorData) {
-        self.list(&data.sets, |encoder, &(set, count)| {
-            encoder.id(set);
-            encoder.put(count);
         });
-        self.list(data.present(), |encoder, (attribute, values)| {
-            encoder.id(attribute);
-            let unless = |value: f32, usual: f32| (value != usual).then_some(value);
-            encoder.put((
-                values.base,
-                unless(values.current, values.base),
-                unless(values.min, f32::MIN),
-                unless(values.max, f32::MAX),
-            ));
-        });
-    }
-
-    fn effect(&mut self, data: &ActorData, effect: &EffectData) {
-        self.put((effect.serial, effect.count, effect.on));
-        self.spec(&effect.spec);
-        self.put(
-            [(effect.duration, effect.expiry), (effect.period, effect.tick)]
-                .map(|timer| (timer.0 != 0).then_some(timer)),
-        );
-        let defs = self.rules.compiled().effect(effect.spec.effect).lasting_modifiers();
-        let places = defs
-            .iter()
-            .enumerate()
-            .filter_map(|(place, def)| data.modifier_place(def.attribute, effect.serial, place as u16));
-        self.list(places.map(|place| &data.modifiers[place]), |encoder, modifier| {
-            encoder.id(modifier.attribute);
-            encoder.put((modifier.magnitude, (modifier.spent > 0.0).then_some(modifier.spent)));
-        });
-    }
-
-    fn abilities(&mut self, state: &State, kit: &AbilityData) {
-        self.list(&kit.grants, |encoder, grant| {
-            encoder.id(grant.ability);
-            encoder.ids(&grant.input);
-            encoder.put((grant.serial, grant.level, grant.source.map(|token| token.0), grant.noted, grant.by_effect));
-            encoder.since_version_2(|encoder| encoder.put(grant.removal as u8));
-        });
-        self.list(&kit.running, |encoder, run| {
-            let shape = encoder.rules.compiled().ability(run.ability).script.shape();
-            encoder.put((
-                run.serial,
-                run.grant,
-                run.started,
-                run.origin,
-                shape.to_le_bytes(),
-                run.site.map(|site| site as u32),
-            ));
-            encoder.trigger(&run.trigger);
-            // Adding 1 wraps `NEVER` to 0, so a wait with no due time takes one byte.
-            encoder.list(&run.times, |encoder, due| encoder.put(due.wrapping_add(1)));
-            encoder.list(&run.locals, Self::put);
-            encoder.list(run.holds.iter().filter(|&&held| state.effect(held).is_some()), |encoder, held| {
-                encoder.handle(held.actor);
-                encoder.put(held.serial);
-            });
-        });
-        self.ids(&kit.inputs_down);
-        self.since_version_2(|encoder| encoder.ids(&kit.client_inputs));
-        self.list(&kit.refused_grants, Self::put);
-    }
-
-    fn gift(&mut self, gift: &Gift) {
-        self.put(gift.serial);
-        match gift.giver {
-            Giver::Host => self.put(0u8),
-            Giver::Feature(feature) => self.variant(1, feature),
-            Giver::Global(global) => {
-                self.put(2u8);
-                self.global(global);
-            }
-        }
-        self.ids(&gift.sets);
-        self.list(&gift.stacks, Self::put);
-        self.list(&gift.grants, Self::put);
     }
 }

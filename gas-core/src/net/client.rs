@@ -1,22 +1,23 @@
-//! [`Client`] keeps a confirmed state, and predicts a view by replaying pending requests on it (NET-1, NET-2, NET-4).
+//! [`Client`] makes a player's requests, keeps them until they are answered, and takes the server's updates (NET-2).
 
-use super::difference::{ViewDifference, is_corrected};
-use super::messages::{Requests, StampedRequest, Update};
-use super::one_shots::FiredOneShots;
+use super::messages::{Requests, RequestsHeader, StampedRequest, Update};
+use super::parts::{Assemblies, Part};
+use super::replay::PredictedView;
 use super::{Answer, ClientId, MOST_PENDING, PredictionKey};
-use crate::codec::{DecodeError, ensure};
+use crate::codec::{DecodeError, Decoded, ensure};
 use crate::command::{Activation, GameplayEvent, Request};
-use crate::event::{Event, EventKind, Listen};
+use crate::event::Event;
 use crate::id::*;
-use crate::numbers;
 use crate::rules::Rules;
-use crate::sim::Journal;
-use crate::state::{ActorData, NetRole, RequestOrigin, SlotState, State};
+use crate::state::RequestOrigin;
 use crate::world::World;
-use gas_schema::{CueKind, Refusal};
+use gas_schema::Refusal;
 use std::collections::VecDeque;
 use std::fmt;
 use std::time::Duration;
+
+/// A view keeps a place for every slot up to the last that it has heard of, so an update may skip only this many.
+const MOST_SKIPPED_SLOTS: usize = 1 << 18;
 
 /// Shows a player's requests at once, and takes back exactly what the server rejects.
 ///
@@ -26,41 +27,39 @@ use std::time::Duration;
 pub struct Client {
     /// The id is unknown until the first update arrives.
     id: Option<ClientId>,
-    confirmed: State,
     confirmed_number: u64,
     owned: Vec<Actor>,
-    /// The view's journal lists the slots in which it may differ from `confirmed`.
-    view: World,
+    view: PredictedView,
     /// The key before the first pending one.
     answered: u32,
     pending: VecDeque<StampedRequest>,
-    fired: FiredOneShots,
-    events: VecDeque<Event>,
+    assemblies: Assemblies,
+    message_size: Option<usize>,
     answers: Vec<Answer>,
     corrections: u64,
 }
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("view", &self.view).field("pending", &self.pending.len()).finish_non_exhaustive()
+        f.debug_struct("Client")
+            .field("view", self.view())
+            .field("pending", &self.pending.len())
+            .finish_non_exhaustive()
     }
 }
 
 impl Client {
     /// A client that has received no update yet. The rules must be the server's.
     pub fn new(rules: &Rules) -> Self {
-        let mut view = World::new(rules, 0);
-        (view.state.role, view.work.journal) = (NetRole::View, Some(Box::default()));
         Self {
             id: None,
-            confirmed: view.state.clone(),
             confirmed_number: 0,
             owned: Vec::new(),
-            view,
+            view: PredictedView::new(rules),
             answered: 0,
             pending: VecDeque::new(),
-            fired: FiredOneShots::default(),
-            events: VecDeque::new(),
+            assemblies: Assemblies::default(),
+            message_size: None,
             answers: Vec::new(),
             corrections: 0,
         }
@@ -68,7 +67,7 @@ impl Client {
 
     /// What the player should see: the confirmed state with the pending requests run on it (NET-1).
     pub fn view(&self) -> &World {
-        &self.view
+        &self.view.world
     }
 
     /// The actors that it owns, as of the last update.
@@ -78,12 +77,12 @@ impl Client {
 
     /// The server's clock in the last update.
     pub fn confirmed_time(&self) -> Duration {
-        Duration::from_micros(self.confirmed.now)
+        Duration::from_micros(self.view.confirmed.now)
     }
 
     /// The state in the last update, for tools and tests. This is slow.
     pub fn inspect_confirmed(&self) -> gas_schema::State {
-        self.confirmed.inspect(self.view.rules.compiled())
+        self.view.confirmed.inspect(self.view().rules.compiled())
     }
 
     /// How many requests have no answer yet.
@@ -99,12 +98,12 @@ impl Client {
     /// Takes the events for listeners, oldest first: what a prediction does when it is first made, and after an
     /// update how the view differs (NET-6). No cue, notification or launch comes twice.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
-        self.events.drain(..)
+        self.view.events.drain(..)
     }
 
     /// Takes the oldest event. The client is not left borrowed, so the event's handler can use it.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+        self.view.events.pop_front()
     }
 
     /// Takes the server's answers, in key order.
@@ -114,17 +113,15 @@ impl Client {
 
     /// Moves its clock on, and fires the view's timers.
     pub fn advance(&mut self, by: Duration) {
-        self.view.advance(by);
-        self.forward_predicted_events();
+        self.view.predict(|world| world.advance(by));
     }
 
     /// As [`Self::advance`], to a time on the clock. An earlier time leaves the clock where it is.
     pub fn advance_to(&mut self, time: Duration) {
-        self.view.advance_to(time);
-        self.forward_predicted_events();
+        self.view.predict(|world| world.advance_to(time));
     }
 
-    /// Predicts an activation. One that the view refuses is not sent.
+    /// Predicts an activation. One that the view refuses is not sent, but one that it cannot judge is (NET-14).
     pub fn activate(&mut self, actor: Actor, activation: impl Into<Activation>) -> Result<PredictionKey, Refusal> {
         self.request(actor, Request::Activate(activation.into()))
     }
@@ -150,165 +147,100 @@ impl Client {
     }
 
     /// Predicts any request, and keeps it pending until an update answers it (NET-2). With 256 pending it is refused as
-    /// [`Refusal::Backlog`], and with over 256 targets as [`Refusal::NotAllowed`].
+    /// [`Refusal::Backlog`], and with over 256 targets, or too large for a message, as [`Refusal::NotAllowed`].
     pub fn request(&mut self, actor: Actor, mut request: Request) -> Result<PredictionKey, Refusal> {
         if let Request::Activate(Activation { trigger, .. }) | Request::Event(GameplayEvent { trigger, .. }) =
             &mut request
         {
-            self.view.admit_trigger(trigger);
+            self.view().admit_trigger(trigger);
         }
-        let stamped = StampedRequest { stamp: self.view.state.now, actor, request };
-        if !self.view.knows_request(&stamped.request) {
+        let (view, key) = (self.view(), self.key_at(self.pending.len()));
+        let stamped = StampedRequest { stamp: view.state.now, actor, request };
+        if !view.knows_request(&stamped.request) {
             return Err(Refusal::UnknownId);
         } else if self.pending.len() == MOST_PENDING {
             return Err(Refusal::Backlog);
-        } else if stamped.is_too_large() {
+        } else if stamped.is_too_large() || self.fitting([&stamped]) == 0 {
             return Err(Refusal::NotAllowed);
         }
-        let key = self.key_at(self.pending.len());
-        let result =
-            predict(&mut self.view, RequestOrigin { client: self.id.map_or(0, ClientId::number), key }, &stamped);
-        self.forward_predicted_events();
-        if matches!(stamped.request, Request::Activate(_)) {
+        let origin = RequestOrigin { client: self.view.client, key };
+        let result = self.view.predict(|world| stamped.run(world, origin));
+        if matches!(stamped.request, Request::Activate(_)) && result != Err(Refusal::NotKnown) {
             result?;
         }
         self.pending.push_back(stamped);
         Ok(PredictionKey(key))
     }
 
-    /// The message for the server: every pending request, and the number of the last update taken.
+    /// The message for the server: the pending requests, and how much of the updates has arrived.
     pub fn message(&self) -> Vec<u8> {
-        Requests::write(&self.view.rules, self.confirmed_number, self.answered, self.pending.iter())
+        let (client, receipt) = (self.id.map(ClientId::number), self.assemblies.receipt());
+        let header = RequestsHeader { client, confirmed: self.confirmed_number, answered: self.answered, receipt };
+        Requests::write(&self.view().rules, header, self.pending.iter().take(self.fitting(&self.pending).max(1)))
     }
 
-    /// Takes a server's [`update`](crate::Server::update), and says whether it was newer than all before it.
+    fn fitting<'a>(&self, requests: impl IntoIterator<Item = &'a StampedRequest>) -> usize {
+        self.message_size.map_or(MOST_PENDING, |size| StampedRequest::fitting(&self.view().rules, size, requests))
+    }
+
+    /// Takes a server's [`update`](crate::Server::update), and says whether it was newer than all before it. A part of an
+    /// update gives false, unless it is the last that was missing.
     pub fn receive(&mut self, update: &[u8]) -> Result<bool, DecodeError> {
-        let update = Update::read(&self.view.rules, update)?;
-        if self.id.is_some_and(|id| id != update.header.client) {
-            return Err(DecodeError::UnknownClient);
-        }
-        if update.header.number <= self.confirmed_number {
+        let rules = self.view().rules.clone();
+        let part = match Part::read(&rules, update) {
+            Err(DecodeError::WrongKind) => return self.receive_whole(update),
+            part => part?,
+        };
+        if !self.is_new(part.client, part.number)? {
             return Ok(false);
         }
-        let newly_answered = update.header.answered.wrapping_sub(self.answered) as usize;
-        let added = update.actors.iter().map(|entry| entry.0).filter(|&slot| slot >= self.confirmed.actors.len());
-        ensure(added.zip(self.confirmed.actors.len()..).all(|(slot, next)| slot == next))?;
-        ensure(update.header.base <= self.confirmed_number && update.header.now >= self.confirmed.now)?;
-        ensure(newly_answered <= self.pending.len())?;
+        self.assemblies.add(&part).map_or(Ok(false), |update| self.receive_whole(&update))
+    }
+
+    fn is_new(&self, client: ClientId, update: u64) -> Decoded<bool> {
+        if self.id.is_some_and(|id| id != client) {
+            Err(DecodeError::UnknownClient)
+        } else {
+            Ok(update > self.confirmed_number)
+        }
+    }
+
+    fn receive_whole(&mut self, update: &[u8]) -> Decoded<bool> {
+        let update = Update::read(&self.view().rules, update)?;
+        let (header, confirmed) = (update.header, &self.view.confirmed);
+        if !self.is_new(header.client, header.number)? {
+            return Ok(false);
+        }
+        let newly_answered = header.answered.wrapping_sub(self.answered) as usize;
+        ensure(
+            header.base <= self.confirmed_number && header.now >= confirmed.now && newly_answered <= self.pending.len(),
+        )?;
+        let most_slots = confirmed.actors.len() + update.actors.len() + MOST_SKIPPED_SLOTS;
+        if update.actors.last().is_some_and(|entry| entry.0 >= most_slots) {
+            return Err(DecodeError::TooLarge);
+        }
         self.take(update, newly_answered);
         Ok(true)
     }
 
-    fn take(&mut self, Update { header, rejections, owned, actors, one_shots }: Update, newly_answered: usize) {
-        let (client, clock, is_first) = (header.client, self.view.state.now, self.id.is_none());
-        for key in (0..newly_answered).map(|place| self.key_at(place)).collect::<Vec<_>>() {
-            let rejection = rejections.iter().find(|entry| entry.0 == key).map(|entry| entry.1);
-            self.answers.push(Answer { client, key: PredictionKey(key), rejection });
+    fn take(&mut self, mut update: Update, newly_answered: usize) {
+        let (header, had) = (update.header, self.confirmed_number);
+        for place in 0..newly_answered {
+            let key = self.key_at(place);
+            let rejection = update.rejections.iter().find(|entry| entry.0 == key).map(|entry| entry.1);
+            self.answers.push(Answer { client: header.client, key: PredictionKey(key), rejection });
         }
         self.pending.drain(..newly_answered);
-        let confirmed_through = std::mem::replace(&mut self.confirmed_number, header.number);
-        (self.id, self.owned, self.answered, self.confirmed.now) = (Some(client), owned, header.answered, header.now);
-
-        let before = self.undo(actors);
-        self.replay(client, clock.max(header.now));
-        let corrected = self.report_difference(&before, if is_first { CueKind::WhileActive } else { CueKind::Added });
-        self.corrections += u64::from(corrected && !is_first && header.now <= clock);
-
-        self.fired.start_replay();
-        let told = one_shots.iter().filter(|(label, _)| !is_first && *label > confirmed_through).map(|(_, shot)| shot);
-        let mut fire: Vec<_> = told.filter(|shot| self.fired.on_received(shot, client.0)).copied().collect();
-        let predicted = journal(&mut self.view).one_shots.drain(..);
-        fire.extend(predicted.filter(|shot| !is_first && self.fired.on_predicted(shot, client.0)));
-        self.events.extend(fire.iter().map(|shot| Event { actor: shot.actor, kind: shot.event(), depth: 0 }));
-    }
-
-    /// NET-4: resets the view to the new confirmed state, and gives the old data of each changed slot, in slot order.
-    fn undo(&mut self, updated: Vec<(usize, ActorData)>) -> Vec<(usize, ActorData)> {
-        let mut slots: Vec<usize> = journal(&mut self.view).slots.drain(..).map(|slot| slot as usize).collect();
-        for (slot, data) in updated {
-            slots.push(slot);
-            match self.confirmed.actors.get_mut(slot) {
-                Some(known) => *known = data,
-                None => self.confirmed.actors.push(data),
-            }
-        }
-        slots.sort_unstable();
-        slots.dedup();
-        let (rules, view) = (self.view.rules.compiled(), &mut self.view.state);
-        let known = view.actors.len();
-        slots.iter().filter(|&&slot| slot < known).for_each(|&slot| view.unlink(rules, slot));
-        view.actors.resize_with(self.confirmed.actors.len(), ActorData::default);
-        view.now = self.confirmed.now;
-        let replace = |&slot: &usize| {
-            let mut old = std::mem::replace(&mut view.actors[slot], self.confirmed.actors[slot].clone());
-            view.actors[slot].watchers = std::mem::take(&mut old.watchers);
-            (slot, old)
-        };
-        let before = slots.iter().map(replace).collect();
-        slots.iter().for_each(|&slot| view.link(rules, slot));
-        before
-    }
-
-    /// NET-1: runs the pending requests again on the view. A replay reports no events (NET-6).
-    fn replay(&mut self, client: ClientId, clock: numbers::Time) {
-        self.view.listen(Listen::Nothing);
-        for (place, stamped) in self.pending.iter().enumerate() {
-            let origin = RequestOrigin { client: client.0, key: self.key_at(place) };
-            self.view.advance_until(stamped.stamp);
-            // NET-2: a request stays pending even if the replay refuses it.
-            predict(&mut self.view, origin, stamped).ok();
-        }
-        self.view.advance_until(clock);
-        self.view.listen(Listen::Events);
-    }
-
-    /// NET-6: reports how the view differs from `before`, and says whether an owned actor was corrected (NET-9).
-    fn report_difference(&mut self, before: &[(usize, ActorData)], arriving: CueKind) -> bool {
-        journal(&mut self.view).tidy();
-        let replayed = self.view.work.journal.iter().flat_map(|journal| &journal.slots).map(|&slot| slot as usize);
-        let only_replayed = replayed.filter(|slot| before.binary_search_by_key(slot, |entry| entry.0).is_err());
-        let olds = before
-            .iter()
-            .map(|(slot, old)| (*slot, old))
-            .chain(only_replayed.map(|slot| (slot, &self.confirmed.actors[slot])));
-        let mut difference = ViewDifference { rules: self.view.rules.compiled(), events: &mut self.events, arriving };
-        let (nobody, mut corrected) = (ActorData::default(), false);
-        for (slot, old) in olds {
-            let new = &self.view.state.actors[slot];
-            difference.slot(old, new);
-            for actor in [old.id, new.id].into_iter().filter(|actor| self.owned.contains(actor)) {
-                let [old, new] = [old, new].map(|data| if data.id == actor { data } else { &nobody });
-                corrected = corrected || (old.life != SlotState::Despawned && is_corrected(old, new));
-            }
-        }
-        corrected
-    }
-
-    /// NET-6: forwards the events of a new prediction, except the one-shots that have already been fired.
-    fn forward_predicted_events(&mut self) {
-        let (client, work) = (self.id.map_or(0, ClientId::number), &mut self.view.work);
-        let mut one_shots = work.journal.get_or_insert_default().one_shots.drain(..);
-        self.events.extend(work.events.drain().filter(|event| match event.kind {
-            EventKind::Cue { kind: CueKind::Executed, .. }
-            | EventKind::Notified { .. }
-            | EventKind::Launched { .. } => one_shots.next().is_some_and(|shot| self.fired.on_predicted(&shot, client)),
-            _ => true,
-        }));
+        self.assemblies.forget_through(header.number);
+        (self.id, self.confirmed_number, self.answered) = (Some(header.client), header.number, header.answered);
+        self.message_size = header.message_size;
+        self.owned.clone_from(&update.owned);
+        update.occurrences.retain(|&(label, _)| had != 0 && label > had);
+        let keys = (1..).map(|place| header.answered.wrapping_add(place));
+        self.corrections += u64::from(self.view.take(update, had == 0, keys.zip(&self.pending)));
     }
 
     fn key_at(&self, place: usize) -> u32 {
         self.answered.wrapping_add(place as u32 + 1)
     }
-}
-
-fn journal(view: &mut World) -> &mut Journal {
-    view.work.journal.get_or_insert_default()
-}
-
-/// NET-7: what is aimed at a frozen actor is dropped.
-fn predict(view: &mut World, origin: RequestOrigin, stamped: &StampedRequest) -> Result<(), Refusal> {
-    if view.state.get(stamped.actor).is_some_and(|data| data.life == SlotState::Frozen) {
-        return Ok(());
-    }
-    view.request_from(origin, stamped.actor, stamped.request.clone())
 }

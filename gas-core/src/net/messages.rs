@@ -1,14 +1,18 @@
 //! Encodes and decodes the two messages: a client's requests, and the server's update (NET-2, NET-8).
 
-use super::{ClientId, MOST_PENDING, MOST_TARGETS};
+use super::parts::Receipt;
+use super::{ClientId, LEAST_MESSAGE_SIZE, MOST_PENDING, MOST_TARGETS, occurrences};
 use crate::codec::{ActorDetail, ByteFormat, DecodeError, Decoded, Decoder, Encoder, ensure};
 use crate::command::Request;
 use crate::id::Actor;
 use crate::numbers::{END_OF_TIME, Time};
 use crate::rules::Rules;
-use crate::sim::{OneShot, OneShotKind};
-use crate::state::{ActorData, RequestOrigin, State};
+use crate::sim::Occurrence;
+use crate::state::ActorData;
 use gas_schema::{Refusal, Word};
+
+/// The most bytes that a client's message has beside its requests.
+const REQUESTS_OVERHEAD: usize = 72;
 
 /// A request, with the client's clock when it was made.
 #[derive(Clone)]
@@ -19,46 +23,65 @@ pub(super) struct StampedRequest {
 }
 
 impl StampedRequest {
+    fn write(&self, encoder: &mut Encoder) {
+        encoder.put(self.stamp);
+        encoder.handle(self.actor);
+        encoder.request(&self.request);
+    }
+
+    /// How many of the first requests fit in a message.
+    pub fn fitting<'a>(rules: &Rules, message_size: usize, requests: impl IntoIterator<Item = &'a Self>) -> usize {
+        let mut encoder = Encoder::bare(rules);
+        let fits = |stamped: &&Self| {
+            stamped.write(&mut encoder);
+            encoder.bytes.len() + REQUESTS_OVERHEAD <= message_size
+        };
+        requests.into_iter().take_while(fits).count()
+    }
+
     pub fn is_too_large(&self) -> bool {
         let trigger = self.request.trigger();
         trigger.is_some_and(|it| it.targets.len() + it.carried.callers.len() + it.carried.tags.len() > MOST_TARGETS)
     }
 }
 
-pub(super) struct Requests {
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(super) struct RequestsHeader {
+    /// The client's number, once it knows it.
+    pub client: Option<u32>,
     pub confirmed: u64,
-    /// The key before the first of `pending`.
+    /// The key before the first of the requests.
     pub answered: u32,
+    pub receipt: Option<Receipt>,
+}
+
+pub(super) struct Requests {
+    pub header: RequestsHeader,
     pub pending: Vec<StampedRequest>,
 }
 
 impl Requests {
     pub fn write<'a>(
         rules: &Rules,
-        confirmed: u64,
-        answered: u32,
+        header: RequestsHeader,
         pending: impl Iterator<Item = &'a StampedRequest> + Clone,
     ) -> Vec<u8> {
         let mut encoder = Encoder::new(rules, ByteFormat::Requests);
-        encoder.put((confirmed, answered));
-        encoder.list(pending, |encoder, stamped| {
-            encoder.put(stamped.stamp);
-            encoder.handle(stamped.actor);
-            encoder.request(&stamped.request);
-        });
+        encoder.put(header);
+        encoder.list(pending, |encoder, stamped| stamped.write(encoder));
         encoder.finish()
     }
 
     pub fn read(rules: &Rules, bytes: &[u8]) -> Decoded<Self> {
         let mut decoder = Decoder::new(rules, ByteFormat::Requests, bytes)?;
-        let (confirmed, answered) = decoder.take()?;
+        let header = decoder.take()?;
         let pending: Vec<StampedRequest> = decoder.list(|decoder| {
             Ok(StampedRequest { stamp: decoder.take()?, actor: decoder.handle()?, request: decoder.request()? })
         })?;
         if pending.len() > MOST_PENDING || pending.iter().any(StampedRequest::is_too_large) {
             return Err(DecodeError::TooLarge);
         }
-        decoder.finish().map(|()| Self { confirmed, answered, pending })
+        decoder.finish().map(|()| Self { header, pending })
     }
 }
 
@@ -71,98 +94,59 @@ pub(super) struct UpdateHeader {
     pub now: Time,
     /// Every key up to this one is answered.
     pub answered: u32,
+    /// NET-13: whether the host limits the relevant actors.
+    pub is_limited: bool,
+    pub message_size: Option<usize>,
 }
 
 pub(super) struct Update {
     pub header: UpdateHeader,
     pub rejections: Vec<(u32, Refusal)>,
     pub owned: Vec<Actor>,
-    /// The actors that changed, each with its slot, in slot order.
-    pub actors: Vec<(usize, ActorData)>,
-    /// The one-shots, each with the number of the first update that could hold it.
-    pub one_shots: Vec<(u64, OneShot)>,
-}
-
-/// Writes an [`Update`]'s parts, in order.
-pub(super) struct UpdateWriter<'a> {
-    encoder: Encoder<'a>,
-    header: UpdateHeader,
-}
-
-impl<'a> UpdateWriter<'a> {
-    pub fn new(
-        rules: &'a Rules,
-        header: UpdateHeader,
-        rejections: impl Iterator<Item = (u32, Refusal)> + Clone,
-        owned: &[Actor],
-    ) -> Self {
-        let mut encoder = Encoder::new(rules, ByteFormat::Update);
-        encoder.put((header.client.0, header.number, header.base, header.now, header.answered));
-        encoder.list(rejections, |encoder, (key, reason)| encoder.put((key, reason.word())));
-        encoder.list(owned, |encoder, &actor| encoder.handle(actor));
-        Self { encoder, header }
-    }
-
-    pub fn actors(&mut self, state: &State, slots: &[usize], detail: impl Fn(&ActorData) -> ActorDetail) {
-        let vacant = ActorData::default();
-        self.encoder.list(slots, |encoder, &slot| {
-            let data = state.actors.get(slot).unwrap_or(&vacant);
-            encoder.put(slot as u32);
-            encoder.actor(state, data, detail(data));
-        });
-    }
-
-    pub fn finish<'s>(mut self, one_shots: impl Iterator<Item = &'s (u64, OneShot)> + Clone) -> Vec<u8> {
-        let header = self.header;
-        self.encoder.list(one_shots, |encoder, &(label, OneShot { actor, shot, time, origin })| {
-            let key = if origin.client == header.client.0 { origin.key } else { 0 };
-            encoder.put((header.number - label, header.now.wrapping_sub(time), key));
-            encoder.handle(actor);
-            match shot {
-                OneShotKind::Cue(tag, ..) => encoder.variant(0, tag),
-                OneShotKind::Notification(name, ..) => encoder.variant(1, name),
-                OneShotKind::Launch(effect, _) => encoder.variant(2, effect),
-            }
-            match shot {
-                OneShotKind::Cue(_, value, context) | OneShotKind::Notification(_, value, context) => {
-                    encoder.put(value);
-                    encoder.context(context);
-                }
-                OneShotKind::Launch(_, serial) => encoder.put(serial),
-            }
-        });
-        self.encoder.finish()
-    }
+    /// The slots that changed, in order.
+    pub actors: Vec<(usize, ActorDetail, ActorData)>,
+    /// Each occurrence has the number of the first update that could hold it.
+    pub occurrences: Vec<(u64, Occurrence)>,
 }
 
 impl Update {
+    /// `actors` has each slot's actor already encoded.
+    pub fn write(
+        rules: &Rules,
+        header: UpdateHeader,
+        rejections: impl Iterator<Item = (u32, Refusal)> + Clone,
+        owned: &[Actor],
+        actors: &[(usize, &[u8])],
+        occurrences: &[&(u64, Occurrence)],
+    ) -> Vec<u8> {
+        let UpdateHeader { client, number, base, now, answered, is_limited, message_size } = header;
+        let mut encoder = Encoder::new(rules, ByteFormat::Update);
+        encoder.put((client.0, number, base, now, answered, is_limited, message_size));
+        encoder.list(rejections, |encoder, (key, reason)| encoder.put((key, reason.word())));
+        encoder.list(owned, |encoder, &actor| encoder.handle(actor));
+        encoder.list(actors, |encoder, &(slot, bytes)| {
+            encoder.put(slot as u32);
+            encoder.bytes.extend(bytes);
+        });
+        encoder.list(occurrences, |encoder, occurrence| occurrences::write(encoder, header, occurrence));
+        encoder.finish()
+    }
+
     pub fn read(rules: &Rules, bytes: &[u8]) -> Decoded<Self> {
         let mut decoder = Decoder::new(rules, ByteFormat::Update, bytes)?;
-        let (client, number, base, now, answered) = decoder.take()?;
-        ensure(base < number && now <= END_OF_TIME)?;
-        let header = UpdateHeader { client: ClientId(client), number, base, now, answered };
+        let (client, number, base, now, answered, is_limited, message_size) = decoder.take()?;
+        let header = UpdateHeader { client: ClientId(client), number, base, now, answered, is_limited, message_size };
+        ensure(base < number && now <= END_OF_TIME && message_size.is_none_or(|size| size >= LEAST_MESSAGE_SIZE))?;
         let rejections = decoder
             .list(|decoder| Ok((decoder.take()?, Refusal::from_word(decoder.take()?).ok_or(DecodeError::Corrupt)?)))?;
         let owned = decoder.list(Decoder::handle)?;
-        let actors: Vec<(usize, ActorData)> = decoder.list(|decoder| {
+        let actors: Vec<(usize, ActorDetail, ActorData)> = decoder.list(|decoder| {
             let slot = decoder.take::<u32>()? as usize;
             let (detail, data) = decoder.actor(slot, now)?;
-            ensure(!detail.is_saved()).map(|()| (slot, data))
+            ensure(!detail.is_saved()).map(|()| (slot, detail, data))
         })?;
         ensure(actors.is_sorted_by(|a, b| a.0 < b.0))?;
-        let one_shots = decoder.list(|decoder| read_one_shot(decoder, header))?;
-        decoder.finish().map(|()| Self { header, rejections, owned, actors, one_shots })
+        let occurrences = decoder.list(|decoder| occurrences::read(decoder, header))?;
+        decoder.finish().map(|()| Self { header, rejections, owned, actors, occurrences })
     }
-}
-
-fn read_one_shot(decoder: &mut Decoder, header: UpdateHeader) -> Decoded<(u64, OneShot)> {
-    let ((updates_ago, time_ago, key), actor) = (decoder.take()?, decoder.handle()?);
-    let shot = match decoder.take::<u8>()? {
-        0 => OneShotKind::Cue(decoder.id()?, decoder.number()?, decoder.context()?),
-        1 => OneShotKind::Notification(decoder.id()?, decoder.number()?, decoder.context()?),
-        2 => OneShotKind::Launch(decoder.id()?, decoder.take()?),
-        _ => return Err(DecodeError::Corrupt),
-    };
-    let (time, origin) = (header.now.wrapping_sub(time_ago), RequestOrigin { client: header.client.0, key });
-    Ok((header.number.saturating_sub(updates_ago), OneShot { actor, shot, time, origin }))
 }

@@ -1,11 +1,16 @@
 //! NET: a server and its predicting clients, which exchange bytes and own no socket and no clock.
 
-mod changes;
+mod audiences;
 mod client;
-mod difference;
+mod connection;
+mod corrections;
 mod messages;
-mod one_shots;
+mod occurrences;
+mod parts;
+mod predictions;
+mod replay;
 mod server;
+mod told;
 
 pub use client::Client;
 pub use server::{Incoming, Server};
@@ -16,6 +21,8 @@ use gas_schema::Refusal;
 const MOST_PENDING: usize = 256;
 /// NET-2: a request has at most this many targets, so that a message of every pending request fits its size limit.
 const MOST_TARGETS: usize = 256;
+/// A smaller message would have too little room beside its header.
+const LEAST_MESSAGE_SIZE: usize = 128;
 
 /// One of a [`Server`]'s clients. Ids sort in the order of joining, and are never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

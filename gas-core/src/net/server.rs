@@ -1,21 +1,21 @@
 //! [`Server`] checks and runs its clients' requests, and writes their updates (NET-3, NET-8, NET-10).
 
-use super::changes::ChangeLog;
-use super::messages::{Requests, StampedRequest, UpdateHeader, UpdateWriter};
-use super::{Answer, ClientId, MOST_PENDING, PredictionKey};
-use crate::codec::{ActorDetail, DecodeError, ensure};
+use super::audiences::Audiences;
+use super::connection::{Connection, MOST_LEAD};
+use super::messages::{Requests, StampedRequest};
+use super::told::Scope;
+use super::{Answer, ClientId, LEAST_MESSAGE_SIZE, PredictionKey};
+use crate::codec::DecodeError;
 use crate::command::Request;
 use crate::id::Actor;
 use crate::numbers::{self, Time};
-use crate::state::{ActorData, RequestOrigin, SlotState};
+use crate::sim::Journal;
+use crate::state::RequestOrigin;
 use crate::world::World;
-use gas_schema::{Net, Refusal, Replication};
-use std::collections::{BTreeMap, VecDeque};
+use gas_schema::{Net, Refusal};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
-
-/// NET-10: a request that is stamped more than 1 s ahead of its arrival is rejected.
-const MOST_LEAD: Time = 1_000_000;
 
 /// A [`World`] that clients predict.
 ///
@@ -26,32 +26,10 @@ pub struct Server {
     world: World,
     connections: BTreeMap<ClientId, Connection>,
     joined: u32,
-    changes: ChangeLog,
-}
-
-#[derive(Clone, Default)]
-struct Connection {
-    /// The actors that the client owns, sorted for binary search.
-    owned: Vec<Actor>,
-    /// The number of the first update that can hold the present `owned`.
-    owned_since: u64,
-    confirmed: u64,
-    /// The number of the client's first update. No one-shot from before it is sent.
-    first_update: Option<u64>,
-    /// The last key that was run.
-    answered: u32,
-    /// The requests that have not run yet, with their times of arrival.
-    inbox: VecDeque<(Time, StampedRequest)>,
-    /// The rejections that the client has not confirmed, each with the first update that can hold it.
-    rejections: VecDeque<(u64, u32, Refusal)>,
-}
-
-impl Connection {
-    /// NET-3: gives the time at which the next request runs. A stamp that NET-10 rejects is not waited for.
-    fn next_due(&self, now: Time) -> Option<Time> {
-        let (arrival, next) = self.inbox.front()?;
-        Some(if next.stamp > arrival + MOST_LEAD { now } else { next.stamp.max(now) })
-    }
+    audiences: Audiences,
+    /// A count that rises whenever steps have run, or a request is answered.
+    news: u64,
+    message_size: Option<usize>,
 }
 
 /// A request that has passed NET-10, for the host to allow or veto.
@@ -81,7 +59,14 @@ impl Server {
     /// Serves a world, with no clients yet.
     pub fn new(mut world: World) -> Self {
         world.work.journal = None;
-        Self { world, connections: BTreeMap::new(), joined: 0, changes: ChangeLog::default() }
+        Self {
+            world,
+            connections: BTreeMap::new(),
+            joined: 0,
+            audiences: Audiences::default(),
+            news: 0,
+            message_size: None,
+        }
     }
 
     /// The world.
@@ -92,10 +77,32 @@ impl Server {
     /// The world, for the host's own commands and events. Move its clock with [`Self::advance`], which also runs the
     /// requests. Clients cannot follow a world that goes back in time or changes its rules: they must join afresh.
     pub fn world_mut(&mut self) -> &mut World {
-        if !self.connections.is_empty() {
-            self.changes.collect(&mut self.world);
-        }
+        self.collect();
         &mut self.world
+    }
+
+    /// Hands what is in the world's journal to the clients that are told of it.
+    fn collect(&mut self) {
+        if self.connections.is_empty() {
+            return;
+        }
+        // A world with no journal is new to this server, so all of it has changed.
+        let mut journal = self.world.work.journal.take().unwrap_or_else(|| {
+            self.connections.values_mut().for_each(|connection| connection.told.mark_all());
+            Box::new(Journal { stepped: true, ..Journal::default() })
+        });
+        self.news += u64::from(std::mem::take(&mut journal.stepped));
+        for slot in journal.slots.drain(..).map(|slot| slot as usize) {
+            for client in self.audiences.of(slot) {
+                self.connections.entry(client).and_modify(|connection| connection.told.mark(slot));
+            }
+        }
+        for occurrence in journal.occurrences.drain(..) {
+            for client in self.audiences.of(occurrence.actor.slot()) {
+                self.connections.entry(client).and_modify(|connection| connection.told.note(&self.world, &occurrence));
+            }
+        }
+        self.world.work.journal = Some(journal);
     }
 
     /// Stops serving, and gives the world back.
@@ -108,31 +115,61 @@ impl Server {
     pub fn join(&mut self, owned: &[Actor]) -> ClientId {
         let client = ClientId(self.joined);
         self.joined = self.joined.wrapping_add(1);
-        self.connections.insert(client, Connection::default());
-        self.set_owned(client, owned);
+        let mut connection = Connection::default();
+        connection.told.scope.owned = sorted(owned);
+        connection.note_news();
+        self.audiences.add(client, &connection.told.scope);
+        self.connections.insert(client, connection);
         client
     }
 
     /// The actors that a client owns, in spawn order; none if it has left.
     pub fn owned(&self, client: ClientId) -> &[Actor] {
-        self.connections.get(&client).map_or(&[], |connection| &connection.owned)
+        self.connections.get(&client).map_or(&[], |connection| &connection.told.scope.owned)
     }
 
     /// Changes which actors a client owns, as after a respawn.
     pub fn set_owned(&mut self, client: ClientId, owned: &[Actor]) {
+        self.change_scope(client, |scope| scope.owned = sorted(owned));
+    }
+
+    /// Limits the actors that a client is told of to these and its own, or with `None` lifts the limit (NET-13). The
+    /// client hears of one that comes as [`Spawned`](crate::EventKind::Spawned), and of one that goes as
+    /// [`Withheld`](crate::EventKind::Withheld). Giving the same actors again costs little.
+    pub fn set_relevant(&mut self, client: ClientId, relevant: Option<&[Actor]>) {
+        self.change_scope(client, |scope| scope.listed = relevant.map(sorted));
+    }
+
+    fn change_scope(&mut self, client: ClientId, change: impl FnOnce(&mut Scope)) {
+        self.collect();
         let Some(connection) = self.connections.get_mut(&client) else { return };
-        let mut owned = owned.to_vec();
-        owned.sort_unstable();
-        owned.dedup();
-        for actor in connection.owned.iter().chain(&owned).filter(|&&actor| self.world.contains(actor)) {
-            self.changes.mark(actor.slot());
+        let mut scope = connection.told.scope.clone();
+        change(&mut scope);
+        if scope != connection.told.scope {
+            self.audiences.remove(client, &connection.told.scope);
+            self.audiences.add(client, &scope);
+            connection.told.set_scope(&self.world, scope);
+            connection.note_news();
         }
-        (connection.owned, connection.owned_since) = (owned, self.changes.last_update + 1);
+    }
+
+    /// Keeps every message, to and from every client, within a size such as 1,200 bytes. A size below 128 counts as 128.
+    /// A larger update then comes from [`Self::update`] in parts, and the lost ones come again.
+    pub fn set_message_size(&mut self, bytes: usize) {
+        self.message_size = Some(bytes.max(LEAST_MESSAGE_SIZE));
+        self.connections.values_mut().for_each(Connection::abandon_parts);
+    }
+
+    /// How many more parts [`Self::update`] has ready for a client. Sending several in a frame makes it join sooner.
+    pub fn parts_left(&self, client: ClientId) -> usize {
+        self.connections.get(&client).map_or(0, Connection::parts_left)
     }
 
     /// Forgets a client, and its requests that have not run. Its actors stay.
     pub fn leave(&mut self, client: ClientId) {
-        self.connections.remove(&client);
+        if let Some(connection) = self.connections.remove(&client) {
+            self.audiences.remove(client, &connection.told.scope);
+        }
         if self.connections.is_empty() {
             self.world.work.journal = None;
         }
@@ -146,19 +183,7 @@ impl Server {
     /// Takes a client's [`message`](crate::Client::message) as arriving now. Its requests run when they are due.
     pub fn receive(&mut self, client: ClientId, message: &[u8]) -> Result<(), DecodeError> {
         let connection = self.connections.get_mut(&client).ok_or(DecodeError::UnknownClient)?;
-        let message = Requests::read(&self.world.rules, message)?;
-        let could_have = |first| (first..=self.changes.last_update).contains(&message.confirmed);
-        ensure(
-            (message.confirmed == 0 || connection.first_update.is_some_and(could_have))
-                && message.answered <= connection.answered,
-        )?;
-        connection.confirmed = connection.confirmed.max(message.confirmed);
-        connection.rejections.retain(|&(label, ..)| label > connection.confirmed);
-        let known = (connection.answered - message.answered) as usize + connection.inbox.len();
-        let room = MOST_PENDING - connection.inbox.len();
-        let now = self.world.state.now;
-        connection.inbox.extend(message.pending.into_iter().skip(known).take(room).map(|stamped| (now, stamped)));
-        Ok(())
+        connection.receive(client, Requests::read(&self.world.rules, message)?, self.world.state.now)
     }
 
     /// Moves the clock on. Timers fire and requests run, each at its own time. Gives the answers, in order.
@@ -180,6 +205,7 @@ impl Server {
             answers.extend(self.serve(client, &mut allow));
         }
         self.world.advance_until(until);
+        self.collect();
         answers
     }
 
@@ -203,74 +229,39 @@ impl Server {
         let (arrival, StampedRequest { stamp, actor, request }) = connection.inbox.pop_front()?;
         connection.answered = connection.answered.wrapping_add(1);
         let (key, world) = (connection.answered, &mut self.world);
-        let rejection = if connection.owned.binary_search(&actor).is_err()
-            || stamp > arrival + MOST_LEAD
-            || !is_for_clients(world, &request)
-        {
-            Some(Refusal::NotAllowed)
-        } else if !allow(Incoming { world, client, actor, request: &request }) {
-            Some(Refusal::Vetoed)
-        } else {
-            let activates = matches!(request, Request::Activate(_));
-            let result = world.request_from(RequestOrigin { client: client.0, key }, actor, request);
-            result.err().filter(|&refusal| activates && refusal != Refusal::Full)
-        };
-        let label = self.changes.last_update + 1;
-        self.changes.last_step = label;
-        connection.rejections.extend(rejection.map(|reason| (label, key, reason)));
-        // A client has at most this many requests pending, so it has received any older rejections.
-        connection.rejections.drain(..connection.rejections.len().saturating_sub(MOST_PENDING));
+        let rejection =
+            if !connection.told.scope.owns(actor) || stamp > arrival + MOST_LEAD || !is_for_clients(world, &request) {
+                Some(Refusal::NotAllowed)
+            } else if !allow(Incoming { world, client, actor, request: &request }) {
+                Some(Refusal::Vetoed)
+            } else {
+                let activates = matches!(request, Request::Activate(_));
+                let result = world.request_from(RequestOrigin { client: client.0, key }, actor, request);
+                result.err().filter(|&refusal| activates && refusal != Refusal::Full)
+            };
+        self.news += 1;
+        rejection.into_iter().for_each(|reason| connection.reject(key, reason));
         Some(Answer { client, key: PredictionKey(key), rejection })
     }
 
     /// Whether a step has run that a client has not confirmed. While none has, the client needs no update.
     pub fn has_news(&self, client: ClientId) -> bool {
         let stepped = self.world.work.journal.as_ref().is_none_or(|journal| journal.stepped);
-        self.connections.get(&client).is_some_and(|connection| {
-            stepped || connection.confirmed < self.changes.last_step.max(connection.owned_since)
-        })
+        self.connections.get(&client).is_some_and(|connection| stepped || connection.has_news(self.news))
     }
 
     /// The message for a client: what has changed since the last update that it confirmed (NET-8).
     pub fn update(&mut self, client: ClientId) -> Option<Vec<u8>> {
-        let connection = self.connections.get_mut(&client)?;
-        self.changes.collect(&mut self.world);
-        self.changes.last_update += 1;
-        let (world, number) = (&self.world, self.changes.last_update);
-        let confirmed_through = connection.confirmed.max(*connection.first_update.get_or_insert(number));
-        let header = UpdateHeader {
-            client,
-            number,
-            base: connection.confirmed,
-            now: world.state.now,
-            answered: connection.answered,
-        };
-        let rejections = connection.rejections.iter().map(|&(_, key, reason)| (key, reason));
-        let mut writer = UpdateWriter::new(&world.rules, header, rejections, &connection.owned);
-        writer.actors(&world.state, &self.changes.slots_since(connection.confirmed), |data| {
-            detail(world, &connection.owned, data)
-        });
-        let bytes = writer.finish(self.changes.one_shots_since(confirmed_through));
-        let heard = self
-            .connections
-            .values()
-            .map(|connection| connection.first_update.map_or(number, |first| first.max(connection.confirmed)));
-        self.changes.forget_through(heard.min().unwrap_or(number));
-        Some(bytes)
+        self.collect();
+        self.connections.get_mut(&client)?.message(&self.world, client, self.news, self.message_size)
     }
 }
 
-/// NET-7, NET-8: a client gets the whole state of its own and `full` actors, and an outline of the others.
-fn detail(world: &World, owned: &[Actor], data: &ActorData) -> ActorDetail {
-    let rules = world.rules.compiled();
-    let is_full = data.archetype.is_some_and(|archetype| rules.archetype(archetype).replication == Replication::Full);
-    match data.life {
-        SlotState::Vacant => ActorDetail::Vacant,
-        SlotState::Despawned => ActorDetail::Despawned,
-        _ if owned.binary_search(&data.id).is_ok() || (is_full && rules.predict_targets) => ActorDetail::Simulated,
-        _ if is_full => ActorDetail::Full,
-        _ => ActorDetail::Outline,
-    }
+fn sorted(actors: &[Actor]) -> Vec<Actor> {
+    let mut actors = actors.to_vec();
+    actors.sort_unstable();
+    actors.dedup();
+    actors
 }
 
 /// NET-10: whether a client may make this request, apart from who owns the actor and when it is stamped.

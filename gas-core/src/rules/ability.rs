@@ -69,7 +69,7 @@ impl Compiler<'_> {
         let Ability {
             name: _, tags, grants, require, cancel_when, on_tags, cancels, blocks, condition, cost, cooldown,
             cooldown_tags, callers, on_end, on_cancel, on_event: _, on_further_events: _, containers, activation,
-            instances, group, net, cancellable, client_activates, client_cancels, script,
+            instances, group, net, cancellable, client_activates, client_cancels, script, data: _,
         } = ability;
         let condition = self.optional(condition, FormulaSite::Ability)?;
         let callers = each(callers, |(name, value)| {

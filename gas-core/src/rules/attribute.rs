@@ -4,7 +4,7 @@ use super::code::{CompiledScript, Expr, FormulaReads};
 use super::compiler::{CompileResult, Compiler, FormulaSite};
 use super::dependencies::DependencyGraph;
 use crate::id::AttributeId;
-use gas_schema::{Attribute, Formula, Overrides, Reductions, Span};
+use gas_schema::{Attribute, Formula, Overrides, Reductions, Replicate, Span};
 
 /// The attributes to recompute when something changes. Listing too many is harmless, since values are pure.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(crate) struct AttributeDef {
     pub base: f32,
     pub meta: bool,
     pub initial_only: bool,
+    pub replicate: Replicate,
     pub min: Option<Expr>,
     pub max: Option<Expr>,
     pub overrides: Overrides,
@@ -33,7 +34,7 @@ pub(crate) struct AttributeDef {
     /// ATTR-2: the length of the longest chain of attributes that this one depends on.
     pub rank: u32,
     pub dependents: Dependents,
-    /// One bit for each channel that a lasting or scoped modifier of it uses.
+    /// One bit for each channel that a lasting or scoped modifier of it uses, and for that of added ones (SPEC-8).
     pub channels: u16,
     pub has_live_modifiers: bool,
     pub has_conditional_modifiers: bool,
@@ -42,6 +43,11 @@ pub(crate) struct AttributeDef {
 }
 
 impl AttributeDef {
+    /// NET-13: whether a client is not told of it, on an actor that the client owns or does not.
+    pub fn is_withheld(&self, is_owned: bool) -> bool {
+        self.replicate != Replicate::All && !(is_owned && self.replicate == Replicate::Owner)
+    }
+
     /// Whether its current value takes more than aggregating known magnitudes, and clamping.
     #[inline]
     pub fn needs_formula(&self) -> bool {
@@ -59,7 +65,7 @@ impl Compiler<'_> {
         #[rustfmt::skip]
         let Attribute {
             name: _, base, meta, initial_only, min, max, overrides, reductions, pre_change, pre_base_change,
-            pre_execute_magnitude, pre_execute, post_change, post_base_change, post_execute,
+            pre_execute_magnitude, pre_execute, post_change, post_base_change, post_execute, replicate, data: _,
         } = attribute;
         let mut dependency =
             |formula: &Option<Formula>, note: fn(&mut DependencyGraph, AttributeId, &FormulaReads, Span)| {
@@ -74,6 +80,7 @@ impl Compiler<'_> {
             base: base + 0.0,
             meta: *meta,
             initial_only: *initial_only,
+            replicate: *replicate,
             overrides: *overrides,
             reductions: *reductions,
             pre_base_change: self.optional(pre_base_change, FormulaSite::Plain)?,
@@ -84,7 +91,7 @@ impl Compiler<'_> {
             post_execute: self.script(post_execute, FormulaSite::Plain)?,
             rank: 0,
             dependents: Dependents::default(),
-            channels: 0,
+            channels: 1,
             has_live_modifiers: false,
             has_conditional_modifiers: false,
             only_adds: *reductions == Reductions::All,

@@ -2,10 +2,12 @@
 
 use super::compiler::{CompileResult, Compiler, FormulaSite, each};
 use super::dependencies::DependencyGraph;
-use super::plain::find_plain_effects;
+
 use super::*;
 use crate::id::*;
-use gas_schema::{Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Operation, RuleSet, Span, Tag};
+use gas_schema::{
+    Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Operation, Replicate, RuleSet, Span, Tag,
+};
 
 /// How many things a 16-bit id can number.
 const MOST_NAMES: usize = 1 << 16;
@@ -39,7 +41,7 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
         rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags = true);
     }
     rules.checks = checks::needed_checks(&rules);
-    find_plain_effects(&mut rules);
+    rules.withholds_attributes = rules.attributes.iter().any(|def| def.replicate != Replicate::All);
     Ok(rules)
 }
 
@@ -106,6 +108,7 @@ impl Compiler<'_> {
             ready,
             tag_readers: Dependents::default(),
             checks: StepChecks::NONE,
+            withholds_attributes: false,
             has_immunity,
             has_rates,
             bars_held_ability,

@@ -3,6 +3,7 @@
 use super::names::Names;
 use super::*;
 use crate::id::*;
+use crate::modifier::LastingModifier;
 use crate::tag::TagTree;
 use gas_schema::Tag;
 use std::ops::Range;
@@ -34,6 +35,8 @@ pub(crate) struct CompiledRules {
     pub checks: StepChecks,
     pub has_immunity: bool,
     pub has_rates: bool,
+    /// NET-13: whether any attribute is kept from some clients.
+    pub withholds_attributes: bool,
     /// NET-12: whether a `held` ability is barred to clients, so that it matters who pressed an input.
     pub bars_held_ability: bool,
     /// Whether time alone can let a `held` ability pass ABIL-2.
@@ -62,6 +65,12 @@ lookups! {
 impl CompiledRules {
     pub fn attributes_of(&self, set: AttributeSetId) -> impl Iterator<Item = AttributeId> + use<> {
         self.sets[set.index()].clone().map(|index| AttributeId::new(index as u16))
+    }
+
+    /// The definition of a lasting modifier, unless the host added it (SPEC-8).
+    #[inline]
+    pub fn modifier(&self, lasting: &LastingModifier) -> Option<&ModifierDef> {
+        self.effect(lasting.effect).modifiers.get(usize::from(lasting.place))
     }
 
     pub fn tag_name(&self, tag: TagId) -> Tag {

@@ -1,9 +1,9 @@
 //! An effect as the engine reads it, and how it is compiled.
 
+use super::GrantDef;
 use super::code::{Expr, FormulaReads};
 use super::compiler::{CompileResult, Compiler, FormulaSite, each, find, find_each};
 use super::dependencies::DependencyGraph;
-use super::{GrantDef, PlainDef, PlainTick};
 use crate::id::*;
 use crate::modifier::LastingModifier;
 use crate::tag::TagQuery;
@@ -37,6 +37,7 @@ pub(crate) struct EffectDef {
     pub on_remove: Vec<EffectId>,
     pub abilities: Vec<GrantDef>,
     pub ability_removal: AbilityRemoval,
+    pub abilities_inherit: bool,
     pub stacking: Option<StackingDef>,
     /// FX-1: the caller values without which an application is refused as `missing-input`.
     pub required_callers: Vec<CallerId>,
@@ -49,18 +50,18 @@ pub(crate) struct EffectDef {
     pub reads_source_tags: bool,
     /// Whether it can be refused as `missing-input` or `requirements`.
     pub is_gated: bool,
-    pub plain: Option<PlainDef>,
-    pub plain_tick: Option<PlainTick>,
 }
 
 impl EffectDef {
     /// AGG-1: the modifiers of an instant or periodic effect are executed, so such an effect has no lasting ones.
     #[inline]
     pub fn lasting_modifiers(&self) -> &[ModifierDef] {
-        match (&self.lifespan, &self.period) {
-            (Lifespan::Instant, _) | (_, Some(_)) => &[],
-            _ => &self.modifiers,
-        }
+        if self.has_lasting_modifiers() { &self.modifiers } else { &[] }
+    }
+
+    #[inline]
+    pub fn has_lasting_modifiers(&self) -> bool {
+        !matches!(self.lifespan, Lifespan::Instant) && self.period.is_none()
     }
 
     /// The count that STACK-2 scales by.
@@ -140,7 +141,7 @@ impl Compiler<'_> {
         let Effect {
             name: _, duration, period: _, rate, tags, grants, cues, require, ongoing, remove_when, removes, immunity,
             source_immunity, cancels, blocks, condition, chance, net, modifiers, executions, on_apply, on_expire,
-            on_remove, abilities, ability_removal, stacking,
+            on_remove, abilities, ability_removal, abilities_inherit, stacking, data: _,
         } = effect;
         let period = effect.periodic();
         let lasting = *duration != Lifetime::Instant && period.is_none();
@@ -205,13 +206,13 @@ impl Compiler<'_> {
             on_remove: find_each(&self.names.effects, on_remove)?,
             abilities: self.grants(abilities)?,
             ability_removal: *ability_removal,
+            abilities_inherit: *abilities_inherit,
             stacking: stacking.as_ref().map(|stacking| self.stacking(stacking)).transpose()?,
             source_snapshots: snapshots(Side::Source),
             target_snapshots: snapshots(Side::Target),
             required_callers: distinct(all.callers),
             watches_source,
-            plain: None,
-            plain_tick: None,
+
             reads_source_tags: all.source_tags || (!lasting && self.hooks_read_source_tags),
         };
         Ok((def, reads_time))

@@ -3,8 +3,11 @@
 use super::{Rules, Selection};
 use crate::id::*;
 use crate::tag::TagQuery;
-use gas_schema::{LevelGroup, Tag};
+use gas_schema::{Data, LevelGroup, Tag};
 use std::fmt;
+use std::sync::LazyLock;
+
+static NO_DATA: LazyLock<Data> = LazyLock::new(Data::default);
 
 /// A name that the rules do not have.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +53,8 @@ mod sealed {
         fn name_in(self, rules: &super::Rules) -> Option<&str>;
         fn find_in(rules: &super::Rules, name: &str) -> Option<Self>;
 
+        fn numbered(index: u16) -> Self;
+
         fn is_in(self, rules: &super::Rules) -> bool {
             self.name_in(rules).is_some()
         }
@@ -68,7 +73,11 @@ macro_rules! tables {
                 rules.compiled().names.$table.names.get(self.index()).map(|name| name.as_str())
             }
 
-            fn find_in(rules: &Rules, name: &str) -> Option<Self> {
+            fn numbered(index: u16) -> Self {
+ Id::new(index)
+}
+
+fn find_in(rules: &Rules, name: &str) -> Option<Self> {
                 rules.compiled().names.$table.find(name)
             }
 
@@ -111,6 +120,10 @@ impl Lookup for AttributeId {
         rules.compiled().names.dotted.get(self.index()).map(String::as_str)
     }
 
+    fn numbered(index: u16) -> Self {
+        Id::new(index)
+    }
+
     fn find_in(rules: &Rules, name: &str) -> Option<Self> {
         rules.compiled().names.attribute(&name.into())
     }
@@ -123,6 +136,10 @@ impl Lookup for TagId {
 
     fn name_in(self, rules: &Rules) -> Option<&str> {
         rules.compiled().tags.tags.get(self.index()).map(Tag::as_str)
+    }
+
+    fn numbered(index: u16) -> Self {
+        Id::new(index)
     }
 
     fn find_in(rules: &Rules, name: &str) -> Option<Self> {
@@ -181,6 +198,27 @@ impl Rules {
     /// The name of an id; an attribute's is `Set.Name`. An id from other rules may give an empty name.
     pub fn name(&self, id: impl Named) -> &str {
         id.name_in(self).unwrap_or_default()
+    }
+
+    /// Every id of one kind, in the order declared or first used: `rules.ids::<EffectId>()`.
+    pub fn ids<I: Named + 'static>(&self) -> impl Iterator<Item = I> + '_ {
+        (0..=u16::MAX).map(I::numbered).take_while(|id| id.is_in(self))
+    }
+
+    /// An effect's `data` table, which is empty for an id from other rules.
+    pub fn effect_data(&self, effect: EffectId) -> &Data {
+        self.source().effects.get(effect.index()).map_or(&NO_DATA, |effect| &effect.data)
+    }
+
+    /// An ability's `data` table.
+    pub fn ability_data(&self, ability: AbilityId) -> &Data {
+        self.source().abilities.get(ability.index()).map_or(&NO_DATA, |ability| &ability.data)
+    }
+
+    /// An attribute's `data` table.
+    pub fn attribute_data(&self, attribute: AttributeId) -> &Data {
+        let mut attributes = self.source().attribute_sets.iter().flat_map(|set| &set.attributes);
+        attributes.nth(attribute.index()).map_or(&NO_DATA, |attribute| &attribute.data)
     }
 
     /// Whether an id can be used with these rules.

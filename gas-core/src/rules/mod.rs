@@ -13,11 +13,10 @@ mod effect;
 mod kit;
 mod lookup;
 mod names;
-mod plain;
 
 pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
-pub(crate) use plain::{PlainDef, PlainTick};
+
 pub(crate) use {
     ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, curve::CurveDef, effect::*, kit::*,
 };

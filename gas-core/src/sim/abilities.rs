@@ -1,110 +1,13 @@
-//! Activates, commits and ends abilities, and launches their specs (ABIL-2 to ABIL-5, ABIL-10).
+//! Activates, commits and ends abilities, and launches their specs (ABIL-3 to ABIL-5, ABIL-10).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
 use super::scripts::{ResumePoint, ScriptHalt, ScriptOwner, ScriptRun};
-use super::work::PayloadPool;
-use super::{AppliedBy, OneShotKind, Simulation, StateReader, StepChecks};
-
+use super::{AppliedBy, OccurrenceKind, Simulation, StateReader, StepChecks};
 use crate::event::{EventKind, Subject};
 use crate::id::*;
-use crate::rules::ModifierDef;
-use crate::state::{GrantData, Locals, Reference, RunData, Spec, Trigger};
-use gas_schema::{AbilityRemoval, CommitPart, Group, Instances, Operation, Refusal, Sign};
+use crate::state::{GrantData, Launch, Locals, Reference, RunData, Spec, Trigger};
+use gas_schema::{AbilityRemoval, CommitPart, Group, Instances, Refusal, Sign};
 use std::borrow::Cow;
-
-impl StateReader<'_> {
-    /// ABIL-13: adds to a trigger the ability's own caller values that it lacks.
-    pub(super) fn with_own_callers<'t>(
-        self,
-        actor: Actor,
-        grant: &GrantData,
-        trigger: &'t Trigger,
-        side_effects: &mut EvalSideEffects,
-    ) -> Cow<'t, Trigger> {
-        let mut completed = Cow::Borrowed(trigger);
-        for (caller, value) in &self.rules.ability(grant.ability).callers {
-            if trigger.carried.caller(*caller).is_none() {
-                let scope = FormulaScope::of_ability(actor, grant.level, trigger, self.state.now);
-                completed.to_mut().carried.set_caller(*caller, self.formula(value, &scope, &[], side_effects));
-            }
-        }
-        completed
-    }
-
-    /// ABIL-2: gives the first reason to refuse an activation, or else what the ability starts with. It changes nothing.
-    pub fn check_activation<'t>(
-        self,
-        actor: Actor,
-        grant: &GrantData,
-        trigger: &'t Trigger,
-        pool: &mut PayloadPool,
-        side_effects: &mut EvalSideEffects,
-    ) -> Result<Cow<'t, Trigger>, Refusal> {
-        let trigger = self.with_own_callers(actor, grant, trigger, side_effects);
-        let (rules, data) = (self.rules, &self.state.actors[actor.slot()]);
-        let (def, kit, tags) = (rules.ability(grant.ability), data.kit(), &rules.tags);
-        if def.instances == Instances::One && kit.is_running(grant.serial) {
-            return Err(Refusal::Active);
-        }
-        let scope = FormulaScope::of_ability(actor, grant.level, &trigger, self.state.now);
-        self.check_cooldown(actor, grant.ability)?;
-        self.check_cost(grant.ability, &scope, pool, side_effects)?;
-        let running = || kit.running.iter().map(|run| rules.ability(run.ability));
-        let by_effects =
-            data.effects.iter().filter(|effect| effect.on).map(|effect| &rules.effect(effect.spec.effect).blocks);
-        if running()
-            .map(|other| &other.blocks)
-            .chain(by_effects)
-            .any(|blocks| tags.matches_query(blocks, def.tags.iter().copied()))
-        {
-            return Err(Refusal::Blocked);
-        }
-        if !tags.allows(&def.require, data.held_tags())
-            || tags.matches_query(&def.cancel_when, data.held_tags())
-            || def.condition.as_ref().is_some_and(|condition| self.formula(condition, &scope, &[], side_effects) == 0.0)
-        {
-            return Err(Refusal::Requirements);
-        }
-        if def.group != Group::Independent && running().any(|other| other.group == Group::Blocking) {
-            return Err(Refusal::Group);
-        }
-        Ok(trigger)
-    }
-
-    fn check_cooldown(self, actor: Actor, ability: AbilityId) -> Result<(), Refusal> {
-        let is_held = |wanted| self.tags(actor).any(|held| self.rules.tags.matches(held, wanted));
-        if self.rules.ability(ability).tags_of_cooldown(self.rules).any(is_held) {
-            Err(Refusal::Cooldown)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn check_cost(
-        self,
-        ability: AbilityId,
-        scope: &FormulaScope,
-        pool: &mut PayloadPool,
-        side_effects: &mut EvalSideEffects,
-    ) -> Result<(), Refusal> {
-        let (rules, actor) = (self.rules, scope.bare);
-        let Some(cost) = rules.ability(ability).cost else { return Ok(()) };
-        let mut spec = self.make_spec(pool, cost, actor, scope.level, scope.carried);
-        self.add_ability_tags(pool, &mut spec, ability);
-        self.capture_target(pool, &mut spec, actor);
-        let scope = FormulaScope::of_spec(&spec, actor, 1);
-        let adds = rules.effect(cost).modifiers.iter().filter(|modifier| modifier.operation == Operation::Add);
-        let falls_short = |priced: &ModifierDef| {
-            let parts =
-                adds.clone().filter(|part| part.attribute == priced.attribute && self.queries_pass(part, &scope));
-            let sum = parts.fold(0.0, |sum, part| sum + self.formula(&part.magnitude, &scope, &[], side_effects));
-            self.state.actors[actor.slot()].attribute(priced.attribute).current + sum < 0.0
-        };
-        let short = adds.clone().any(falls_short);
-        pool.recycle(spec);
-        if short { Err(Refusal::Cost) } else { Ok(()) }
-    }
-}
 
 impl Simulation<'_> {
     /// Cancels the chosen abilities. Ending one starts or ends no other, so the list need not be copied first.
@@ -217,7 +120,9 @@ impl Simulation<'_> {
                 (StateReader { rules: self.rules, state: self.state }, EvalSideEffects::default());
             let affordable = reader.check_cost(ability, scope, &mut self.work.pool, &mut side_effects);
             self.apply_side_effects(actor, side_effects, script.subject());
-            affordable.map_err(|_| ScriptHalt::Cancelled)?;
+            if affordable == Err(Refusal::Cost) {
+                return Err(ScriptHalt::Cancelled);
+            }
         }
         for (effect, cooldown_tags) in [(cooldown, &def.cooldown_tags[..]), (cost, &[])] {
             let Some(effect) = effect.filter(|_| self.charge_budget(actor, script.subject())) else { continue };
@@ -241,6 +146,7 @@ impl Simulation<'_> {
         }
         let (def, cancelled) = (self.rules.ability(run.ability), halt == ScriptHalt::Cancelled);
         self.emit(actor, EventKind::Ended { ability: run.ability, cancelled });
+        self.note(actor, || OccurrenceKind::Ended(run.ability, cancelled));
         if plays {
             self.stop_montage(actor);
         }
@@ -254,7 +160,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-10: keeps a spec on the actor for the host to land or drop, unless the actor is full.
-    pub(super) fn launch(&mut self, actor: Actor, spec: Spec) {
+    pub(super) fn launch(&mut self, actor: Actor, spec: Spec, targets: &[Actor]) {
         let effect = spec.effect;
         if self.actor(actor).kit().launched.len() >= self.rules.limits.launched {
             let reason = self.refuse_as_full(actor, Subject::Effect(effect));
@@ -263,14 +169,14 @@ impl Simulation<'_> {
         self.state.retain(Reference::unwatched(spec.source));
         let data = self.actor_mut(actor);
         let serial = data.last_serial.advance();
-        data.kit_mut().launched.push((serial, spec));
-        self.fire(actor, OneShotKind::Launch(effect, serial));
+        data.kit_mut().launched.push(Launch { serial, spec, targets: targets.into() });
+        self.fire(actor, OccurrenceKind::Launch(effect, serial, targets.first().copied()));
     }
 
     /// ABIL-10: removes a launched spec from the actor, and returns it.
     pub fn take_launched(&mut self, actor: Actor, place: usize) -> Spec {
         self.touch(actor);
-        let (_, spec) = self.actor_mut(actor).kit_mut().launched.remove(place);
+        let Launch { spec, .. } = self.actor_mut(actor).kit_mut().launched.remove(place);
         self.release_reference(Reference::unwatched(spec.source));
         spec
     }

@@ -79,7 +79,10 @@ pub(super) fn aggregate_current(
 ) -> f32 {
     let base = attribute.values.base;
     if def.only_adds {
-        return numbers::finite(base + attribute.add_up(changed), non_finite);
+        let sum = attribute.add_up(changed);
+        if !attribute.values.is_mixed {
+            return numbers::finite(base + sum, non_finite);
+        }
     }
     let modifiers = attribute.modifiers();
     if modifiers.is_empty() {

@@ -2,8 +2,8 @@
 
 use super::aggregation::aggregate_current;
 use super::formulas::{EvalSideEffects, FormulaScope};
-use super::{Simulation, StepChecks};
-use crate::event::{EventKind, Listen, Subject, TraceKind};
+use super::{OccurrenceKind, Simulation, StepChecks};
+use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers;
 use crate::rules::{Dependents, Expr};
@@ -44,7 +44,7 @@ impl Simulation<'_> {
         attribute: AttributeId,
         edit: impl FnOnce(&mut AttributeEditor) -> usize,
     ) {
-        let def = self.rules.attribute(attribute);
+        let (def, is_observed) = (self.rules.attribute(attribute), self.is_observed());
         let mut modified = self.state.actors[actor.slot()].modified(attribute);
         let (changed, mut non_finite) = (edit(&mut modified), false);
         if def.needs_formula() || !modified.values.present {
@@ -60,7 +60,7 @@ impl Simulation<'_> {
         if std::mem::replace(&mut values.current, value) == value {
             return;
         }
-        if self.work.listen == Listen::Nothing && def.post_change.ops.is_empty() {
+        if !is_observed && def.post_change.ops.is_empty() {
             values.reported = value;
         } else {
             self.work.unreported.push(actor, attribute);
@@ -106,9 +106,7 @@ impl Simulation<'_> {
     fn recompute(&mut self, actor: Actor, attribute: AttributeId) {
         let (def, subject) = (self.rules.attribute(attribute), Subject::Attribute(attribute));
         let range = self.actor(actor).modifier_range(attribute);
-        if def.has_live_modifiers {
-            self.follow_live_magnitudes(actor, range.clone());
-        }
+        let mut is_unknown = def.has_live_modifiers && self.follow_live_magnitudes(actor, range.clone());
         let (data, mut side_effects) = (self.actor_mut(actor), EvalSideEffects::default());
         let before = *data.attribute(attribute);
         let mut value =
@@ -116,16 +114,20 @@ impl Simulation<'_> {
         let (mut min, mut max) = (f32::MIN, f32::MAX);
         if def.pre_change.is_some() || def.min.is_some() || def.max.is_some() {
             let (reader, scope) = (self.reader(), FormulaScope { new: value, ..FormulaScope::of_owner(actor) });
-            let mut or = |expr: &Option<Expr>, absent| match expr {
-                Some(expr) => reader.formula(expr, &scope, &[], &mut side_effects),
-                None => absent,
+            // NET-14: a view keeps what it cannot compute.
+            let mut known = |expr: &Option<Expr>, absent| {
+                let value = expr.as_ref().map_or(absent, |expr| reader.formula(expr, &scope, &[], &mut side_effects));
+                (!std::mem::take(&mut side_effects.unknown)).then_some(value)
             };
-            (min, max) = (or(&def.min, min), or(&def.max, max));
-            value = numbers::clamp(or(&def.pre_change, value), min, max);
+            (min, max) = (known(&def.min, min).unwrap_or(before.min), known(&def.max, max).unwrap_or(before.max));
+            let filtered = known(&def.pre_change, value);
+            is_unknown |= filtered.is_none();
+            value = filtered.unwrap_or(value);
             if numbers::clamp(before.base, min, max) != before.base {
                 self.work.out_of_bounds.push(Reverse((def.rank, actor, attribute)));
             }
         }
+        let value = numbers::clamp(if is_unknown { before.current } else { value }, min, max);
         self.apply_side_effects(actor, side_effects, subject);
         *self.actor_mut(actor).attribute_mut(attribute) =
             AttributeData { current: value, min, max, stale: false, ..before };
@@ -136,18 +138,29 @@ impl Simulation<'_> {
         }
     }
 
-    fn follow_live_magnitudes(&mut self, actor: Actor, range: std::ops::Range<usize>) {
+    /// Computes the live magnitudes among some of an actor's modifiers, and says whether one is unknown (NET-14).
+    fn follow_live_magnitudes(&mut self, actor: Actor, range: std::ops::Range<usize>) -> bool {
+        let mut is_unknown = false;
         for index in range {
             let modifier = self.actor(actor).modifiers[index];
-            let def = &self.rules.effect(modifier.effect).modifiers[usize::from(modifier.place)];
-            if modifier.on
-                && def.live
+            if let Some(def) = self.rules.modifier(&modifier).filter(|def| modifier.on && def.live)
                 && let Some(place) = self.actor(actor).effect_place(modifier.serial)
             {
-                let magnitude = self.lasting_magnitude(actor, place, def);
+                let mut side_effects = EvalSideEffects::default();
+                let magnitude =
+                    self.reader().magnitude(actor, &self.actor(actor).effects[place], def, &mut side_effects);
+                self.apply_side_effects(actor, side_effects, Subject::Effect(modifier.effect));
                 self.actor_mut(actor).modifiers[index].magnitude = magnitude;
+                is_unknown |= side_effects.unknown;
             }
         }
+        is_unknown
+    }
+
+    /// NET-13: computes the live magnitudes that an update left out, since they could give away what is withheld.
+    pub fn restore_live_magnitudes(&mut self, actor: Actor) {
+        self.follow_live_magnitudes(actor, 0..self.actor(actor).modifiers.len());
+        self.actor_mut(actor).index_modifiers();
     }
 
     /// ATTR-3: brings every current value up to date, then reports the changes.
@@ -179,7 +192,9 @@ impl Simulation<'_> {
         }
         data.reported = new;
         self.trace(actor, TraceKind::PreChange(attribute, new));
-        self.emit(actor, EventKind::AttributeChanged { attribute, old, new, cause: self.work.causes.last().copied() });
+        let cause = self.work.causes.last().copied();
+        self.emit(actor, EventKind::AttributeChanged { attribute, old, new, cause });
+        self.note(actor, || OccurrenceKind::Changed(attribute, cause));
         let hook = &self.rules.attribute(attribute).post_change;
         if !hook.ops.is_empty() {
             self.work.reporting = true;
@@ -198,7 +213,7 @@ impl Simulation<'_> {
         }
         let def = self.rules.attribute(attribute);
         self.trace(actor, TraceKind::PreBaseChange(attribute, asked));
-        let wanted = match &def.pre_base_change {
+        let wanted = match def.pre_base_change.as_ref().filter(|_| !self.work.skips_hooks) {
             Some(hook) => self.compute(
                 hook,
                 &FormulaScope { new: asked, ..FormulaScope::of_owner(actor) },

@@ -2,12 +2,12 @@
 
 use super::formulas::{EvalSideEffects, FormulaScope};
 use super::work::{QueuedAction, RemovalLimits};
-use super::{Simulation, StateReader, StepChecks};
-use crate::event::{Cause, EventKind, Subject, TraceKind};
+use super::{OccurrenceKind, Simulation, StateReader, StepChecks};
+use crate::event::{Cause, EventKind, Signal, Subject, TraceKind};
 use crate::id::*;
-use crate::numbers::{self, MILLISECOND, Time};
+use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, Lifespan, Selection};
-use crate::state::{Amount, EffectData, NetRole, Reference, Spec, Timer, TimerKey, amount, remove, reserve_one};
+use crate::state::{EffectData, NetRole, Reference, Spec, Timer, TimerKey, remove, reserve_one};
 use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
 use std::time::Duration;
 
@@ -82,7 +82,7 @@ impl Simulation<'_> {
 
     #[inline(always)]
     fn enter_cause(&mut self, spec: &Spec) {
-        if self.has_listener() {
+        if self.is_observed() {
             self.work.causes.push(Cause::of(spec));
         }
     }
@@ -217,9 +217,11 @@ impl Simulation<'_> {
             let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
             self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
         }
+        self.note(actor, || OccurrenceKind::Added(spec.effect, serial));
         for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
             self.add_modifier(actor, place, modifier.lasting(serial, spec.effect, index as u16, on), modifier);
         }
+        self.follow_added_modifiers(actor, place);
         if on {
             self.switch_grants(actor, def, spec, Sign::Plus);
         }
@@ -237,7 +239,7 @@ impl Simulation<'_> {
         self.grant_tags(actor, spec.cooldown_tags(), sign);
         let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
         for &tag in &def.cues {
-            self.emit(actor, EventKind::Cue { tag, kind, magnitude: 0.0, context: spec.carried().context });
+            self.emit(actor, Signal::of_spec(spec, 0.0).cue(tag, kind));
         }
         if !def.abilities.is_empty() {
             self.flag(actor, StepChecks::EFFECT_GRANTS);
@@ -266,6 +268,7 @@ impl Simulation<'_> {
         self.work.switched.push(handle);
         self.emit(actor, EventKind::EffectSwitched { handle, effect: spec.effect, on });
         self.switch_modifiers(actor, handle.serial, def, on);
+        self.follow_added_modifiers(actor, place);
         self.forget_refused_grants(actor, handle.serial);
         self.switch_grants(actor, def, &spec, if on { Sign::Plus } else { Sign::Minus });
         self.caused_by(&spec, |sim| {
@@ -290,6 +293,9 @@ impl Simulation<'_> {
         let handle = EffectHandle { actor, serial: effect.serial };
         self.emit(actor, EventKind::EffectRemoved { handle, effect: effect.spec.effect, expired });
         self.remove_modifiers(actor, effect.serial, def);
+        if !effect.spec.added_modifiers().is_empty() {
+            self.remove_added_modifiers(actor, effect.serial);
+        }
         if !def.abilities.is_empty() {
             self.forget_refused_grants(actor, effect.serial);
         }
@@ -326,24 +332,6 @@ impl Simulation<'_> {
                 self.remove_stacks(actor, place, removal.stacks);
             }
             place += usize::from(stays);
-        }
-    }
-
-    /// FX-7: moves each selected effect's expiry by `by` microseconds, to no earlier than 1 ms from now.
-    pub(super) fn shift(&mut self, actor: Actor, selection: &Selection, by: i64) {
-        let now = self.state.now;
-        for place in 0..self.actor(actor).effects.len() {
-            let data = &self.actor(actor).effects[place];
-            if data.duration == 0 || !data.spec.is_selected_by(self.rules, selection) {
-                continue;
-            }
-            let (handle, effect) = (EffectHandle { actor, serial: data.serial }, data.spec.effect);
-            self.change_expiry(actor, place, |left| {
-                Some((left + Amount::from(by) * amount(1)).max(amount(MILLISECOND)))
-            });
-            let left = Duration::from_micros(numbers::time_left(self.actor(actor).effects[place].expiry.due, now));
-            self.touch(actor);
-            self.emit(actor, EventKind::EffectShifted { handle, effect, left });
         }
     }
 }

@@ -3,9 +3,10 @@
 use super::formulas::{EvalSideEffects, FormulaScope};
 use super::stacking::scaled;
 use super::work::Output;
-use super::{OneShotKind, Simulation};
-use crate::event::{Subject, TraceKind};
+use super::{OccurrenceKind, Simulation};
+use crate::event::{Signal, Subject, TraceKind};
 use crate::id::*;
+use crate::modifier::AddedModifier;
 use crate::numbers;
 use crate::state::Spec;
 use gas_schema::Operation;
@@ -15,7 +16,8 @@ impl Simulation<'_> {
     pub(super) fn execute(&mut self, spec: &Spec, target: Actor, count: u16) {
         let def = self.rules.effect(spec.effect);
         let scope = FormulaScope::of_spec(spec, target, count);
-        let (mut had_any, mut first_executed) = (!def.modifiers.is_empty(), None);
+        let (mut had_any, mut first_executed) =
+            (!(def.modifiers.is_empty() && spec.added_modifiers().is_empty()), None);
 
         self.work.outputs.clear();
         let mut side_effects = EvalSideEffects::default();
@@ -24,9 +26,13 @@ impl Simulation<'_> {
             let magnitude = scaled(modifier.operation, magnitude, def.scale(count), &mut side_effects.non_finite);
             self.work.outputs.push(Output { attribute: modifier.attribute, operation: modifier.operation, magnitude });
         }
+        for &AddedModifier { attribute, operation, magnitude } in spec.added_modifiers() {
+            let magnitude = scaled(operation, magnitude, def.scale(count), &mut side_effects.non_finite);
+            self.work.outputs.push(Output { attribute, operation, magnitude });
+        }
         self.apply_side_effects(target, side_effects, Subject::Effect(spec.effect));
-        for (place, modifier) in def.modifiers.iter().enumerate() {
-            if self.reader().queries_pass(modifier, &scope) {
+        for place in 0..self.work.outputs.len() {
+            if def.modifiers.get(place).is_none_or(|modifier| self.reader().queries_pass(modifier, &scope)) {
                 first_executed = first_executed.or(self.execute_modifier(self.work.outputs[place], &scope));
             }
         }
@@ -48,7 +54,7 @@ impl Simulation<'_> {
 
         if first_executed.is_some() || !had_any {
             for &tag in &def.cues {
-                self.fire(target, OneShotKind::Cue(tag, first_executed.unwrap_or(0.0), spec.carried().context));
+                self.fire(target, OccurrenceKind::Cue(tag, Signal::of_spec(spec, first_executed.unwrap_or(0.0))));
             }
         }
     }

@@ -1,14 +1,16 @@
 //! Evaluates formulas. Evaluation only reads the state, so that querying a world changes nothing.
 
 use super::aggregation::{Contribution, aggregate};
+use crate::event::{Signal, SpecTags};
 use crate::id::*;
 use crate::numbers::{self, Time, truth};
 use crate::rules::{CompiledRules, ExecutionDef, Expr, ModifierDef, SelectorId};
 use crate::state::{
-    ActorData, AttributeValues, Carried, EffectData, LastingModifier, NOTHING_CARRIED, NetRole, Spec, State, Trigger,
+    ActorData, AttributeData, AttributeValues, Carried, EffectData, LastingModifier, NOTHING_CARRIED, NetRole, Spec,
+    State, Trigger,
 };
 use crate::tag::TagCount;
-use gas_schema::{Function, Given, Operator, Side};
+use gas_schema::{Function, Given, Operator, Refusal, Side};
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
@@ -23,6 +25,14 @@ pub(crate) struct EvalSideEffects {
     /// How many draws were made from the stream of [`FormulaScope::bare`].
     pub draws: u64,
     pub non_finite: bool,
+    /// NET-14: whether a view read something that is withheld.
+    pub unknown: bool,
+}
+
+impl EvalSideEffects {
+    pub fn known(self) -> Result<(), Refusal> {
+        if self.unknown { Err(Refusal::NotKnown) } else { Ok(()) }
+    }
 }
 
 /// The actors and values that the names in a formula refer to.
@@ -92,6 +102,13 @@ impl<'a> FormulaScope<'a> {
         }
     }
 
+    /// CUE-1: what a cue or a notification of a script carries.
+    pub fn signal(&self, value: f32) -> Signal {
+        let extra = self.carried.tags.iter().chain(self.more_source_tags).copied();
+        let tags = SpecTags::new(self.spec.map(|spec| spec.effect), extra);
+        Signal { value, context: self.carried.context, source: self.source, tags }
+    }
+
     /// The same scope for an ability that has only `targets`.
     pub fn with_targets(self, targets: &[Actor]) -> Self {
         Self { target: targets.first().copied().unwrap_or(self.bare), ..self }
@@ -144,7 +161,8 @@ impl<'a> StateReader<'a> {
         }
         let number = self.state.get(actor).map_or(0, |data| data.draws).wrapping_add(side_effects.draws);
         side_effects.draws += 1;
-        numbers::draw(self.state.seed, actor.number(), number)
+        let (seed, stream) = self.state.stream(actor);
+        numbers::draw(seed, stream, number)
     }
 }
 
@@ -157,8 +175,19 @@ struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     #[inline]
-    fn actor(&self, side: Side) -> Option<&'a ActorData> {
-        self.reader.state.get(self.scope.side(side))
+    fn actor(&mut self, side: Side) -> Option<&'a ActorData> {
+        let found = self.reader.state.get(self.scope.side(side));
+        if found.is_none() {
+            self.side_effects.unknown |= self.reader.state.is_limited;
+        }
+        found
+    }
+
+    #[inline]
+    fn attribute(&mut self, side: Side, attribute: AttributeId) -> Option<&'a AttributeData> {
+        let values = self.actor(side)?.attribute(attribute);
+        self.side_effects.unknown |= values.withheld;
+        Some(values)
     }
 
     /// Evaluates an operand. Most operands are leaves, so those are handled inline.
@@ -167,7 +196,7 @@ impl<'a> Evaluator<'a> {
         match *expr {
             Expr::Number(number) => number,
             Expr::Local(slot) => self.locals[slot],
-            Expr::Current(side, attribute) => self.actor(side).map_or(0.0, |data| data.attribute(attribute).current),
+            Expr::Current(side, attribute) => self.attribute(side, attribute).map_or(0.0, |values| values.current),
             _ => self.term(expr),
         }
     }
@@ -178,10 +207,10 @@ impl<'a> Evaluator<'a> {
         match expr {
             Expr::Number(_) | Expr::Local(_) | Expr::Current(..) => self.operand(expr),
             Expr::Given(given) => self.given(*given),
-            &Expr::Base(side, attribute) => self.actor(side).map_or(0.0, |data| data.attribute(attribute).base),
+            &Expr::Base(side, attribute) => self.attribute(side, attribute).map_or(0.0, |values| values.base),
             &Expr::Snapshot(side, attribute) => snapshot(side, attribute).map_or(0.0, |(values, _)| values.current),
             &Expr::SnapshotBase(side, attribute) => snapshot(side, attribute).map_or(0.0, |(values, _)| values.base),
-            &Expr::Contextual(side, attribute) => match self.actor(side) {
+            &Expr::Contextual(side, attribute) => match self.attribute(side, attribute).and(self.actor(side)) {
                 Some(data) if !self.may_differ_in_context(side, attribute) => data.attribute(attribute).current,
                 data => self.contextual(
                     side,
@@ -201,7 +230,10 @@ impl<'a> Evaluator<'a> {
             },
             Expr::Curve(curve, x) => rules.curves[*curve].at(self.operand(x)),
             Expr::Native(native) => self.reader.native_formula(native, scope, self.side_effects),
-            Expr::Has(side, test) => truth(rules.tags.passes(test, &self.reader.tags(scope.side(*side)))),
+            Expr::Has(side, test) => match self.actor(*side) {
+                Some(data) => truth(rules.tags.passes(test, &data.held_tags())),
+                None => truth(!self.reader.state.is_limited && rules.tags.passes(test, &std::iter::empty())),
+            },
             Expr::SpecHas(test) => {
                 let has = |spec: &Spec| rules.tags.passes(test, &spec.source_tags(rules, scope.more_source_tags));
                 truth(scope.spec.is_some_and(has))
@@ -223,7 +255,7 @@ impl<'a> Evaluator<'a> {
             Given::Level => self.scope.level,
             Given::Stacks => self.scope.stacks,
             Given::Magnitude => self.scope.magnitude,
-            Given::Elapsed => numbers::seconds(self.reader.state.now.saturating_sub(self.scope.started)),
+            Given::Elapsed => numbers::seconds(numbers::elapsed(self.scope.started, self.reader.state.now)),
             Given::Old => self.scope.old,
             Given::Value | Given::New => self.scope.new,
         }
@@ -273,7 +305,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn selected(&self, side: Side, selector: SelectorId) -> impl Iterator<Item = &'a EffectData> + use<'a> {
+    fn selected(&mut self, side: Side, selector: SelectorId) -> impl Iterator<Item = &'a EffectData> + use<'a> {
         let rules = self.reader.rules;
         let effects = self.actor(side).map_or(&[][..], |data| &data.effects);
         effects.iter().filter(move |effect| effect.spec.is_selected_by(rules, &rules.selectors[selector.0]))
@@ -299,10 +331,9 @@ impl<'a> Evaluator<'a> {
     ) -> f32 {
         let Some((values, modifiers)) = found else { return 0.0 };
         let (reader, scope) = (self.reader, self.scope);
-        let def =
-            |modifier: &LastingModifier| &reader.rules.effect(modifier.effect).modifiers[usize::from(modifier.place)];
+        let def = |modifier: &LastingModifier| reader.rules.modifier(modifier);
         let lasting = modifiers.iter().filter(|modifier| modifier.on);
-        if !lasting.clone().any(|modifier| def(modifier).is_conditional())
+        if !lasting.clone().any(|modifier| def(modifier).is_some_and(ModifierDef::is_conditional))
             && self.scoped(side, attribute).next().is_none()
         {
             return values.current;
@@ -312,7 +343,7 @@ impl<'a> Evaluator<'a> {
             let magnitude = reader.formula(&modifier.magnitude, scope, &[], self.side_effects);
             scoped.push(Contribution { operation: modifier.operation, channel: modifier.channel, magnitude });
         }
-        let passing = lasting.filter(|modifier| reader.queries_pass(def(modifier), scope));
+        let passing = lasting.filter(|modifier| def(modifier).is_none_or(|def| reader.queries_pass(def, scope)));
         let all = passing.map(Contribution::of).chain(scoped.iter().copied());
         let value = aggregate(values.start, all, reader.rules.attribute(attribute), &mut self.side_effects.non_finite);
         numbers::clamp(value, values.min, values.max)

@@ -1,7 +1,7 @@
 //! Grants and revokes abilities, for the host and for effects (ABIL-1, FX-11, STEP-1.4).
 
 use super::work::QueuedAction;
-use super::{Simulation, StepChecks};
+use super::{OccurrenceKind, Simulation, StepChecks};
 use crate::command::Grant;
 use crate::event::{EventKind, Subject};
 use crate::id::*;
@@ -16,13 +16,15 @@ impl Simulation<'_> {
         grant: Grant,
         by_effect: Option<EffectEntry>,
     ) -> Result<GrantHandle, Refusal> {
-        let (ability, level, input) = (grant.def.ability, grant.def.level, grant.def.input);
+        let (ability, input) = (grant.def.ability, grant.def.input);
         if self.actor(actor).kit().grants.len() >= self.rules.limits.grants {
             return Err(self.refuse_as_full(actor, Subject::Ability(ability)));
         }
         let holder = by_effect.and_then(|entry| self.state.effect(EffectHandle { actor, serial: entry.effect }));
         let removal =
             holder.map_or(AbilityRemoval::Cancel, |holder| self.rules.effect(holder.spec.effect).ability_removal);
+        let inherited = holder.filter(|holder| self.rules.effect(holder.spec.effect).abilities_inherit);
+        let level = inherited.map_or(grant.def.level, |holder| holder.spec.level);
         self.touch(actor);
         let data = self.actor_mut(actor);
         let serial = data.last_serial.advance();
@@ -38,6 +40,7 @@ impl Simulation<'_> {
         });
         let handle = GrantHandle { actor, serial };
         self.emit(actor, EventKind::Granted { handle, ability, level });
+        self.note(actor, || OccurrenceKind::Granted(ability, serial));
         self.flag(actor, StepChecks::ON_TAGS);
         if self.rules.ability(ability).activation == Activation::Granted {
             self.queue(actor, Subject::Ability(ability), |_| QueuedAction::Try(serial));

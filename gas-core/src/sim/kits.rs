@@ -1,12 +1,12 @@
 //! Spawns actors, and gives them ability sets, globals, features and the values of level tables (KIT).
 
-use super::{AppliedBy, OneShotKind, Simulation};
+use super::{AppliedBy, OccurrenceKind, Simulation};
 use crate::command::{Grant, Spawn};
-use crate::event::{EventKind, Subject};
+use crate::event::{EventKind, Signal, Subject};
 use crate::id::*;
 use crate::rules::GrantDef;
 use crate::state::{Gift, Giver, NOTHING_CARRIED, SlotState};
-use gas_schema::{Context, Refusal, Sign, Token};
+use gas_schema::{Refusal, Sign, Token};
 
 /// When a level table is written (KIT-5).
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +69,7 @@ impl Simulation<'_> {
     }
 
     /// Gives an actor the feature's ability sets for its archetype, and says whether there were any.
-    fn give_feature(&mut self, actor: Actor, feature: FeatureId) -> bool {
+    pub(super) fn give_feature(&mut self, actor: Actor, feature: FeatureId) -> bool {
         let archetype = self.actor(actor).archetype;
         let share = self.rules.features[feature.index()].iter().find(|(to, _)| Some(*to) == archetype);
         let sets = share.map_or(&[][..], |(_, sets)| sets);
@@ -162,7 +162,7 @@ impl Simulation<'_> {
             let spec = self.make_spec(effect, actor, level, &NOTHING_CARRIED);
             self.apply_by_rule(spec, actor, AppliedBy::Other);
         }
-        self.fire(actor, OneShotKind::Notification(rules.ready, 0.0, Context::default()));
+        self.fire(actor, OccurrenceKind::Notification(rules.ready, Signal::of_actor(actor)));
         Some(actor)
     }
 

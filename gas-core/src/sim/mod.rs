@@ -2,19 +2,22 @@
 
 mod abilities;
 mod aggregation;
+mod arrival;
 mod attributes;
+mod changes;
 mod effects;
+mod eligibility;
 mod event_queue;
 mod events;
 mod execution;
 mod formulas;
 mod grants;
+mod journal;
 mod kits;
 mod modifiers;
 mod native;
 mod new_rules;
-mod plain_effect;
-mod plain_tick;
+
 mod scripts;
 mod specs;
 mod speeds;
@@ -29,11 +32,12 @@ mod work;
 pub(crate) use aggregation::{Contribution, aggregate, strongest_reductions};
 pub(crate) use effects::{Applied, AppliedBy};
 pub(crate) use formulas::{EvalSideEffects, StateReader};
-pub(crate) use plain_effect::BareSpec;
+pub(crate) use journal::{Journal, Occurrence, OccurrenceKind};
 
-pub(crate) use work::{Journal, OneShot, OneShotKind, PayloadPool, StepWork};
+pub(crate) use stacking::scaled;
+pub(crate) use work::{PayloadPool, StepWork};
 
-use crate::event::{EventKind, Subject, TraceKind};
+use crate::event::{EventKind, Listen, Subject, TraceKind, TracePoint};
 use crate::id::Actor;
 use crate::numbers;
 use crate::rules::{CompiledRules, StepChecks};
@@ -108,14 +112,22 @@ impl Simulation<'_> {
         self.work.has_listener()
     }
 
+    /// Whether a listener or a client is to hear of changes and their causes.
+    #[inline(always)]
+    fn is_observed(&self) -> bool {
+        self.has_listener() || self.work.journal.is_some()
+    }
+
     #[inline(always)]
     fn emit(&mut self, actor: Actor, kind: EventKind) {
-        self.work.emit(actor, kind);
+        self.work.emit(actor, kind, self.state.now);
     }
 
     #[inline(always)]
     fn trace(&mut self, actor: Actor, point: TraceKind) {
-        self.work.trace(actor, point);
+        if self.work.listen == Listen::Trace {
+            self.emit(actor, EventKind::Trace(TracePoint(point)));
+        }
     }
 
     /// TRACE-1: runs `inside` one level deeper in the trace.
@@ -135,6 +147,7 @@ impl Simulation<'_> {
     /// Applies the side effects of evaluating a formula: counts its draws, and raises NUM-2's warning.
     #[inline]
     pub fn apply_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
+        self.work.read_unknown |= side_effects.unknown;
         if side_effects.draws != 0 {
             let data = self.actor_mut(actor);
             data.draws = data.draws.wrapping_add(side_effects.draws);

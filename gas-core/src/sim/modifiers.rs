@@ -1,32 +1,72 @@
 //! Updates an actor's list of lasting modifiers as its effects change (AGG-1).
 
-use super::Simulation;
 use super::formulas::{EvalSideEffects, FormulaScope};
 use super::stacking::scaled;
+use super::{Simulation, StateReader};
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::{EffectDef, ModifierDef};
-use crate::state::LastingModifier;
+use crate::state::{EffectData, LastingModifier};
+
+impl StateReader<'_> {
+    /// The magnitude of one of a running effect's own modifiers, after STACK-2.
+    pub fn magnitude(
+        self,
+        actor: Actor,
+        effect: &EffectData,
+        def: &ModifierDef,
+        side_effects: &mut EvalSideEffects,
+    ) -> f32 {
+        let magnitude =
+            self.formula(&def.magnitude, &FormulaScope::of_spec(&effect.spec, actor, effect.count), &[], side_effects);
+        let count = self.rules.effect(effect.spec.effect).scale(effect.count);
+        scaled(def.operation, magnitude, count, &mut side_effects.non_finite)
+    }
+}
 
 impl Simulation<'_> {
-    /// The magnitude of a modifier of the effect at `place`, after STACK-2.
-    pub(super) fn lasting_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
+    /// Computes a magnitude that is not live. A live one is left for the settle, when what it reads is up to date.
+    fn fixed_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
+        if def.live {
+            return 0.0;
+        }
         let (effect, mut side_effects) = (&self.actor(actor).effects[place], EvalSideEffects::default());
-        let magnitude = self.reader().formula(
-            &def.magnitude,
-            &FormulaScope::of_spec(&effect.spec, actor, effect.count),
-            &[],
-            &mut side_effects,
-        );
-        let count = self.rules.effect(effect.spec.effect).scale(effect.count);
-        let magnitude = scaled(def.operation, magnitude, count, &mut side_effects.non_finite);
+        let magnitude = self.reader().magnitude(actor, effect, def, &mut side_effects);
         self.apply_side_effects(actor, side_effects, Subject::Effect(effect.spec.effect));
         magnitude
     }
 
-    /// Computes a magnitude that is not live. A live one is left for the settle, when what it reads is up to date.
-    fn fixed_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
-        if def.live { 0.0 } else { self.lasting_magnitude(actor, place, def) }
+    /// SPEC-8: takes out the lasting modifiers that the host added to an effect's spec, and returns them in order.
+    pub(super) fn remove_added_modifiers(&mut self, actor: Actor, serial: Serial) -> Vec<LastingModifier> {
+        let (rules, data) = (self.rules, self.actor_mut(actor));
+        let is_added = |modifier: &mut LastingModifier| modifier.serial == serial && rules.modifier(modifier).is_none();
+        let removed: Vec<_> = data.modifiers.extract_if(.., is_added).collect();
+        data.index_modifiers();
+        removed.iter().for_each(|modifier| self.mark_stale(actor, modifier.attribute));
+        removed
+    }
+
+    /// SPEC-8: brings the added modifiers of the effect at `place` in line with its spec, count and on/off state.
+    #[inline(always)]
+    pub(super) fn follow_added_modifiers(&mut self, actor: Actor, place: usize) {
+        if !self.actor(actor).effects[place].spec.added_modifiers().is_empty() {
+            self.replace_added_modifiers(actor, place);
+        }
+    }
+
+    fn replace_added_modifiers(&mut self, actor: Actor, place: usize) {
+        let EffectData { serial, spec, count, on, .. } = self.actor(actor).effects[place].clone();
+        let (old, mut side_effects) = (self.remove_added_modifiers(actor, serial), EvalSideEffects::default());
+        let count = self.rules.effect(spec.effect).scale(count);
+        for (index, added) in spec.lasting_added(self.rules) {
+            let magnitude = scaled(added.operation, added.magnitude, count, &mut side_effects.non_finite);
+            let spent = old.iter().find(|old| old.place == index).map_or(0.0, |old| old.spent);
+            let lasting = LastingModifier { magnitude, spent, ..added.lasting(serial, spec.effect, index, on) };
+            self.actor_mut(actor).modifiers.push(lasting);
+            self.mark_stale(actor, added.attribute);
+        }
+        self.actor_mut(actor).index_modifiers();
+        self.apply_side_effects(actor, side_effects, Subject::Effect(spec.effect));
     }
 
     /// Adds a modifier of the effect at `place`, which is the newest.
@@ -76,6 +116,7 @@ impl Simulation<'_> {
                 }
             });
         }
+        self.follow_added_modifiers(actor, place);
     }
 
     fn edit_modifier(
@@ -100,5 +141,6 @@ pub(super) enum Rescale {
     /// A restack also clears what ATTR-8 has spent.
     Restacked,
     StacksLowered,
+    LevelChanged,
     NewRules,
 }

@@ -35,16 +35,21 @@ impl StateReader<'_> {
 impl Simulation<'_> {
     /// Adapts the world in one step. `kept_source_tags` lists the effects whose old specs captured source tags.
     pub fn adopt_rules(&mut self, kept_source_tags: &[EffectId]) {
-        self.work.defers_held_inputs = self.rules.held_reads_time;
         let reader = self.reader();
         let specs =
             self.state.specs.iter().map(|(&serial, spec)| (serial, reader.completed(spec, None, kept_source_tags)));
         self.state.specs = specs.collect();
         let actors: Vec<Actor> = self.state.in_spawn_order().into_iter().map(|data| data.id).collect();
-        for &actor in &actors {
+        self.adopt_actors(&actors, kept_source_tags);
+    }
+
+    pub(super) fn adopt_actors(&mut self, actors: &[Actor], kept_source_tags: &[EffectId]) {
+        self.work.defers_held_inputs = self.rules.held_reads_time;
+        for &actor in actors {
             for place in 0..self.actor(actor).kit().launched.len() {
-                let spec = self.reader().completed(&self.actor(actor).kit().launched[place].1, None, kept_source_tags);
-                self.actor_mut(actor).kit_mut().launched[place].1 = spec;
+                let spec =
+                    self.reader().completed(&self.actor(actor).kit().launched[place].spec, None, kept_source_tags);
+                self.actor_mut(actor).kit_mut().launched[place].spec = spec;
             }
             if self.actor(actor).life == SlotState::Simulated {
                 (0..self.actor(actor).effects.len())
@@ -58,7 +63,7 @@ impl Simulation<'_> {
             }
         }
         self.settle();
-        for &actor in &actors {
+        for &actor in actors {
             while let Some(run) = self.actor(actor).kit().running.iter().find(|run| run.site.is_none()) {
                 self.end_ability(actor, run.serial, ScriptHalt::Cancelled);
             }

@@ -3,7 +3,7 @@
 use super::formulas::{EvalSideEffects, FormulaScope};
 use super::stacking::scaled;
 use super::work::{Output, QueuedAction};
-use super::{OneShotKind, Simulation};
+use super::{OccurrenceKind, Simulation};
 use crate::event::{Subject, TraceKind};
 use crate::id::*;
 use crate::numbers;
@@ -70,7 +70,9 @@ pub(super) struct ResumePoint {
 
 impl Simulation<'_> {
     pub(super) fn run_hook(&mut self, code: &CompiledScript, attribute: AttributeId, scope: &FormulaScope) {
-        self.run_whole(code, ScriptRun { scope, owner: ScriptOwner::Hook(attribute) });
+        if !self.work.skips_hooks {
+            self.run_whole(code, ScriptRun { scope, owner: ScriptOwner::Hook(attribute) });
+        }
     }
 
     pub(super) fn run_execution(&mut self, execution: ExecutionId, scope: &FormulaScope, scale: u16) {
@@ -142,9 +144,9 @@ impl Simulation<'_> {
                 Op::Targeted(side, targeted) => self.aim(*side, targeted, script, locals),
                 Op::Notify(name, value) => {
                     let value = self.compute_with(value, scope, locals, subject);
-                    self.fire(actor, OneShotKind::Notification(*name, value, scope.carried.context));
+                    self.fire(actor, OccurrenceKind::Notification(*name, scope.signal(value)));
                 }
-                Op::Cue(tag) => self.fire(actor, OneShotKind::Cue(*tag, 0.0, scope.carried.context)),
+                Op::Cue(tag) => self.fire(actor, OccurrenceKind::Cue(*tag, scope.signal(0.0))),
                 Op::Commit(only) => self.commit(script, *only)?,
                 Op::Activate(ability) => self.queue(actor, subject, |_| QueuedAction::Activate(*ability)),
                 Op::Pass(left, out) if locals[*left] < 1.0 => next = *out,
@@ -172,7 +174,7 @@ impl Simulation<'_> {
                 Op::EndPass => break,
                 Op::Launch(effect, arguments) => {
                     if let Some(spec) = self.paid_spec(*effect, arguments, actor, script, locals) {
-                        self.launch(actor, spec);
+                        self.launch(actor, spec, script.targets());
                     }
                 }
                 Op::Play(montage, seconds) => {

@@ -2,6 +2,7 @@
 
 use super::work::{PayloadPool, QueuedAction};
 use super::{Simulation, StateReader};
+use crate::command::Application;
 use crate::event::{EventKind, Subject};
 use crate::id::*;
 use crate::numbers::NEVER;
@@ -21,7 +22,7 @@ impl PayloadPool {
     }
 
     /// Gives the payload of a spec that was just made, to add to.
-    pub(super) fn payload_of<'s>(&mut self, spec: &'s mut Spec) -> &'s mut SpecPayload {
+    pub fn payload_of<'s>(&mut self, spec: &'s mut Spec) -> &'s mut SpecPayload {
         Arc::make_mut(
             spec.payload.get_or_insert_with(|| self.fill(|payload| payload.clone_from(&SpecPayload::default()))),
         )
@@ -60,6 +61,7 @@ impl StateReader<'_> {
                 payload.cooldown_tags.clear();
                 payload.snapshots.clear();
                 payload.modifiers.clear();
+                payload.added.clear();
                 self.take_snapshots(payload, effect, Side::Source, source);
             })
         });
@@ -113,6 +115,15 @@ impl Simulation<'_> {
             level,
             carried,
         )
+    }
+
+    #[inline(always)]
+    pub fn make_host_spec(&mut self, application: &Application, source: Actor) -> Spec {
+        let mut spec = self.make_spec(application.effect, source, application.level, &application.carried);
+        if !application.added.is_empty() {
+            self.work.pool.payload_of(&mut spec).added.extend(&application.added);
+        }
+        spec
     }
 
     pub(super) fn make_ability_spec(
@@ -172,7 +183,7 @@ impl Simulation<'_> {
         let AbilityData { running, launched, .. } = *kit;
         (data.life, data.draws, data.next_check) = (SlotState::Despawned, 0, NEVER);
         data.effects.clear();
-        data.speeds = None;
+        (data.speeds, data.own_stream) = (None, None);
         if !launched.is_empty() {
             data.kit_mut().launched = launched;
         }

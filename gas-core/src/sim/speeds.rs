@@ -11,6 +11,7 @@ impl Simulation<'_> {
     pub fn set_time_scale(&mut self, actor: Actor, scale: f32) {
         self.emit(actor, EventKind::TimeScaleChanged { scale });
         self.change_speeds(actor, |speeds| speeds.time_scale = scale);
+        (0..self.actor(actor).effects.len()).for_each(|place| self.report_rescheduled(actor, place));
     }
 
     fn change_speeds(&mut self, actor: Actor, change: impl FnOnce(&mut TimerSpeeds)) {
@@ -50,7 +51,7 @@ impl Simulation<'_> {
         let active = &data.effects[place];
         let (serial, effect) = (active.serial, active.spec.effect);
         let rate = self.rate(&active.spec, actor, active.count, &mut side_effects);
-        if rate != data.speeds.as_ref().map_or(1.0, |speeds| speeds.rate(serial)) {
+        if !side_effects.unknown && rate != data.rate(serial) {
             self.apply_side_effects(actor, side_effects, Subject::Effect(effect));
             self.change_speeds(actor, |speeds| speeds.rates.extend([(serial, rate)]));
             let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);

@@ -2,8 +2,8 @@
 
 use super::effects::RemovalCause;
 use super::modifiers::Rescale;
-use super::{Applied, OneShotKind, Simulation};
-use crate::event::EventKind;
+use super::{Applied, OccurrenceKind, Simulation};
+use crate::event::{EventKind, Signal};
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, StackingDef};
@@ -13,7 +13,7 @@ use std::time::Duration;
 
 /// STACK-2: scales a magnitude by the stack count, in the way that its operation combines.
 #[inline]
-pub(super) fn scaled(operation: Operation, magnitude: f32, count: u16, non_finite: &mut bool) -> f32 {
+pub(crate) fn scaled(operation: Operation, magnitude: f32, count: u16, non_finite: &mut bool) -> f32 {
     if count <= 1 {
         return magnitude;
     }
@@ -76,6 +76,9 @@ impl Simulation<'_> {
         effect.count += u16::from(added_stack);
         (effect.duration, effect.period, effect.spent) = (duration, period, false);
         let (handle, count, on) = (EffectHandle { actor, serial: effect.serial }, effect.count, effect.on);
+        if !effect.spec.added_modifiers().is_empty() {
+            self.remove_added_modifiers(actor, handle.serial);
+        }
         self.keep_spec(actor, place, stacking.keep, spec);
         if duration != 0 {
             let whole = amount(duration);
@@ -92,8 +95,9 @@ impl Simulation<'_> {
         }
         let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
         self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left });
+        self.pass_level_to_grants(actor, place);
         for &tag in stacking.cues.iter().filter(|_| on) {
-            self.fire(actor, OneShotKind::Cue(tag, f32::from(count), spec.carried().context));
+            self.fire(actor, OccurrenceKind::Cue(tag, Signal::of_spec(spec, f32::from(count))));
         }
         self.rescale_modifiers(actor, place, Rescale::Restacked);
         self.settle();
@@ -127,6 +131,7 @@ impl Simulation<'_> {
         }
         let due = self.state.actors[actor.slot()].due_again(key, duration, self.state.now);
         self.actor_mut(actor).effects[place].expiry = self.set_timer(actor, due);
+        self.report_rescheduled(actor, place);
     }
 
     /// STACK-6: lowers the count and leaves the timers alone, or removes the effect with its last stack.

@@ -90,7 +90,7 @@ impl Simulation<'_> {
                 if !at_once {
                     self.queue(actor, subject, |_| QueuedAction::Shift(*selector, by));
                 } else if self.state.simulates(actor) {
-                    self.shift(actor, &selectors[selector.0], by);
+                    self.shift_selected(actor, &selectors[selector.0], by);
                 }
             }
             TargetedOp::Event(tag, magnitude, arguments) => {

@@ -176,7 +176,7 @@ impl Simulation<'_> {
         match operation {
             QueuedAction::Apply(spec) => drop(self.apply_by_rule(spec, actor, AppliedBy::Other)),
             QueuedAction::Remove(selector, removal) => self.remove_selected(actor, &selectors[selector.0], removal),
-            QueuedAction::Shift(selector, by) => self.shift(actor, &selectors[selector.0], by),
+            QueuedAction::Shift(selector, by) => self.shift_selected(actor, &selectors[selector.0], by),
             QueuedAction::Event(tag, trigger) => self.deliver_queued(actor, tag, &trigger),
             QueuedAction::Activate(ability) => match self.actor(actor).kit().oldest_grant(ability) {
                 Some(&grant) => drop(self.try_by_rule(actor, &grant, &Trigger::default())),
@@ -196,7 +196,7 @@ impl Simulation<'_> {
     }
 
     #[inline(always)]
-    fn clean_up(&mut self) {
+    pub(super) fn clean_up(&mut self) {
         while let Some(actor) = self.work.touched.pop() {
             let data = &mut self.state.actors[actor.slot()];
             (data.touched, data.budget_used) = (false, 0);

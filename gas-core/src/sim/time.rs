@@ -71,7 +71,7 @@ impl Simulation<'_> {
     fn tick(&mut self, actor: Actor, place: usize) {
         let (now, data) = (self.state.now, self.actor_mut(actor));
         data.set_next_tick(place, now);
-        if data.effects[place].on && self.tick_plain(actor, place).is_none() {
+        if data.effects[place].on {
             let effect = &self.actor(actor).effects[place];
             let (spec, count) = (effect.spec.clone(), effect.count);
             self.caused_by(&spec, |sim| sim.execute(&spec, actor, count));

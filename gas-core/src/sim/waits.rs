@@ -6,7 +6,7 @@ use super::{Simulation, StateReader, StepChecks};
 use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, NEVER, Time};
-use crate::rules::{AfterWait, CompiledScript, WaitDef};
+use crate::rules::{AfterWait, CompiledScript, Expr, WaitDef};
 use crate::state::{AbilityData, MontageData, RunData, TimerKey, Trigger, WaitTimes};
 
 #[derive(Clone, Copy)]
@@ -54,9 +54,15 @@ impl StateReader<'_> {
             WaitDef::Event(_) | WaitDef::ExactEvent(_) => {
                 matches!(cause, ResumeCause::Event(tag, _) if wait.is_for_event(&self.rules.tags, tag))
             }
-            WaitDef::Until(condition) => self.formula(condition, scope, locals, &mut EvalSideEffects::default()) != 0.0,
+            WaitDef::Until(condition) => self.holds(condition, scope, locals),
         };
         waits.iter().enumerate().position(is_due).unwrap_or(0)
+    }
+
+    /// Whether an `until` holds. An unknown one does not (NET-14).
+    fn holds(self, condition: &Expr, scope: &FormulaScope, locals: &[f32]) -> bool {
+        let mut side_effects = EvalSideEffects::default();
+        self.formula(condition, scope, locals, &mut side_effects) != 0.0 && !side_effects.unknown
     }
 
     fn scope_of<'r>(self, actor: Actor, run: &'r RunData) -> FormulaScope<'r> {
@@ -123,6 +129,8 @@ impl Simulation<'_> {
         let Some(place) = kit.run_place(serial) else { return Ok(0) };
         let run = &kit.running[place];
         if waits.iter().any(|wait| is_over(wait, kit, run)) {
+            // ABIL-17: an `until` reads the level that the grant has now.
+            let scope = &FormulaScope { level: kit.level_of(run), ..*scope };
             return Ok(self.reader().first_due(PendingWaits { waits, run, scope, locals }, ResumeCause::Other));
         }
         let timer = self.set_timer(scope.bare, times.iter().copied().min().unwrap_or(NEVER));
@@ -185,14 +193,7 @@ impl Simulation<'_> {
         let (rules, reader) = (self.rules, self.reader());
         let is_fulfilled = |run: &RunData| {
             let holds = |wait: &WaitDef| match wait {
-                WaitDef::Until(condition) => {
-                    reader.formula(
-                        condition,
-                        &reader.scope_of(actor, run),
-                        &run.locals,
-                        &mut EvalSideEffects::default(),
-                    ) != 0.0
-                }
+                WaitDef::Until(condition) => reader.holds(condition, &reader.scope_of(actor, run), &run.locals),
                 _ => false,
             };
             !self.leaves_to_server(rules.ability(run.ability).net) && run.waits(rules).iter().any(holds)
@@ -235,7 +236,7 @@ impl Simulation<'_> {
             self.end_ability(actor, self.actor(actor).kit().running[place].serial, ScriptHalt::Cancelled);
         }
         let end = self.timer_after(actor, TimerKey::Montage, length);
-        self.actor_mut(actor).kit_mut().montage = Some(MontageData { name, run, end });
+        self.actor_mut(actor).kit_mut().montage = Some(MontageData { name, run, end, length });
         self.emit(actor, EventKind::Montage { name, playing: true });
     }
 

@@ -1,12 +1,13 @@
 //! The working data of a step, which is not part of the state. Only what the host collects outlasts the step.
 
+use super::Journal;
 use super::event_queue::EventQueue;
-use crate::event::{Cause, Event, EventKind, Listen, TraceKind, TracePoint};
+use crate::event::{Cause, Event, EventKind, Listen};
 use crate::id::*;
 use crate::numbers::Time;
 use crate::rules::SelectorId;
 use crate::state::{RequestOrigin, Spec, SpecPayload, Trigger};
-use gas_schema::{Context, CueKind, Operation};
+use gas_schema::Operation;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
@@ -93,8 +94,10 @@ pub(crate) struct StepWork {
     pub origin: RequestOrigin,
     /// NET-12: whether a grant has ever been passed over for a client, which a recording cannot replay.
     pub barred_a_client: bool,
+    /// NET-14: whether a rule has read something that is withheld.
+    pub read_unknown: bool,
     pub(super) depth: u16,
-    /// The causes of the changes in progress, innermost last. The list is empty while nobody listens.
+    /// The causes of the changes in progress, innermost last. The list is empty while nobody listens or is told.
     pub(super) causes: Vec<Cause>,
     pub(super) queue: VecDeque<(Actor, QueuedAction)>,
     pub(super) touched: Vec<Actor>,
@@ -119,6 +122,8 @@ pub(crate) struct StepWork {
     pub(super) ran_away: bool,
     /// Suspends STEP-1.8 while a save is adapted to new rules, since time alone activates no `held` ability.
     pub(super) defers_held_inputs: bool,
+    /// Suspends the hooks while a saved actor arrives.
+    pub(super) skips_hooks: bool,
 }
 
 impl StepWork {
@@ -128,80 +133,9 @@ impl StepWork {
     }
 
     #[inline(always)]
-    pub fn emit(&mut self, actor: Actor, kind: EventKind) {
+    pub fn emit(&mut self, actor: Actor, kind: EventKind, micros: Time) {
         if self.has_listener() {
-            self.events.push(Event { actor, kind, depth: self.depth });
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn trace(&mut self, actor: Actor, point: TraceKind) {
-        if self.listen == Listen::Trace {
-            self.emit(actor, EventKind::Trace(TracePoint(point)));
-        }
-    }
-}
-
-/// The changed slots and the one-shots of the steps since a server or a client last collected them.
-#[derive(Clone, Default)]
-pub(crate) struct Journal {
-    pub stepped: bool,
-    /// The slots that changed. Repeats are removed only when the list is full.
-    pub slots: Vec<u32>,
-    pub one_shots: Vec<OneShot>,
-}
-
-impl Journal {
-    pub(super) fn note(&mut self, slot: usize) {
-        if self.slots.len() == self.slots.capacity() {
-            self.tidy();
-            self.slots.reserve(self.slots.len());
-        }
-        self.slots.push(slot as u32);
-    }
-
-    pub fn tidy(&mut self) {
-        self.slots.sort_unstable();
-        self.slots.dedup();
-    }
-}
-
-/// NET-6: an `executed` cue, a notification or a launch, which a client must fire only once.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct OneShot {
-    pub actor: Actor,
-    pub shot: OneShotKind,
-    pub time: Time,
-    pub origin: RequestOrigin,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum OneShotKind {
-    Cue(TagId, f32, Context),
-    Notification(NotificationId, f32, Context),
-    Launch(EffectId, Serial),
-}
-
-impl OneShot {
-    pub fn event(&self) -> EventKind {
-        match self.shot {
-            OneShotKind::Cue(tag, magnitude, context) => {
-                EventKind::Cue { tag, kind: CueKind::Executed, magnitude, context }
-            }
-            OneShotKind::Notification(name, value, context) => EventKind::Notified { name, value, context },
-            OneShotKind::Launch(effect, serial) => {
-                EventKind::Launched { handle: LaunchHandle { actor: self.actor, serial }, effect }
-            }
-        }
-    }
-}
-
-impl super::Simulation<'_> {
-    pub(super) fn fire(&mut self, actor: Actor, shot: OneShotKind) {
-        let one_shot = OneShot { actor, shot, time: self.state.now, origin: self.work.origin };
-        self.emit(actor, one_shot.event());
-        if let Some(journal) = &mut self.work.journal {
-            journal.one_shots.push(one_shot);
+            self.events.push(Event { actor, kind, depth: self.depth, micros });
         }
     }
 }

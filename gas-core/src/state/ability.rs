@@ -86,11 +86,20 @@ impl RunData {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// ABIL-10: a spec that the host has yet to land or drop.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Launch {
+    pub serial: Serial,
+    pub spec: Spec,
+    pub targets: Targets,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MontageData {
     pub name: MontageId,
     pub run: Serial,
     pub end: Timer,
+    pub length: Time,
 }
 
 /// Who gave a [`Gift`], and so can take it back.
@@ -120,7 +129,7 @@ pub(crate) struct AbilityData {
     pub inputs_down: Vec<TagId>,
     /// NET-12: the inputs that a client pressed last. It is kept only under rules in which that matters.
     pub client_inputs: Vec<TagId>,
-    pub launched: Vec<(Serial, Spec)>,
+    pub launched: Vec<Launch>,
     pub gifts: Vec<Gift>,
     /// STEP-5: the entries that were refused as `full`, and count as granted.
     pub refused_grants: Vec<EffectEntry>,
@@ -157,7 +166,7 @@ impl AbilityData {
     }
 
     pub fn launch_place(&self, serial: Serial) -> Option<usize> {
-        self.launched.binary_search_by_key(&serial, |launch| launch.0).ok()
+        self.launched.binary_search_by_key(&serial, |launch| launch.serial).ok()
     }
 
     pub fn level_of(&self, run: &RunData) -> f32 {

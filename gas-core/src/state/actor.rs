@@ -16,6 +16,8 @@ pub(crate) enum SlotState {
     Simulated,
     /// NET-7: a view does not simulate the actor, so it stays as the last update gave it.
     Frozen,
+    /// NET-8: the actor is frozen, and the view has no abilities of it, and only the effects that its client caused.
+    Outline,
     /// SPEC-5: the actor is gone, and its values are kept while something refers to it.
     Despawned,
 }
@@ -34,12 +36,16 @@ pub(crate) struct AttributeData {
     pub modifiers_end: u32,
     pub present: bool,
     pub stale: bool,
+    /// NET-13: whether this is a view that is not told the attribute.
+    pub withheld: bool,
+    /// Whether it has had a modifier that is no `add`, which the host can add whatever the rules have (SPEC-8).
+    pub is_mixed: bool,
 }
 
 impl AttributeData {
     /// Gives the data of this attribute once it is detached. Its lasting modifiers stay (ATTR-6).
     pub fn absent(&self) -> Self {
-        Self { modifiers_end: self.modifiers_end, ..Self::default() }
+        Self { modifiers_end: self.modifiers_end, is_mixed: self.is_mixed, ..Self::default() }
     }
 }
 
@@ -110,12 +116,14 @@ pub(crate) struct ActorData {
     /// The attached sets and their counts, in the order declared.
     pub sets: Vec<(AttributeSetId, u32)>,
     pub draws: u64,
+    /// NUM-4: the seed and the number of its random stream, if it has come from another world.
+    pub own_stream: Option<Box<(u64, u64)>>,
     pub references: u32,
     pub archetype: Option<ArchetypeId>,
 }
 
 clone_by_field! {
-    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, next_check, speeds, tick_cache, references, watchers, touched, checks, budget_used,
+    ActorData: id, attributes, life, archetype, effects, modifiers, tags, sets, abilities, last_serial, draws, own_stream, next_check, speeds, tick_cache, references, watchers, touched, checks, budget_used,
 }
 
 impl Default for ActorData {
@@ -132,6 +140,7 @@ impl Default for ActorData {
             abilities: None,
             last_serial: Serial::default(),
             draws: 0,
+            own_stream: None,
             next_check: NEVER,
             speeds: None,
             tick_cache: TickCache::default(),
@@ -175,6 +184,16 @@ pub(crate) fn discard<T>(list: &mut Vec<T>, place: usize) {
 }
 
 impl ActorData {
+    /// NET-7: whether a view has the actor, and does not simulate it.
+    pub fn is_frozen(&self) -> bool {
+        matches!(self.life, SlotState::Frozen | SlotState::Outline)
+    }
+
+    /// Whether the actor has been spawned, and not despawned.
+    pub fn is_there(&self) -> bool {
+        self.life == SlotState::Simulated || self.is_frozen()
+    }
+
     /// Copies all but the watchers, which belong to the slot.
     pub fn replace_by(&mut self, other: &Self) {
         let watchers = std::mem::take(&mut self.watchers);
@@ -225,9 +244,16 @@ impl ActorData {
         }
     }
 
+    /// Whether the actor has an effect, a grant or a launch of this serial.
+    pub fn has_made(&self, serial: Serial) -> bool {
+        self.effect_place(serial).is_some()
+            || self.kit().grant(serial).is_some()
+            || self.kit().launch_place(serial).is_some()
+    }
+
     /// Each cue that is on, with how many effects have it, by id.
     pub fn cues(&self, rules: &CompiledRules) -> Vec<(TagId, u32)> {
-        let on = self.effects.iter().filter(|effect| effect.on);
+        let on = self.effects.iter().filter(|effect| effect.on && self.life != SlotState::Outline);
         let mut tags: Vec<TagId> = on.flat_map(|effect| &rules.effect(effect.spec.effect).cues).copied().collect();
         tags.sort_unstable();
         let counted = tags.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32));
@@ -246,7 +272,7 @@ impl ActorData {
     pub fn references_made(&self, rules: &CompiledRules) -> Vec<Reference> {
         let by_effects = self.effects.iter().filter_map(|effect| effect.reference(rules, self.id));
         let by_runs = self.kit().running.iter().flat_map(|run| run.references(rules, self.id));
-        let by_launches = self.kit().launched.iter().map(|(_, spec)| Reference::unwatched(spec.source));
+        let by_launches = self.kit().launched.iter().map(|launch| Reference::unwatched(launch.spec.source));
         by_effects.chain(by_runs).chain(by_launches).collect()
     }
 }

@@ -15,7 +15,9 @@ impl ActorData {
         assert!(self.effects.is_sorted_by(|a, b| a.serial < b.serial), "the effects are not oldest first");
         assert!(self.tags.is_sorted_by(|a, b| a.tag < b.tag), "the tags are not sorted");
         assert!(self.modifiers.is_sorted_by_key(LastingModifier::order), "the modifiers are not sorted");
-        let declared = self.effects.iter().map(|effect| rules.effect(effect.spec.effect).lasting_modifiers().len());
+        let declared = self.effects.iter().map(|effect| {
+            rules.effect(effect.spec.effect).lasting_modifiers().len() + effect.spec.lasting_added(rules).count()
+        });
         assert_eq!(self.modifiers.len(), declared.sum::<usize>(), "the modifiers are not those of the effects");
         for (attribute, values) in self.present() {
             assert!(!values.stale && values.reported == values.current, "a change is not settled");

@@ -70,6 +70,8 @@ pub(crate) enum NetRole {
 #[derive(Default)]
 pub(crate) struct State {
     pub role: NetRole,
+    /// NET-13: whether this is a view whose host limits the relevant actors.
+    pub is_limited: bool,
     pub seed: u64,
     pub now: Time,
     pub spawned: u64,
@@ -87,7 +89,7 @@ pub(crate) struct State {
     pub globals: Vec<Global>,
 }
 
-clone_by_field!(State: role, seed, now, spawned, actors, vacant, timer_queue, specs, last_spec, experience, features, globals);
+clone_by_field!(State: role, is_limited, seed, now, spawned, actors, vacant, timer_queue, specs, last_spec, experience, features, globals);
 
 impl State {
     /// Finds an actor, even a despawned one, unless it is forgotten (SPEC-5).
@@ -104,12 +106,6 @@ impl State {
     }
 
     #[inline]
-    pub fn simulated_mut(&mut self, actor: Actor) -> Option<&mut ActorData> {
-        let data = self.actors.get_mut(actor.slot())?;
-        (data.id == actor && data.life == SlotState::Simulated).then_some(data)
-    }
-
-    #[inline]
     pub fn simulates(&self, actor: Actor) -> bool {
         self.simulated(actor).is_some()
     }
@@ -119,9 +115,24 @@ impl State {
         Some(&data.effects[data.effect_place(handle.serial)?])
     }
 
+    /// NUM-4: the seed and the number of an actor's random stream.
+    pub fn stream(&self, actor: Actor) -> (u64, u64) {
+        self.get(actor).and_then(|data| data.own_stream.as_deref().copied()).unwrap_or((self.seed, actor.number()))
+    }
+
+    /// Whether this is a view from which something may be withheld (NET-13).
+    pub fn is_partial(&self, rules: &CompiledRules) -> bool {
+        self.role == NetRole::View && (self.is_limited || rules.withholds_attributes)
+    }
+
+    pub fn has_room_for(&self, actors: usize) -> bool {
+        self.spawned.saturating_add(actors as u64) <= Actor::MAX_NUMBER
+            && self.actors.len() + actors.saturating_sub(self.vacant.len()) <= Actor::MAX_SLOTS
+    }
+
     /// Puts an empty actor in a free slot, unless the handles are used up.
     pub fn occupy(&mut self, rules: &CompiledRules, archetype: Option<ArchetypeId>) -> Option<Actor> {
-        if self.spawned >= Actor::MAX_NUMBER || (self.vacant.is_empty() && self.actors.len() >= Actor::MAX_SLOTS) {
+        if !self.has_room_for(1) {
             return None;
         }
         let slot = self.vacant.pop().map_or(self.actors.len(), |Reverse(slot)| slot as usize);

@@ -3,6 +3,7 @@
 use super::{ActorData, AttributeData, discard, reserve_one};
 use crate::id::*;
 use crate::modifier::LastingModifier;
+use gas_schema::Operation;
 use std::ops::Range;
 
 /// Borrows one attribute of an actor and its modifiers for a change. A *place* is an index into the whole list.
@@ -39,6 +40,7 @@ impl AttributeEditor<'_> {
             list.copy_within(place..list.len() - 1, place + 1);
             list[place] = last;
         }
+        self.values.is_mixed |= modifier.operation != Operation::Add;
         let place = self.end();
         reserve_one(self.list);
         let is_last = place == self.list.len();
@@ -122,6 +124,7 @@ impl ActorData {
             let end = self.modifiers.partition_point(|each| each.attribute.index() <= index);
             let mut attribute = self.modified(AttributeId::new(index as u16));
             attribute.values.modifiers_end = end as u32;
+            attribute.values.is_mixed = attribute.modifiers().iter().any(|each| each.operation != Operation::Add);
             attribute.add_up(attribute.range().start);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{LastingModifier, clone_by_field};
 use crate::id::*;
+use crate::modifier::AddedModifier;
 use crate::rules::{CompiledRules, Selection};
 use gas_schema::{Context, Side};
 use smallvec::SmallVec;
@@ -87,9 +88,10 @@ pub(crate) struct SpecPayload {
     pub cooldown_tags: SmallVec<[TagId; 4]>,
     pub snapshots: Vec<Snapshot>,
     pub modifiers: Vec<LastingModifier>,
+    pub added: Vec<AddedModifier>,
 }
 
-clone_by_field!(SpecPayload: carried, source_tags, cooldown_tags, snapshots, modifiers);
+clone_by_field!(SpecPayload: carried, source_tags, cooldown_tags, snapshots, modifiers, added);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Spec {
@@ -109,6 +111,18 @@ impl Spec {
     #[inline]
     pub fn cooldown_tags(&self) -> &[TagId] {
         self.payload.as_ref().map_or(&[], |payload| &payload.cooldown_tags)
+    }
+
+    #[inline]
+    pub fn added_modifiers(&self) -> &[AddedModifier] {
+        self.payload.as_ref().map_or(&[], |payload| &payload.added)
+    }
+
+    /// SPEC-8: each added modifier that lasts, with its place after the effect's own.
+    pub fn lasting_added(&self, rules: &CompiledRules) -> impl Iterator<Item = (u16, AddedModifier)> + Clone {
+        let def = rules.effect(self.effect);
+        let added = if def.has_lasting_modifiers() { self.added_modifiers() } else { &[] };
+        (0..=u16::MAX).skip(def.modifiers.len()).zip(added.iter().copied())
     }
 
     /// TAG-2, ABIL-12: the tags that the effect grants while it is on.

@@ -65,6 +65,11 @@ impl TimerSpeeds {
         self.left_at_zero.iter().map(move |(&key, at_zero)| (key, at_zero - Amount::from(now) * self.speed(key)))
     }
 
+    /// As [`Self::set_left`], with what was left at the time `then`.
+    pub fn set_left_at(&mut self, key: TimerKey, left: Amount, then: Time, now: Time) {
+        self.set_left(key, left.saturating_sub(Amount::from(now - then) * self.speed(key)), now);
+    }
+
     /// Sets what is left of a timer, and gives its due time.
     pub fn set_left(&mut self, key: TimerKey, left: Amount, now: Time) -> Time {
         let (speed, left) = (self.speed(key), left.clamp(-HIGHEST_SPEED, MOST_LEFT));
@@ -83,6 +88,14 @@ impl TimerSpeeds {
 }
 
 impl ActorData {
+    pub fn time_scale(&self) -> f32 {
+        self.speeds.as_ref().map_or(1.0, |speeds| speeds.time_scale)
+    }
+
+    pub fn rate(&self, effect: Serial) -> f32 {
+        self.speeds.as_ref().map_or(1.0, |speeds| speeds.rate(effect))
+    }
+
     /// What is left of the timer that is due at `due`.
     pub fn amount_left(&self, key: TimerKey, due: Time, now: Time) -> Amount {
         let kept = |speeds: &TimerSpeeds| Some(speeds.left_at_zero.get(&key)? - Amount::from(now) * speeds.speed(key));
@@ -128,6 +141,21 @@ impl ActorData {
             kit.montage.iter_mut().map(|montage| (TimerKey::Montage, &mut montage.end.due)).chain(waits)
         });
         of_effects.chain(of_abilities).filter(|(_, due)| **due != NEVER)
+    }
+
+    /// Moves every time from one clock to another, so that as much is left of each timer as before.
+    pub fn move_clock(&mut self, from: Time, to: Time) {
+        for (_, due) in self.due_times_mut().filter(|(_, due)| **due <= PAUSED) {
+            *due = (due.saturating_sub(from) + to).min(PAUSED);
+        }
+        for run in self.abilities.iter_mut().flat_map(|kit| &mut kit.running) {
+            run.started = run.started.wrapping_sub(from).wrapping_add(to);
+        }
+        if let Some(speeds) = &mut self.speeds {
+            for (key, left) in speeds.kept(from).collect::<Vec<_>>() {
+                speeds.set_left(key, left, to);
+            }
+        }
     }
 
     /// Changes a rate or the time scale. What is left of each timer stays, so its due time moves.

@@ -5,7 +5,7 @@ use crate::command::{Activation, GameplayEvent, Grant, Request};
 use crate::event::Subject;
 use crate::id::*;
 use crate::numbers;
-use crate::sim::{EvalSideEffects, PayloadPool, StateReader};
+use crate::sim::{EvalSideEffects, PayloadPool};
 use crate::state::{NetRole, RequestOrigin, Trigger};
 use gas_schema::{Command, Net, PlaceAction, Refusal};
 
@@ -22,6 +22,7 @@ impl World {
 
     /// Cancels a grant's running abilities, and revokes it.
     pub fn revoke(&mut self, GrantHandle { actor, serial }: GrantHandle) -> Result<(), Refusal> {
+        let serial = self.aliases.stored(actor, serial);
         self.alive(actor)?;
         self.record(|writer| {
             let place = writer.state.get(actor)?.kit().grants.iter().position(|grant| grant.serial == serial)?;
@@ -83,16 +84,16 @@ impl World {
         result
     }
 
-    /// What [`Self::activate`] would give. It changes nothing.
+    /// What [`Self::activate`] would give. It changes nothing. A view gives [`Refusal::NotKnown`] if it cannot tell.
     pub fn can_activate(&self, actor: Actor, activation: impl Into<Activation>) -> Result<(), Refusal> {
         let (Activation { ability, mut trigger }, rules) = (activation.into(), self.rules.compiled());
         require(self.knows_carried(&trigger.carried))?;
-        self.check(actor, ability)?;
+        require(self.rules.knows(ability))?;
+        self.simulated_here(actor)?;
         self.admit_trigger(&mut trigger);
         let kit = self.state.actors[actor.slot()].kit();
         let grant = kit.oldest_grant(ability).ok_or(Refusal::NotGranted)?;
-        let reader = StateReader { rules, state: &self.state };
-        reader.check_activation(
+        self.reader().check_activation(
             actor,
             grant,
             &trigger,

@@ -5,7 +5,7 @@ use crate::command::Application;
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::Selector;
-use crate::sim::{Applied, AppliedBy, BareSpec, Simulation};
+use crate::sim::{Applied, AppliedBy, Simulation};
 use crate::state::{Reference, Spec};
 use gas_schema::{Command, PlaceAction, Refusal};
 
@@ -17,33 +17,16 @@ impl World {
         application: impl Into<Application>,
         target: Actor,
     ) -> Result<Option<EffectHandle>, Refusal> {
-        let Application { effect, source, level, carried } = application.into();
-        let applied = if carried.is_empty() {
-            self.apply_bare(effect, source.unwrap_or(target), level, target)
-        } else {
-            self.apply_in_full(Application { effect, source, level, carried }, target)
-        };
-        Ok(applied?.handle(target))
+        Ok(self.apply_application(application.into(), target)?.handle(target))
     }
 
-    /// Tries the fast path first, unless the world is recorded, since only the general path records commands.
-    fn apply_bare(&mut self, effect: EffectId, source: Actor, level: f32, target: Actor) -> Result<Applied, Refusal> {
-        if self.recorder.is_none()
-            && let Some(applied) = self.sim().add_plain(BareSpec { effect, source, level }, target)
-        {
-            return Ok(applied);
-        }
-        self.apply_in_full(Application { level, ..effect.from(source) }, target)
-    }
-
-    #[inline(never)]
-    fn apply_in_full(&mut self, mut application: Application, target: Actor) -> Result<Applied, Refusal> {
+    fn apply_application(&mut self, mut application: Application, target: Actor) -> Result<Applied, Refusal> {
         let source = application.source.unwrap_or(target);
         self.admit(&mut application, source)?;
         self.alive(target)?;
         self.record(|writer| Some(writer.apply(&application, source, target)));
         let mut sim = self.sim();
-        let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
+        let spec = sim.make_host_spec(&application, source);
         let applied = sim.apply(spec, target, AppliedBy::Other);
         sim.conclude(applied)
     }
@@ -57,6 +40,19 @@ impl World {
             *value = self.sim().finite(source, *value, Subject::Host);
         }
         application.level = self.sim().finite(source, application.level, Subject::Host);
+        if application.added.is_empty() { Ok(()) } else { self.admit_modifiers(application, source) }
+    }
+
+    fn admit_modifiers(&mut self, application: &mut Application, source: Actor) -> Result<(), Refusal> {
+        require(application.added.iter().all(|added| self.rules.knows(added.attribute)))?;
+        if self.rules.compiled().effect(application.effect).modifiers.len() + application.added.len()
+            > usize::from(u16::MAX)
+        {
+            return Err(Refusal::Full);
+        }
+        for added in &mut application.added {
+            added.magnitude = self.sim().finite(source, added.magnitude, Subject::Host);
+        }
         Ok(())
     }
 
@@ -68,7 +64,7 @@ impl World {
         let handle = SpecHandle(self.state.last_spec.advance());
         self.record(|writer| Some(writer.spec(&application, source, handle)));
         self.act(|sim| {
-            let spec = sim.make_spec(application.effect, source, application.level, &application.carried);
+            let spec = sim.make_host_spec(&application, source);
             sim.state.retain(Reference::unwatched(source));
             sim.state.specs.insert(handle.0, spec);
             handle
@@ -100,15 +96,7 @@ impl World {
 
     /// Removes some of an effect's stacks, and the effect with the last (STACK-6).
     pub fn remove_stacks(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
-        if stacks > 0 && self.recorder.is_none() && self.sim().remove_plain(handle).is_some() {
-            return Ok(());
-        }
-        self.remove_in_full(handle, stacks)
-    }
-
-    #[inline(never)]
-    fn remove_in_full(&mut self, handle: EffectHandle, stacks: u32) -> Result<(), Refusal> {
-        let place = self.sim().find_effect(handle).ok_or(Refusal::NoEffect)?;
+        let place = self.effect_place(handle)?;
         let action = || PlaceAction::Remove { stacks: (stacks != u32::MAX).then_some(stacks) };
         self.record(|writer| (stacks > 0).then(|| writer.at(handle.actor, place, action())));
         self.act(|sim| sim.remove_stacks(handle.actor, place, stacks))
@@ -125,18 +113,15 @@ impl World {
 
     /// Applies a spec that an ability launched. That uses it up, even if it is refused (ABIL-10).
     pub fn land(&mut self, handle: LaunchHandle, target: Actor) -> Result<Option<EffectHandle>, Refusal> {
-        let (place, matches_query) = (self.launch_place(handle)?, self.alive(target));
+        let (place, is_alive) = (self.launch_place(handle)?, self.alive(target));
         self.record(|writer| {
-            let action = if matches_query.is_ok() {
-                PlaceAction::Land { target: writer.actor(target) }
-            } else {
-                PlaceAction::Drop
-            };
+            let action =
+                if is_alive.is_ok() { PlaceAction::Land { target: writer.actor(target) } } else { PlaceAction::Drop };
             Some(writer.at(handle.actor, place, action))
         });
         self.step(|sim| {
             let spec = sim.take_launched(handle.actor, place);
-            matches_query?;
+            is_alive?;
             apply_made(sim, spec, target)
         })
     }
@@ -148,8 +133,20 @@ impl World {
         self.act(|sim| drop(sim.take_launched(handle.actor, place)))
     }
 
-    fn launch_place(&self, handle: LaunchHandle) -> Result<usize, Refusal> {
-        self.state.get(handle.actor).and_then(|data| data.kit().launch_place(handle.serial)).ok_or(Refusal::NoEffect)
+    /// The place of an effect that the host can act on.
+    #[inline]
+    pub(super) fn effect_place(&self, EffectHandle { actor, serial }: EffectHandle) -> Result<usize, Refusal> {
+        self.state
+            .simulated(actor)
+            .and_then(|data| data.effect_place(self.aliases.stored(actor, serial)))
+            .ok_or(Refusal::NoEffect)
+    }
+
+    pub(super) fn launch_place(&self, handle: LaunchHandle) -> Result<usize, Refusal> {
+        self.state
+            .get(handle.actor)
+            .and_then(|data| data.kit().launch_place(self.aliases.stored(handle.actor, handle.serial)))
+            .ok_or(Refusal::NoEffect)
     }
 }
 

@@ -3,7 +3,8 @@
 use super::World;
 use crate::id::*;
 use crate::rules::Rules;
-use crate::sim::{Contribution, aggregate, strongest_reductions};
+use crate::sim::{Contribution, EvalSideEffects, aggregate, strongest_reductions};
+use crate::state::{ActorData, LastingModifier, NetRole, SlotState};
 use gas_schema::{Decimal, Operation, Overrides, Reductions};
 use std::fmt::Write;
 
@@ -58,9 +59,32 @@ pub enum Standing {
 }
 
 impl World {
-    /// How an attribute's current value comes about, if the actor has it.
+    fn can_explain(&self, data: &ActorData, attribute: AttributeId) -> bool {
+        let rules = self.rules.compiled();
+        let is_known = |modifier: &LastingModifier| {
+            let Some((def, place)) =
+                rules.modifier(modifier).filter(|def| def.live).zip(data.effect_place(modifier.serial))
+            else {
+                return true;
+            };
+            let mut side_effects = EvalSideEffects::default();
+            self.reader().magnitude(data.id, &data.effects[place], def, &mut side_effects);
+            // NET-13: an update leaves out live magnitudes, and only those of a simulated actor are computed again.
+            !side_effects.unknown && data.life == SlotState::Simulated
+        };
+        let is_whole =
+            self.state.role == NetRole::Authority || matches!(data.life, SlotState::Simulated | SlotState::Frozen);
+        is_whole
+            && (!self.state.is_partial(rules) || data.modifiers[data.modifier_range(attribute)].iter().all(is_known))
+    }
+
+    /// How an attribute's current value comes about, if the actor has it. A view gives `None` if it is not told
+    /// all that the value depends on.
     pub fn explain(&self, actor: Actor, attribute: AttributeId) -> Option<Explanation> {
-        let data = self.state.get(actor).filter(|_| self.has_attribute(actor, attribute))?;
+        let data = self
+            .state
+            .get(actor)
+            .filter(|data| self.has_attribute(actor, attribute) && self.can_explain(data, attribute))?;
         let (def, values) = (self.rules.compiled().attribute(attribute), data.attribute(attribute));
         let mut all = data.modifiers[data.modifier_range(attribute)].to_vec();
         all.sort_by_key(|modifier| modifier.channel);
@@ -80,7 +104,7 @@ impl World {
                     _ => Standing::Counts,
                 };
                 let (operation, channel, magnitude) = (modifier.operation, modifier.channel, modifier.remaining());
-                let effect = self.effect(EffectHandle { actor, serial: modifier.serial });
+                let effect = data.effect_place(modifier.serial).map(|place| self.describe(actor, &data.effects[place]));
                 modifiers.extend(effect.map(|effect| ExplainedModifier {
                     effect,
                     operation,

@@ -88,7 +88,7 @@ impl StateInspector<'_> {
             number: number(data.id),
             presence: match data.life {
                 SlotState::Simulated => Presence::Simulated,
-                SlotState::Frozen => Presence::Frozen,
+                SlotState::Frozen | SlotState::Outline => Presence::Frozen,
                 SlotState::Despawned | SlotState::Vacant => Presence::Despawned,
             },
             archetype: data.archetype.map(|archetype| names.archetypes.name(archetype)),
@@ -102,7 +102,7 @@ impl StateInspector<'_> {
             running: kit.running.iter().map(|run| self.run(data, run)).collect(),
             montage: kit.montage.map(|montage| (names.montages.name(montage.name), Micros(montage.end.due))),
             inputs: sorted(kit.inputs_down.iter().map(|&input| rules.tag_name(input)), |input| input),
-            launched: kit.launched.iter().map(|(_, spec)| self.spec(spec)).collect(),
+            launched: kit.launched.iter().map(|launch| self.launch(launch)).collect(),
         }
     }
 
@@ -135,19 +135,28 @@ impl StateInspector<'_> {
             callers: sorted(callers, |caller| &caller.0),
             tags: sorted(carried.tags.iter().map(|&tag| self.rules.tag_name(tag)), |tag| tag),
             context: carried.context,
-            cooldown_tags: Vec::new(),
+            ..Carried::default()
         }
     }
 
     fn spec(&self, spec: &Spec) -> SpecState {
         let (effect, source) = (self.rules.names.effects.name(spec.effect), number(spec.source));
         let cooldown_tags = sorted(spec.cooldown_tags().iter().map(|&tag| self.rules.tag_name(tag)), |tag| tag);
+        let added = spec.added_modifiers().iter();
+        let modifiers =
+            added.map(|it| (self.rules.names.attribute_name(it.attribute), it.operation, it.magnitude)).collect();
         SpecState {
             effect,
             source,
             level: spec.level,
-            carried: Carried { cooldown_tags, ..self.carried(spec.carried()) },
+            carried: Carried { cooldown_tags, modifiers, ..self.carried(spec.carried()) },
         }
+    }
+
+    fn launch(&self, launch: &state::Launch) -> SpecState {
+        let mut state = self.spec(&launch.spec);
+        state.carried.targets = launch.targets.iter().copied().map(number).collect();
+        state
     }
 
     fn effect(&self, data: &ActorData, effect: &EffectData) -> EffectState {

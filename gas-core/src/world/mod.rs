@@ -1,26 +1,33 @@
 //! [`World`], with the host's commands on its clock, events, actors, attributes and tags.
 
 mod abilities;
+mod changes;
 mod effects;
 mod explain;
 mod inspect;
 mod kits;
+mod knowledge;
+mod preview;
 mod query;
 mod record;
 mod reload;
 mod save;
+mod save_actor;
 
 pub use explain::{ExplainedModifier, Explanation, Standing};
+pub use knowledge::Knowledge;
+pub use preview::{Magnitude, Preview, Price};
 pub use query::{ActiveEffect, GrantedAbility, RunningAbility};
 pub use record::RecordingError;
 pub use reload::Reloaded;
 
+use crate::aliases::Aliases;
 use crate::command::Spawn;
 use crate::event::{Event, Listen, Subject};
 use crate::id::*;
 use crate::numbers::{self, END_OF_TIME, Time};
 use crate::rules::{Lookup, Rules};
-use crate::sim::{Simulation, StepWork};
+use crate::sim::{Simulation, StateReader, StepWork};
 use crate::state::{Carried, State};
 use gas_schema::{Command, Refusal, Sign};
 use record::Recorder;
@@ -35,6 +42,7 @@ pub struct World {
     pub(crate) rules: Rules,
     pub(crate) state: State,
     pub(crate) work: StepWork,
+    pub(crate) aliases: Aliases,
     recorder: Option<Box<Recorder>>,
 }
 
@@ -52,6 +60,7 @@ impl Clone for World {
         self.work.barred_a_client = source.work.barred_a_client;
         self.work.events.clone_from(&source.work.events);
         self.work.journal.clone_from(&source.work.journal);
+        self.aliases.clone_from(&source.aliases);
         self.recorder.clone_from(&source.recorder);
     }
 }
@@ -72,6 +81,7 @@ impl World {
             rules: rules.clone(),
             state: State { seed, ..State::default() },
             work: StepWork::default(),
+            aliases: Aliases::default(),
             recorder: None,
         }
     }
@@ -219,6 +229,10 @@ impl World {
     #[inline]
     pub(crate) fn sim(&mut self) -> Simulation<'_> {
         Simulation { rules: self.rules.compiled(), state: &mut self.state, work: &mut self.work }
+    }
+
+    fn reader(&self) -> StateReader<'_> {
+        StateReader { rules: self.rules.compiled(), state: &self.state }
     }
 
     /// Runs a command, and resolves (STEP-1).

@@ -1,10 +1,10 @@
 //! The host's read-only queries. A forgotten actor, or an id from other rules, gives zero or nothing.
 
-use super::World;
+use super::{Knowledge, World};
 use crate::id::*;
-use crate::numbers;
+use crate::numbers::{self, NEVER, PAUSED};
 use crate::state::{AbilityData, ActorData, AttributeData, EffectData, NO_ABILITIES, SlotState};
-use gas_schema::{Context, Token};
+use gas_schema::{Context, Refusal, Token};
 use std::time::Duration;
 
 /// A lasting effect on an actor.
@@ -29,6 +29,12 @@ pub struct ActiveEffect {
     pub duration: Option<Duration>,
     /// The time to its expiry at its present speed, unless it is infinite. While it is paused, what is left of it.
     pub left: Option<Duration>,
+    /// Its period, if it has one.
+    pub period: Option<Duration>,
+    /// The time to its next tick, if it has a period.
+    pub next_tick: Option<Duration>,
+    /// Whether its timers stand still, under a rate or a time scale of 0 (TIME-3).
+    pub paused: bool,
 }
 
 /// An ability that an actor has been granted.
@@ -119,7 +125,7 @@ impl World {
 
     /// How fast an actor's timers run, which is 1 unless [`Self::set_time_scale`] has changed it.
     pub fn time_scale(&self, actor: Actor) -> f32 {
-        self.state.get(actor).and_then(|data| data.speeds.as_ref()).map_or(1.0, |speeds| speeds.time_scale)
+        self.state.get(actor).map_or(1.0, ActorData::time_scale)
     }
 
     /// What an actor was spawned as.
@@ -134,12 +140,16 @@ impl World {
 
     /// One effect, if it is still there.
     pub fn effect(&self, handle: EffectHandle) -> Option<ActiveEffect> {
-        self.state.effect(handle).map(|effect| self.describe(handle.actor, effect))
+        self.find_effect(handle).map(|effect| self.describe(handle.actor, effect))
     }
 
-    fn describe(&self, actor: Actor, effect: &EffectData) -> ActiveEffect {
+    pub(super) fn find_effect(&self, EffectHandle { actor, serial }: EffectHandle) -> Option<&EffectData> {
+        self.state.effect(EffectHandle { actor, serial: self.aliases.stored(actor, serial) })
+    }
+
+    pub(super) fn describe(&self, actor: Actor, effect: &EffectData) -> ActiveEffect {
         ActiveEffect {
-            handle: EffectHandle { actor, serial: effect.serial },
+            handle: EffectHandle { actor, serial: self.aliases.shown(actor, effect.serial) },
             effect: effect.spec.effect,
             source: effect.spec.source,
             level: effect.spec.level,
@@ -148,13 +158,17 @@ impl World {
             on: effect.on,
             duration: (effect.duration != 0).then(|| Duration::from_micros(effect.duration)),
             left: effect.left(self.state.now).map(Duration::from_micros),
+            period: (effect.period != 0).then(|| Duration::from_micros(effect.period)),
+            next_tick: (effect.period != 0)
+                .then(|| Duration::from_micros(numbers::time_left(effect.tick.due, self.state.now))),
+            paused: [effect.expiry.due, effect.tick.due].iter().any(|&due| due > PAUSED && due != NEVER),
         }
     }
 
     /// An actor's grants, oldest first.
     pub fn grants(&self, actor: Actor) -> impl Iterator<Item = GrantedAbility> + '_ {
         self.kit(actor).grants.iter().map(move |grant| GrantedAbility {
-            handle: GrantHandle { actor, serial: grant.serial },
+            handle: GrantHandle { actor, serial: self.aliases.shown(actor, grant.serial) },
             ability: grant.ability,
             level: grant.level,
             input: grant.input,
@@ -165,18 +179,27 @@ impl World {
     /// An actor's running abilities, oldest first.
     pub fn running(&self, actor: Actor) -> impl Iterator<Item = RunningAbility> + '_ {
         self.kit(actor).running.iter().map(move |run| RunningAbility {
-            grant: GrantHandle { actor, serial: run.grant },
+            grant: GrantHandle { actor, serial: self.aliases.shown(actor, run.grant) },
             ability: run.ability,
-            elapsed: Duration::from_micros(self.state.now.saturating_sub(run.started)),
+            elapsed: Duration::from_micros(numbers::elapsed(run.started, self.state.now)),
         })
     }
 
     /// The specs that an actor has launched, and that are not used up, oldest first.
     pub fn launched(&self, actor: Actor) -> impl Iterator<Item = (LaunchHandle, EffectId)> + '_ {
-        self.kit(actor)
-            .launched
-            .iter()
-            .map(move |(serial, spec)| (LaunchHandle { actor, serial: *serial }, spec.effect))
+        self.kit(actor).launched.iter().map(move |launch| {
+            (LaunchHandle { actor, serial: self.aliases.shown(actor, launch.serial) }, launch.spec.effect)
+        })
+    }
+
+    /// The targets that an ability had when it launched a spec, unless that is used up (ABIL-10).
+    pub fn launch_targets(&self, handle: LaunchHandle) -> &[Actor] {
+        self.launch_place(handle).map_or(&[], |place| &self.kit(handle.actor).launched[place].targets)
+    }
+
+    /// The whole length of the montage that an actor plays.
+    pub fn montage_length(&self, actor: Actor) -> Option<Duration> {
+        self.kit(actor).montage.map(|montage| Duration::from_micros(montage.length))
     }
 
     /// The montage that an actor plays, and the time to its end.
@@ -186,7 +209,8 @@ impl World {
     }
 
     /// The time to the last expiry among the effects that keep an ability on cooldown (ABIL-2). It is zero if the
-    /// ability is not on cooldown, and [`Duration::MAX`] if something with no expiry keeps it so.
+    /// ability is not on cooldown, and [`Duration::MAX`] if something with no expiry keeps it so. For an actor that a view does not
+    /// have whole, use [`Self::try_cooldown_left`].
     pub fn cooldown_left(&self, actor: Actor, ability: AbilityId) -> Duration {
         let rules = self.rules.compiled();
         let (Some(data), Some(def)) = (self.state.get(actor), rules.abilities.get(ability.index())) else {
@@ -203,5 +227,14 @@ impl World {
             }
         }
         if unexplained > 0 { Duration::MAX } else { Duration::from_micros(longest) }
+    }
+
+    /// As [`Self::cooldown_left`], but [`Refusal::NotKnown`] if this is a view that is not told the answer.
+    pub fn try_cooldown_left(&self, actor: Actor, ability: AbilityId) -> Result<Duration, Refusal> {
+        match (self.knowledge(actor), self.cooldown_left(actor, ability)) {
+            (Knowledge::Withheld, _) | (Knowledge::Outline, Duration::MAX) => Err(Refusal::NotKnown),
+            (Knowledge::Gone, _) => Err(Refusal::NoActor),
+            (_, left) => Ok(left),
+        }
     }
 }

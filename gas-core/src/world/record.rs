@@ -38,6 +38,8 @@ pub enum RecordingError {
     BetweenTimers,
     /// A client's press or event passed over an ability with `client_activates = false`, as the host's would not.
     BarredClient,
+    /// An actor came into it through [`World::restore_actor`].
+    RestoredActor,
 }
 
 impl fmt::Display for RecordingError {
@@ -45,6 +47,7 @@ impl fmt::Display for RecordingError {
         f.write_str(match self {
             Self::NotRecorded => "the world is not recorded: make it with `World::recorded`",
             Self::Reloaded => "the rules were reloaded, which a scenario cannot replay",
+            Self::RestoredActor => "a saved actor was restored, which a scenario cannot replay",
             Self::BarredClient => {
                 "a client was kept from starting an ability, which a scenario without clients cannot replay"
             }
@@ -144,7 +147,14 @@ impl CommandWriter<'_> {
             tags: carried.tags.iter().map(|&tag| self.name(tag)).collect(),
             causer: token(carried.context.causer),
             hit: token(carried.context.hit),
+            modifiers: Vec::new(),
         }
+    }
+
+    fn spec_inputs(self, application: &Application) -> Inputs {
+        let modifiers =
+            application.added.iter().map(|it| (self.name(it.attribute), it.operation, it.magnitude)).collect();
+        Inputs { modifiers, ..self.inputs(&application.carried) }
     }
 
     pub fn spawn(self, spawn: Spawn) -> Command {
@@ -162,7 +172,7 @@ impl CommandWriter<'_> {
             target: self.actor(target),
             source: (source != target).then(|| self.actor(source)),
             level: application.level,
-            inputs: self.inputs(&application.carried),
+            inputs: self.spec_inputs(application),
             label: None,
         }
     }
@@ -173,7 +183,7 @@ impl CommandWriter<'_> {
             effect: self.name(application.effect),
             source: self.actor(source),
             level: application.level,
-            inputs: self.inputs(&application.carried),
+            inputs: self.spec_inputs(application),
         }
     }
 

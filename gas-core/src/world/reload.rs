@@ -3,7 +3,7 @@
 use super::save::DecodedSave;
 use super::{RecordingError, World};
 use crate::codec::DecodeError;
-use crate::event::EventKind;
+use crate::event::{EventKind, Signal};
 use crate::id::*;
 use crate::rules::{CompiledRules, Rules};
 use crate::state::ActorData;
@@ -35,7 +35,7 @@ impl World {
         }
         let ReloadEvents { told, lost, .. } = reload;
         drop(self.work.events.drain());
-        told.into_iter().for_each(|(actor, kind)| self.work.emit(actor, kind));
+        told.into_iter().for_each(|(actor, kind)| self.work.emit(actor, kind, self.state.now));
         self.become_restored(rules, restored);
         if let Some(recorder) = &mut self.recorder {
             recorder.error = Some(RecordingError::Reloaded);
@@ -71,7 +71,7 @@ impl ReloadEvents<'_> {
             self.lost.lost_cues.extend(cues.lost.into_iter().map(|name| (actor, name)));
             self.told.extend(cues.changed.into_iter().map(|(tag, is_on)| {
                 let kind = if is_on { CueKind::Added } else { CueKind::Removed };
-                (actor, EventKind::Cue { tag, kind, magnitude: 0.0, context: new.spec.carried().context })
+                (actor, Signal::of_spec(&new.spec, 0.0).cue(tag, kind))
             }));
         }
     }

@@ -12,10 +12,15 @@ impl World {
     /// The world as bytes, with its waiting abilities, timers, random streams and handles, but not its events.
     /// A [`Client`](crate::Client)'s view cannot be restored.
     pub fn save(&self) -> Vec<u8> {
+        self.save_with_names(ByteFormat::Save, |body| self.write(body))
+    }
+
+    /// Puts the names that a body uses before it, so that other rules can read it.
+    pub(super) fn save_with_names(&self, format: ByteFormat, write: impl FnOnce(&mut Encoder)) -> Vec<u8> {
         let mut body = Encoder::bare(&self.rules);
         body.names = Some(Default::default());
-        self.write(&mut body);
-        let mut save = Encoder::new(&self.rules, ByteFormat::Save);
+        write(&mut body);
+        let mut save = Encoder::new(&self.rules, format);
         save.list(body.names.iter().flatten(), Encoder::put);
         let effects = self.rules.source().effects.iter().zip(&self.rules.compiled().effects);
         save.list(effects.filter(|(_, def)| def.reads_source_tags), |save, (effect, _)| save.put(effect.name.as_str()));
@@ -49,7 +54,7 @@ impl World {
             let detail = match data.life {
                 SlotState::Vacant => ActorDetail::Vacant,
                 SlotState::Simulated => ActorDetail::Saved,
-                SlotState::Frozen => ActorDetail::Outline,
+                SlotState::Frozen | SlotState::Outline => ActorDetail::Outline,
                 SlotState::Despawned => ActorDetail::SavedDespawned,
             };
             encoder.actor(state, data, detail);
@@ -85,19 +90,27 @@ pub(super) struct DecodedSave {
 
 impl DecodedSave {
     pub fn read(rules: &Rules, save: &[u8]) -> Decoded<Self> {
-        let mut decoder = Decoder::new(rules, ByteFormat::Save, save)?;
-        let (same_rules, names): (_, IdMap) = (decoder.same_rules, decoder.list(Decoder::take)?);
-        decoder.names = (!same_rules).then_some(names);
-        let missing = decoder.missing();
-        if !missing.is_empty() {
-            return Err(DecodeError::Missing(missing.into_iter().collect()));
-        }
-        let kept: Vec<&str> = decoder.list(Decoder::take)?;
+        let (mut decoder, kept_source_tags) = read_names(rules, ByteFormat::Save, save)?;
         let state = read_state(&mut decoder)?;
-        decoder.finish()?;
-        let kept_source_tags = (!same_rules).then(|| kept.iter().filter_map(|name| rules.effect(name).ok()).collect());
-        Ok(Self { state, kept_source_tags })
+        decoder.finish().map(|()| Self { state, kept_source_tags })
     }
+}
+
+/// Reads up to the body of a save. Under other rules it also gives the effects whose specs took their source tags.
+pub(super) fn read_names<'a>(
+    rules: &'a Rules,
+    format: ByteFormat,
+    save: &'a [u8],
+) -> Decoded<(Decoder<'a>, Option<Vec<EffectId>>)> {
+    let mut decoder = Decoder::new(rules, format, save)?;
+    let (same_rules, names): (_, IdMap) = (decoder.same_rules, decoder.list(Decoder::take)?);
+    decoder.names = (!same_rules).then_some(names);
+    let missing = decoder.missing();
+    if !missing.is_empty() {
+        return Err(DecodeError::Missing(missing.into_iter().collect()));
+    }
+    let kept: Vec<&str> = decoder.list(Decoder::take)?;
+    Ok((decoder, (!same_rules).then(|| kept.iter().filter_map(|name| rules.effect(name).ok()).collect())))
 }
 
 fn read_state(decoder: &mut Decoder) -> Decoded<State> {

@@ -5,7 +5,8 @@ use gas_core::{
     Request, Rules, RulesError, Spawn, SpecHandle, UnknownName, World,
 };
 use gas_schema::{
-    ActorNumber, Command, Inputs, Name, PlaceAction, Refusal, RequestKind, RuleSet, Selector, Sign, Token, Vocabulary,
+    ActorNumber, Change, Command, Inputs, Name, PlaceAction, Refusal, RequestKind, RuleSet, Selector, Sign, Token,
+    Vocabulary,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,7 +39,7 @@ fn nobody() -> Actor {
 /// Copies [`Inputs`] onto an application, activation or event. It is a macro because those share no trait.
 macro_rules! with_inputs {
     ($carrier:expr, $rules:expr, $inputs:expr) => {{
-        let (mut carrier, Inputs { callers, tags, causer, hit }) = ($carrier, $inputs);
+        let (mut carrier, Inputs { callers, tags, causer, hit, .. }) = ($carrier, $inputs);
         for (name, value) in callers {
             carrier = carrier.caller(known($rules.caller(name.as_str()))?, *value);
         }
@@ -137,6 +138,13 @@ impl Labels {
             Command::Remove { label, stacks } => {
                 world.remove_stacks(*self.effects.get(label).ok_or(Refusal::NoEffect)?, stacks.unwrap_or(u32::MAX))
             }
+            Command::Change { label, change: Change::GrantLevel, value } => match self.given.get(label) {
+                Some(&GrantOrGift::Grant(handle)) => world.set_grant_level(handle, *value),
+                _ => Err(Refusal::NotGranted),
+            },
+            Command::Change { label, change, value } => {
+                change_effect(world, *self.effects.get(label).ok_or(Refusal::NoEffect)?, *change, *value)
+            }
             Command::RemoveSelected { selector, actor } => {
                 world.remove_selected(self.actor(actor), &selector_in(rules, selector)?)
             }
@@ -189,7 +197,11 @@ impl Labels {
         level: f32,
         inputs: &Inputs,
     ) -> CommandResult<Application> {
-        Ok(with_inputs!(known(rules.effect(effect.as_str()))?.from(self.actor(source)).level(level), rules, inputs))
+        let mut application = known(rules.effect(effect.as_str()))?.from(self.actor(source)).level(level);
+        for (attribute, operation, magnitude) in &inputs.modifiers {
+            application = application.modifier(known(rules.attribute(&attribute.to_string()))?, *operation, *magnitude);
+        }
+        Ok(with_inputs!(application, rules, inputs))
     }
 
     fn bind_effect(&mut self, label: &Option<Name>, applied: CommandResult<Option<EffectHandle>>) -> CommandResult {
@@ -204,16 +216,14 @@ impl Labels {
 
     fn act_at(&self, world: &mut World, actor: Actor, place: usize, action: &PlaceAction) -> CommandResult {
         let launch = world.launched(actor).nth(place).map(|(handle, _)| handle).ok_or(Refusal::NoEffect);
+        let effect = world.effects(actor).nth(place).map(|effect| effect.handle).ok_or(Refusal::NoEffect);
+        let absent = if world.contains(actor) { Refusal::NotGranted } else { Refusal::NoActor };
+        let grant = world.grants(actor).nth(place).map(|grant| grant.handle).ok_or(absent);
         match action {
-            PlaceAction::Remove { stacks } => {
-                let effect = world.effects(actor).nth(place).ok_or(Refusal::NoEffect)?;
-                world.remove_stacks(effect.handle, stacks.unwrap_or(u32::MAX))
-            }
-            PlaceAction::Revoke => {
-                let absent = if world.contains(actor) { Refusal::NotGranted } else { Refusal::NoActor };
-                let grant = world.grants(actor).nth(place).ok_or(absent)?;
-                world.revoke(grant.handle)
-            }
+            PlaceAction::Remove { stacks } => world.remove_stacks(effect?, stacks.unwrap_or(u32::MAX)),
+            PlaceAction::Revoke => world.revoke(grant?),
+            PlaceAction::Change { change: Change::GrantLevel, value } => world.set_grant_level(grant?, *value),
+            PlaceAction::Change { change, value } => change_effect(world, effect?, *change, *value),
             PlaceAction::Land { target } => world.land(launch?, self.actor(target)).map(drop),
             PlaceAction::Drop => world.drop_launch(launch?),
         }
@@ -240,6 +250,10 @@ fn selector_in(rules: &Rules, selector: &Selector) -> CommandResult<gas_core::Se
         // The brackets keep a lone tag from being read as an effect of the same name.
         Selector::Labels(query) => rules.selector(&format!("({query})")),
     })
+}
+
+fn change_effect(world: &mut World, handle: EffectHandle, change: Change, value: f32) -> CommandResult {
+    if change == Change::Shift { world.shift(handle, value) } else { world.set_effect_level(handle, value) }
 }
 
 fn oldest_launch(world: &World, actor: Actor, effect: gas_core::EffectId) -> CommandResult<LaunchHandle> {

@@ -7,9 +7,10 @@ pub use commands::compile_rules;
 pub use network::{CoreClient, seal};
 
 use super::{Engine, MessageServer, Tracing};
+use crate::laws::Listener;
 use commands::Labels;
-use gas_core::{Actor, ClientId, Listen, Request, Server, World};
-use gas_schema::{ActorNumber, ActorState, AttributeName, Command, Diagnostic, Micros, Name, Outcome, Refusal};
+use gas_core::{Actor, ClientId, Event, EventKind, Listen, Request, Rules, Server, World};
+use gas_schema::{ActorNumber, ActorState, AttributeName, Command, Diagnostic, Entry, Micros, Name, Outcome, Refusal};
 use gas_schema::{RuleSet, State, Vocabulary};
 use std::time::Duration;
 
@@ -21,6 +22,8 @@ pub struct CoreEngine {
     listen: Listen,
     /// The id of each client that has joined, by its number.
     clients: Vec<ClientId>,
+    /// What the events have told, if the Events law is tried.
+    listener: Option<Listener>,
 }
 
 fn duration(time: Micros) -> Duration {
@@ -35,11 +38,25 @@ impl CoreEngine {
     /// Drives a world that has no actors yet.
     pub fn new(mut world: World, listen: Listen) -> Self {
         world.listen(listen);
-        Self { server: Server::new(world), labels: Labels::default(), listen, clients: Vec::new() }
+        Self { server: Server::new(world), labels: Labels::default(), listen, clients: Vec::new(), listener: None }
+    }
+
+    /// Has it and its clients keep what their events tell, for the Events law.
+    pub(crate) fn with_listener(self) -> Self {
+        Self { listener: Some(Listener::default()), ..self }
+    }
+
+    pub(crate) fn check_events(&self) -> Result<(), String> {
+        self.listener.as_ref().map_or(Ok(()), |listener| listener.check(self.world()))
+    }
+
+    pub(crate) fn served(&self) -> &Server {
+        &self.server
     }
 
     pub(crate) fn with_seed(&self, seed: u64) -> Self {
-        Self::new(World::new(self.world().rules(), seed), self.listen)
+        let listener = self.listener.as_ref().map(|_| Listener::default());
+        Self { listener, ..Self::new(World::new(self.world().rules(), seed), self.listen) }
     }
 
     pub fn world(&self) -> &World {
@@ -50,7 +67,7 @@ impl CoreEngine {
         self.server.world_mut()
     }
 
-    pub(super) fn handle(&self, actor: ActorNumber) -> Option<Actor> {
+    pub(crate) fn handle(&self, actor: ActorNumber) -> Option<Actor> {
         self.labels.numbered(actor)
     }
 
@@ -69,9 +86,17 @@ impl CoreEngine {
     }
 
     fn outcome(&mut self, refusal: Option<Refusal>) -> Outcome {
-        let rules = self.world().rules().clone();
-        Outcome { refusal, trace: self.world_mut().drain_events().map(|event| rules.entry(&event)).collect() }
+        let (rules, world) = (self.world().rules().clone(), self.server.world_mut());
+        let events: Vec<Event> = world.drain_events().collect();
+        self.listener.iter_mut().for_each(|listener| listener.hear(world, &events));
+        Outcome { refusal, trace: entries(&rules, &events) }
     }
+}
+
+/// The events that are entries of the trace.
+fn entries(rules: &Rules, events: &[Event]) -> Vec<Entry> {
+    let traced = events.iter().filter(|event| !matches!(event.kind, EventKind::EffectRescheduled { .. }));
+    traced.map(|event| rules.entry(event)).collect()
 }
 
 impl Engine for CoreEngine {
@@ -115,10 +140,21 @@ impl Engine for CoreEngine {
     }
 
     fn try_clone(&self) -> Option<Box<dyn Engine>> {
-        Some(Box::new(self.clone()))
+        let Self { server, labels, listen, clients, listener: _ } = self;
+        Some(Box::new(Self {
+            server: server.clone(),
+            labels: labels.clone(),
+            listen: *listen,
+            clients: clients.clone(),
+            listener: None,
+        }))
     }
 
     fn server(&mut self) -> Option<&mut dyn MessageServer> {
+        Some(self)
+    }
+
+    fn core(&self) -> Option<&CoreEngine> {
         Some(self)
     }
 

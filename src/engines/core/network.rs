@@ -1,8 +1,9 @@
 //! Adapts gas-core's server and client to the plain data of gas-schema.
 
 use super::commands::translate;
-use super::{CoreEngine, duration, micros};
+use super::{CoreEngine, duration, entries, micros};
 use crate::engines::MessageServer;
+use crate::laws::Listener;
 use gas_core::{Actor, Client, ClientId};
 use gas_schema::{ActorNumber, Entry, Micros, Outcome, Refusal, Request, RequestKey, State};
 
@@ -12,7 +13,7 @@ pub fn seal(body: &[u8]) -> Vec<u8> {
 }
 
 impl CoreEngine {
-    fn client(&self, number: u32) -> Option<ClientId> {
+    pub(crate) fn client(&self, number: u32) -> Option<ClientId> {
         self.clients.get(number as usize).copied()
     }
 }
@@ -22,16 +23,23 @@ impl MessageServer for CoreEngine {
         let owned: Vec<_> = owns.iter().filter_map(|&number| self.handle(number)).collect();
         let id = self.server.join(&owned);
         self.clients.push(id);
-        (id.number(), CoreClient(Client::new(self.world().rules()), owned))
+        let listener = self.listener.as_ref().map(|_| Listener::default());
+        (id.number(), CoreClient { client: Client::new(self.world().rules()), owned, listener })
     }
 
     fn leave(&mut self, client: u32) {
         self.client(client).into_iter().for_each(|client| self.server.leave(client));
     }
 
+    fn set_relevant(&mut self, client: u32, relevant: Option<&[ActorNumber]>) {
+        let relevant: Option<Vec<_>> =
+            relevant.map(|list| list.iter().filter_map(|&number| self.handle(number)).collect());
+        self.client(client).into_iter().for_each(|client| self.server.set_relevant(client, relevant.as_deref()));
+    }
+
     fn predict(&self, client: &mut CoreClient, request: &Request<ActorNumber>) -> Result<u32, Refusal> {
         let (actor, request) = translate(self.world().rules(), request, |&number| self.handle(number))?;
-        Ok(client.0.request(actor, request)?.number())
+        Ok(client.client.request(actor, request)?.number())
     }
 
     fn receive(&mut self, client: u32, message: &[u8], arrival: Micros) -> Result<(), String> {
@@ -56,56 +64,66 @@ impl MessageServer for CoreEngine {
 
 /// The engine's client, with the actors that it owns.
 #[derive(Clone, Debug)]
-pub struct CoreClient(Client, Vec<Actor>);
+pub struct CoreClient {
+    client: Client,
+    owned: Vec<Actor>,
+    listener: Option<Listener>,
+}
 
 impl CoreClient {
     /// Takes an update, and says whether it was newer than all before it.
     pub fn receive(&mut self, update: &[u8]) -> Result<bool, String> {
-        self.0.receive(update).map_err(|error| error.to_string())
+        self.client.receive(update).map_err(|error| error.to_string())
     }
 
     pub fn advance_to(&mut self, time: Micros) {
-        self.0.advance_to(duration(time));
+        self.client.advance_to(duration(time));
     }
 
     pub fn message(&self) -> Vec<u8> {
-        self.0.message()
+        self.client.message()
     }
 
     pub fn confirmed(&self) -> State {
-        self.0.inspect_confirmed()
+        self.client.inspect_confirmed()
     }
 
     pub fn view(&self) -> State {
-        self.0.view().inspect()
+        self.client.view().inspect()
     }
 
     /// The view with only the owned actors, whose cost does not grow with the others.
     pub fn owned_view(&self) -> State {
-        let mut actors: Vec<_> = self.1.iter().filter_map(|&actor| self.0.view().inspect_actor(actor, None)).collect();
+        let mut actors: Vec<_> =
+            self.owned.iter().filter_map(|&actor| self.client.view().inspect_actor(actor, None)).collect();
         actors.sort_by_key(|actor| actor.number);
         State { actors, ..State::default() }
     }
 
     pub fn now(&self) -> Micros {
-        micros(self.0.view().now())
+        micros(self.client.view().now())
     }
 
     pub fn pending(&self) -> usize {
-        self.0.pending()
+        self.client.pending()
     }
 
     /// Takes each answered key, with why it was rejected.
     pub fn take_answers(&mut self) -> Vec<(u32, Option<Refusal>)> {
-        self.0.drain_answers().map(|answer| (answer.key.number(), answer.rejection)).collect()
+        self.client.drain_answers().map(|answer| (answer.key.number(), answer.rejection)).collect()
     }
 
     pub fn take_heard(&mut self) -> Vec<Entry> {
-        let rules = self.0.view().rules().clone();
-        self.0.drain_events().map(|event| rules.entry(&event)).collect()
+        let (events, view): (Vec<_>, _) = (self.client.drain_events().collect(), self.client.view());
+        self.listener.iter_mut().for_each(|listener| listener.hear(view, &events));
+        entries(view.rules(), &events)
+    }
+
+    pub(crate) fn check_events(&self) -> Result<(), String> {
+        self.listener.as_ref().map_or(Ok(()), |listener| listener.check(self.client.view()))
     }
 
     pub fn corrections(&self) -> u64 {
-        self.0.corrections()
+        self.client.corrections()
     }
 }

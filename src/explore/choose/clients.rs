@@ -51,6 +51,13 @@ impl<'a> StepPicker<'a, '_, '_> {
         Some(Step::Leave(client.name.clone()))
     }
 
+    pub fn relevant(&mut self) -> Option<Step> {
+        let (client, actors) = (self.random.pick(&self.history.clients)?.name.clone(), &self.history.actors);
+        let listed =
+            (!self.random.one_in(5)).then(|| actors.iter().filter(|_| self.random.one_in(2)).cloned().collect());
+        Some(Step::Relevant(client, listed))
+    }
+
     pub fn sync(&mut self) -> Option<Step> {
         (!self.history.clients.is_empty() && self.can_afford_sync()).then_some(Step::Sync)
     }

@@ -2,7 +2,9 @@
 
 use super::picker::{NamedActor, StepPicker};
 use super::style::StepKind;
-use gas_schema::{Command, Effect, Lifetime, Name, PlaceAction, Presence, Query, Selector, Step};
+use gas_schema::{
+    Change, Command, Effect, Inputs, Lifetime, Name, Operation, PlaceAction, Presence, Query, Selector, Step, Word,
+};
 
 impl<'a> StepPicker<'a, '_, '_> {
     pub fn apply(&mut self) -> Option<Step> {
@@ -31,9 +33,49 @@ impl<'a> StepPicker<'a, '_, '_> {
             target: self.name(target),
             source: source.filter(|source| source != target.name),
             level: self.level(),
-            inputs: self.inputs(self.chooser.needs.effect(&effect.name)),
+            inputs: self.spec_inputs(&effect.name),
             label: self.effect_label(effect, target),
         })
+    }
+
+    /// The inputs of a spec, to which a step outside the host's scope sometimes adds modifiers (SPEC-8).
+    fn spec_inputs(&mut self, effect: &Name) -> Inputs {
+        let mut inputs = self.inputs(self.chooser.needs.effect(effect));
+        while !self.is_host()
+            && inputs.modifiers.len() < 3
+            && self.random.one_in(if inputs.modifiers.is_empty() { 8 } else { 2 })
+            && let Some(attribute) = self.random.pick(&self.chooser.allowed.writable)
+        {
+            let operation =
+                *self.random.pick(Operation::ALL).filter(|_| self.random.one_in(2)).unwrap_or(&Operation::Add);
+            inputs.modifiers.push((
+                attribute.clone(),
+                operation,
+                self.random.of([5.0, 2.0, -3.0, 0.5, 0.1, 0.0, 1e38]),
+            ));
+        }
+        inputs
+    }
+
+    /// Changes a running effect or a grant, by its label or by its place (FX-12, ABIL-17).
+    pub fn change(&mut self) -> Option<Command> {
+        let change = self.random.of([Change::Shift, Change::EffectLevel, Change::GrantLevel]);
+        let value = if change == Change::Shift {
+            self.random.of([1.0, -1.0, 0.5, -0.25, -100.0, 0.0004])
+        } else {
+            self.level()
+        };
+        let label = match change {
+            Change::GrantLevel => self.random.pick(&self.history.gifts).map(|gift| &gift.label),
+            _ => self.random.pick(&self.history.applied).map(|applied| &applied.label),
+        };
+        if let Some(label) = label.filter(|_| self.random.one_in(3)) {
+            return Some(Command::Change { label: label.clone(), change, value });
+        }
+        let actor = self.actor()?;
+        let count = if change == Change::GrantLevel { actor.state.grants.len() } else { actor.state.effects.len() };
+        let (places, action) = (count + usize::from(self.wants_stale()), PlaceAction::Change { change, value });
+        (places > 0).then(|| Command::At { actor: self.name(actor), place: self.random.below(places) as u32, action })
     }
 
     fn effect_label(&mut self, effect: &Effect, target: NamedActor) -> Option<Name> {
@@ -129,7 +171,7 @@ impl<'a> StepPicker<'a, '_, '_> {
             label: reused.map_or_else(|| self.history.fresh_label('s'), |spec| spec.label.clone()),
             source: self.name(source),
             level: self.level(),
-            inputs: self.inputs(self.chooser.needs.effect(&effect)),
+            inputs: self.spec_inputs(&effect),
             effect,
         })
     }

@@ -121,6 +121,7 @@ impl<'a> StepPicker<'a, '_, '_> {
             StepKind::Leave => return self.leave(),
             StepKind::Request => return self.client_request(),
             StepKind::Sync => return self.sync(),
+            StepKind::Relevant => return self.relevant(),
             StepKind::ForceRejection => return self.force_rejection(),
             StepKind::RepeatRecent => None,
             StepKind::Activate | StepKind::Cancel | StepKind::Press | StepKind::Release | StepKind::Event => {
@@ -143,6 +144,7 @@ impl<'a> StepPicker<'a, '_, '_> {
             StepKind::Take => self.take(),
             StepKind::Feature => self.feature(),
             StepKind::Experience => self.experience(),
+            StepKind::Change => self.change(),
             StepKind::At => self.by_place(),
             StepKind::Global => self.global(),
         };

@@ -47,6 +47,9 @@ pub(super) enum StepKind {
     /// A host command that makes the server reject the request in flight.
     ForceRejection,
     TimeScale,
+    /// A change of a running effect or of a grant.
+    Change,
+    Relevant,
 }
 
 /// What a case does with clients.
@@ -210,6 +213,8 @@ fn possible_step_kinds(chooser: &Chooser, network: NetworkStyle) -> impl Iterato
         (StepKind::Request, 50, online),
         (StepKind::Sync, 2, online),
         (StepKind::ForceRejection, 60, online),
+        (StepKind::Change, 2 + for_effects, wide),
+        (StepKind::Relevant, 8, wide && online),
     ]
     .into_iter()
     .filter_map(|(kind, weight, possible)| possible.then_some((kind, weight)))

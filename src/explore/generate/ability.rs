@@ -58,6 +58,7 @@ impl RuleGenerator<'_, '_> {
             instances: self.maybe(Feature::Instances, 80, |this| this.random.word()).unwrap_or_default(),
             group: self.maybe(Feature::Groups, 90, |this| this.random.word()).unwrap_or_default(),
             net: self.net(),
+            data: Default::default(),
             script: self.script(ScriptSite::new(ScriptOwner::Ability, AllowedReads::ABILITY)),
         };
         if index == 0 && self.focus.has_clients() && !self.random.chance(3) {

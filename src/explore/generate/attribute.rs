@@ -5,8 +5,8 @@ use super::formula::{binary, call};
 use super::script::{ScriptOwner, ScriptSite};
 use super::{Focus, allowed_reads::AllowedReads, swarm::Feature};
 use gas_schema::{
-    Action, Assignment, Attribute, AttributeName, AttributeSet, Formula, Function, Given, LevelGroup, Operator, Query,
-    Read, Script, Term,
+    Action, Assignment, Attribute, AttributeName, AttributeSet, Data, Formula, Function, Given, LevelGroup, Operator,
+    Query, Read, Replicate, Script, Term,
 };
 
 const NAMES: [&str; 5] = ["X", "Y", "Z", "W", "V"];
@@ -97,6 +97,12 @@ impl RuleGenerator<'_, '_> {
             post_change: hook(self, 25, AllowedReads::HOOK | AllowedReads::CHANGE),
             post_base_change: hook(self, 20, AllowedReads::HOOK | AllowedReads::CHANGE),
             post_execute: hook(self, 30, AllowedReads::EXECUTE_HOOK),
+            replicate: self
+                .maybe(Feature::Withholding, 30, |this| {
+                    this.random.pick(&[Replicate::Owner, Replicate::Owner, Replicate::None])
+                })
+                .unwrap_or_default(),
+            data: Data::default(),
         };
         if (meta || self.swarm.has(Feature::Absorb)) && self.random.chance(60) {
             attribute.post_execute.splice(0..0, self.damage_hook(index));

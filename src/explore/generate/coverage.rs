@@ -3,7 +3,7 @@
 use super::Focus;
 use super::rule_uses::{Occasion, RuleUses, rule_uses};
 use crate::explore::choose::{Playable, Played};
-use crate::run::{NetCounts, PlayError, Player, Playthrough, PreparedRules};
+use crate::run::{Cause, NetCounts, PlayError, Player, Playthrough, PreparedRules};
 use gas_schema::{
     ActorState, AttributeName, Command, Effect, Entry, Happening, Lifetime, Name, Presence, Reductions, Refusal,
     RequestKind, RuleSet, Side, StackExpiry, StackKeep, State, Step, TimerKind, WarningKind,
@@ -74,6 +74,7 @@ impl Coverage {
                 self.add_if("NET-12", is_indirect && rules.abilities.iter().any(|ability| !ability.client_activates));
                 "NET-2"
             }
+            Step::Relevant(..) => "NET-13",
             Step::Client(.., link) if link.loss > 0. || link.repeat > 0. || link.jitter.0 > 0 => "NET-9",
             _ => return,
         };
@@ -114,6 +115,8 @@ impl Coverage {
             }
             Happening::Detached { .. } => "ATTR-6",
             Happening::Apply { .. } => "FX-6",
+            Happening::EffectLevel { .. } => "FX-12",
+            Happening::GrantLevel { .. } => "ABIL-17",
             Happening::Rate { .. } => "TIME-4",
             Happening::TimeScale { .. } => "TIME-5",
             Happening::Refused { reason, .. } => return self.refusal(*reason, rules),
@@ -169,6 +172,7 @@ impl Coverage {
             rules.archetypes.iter().any(|it| Some(&it.name) == actor.archetype.as_ref() && !it.effects.is_empty()),
         );
         self.add_if("ABIL-12", actor.effects.iter().any(|held| !held.spec.carried.cooldown_tags.is_empty()));
+        self.add_if("SPEC-8", actor.effects.iter().any(|held| !held.spec.carried.modifiers.is_empty()));
         self.add_if("SPEC-5", actor.presence == Presence::Despawned);
         for attribute in actor.attributes.iter().filter(|attribute| attribute.modifiers > 0) {
             self.add("AGG-1");
@@ -207,6 +211,7 @@ impl Coverage {
         self.add_if("NET-3", net.rejections > 0);
         self.add_if("NET-4", net.undoing_rejections > 0);
         self.add_if("NET-6", !net.corrections.is_empty());
+        self.add_if("NET-14", net.corrections.keys().any(|(_, cause)| *cause == Cause::Withheld));
     }
 }
 

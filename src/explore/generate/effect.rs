@@ -160,6 +160,7 @@ impl RuleGenerator<'_, '_> {
             effect.abilities = self.list(Feature::EffectGrants, 35, Self::ability_grant);
             if !effect.abilities.is_empty() || self.uses(Feature::DeadFields, 10) {
                 effect.ability_removal = self.random.word();
+                effect.abilities_inherit = self.random.chance(50);
             }
         }
         let stacks = match self.focus {

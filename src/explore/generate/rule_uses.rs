@@ -26,6 +26,7 @@ pub(super) fn rule_uses(rules: &RuleSet) -> RuleUses {
     for effect in &rules.effects {
         let fields = [
             ("TICK-3", effect.period.is_some() && effect.periodic().is_none()),
+            ("FX-13", effect.abilities_inherit),
             ("FX-10", effect.cancels.is_some()),
             ("FX-11", effect.ability_removal != AbilityRemoval::Cancel),
         ];

@@ -27,7 +27,7 @@ features! {
     Costs, Cooldowns, AbilityGates, Interrupts, Groups, Instances, Passives, Held, Containers, Holds, Launches,
     Montages, InputWaits, Untils, Repeats, EffectGrants,
     // The rest
-    Archetypes, Kits, ServerOnly, Replication, Limits, Declarations,
+    Archetypes, Kits, ServerOnly, Replication, Withholding, Limits, Declarations,
     // Flaws
     Cycles, UnknownNames, Misplaced, DeadFields, Duplicates,
 }

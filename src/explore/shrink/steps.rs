@@ -2,7 +2,7 @@
 
 use super::{Reach, edit::Editor, names};
 use gas_schema::{CheckScope, Command, Global, Inputs, Line, Link, Name, Request, RequestKind, RuleSet, Scenario};
-use gas_schema::{Micros, Sign, Step};
+use gas_schema::{Micros, PlaceAction, Sign, Step};
 
 /// The numbers that steps may be given.
 pub(super) struct Ranges<'a>(Option<&'a CheckScope>);
@@ -51,6 +51,7 @@ pub(super) fn simplify(scenario: &mut Scenario, editor: &mut Editor) {
                 editor.clear(label);
                 editor.request(request, &ranges);
             }
+            Step::Relevant(_, actors) => actors.iter_mut().for_each(|actors| editor.drop_items(actors)),
             Step::Leave(_) | Step::Sync | Step::Measure(..) | Step::Explain(..) | Step::Expect(..) => {}
         }
     }
@@ -67,7 +68,7 @@ impl Editor {
                 self.clear(level);
                 level.iter_mut().for_each(|level| self.level(level, ranges.levels()));
             }
-            Command::Set { value, .. } => self.number(value),
+            Command::Set { value, .. } | Command::Change { value, .. } => self.number(value),
             Command::TimeScale { scale, .. } => self.number(scale),
             Command::Level { level, .. } => self.level(level, ranges.levels()),
             Command::Tag { changes, .. } => self.drop_items_down_to(changes, 1),
@@ -96,7 +97,12 @@ impl Editor {
                 self.clear(source);
                 self.clear(label);
             }
-            Command::At { place, .. } => self.count(place, 0),
+            Command::At { place, action, .. } => {
+                self.count(place, 0);
+                if let PlaceAction::Change { value, .. } = action {
+                    self.number(value);
+                }
+            }
             Command::Request(request) => self.request(request, ranges),
             _ => {}
         }
@@ -122,6 +128,8 @@ impl Editor {
         }
         inputs.callers.iter_mut().for_each(|(name, value)| self.number_within(value, ranges.caller(name)));
         self.drop_items(&mut inputs.tags);
+        self.drop_items(&mut inputs.modifiers);
+        inputs.modifiers.iter_mut().for_each(|(.., magnitude)| self.number(magnitude));
         self.clear(&mut inputs.causer);
         self.clear(&mut inputs.hit);
     }

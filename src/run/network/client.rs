@@ -11,7 +11,7 @@ use crate::laws::Law;
 use crate::run::Observation;
 use crate::run::host::Host;
 use gas_oracle::{OneShot, Update};
-use gas_schema::{ActorNumber, Micros, Name, Refusal, Request, RequestKind, State};
+use gas_schema::{ActorNumber, FindingKind, Micros, Name, Refusal, Request, RequestKind, State};
 use std::{cell::OnceCell, sync::Arc};
 
 /// NET-2: a client with this many pending requests refuses another as `backlog`.
@@ -25,6 +25,8 @@ pub(super) struct SentUpdate {
     pub expected: Option<Update>,
     pub progress: ServerProgress,
     pub simulated: SimulatedActors,
+    /// Whether something that the view simulates may be withheld from it (NET-13).
+    pub withholds_simulated: bool,
 }
 
 /// The server's clock and its per-client counts at the time of an update.
@@ -41,6 +43,8 @@ pub(crate) struct Client {
     pub(super) name: Name,
     pub(super) number: u32,
     pub(super) owns: Vec<ActorNumber>,
+    /// The actors that it is told of beside its own, sorted, unless it is told of all.
+    pub(super) relevant: Option<Vec<ActorNumber>>,
     pub(super) lead: Micros,
     pub(super) engine: CoreClient,
     pub(super) requests: RequestLog,
@@ -75,6 +79,7 @@ impl Client {
             name,
             number,
             owns,
+            relevant: None,
             lead,
             engine,
             requests: RequestLog::default(),
@@ -100,6 +105,12 @@ impl Client {
         let (pending, corrections) = (self.engine.pending(), self.engine.corrections());
         let client = ClientFacts { pending, corrections, rejected: &self.rejected };
         Evaluator { client, ..Evaluator::new(rules, names, &self.event_counts, self.view()) }
+    }
+
+    /// NET-13: a one-shot is told only if its actor is relevant when it happens.
+    pub(super) fn note_one_shots(&mut self, shots: &[OneShot]) {
+        let is_told = |actor| self.owns.contains(actor) || self.relevant.as_ref().is_none_or(|it| it.contains(actor));
+        self.shots.extend(shots.iter().filter(|shot| is_told(&shot.actor)).cloned());
     }
 
     /// Takes its first update, with its clock already ahead.
@@ -156,7 +167,11 @@ impl Client {
         let refused = match (&sent.ability, &self.update.expected) {
             (Some(_), Some(expected)) => {
                 let pending = for_oracle(self.requests.pending().iter().chain([sent]));
-                gas_oracle::view(expected, &pending, sent.stamp).refusals.pop().flatten()
+                gas_oracle::view(expected, &pending, sent.stamp)
+                    .refusals
+                    .pop()
+                    .flatten()
+                    .filter(|&it| it != Refusal::NotKnown)
             }
             (Some(_), None) => result.err(),
             (None, _) => None,
@@ -253,11 +268,14 @@ impl Client {
         agree(Law::View, host, ["engine", "oracle"], [self.view(), &state])?;
         self.cues.predict(self.number, &one_shots);
         self.cues.one_shots_agree(&host.names)?;
-        self.check_lasting_cues(host)
+        self.check_listeners(host)
     }
 
-    /// Checks the Cues law for lasting cues. It reads the whole view, so without the oracle only a `sync` does it.
-    pub(super) fn check_lasting_cues(&self, host: &Host) -> Result<(), Fault> {
+    /// Checks the laws Events and Cues on what lasts. They read the whole view, so without the oracle only a `sync` does it.
+    pub(super) fn check_listeners(&self, host: &Host) -> Result<(), Fault> {
+        self.engine
+            .check_events()
+            .map_err(|detail| Fault { kind: FindingKind::Desync, ..Law::Events.broken(detail) })?;
         self.cues.lasting_cues_agree(self.view(), &host.names)
     }
 
@@ -269,7 +287,11 @@ impl Client {
     fn try_prophecy(&self, host: &Host, update: &SentUpdate, counts: &mut NetCounts) -> Result<(), Fault> {
         let answered = self.requests.answered_by(update.progress.requests);
         let (Some(old), Some(new)) = (&self.update.expected, &update.expected) else { return Ok(()) };
-        if !self.unpredictable_until(update).is_empty() || self.update.simulated.reach_frozen(answered) {
+        if self.update.withholds_simulated
+            || update.withholds_simulated
+            || !self.unpredictable_until(update).is_empty()
+            || self.update.simulated.reach_frozen(answered)
+        {
             return Ok(());
         }
         counts.prophecies += u64::from(!answered.is_empty());
@@ -314,8 +336,10 @@ impl Client {
         let unpredictable = self.unpredictable_until(update).first().cloned().or_else(|| {
             let cause = if unanswered.first().is_some_and(|sent| sent.stamp < update.progress.time) {
                 Cause::Late
+            } else if self.update.simulated.reach_frozen(pending) {
+                Cause::FrozenActor
             } else {
-                self.update.simulated.reach_frozen(pending).then_some(Cause::FrozenActor)?
+                (self.update.withholds_simulated || update.withholds_simulated).then_some(Cause::Withheld)?
             };
             Some(UnpredictableStep { cause, ability: None })
         })?;

@@ -2,11 +2,16 @@
 
 use super::client::{Client, SentUpdate, ServerProgress};
 use super::link::{Direction, OneWayLink};
-use super::{NetCounts, prophecy::SimulatedActors, requests::SentRequest};
+use super::{
+    NetCounts,
+    prophecy::{SimulatedActors, withholds_simulated},
+    requests::SentRequest,
+};
 use crate::compare::Outcomes;
 use crate::engines::{DueRequest, MessageServer};
 use crate::flaws::Fault;
-use crate::laws::Law;
+use crate::laws::{self, Law};
+use crate::random::SplitMix;
 use crate::run::error::EarlyEnd;
 use crate::run::host::Host;
 use gas_schema::{ActorNumber, Link, Micros, Name, RequestKey};
@@ -40,7 +45,7 @@ impl Connection {
         let first = make_update(
             host,
             (number, 1),
-            &owns,
+            (&owns, None),
             lead,
             ServerProgress { time: host.now(), ..ServerProgress::default() },
         )?;
@@ -117,7 +122,7 @@ impl Connection {
         if self.steps == self.steps_sent && self.server_resend(host).is_none_or(|due| due > host.now()) {
             return Ok(());
         }
-        let Client { number, owns, lead, requests, shots, unpredictable_steps, .. } = &self.client;
+        let Client { number, owns, relevant, lead, requests, shots, unpredictable_steps, .. } = &self.client;
         let (time, steps) = (host.now(), self.steps);
         let progress = ServerProgress {
             time,
@@ -127,7 +132,10 @@ impl Connection {
             unpredictable_steps: unpredictable_steps.len(),
         };
         self.updates_sent += 1;
-        self.down.send(time, Arc::new(make_update(host, (*number, self.updates_sent), owns, *lead, progress)?));
+        self.down.send(
+            time,
+            Arc::new(make_update(host, (*number, self.updates_sent), (owns, relevant.as_deref()), *lead, progress)?),
+        );
         self.steps_sent = steps;
         Ok(())
     }
@@ -162,7 +170,7 @@ impl Connection {
 fn make_update(
     host: &mut Host,
     (client, number): (u32, u64),
-    owns: &[ActorNumber],
+    (owns, relevant): (&[ActorNumber], Option<&[ActorNumber]>),
     lead: Micros,
     progress: ServerProgress,
 ) -> Result<SentUpdate, EarlyEnd> {
@@ -171,8 +179,18 @@ fn make_update(
     // A server takes a message only if it confirms an update that it made, so every server makes each one.
     host.engines.untraced();
     host.engines.other_servers().for_each(|server| drop(server.update(client)));
-    let expected = host.engines.server_model().map(|model| model.update_for(client, owns));
-    Ok(SentUpdate { number, bytes: server(host)?.update(client), expected, progress, simulated })
+    let expected = host.engines.server_model().map(|model| model.update_within(client, owns, relevant));
+    let core = host.engines.lead().core().filter(|_| host.setup.law_inputs.is_some());
+    let random = &mut SplitMix::new(&[client.into(), number]);
+    let other = core.and_then(|core| laws::update_with_another_secret(core, client, relevant, random));
+    let bytes = server(host)?.update(client);
+    if let Some((_, secret)) = other.filter(|(other, _)| *other != bytes) {
+        return Err(Law::Secrecy
+            .broken(format!("{secret} is withheld from client {client}, and changes its update"))
+            .into());
+    }
+    let withholds_simulated = withholds_simulated(&host.setup.rules, relevant);
+    Ok(SentUpdate { number, bytes, expected, progress, simulated, withholds_simulated })
 }
 
 pub(super) fn server(host: &mut Host) -> Result<&mut dyn MessageServer, EarlyEnd> {

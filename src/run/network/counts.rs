@@ -18,6 +18,8 @@ pub enum Cause {
     Late,
     /// NET-10 refused a request.
     NotAllowed,
+    /// The view is not told something that its rules may read or change (NET-13).
+    Withheld,
 }
 
 impl fmt::Display for Cause {
@@ -26,6 +28,7 @@ impl fmt::Display for Cause {
             Self::Draw => "a draw",
             Self::ServerOnly => "a server-only rule",
             Self::FrozenActor => "a frozen actor",
+            Self::Withheld => "what is withheld",
             Self::Host => "a host command",
             Self::OtherClient => "another client",
             Self::Late => "a late request",

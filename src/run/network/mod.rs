@@ -23,6 +23,7 @@ use client::Client;
 use connection::{Connection, server};
 use gas_schema::{Command, Link, Micros, Name, Outcome, Refusal, Request, RequestKey, Step};
 use prophecy::{ServerStep, StepOrigin, first_ability};
+use std::collections::BTreeSet;
 
 /// How long `sync` waits.
 const SYNC_TIMEOUT: Micros = Micros(60_000_000);
@@ -72,6 +73,22 @@ impl Network {
         self.connections.remove(self.place(name)?).leave(host)
     }
 
+    /// NET-13: a change of the relevant actors counts as a step for the client.
+    pub fn set_relevant(&mut self, host: &mut Host, name: &Name, actors: Option<&[Name]>) -> Result<(), EarlyEnd> {
+        let place = self.place(name)?;
+        let Connection { client, steps, .. } = &mut self.connections[place];
+        let numbers =
+            actors.map(|actors| actors.iter().filter_map(|actor| host.names.number(actor)).collect::<BTreeSet<_>>());
+        let relevant = numbers.map(Vec::from_iter);
+        host.engines.untraced();
+        for server in host.engines.engines().filter_map(|engine| engine.server()) {
+            server.set_relevant(client.number, relevant.as_deref());
+        }
+        *steps += u64::from(relevant != client.relevant);
+        client.relevant = relevant;
+        Ok(())
+    }
+
     /// Has a client make a request. Returns the refusal if the client does not send it.
     pub fn request(
         &mut self,
@@ -119,7 +136,7 @@ impl Network {
             !network.connections.iter().zip(&steps).any(|connection| behind(&connection))
         })?;
         for connection in &self.connections {
-            connection.client.check_lasting_cues(host).map_err(|fault| connection.with_client_name(fault))?;
+            connection.client.check_listeners(host).map_err(|fault| connection.with_client_name(fault))?;
         }
         let lacks = |(connection, _): (&Connection, _)| match pending(connection) {
             0 => format!("after {SYNC_TIMEOUT} s, {} still lacks an update", connection.client.name),
@@ -224,7 +241,7 @@ impl Network {
             }
         }
         if let Some(model) = host.engines.server_model() {
-            self.connections.iter_mut().for_each(|it| it.client.shots.extend_from_slice(model.one_shots()));
+            self.connections.iter_mut().for_each(|it| it.client.note_one_shots(model.one_shots()));
         }
     }
 }

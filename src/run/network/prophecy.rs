@@ -6,8 +6,8 @@ use crate::flaws::Fault;
 use crate::index::{ActorNames, RuleIndex, actor_in, live_actors, live_among, targets};
 use crate::laws::Law;
 use gas_schema::{
-    ActorNumber, ActorState, Entry, Happening, Micros, Name, Net, Outcome, Presence, Refusal, Replication, State,
-    TimerKind, WarningKind,
+    ActorNumber, ActorState, Entry, Happening, Micros, Name, Net, Outcome, Presence, Refusal, Replicate, Replication,
+    State, TimerKind, WarningKind,
 };
 use std::collections::BTreeMap;
 
@@ -103,6 +103,12 @@ pub(super) fn first_ability(trace: &[Entry]) -> Option<&Name> {
 fn is_full(rules: &RuleIndex, actor: &ActorState) -> bool {
     let archetype = rules.archetypes.iter().find(|it| Some(&it.name) == actor.archetype.as_ref());
     archetype.is_some_and(|archetype| archetype.replication == Replication::Full)
+}
+
+/// NET-9: whether an attribute or an actor that a view would simulate may be withheld from it.
+pub(super) fn withholds_simulated(rules: &RuleIndex, relevant: Option<&[ActorNumber]>) -> bool {
+    let has = |wanted| rules.attribute_sets.iter().flat_map(|set| &set.attributes).any(|it| it.replicate == wanted);
+    has(Replicate::None) || (rules.settings.predict_targets && (relevant.is_some() || has(Replicate::Owner)))
 }
 
 /// The actors that a view will simulate once it has an update (NET-7).
