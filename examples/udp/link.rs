@@ -49,8 +49,11 @@ impl Link {
     pub fn exchange(&mut self) -> io::Result<Vec<(SocketAddr, Packet)>> {
         let due = self.delayed.iter().take_while(|(due, ..)| *due <= Instant::now()).count();
         for (_, to, bytes) in self.delayed.drain(..due) {
-            // A datagram that cannot be sent is one more that is lost.
-            self.socket.send_to(&bytes, to).ok();
+            match self.socket.send_to(&bytes, to) {
+                // A datagram that finds the buffer full is one more that is lost.
+                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+                _ => {}
+            }
         }
         let (mut buffer, mut arrived) = ([0; 65_536], Vec::new());
         loop {

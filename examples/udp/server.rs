@@ -7,6 +7,11 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Instant;
 
+/// A datagram of this size crosses the internet whole.
+const MESSAGE_SIZE: usize = 1200;
+/// The most parts of a large update that go to a client in one frame.
+const MOST_PARTS: usize = 8;
+
 struct JoinedPlayer {
     client: ClientId,
     mage: Actor,
@@ -19,6 +24,7 @@ pub fn run(rules: &Rules) -> Result<()> {
     let mut world = World::new(rules, 1);
     let (dummy, hidden) = (world.spawn(rules.archetype("Dummy")?), world.spawn(rules.archetype("HiddenDummy")?));
     let mut server = Server::new(world);
+    server.set_message_size(MESSAGE_SIZE);
     // Targets are only the client's word, so this is where a game tests range and line of sight.
     let in_sight = |incoming: Incoming| match incoming.request {
         Request::Activate(activation) => !activation.targets().contains(&hidden),
@@ -65,8 +71,10 @@ pub fn run(rules: &Rules) -> Result<()> {
         }
 
         for (&address, player) in &players {
-            if let Some(body) = server.update(player.client) {
-                link.send(address, &Packet { time: player.offset, body });
+            for _ in 0..server.parts_left(player.client).clamp(1, MOST_PARTS) {
+                if let Some(body) = server.update(player.client) {
+                    link.send(address, &Packet { time: player.offset, body });
+                }
             }
         }
         std::thread::sleep(FRAME);

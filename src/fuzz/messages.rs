@@ -11,6 +11,9 @@ use gas_schema::{Micros, Name, Scenario, Step};
 /// How far clients' clocks are ahead.
 const LEAD: Micros = Micros(50_000);
 
+/// A size under which most updates come in parts.
+const SMALL_MESSAGE: usize = 160;
+
 pub(super) fn try_input(bytes: &[u8]) -> Result<(), Failure> {
     damage::try_input(bytes, Focus::Prediction, play_damaged)
 }
@@ -23,6 +26,9 @@ struct ConnectedClient {
 
 fn play_damaged(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Result<(), &'static str> {
     let mut server = CoreEngine::new(World::new(rules, scenario.seed), Listen::Trace);
+    if scenario.seed.is_multiple_of(3) {
+        server.set_message_size(SMALL_MESSAGE);
+    }
     let mut peers: Vec<ConnectedClient> = Vec::new();
     for line in &scenario.lines {
         match &line.step {
@@ -36,6 +42,14 @@ fn play_damaged(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Resul
                 if let (Some(peer), Some(request)) = (peer, request.map(|actor| server.actor_number(actor))) {
                     let _ = server.predict(&mut peer.client, &request);
                 }
+            }
+            Step::Relevant(name, actors) => {
+                let actors: Option<Vec<_>> =
+                    actors.as_ref().map(|it| it.iter().filter_map(|actor| server.actor_number(actor)).collect());
+                peers
+                    .iter()
+                    .filter(|peer| peer.name == *name)
+                    .for_each(|peer| server.set_relevant(peer.number, actors.as_deref()));
             }
             Step::Sync => damage::advance(&mut server, LEAD),
             step => damage::play_on(&mut server, step),

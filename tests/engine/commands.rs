@@ -218,5 +218,8 @@ fn a_time_scale_moves_every_timer_and_survives_a_save() {
     assert_eq!((world.time_scale(ana), world.effect(ward).unwrap().left), (0.0, Some(seconds(10.0))));
     world.set_time_scale(ana, 4.0).unwrap();
     assert_eq!(world.effect(ward).unwrap().left, Some(seconds(2.5)));
-    assert!(matches!(events(&mut world)[..], [EventKind::TimeScaleChanged { scale: 4.0, .. }]));
+    assert!(matches!(
+        events(&mut world)[..],
+        [EventKind::TimeScaleChanged { scale: 4.0, .. }, EventKind::EffectRescheduled { .. }, ..]
+    ));
 }

@@ -1,13 +1,19 @@
 //! Tests the parts of gas-core's API that a scenario cannot reach.
 
+mod clients;
 mod commands;
+mod game;
 mod many_timers;
+mod moving;
 mod network;
 mod queries;
 mod recording;
 mod reloading;
 mod saves;
+mod tooltips;
+mod withholding;
 
+use game::Game;
 use gas_core::{Actor, EventKind, Rules, World};
 use std::time::Duration;
 

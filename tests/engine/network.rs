@@ -1,51 +1,8 @@
 //! Tests the messages between `Client` and `Server`: prediction, rejection, limits and damaged input.
 
 use super::*;
-use gas_core::{AbilityId, Client, ClientId, DecodeError, Refusal, Request, Server};
+use gas_core::{Client, DecodeError, Refusal, Request};
 use gas_harness::engines::seal;
-
-struct Game {
-    server: Server,
-    id: ClientId,
-    client: Client,
-    ana: Actor,
-    bo: Actor,
-    cast: AbilityId,
-}
-
-impl Game {
-    /// The client owns `ana`, and has its first update.
-    fn new() -> Self {
-        let rules = duel();
-        let (world, ana, bo) = two_mages(&rules);
-        let mut server = Server::new(world);
-        let (id, client, cast) = (server.join(&[ana]), Client::new(&rules), rules.ability("Cast").unwrap());
-        let mut game = Self { server, id, client, ana, bo, cast };
-        game.down();
-        game.client.drain_events().for_each(drop);
-        game
-    }
-
-    fn up(&mut self) {
-        self.server.receive(self.id, &self.client.message()).unwrap();
-    }
-
-    fn down(&mut self) -> usize {
-        let update = self.server.update(self.id).unwrap();
-        assert_eq!(self.client.receive(&update), Ok(true));
-        update.len()
-    }
-
-    fn apply(&mut self, effect: &str, target: Actor) {
-        let effect = self.server.world().rules().effect(effect).unwrap();
-        self.server.world_mut().apply(effect, target).unwrap();
-    }
-
-    fn heard(&mut self) -> Vec<String> {
-        let rules = self.client.view().rules().clone();
-        self.client.drain_events().map(|event| format!("{:?}", rules.entry(&event).happening)).collect()
-    }
-}
 
 #[test]
 fn a_veto_is_undone_and_both_hosts_learn_why() {
@@ -101,11 +58,12 @@ fn a_client_hears_of_actors_sets_and_tags_that_come_and_go() {
     let expected = [
         "Detached { set: Stats }",
         "Tag { tag: State.Shaken, held: true }",
+        "Added { effect: Shaken, on: true, left: Some(Micros(1000000)) }",
         "Despawned",
         "Spawned",
         "Attached { set: Vitals }",
     ];
-    assert_eq!(heard[..5], expected);
+    assert_eq!(heard[..6], expected);
 
     game.up();
     assert!(!game.server.has_news(game.id));

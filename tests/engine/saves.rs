@@ -6,7 +6,7 @@ use gas_harness::engines::seal;
 use gas_harness::explore::generate::{self, Focus};
 
 /// A fight with something of every kind in it, half a second into a cast.
-fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
+pub(super) fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
     let (mut world, ana, bo) = two_mages(rules);
     let (effect, cast) = (|name| rules.effect(name).unwrap(), rules.ability("Cast").unwrap());
     world.set_experience(rules.experience("Duel").unwrap()).unwrap();
@@ -28,7 +28,7 @@ fn mid_fight(rules: &Rules) -> (World, Actor, Actor) {
     (world, ana, bo)
 }
 
-fn edited(edits: &[(&str, &str)]) -> Rules {
+pub(super) fn edited(edits: &[(&str, &str)]) -> Rules {
     let edit = |text: String, (old, new): &(&str, &str)| {
         assert!(text.contains(old), "{old}");
         text.replacen(old, new, 1)
@@ -59,13 +59,15 @@ fn a_restored_world_goes_on_as_if_never_saved() {
     assert_eq!(outcome(restored, ana, bo), outcome(world, ana, bo));
 }
 
-/// Every release must open this file. It was written from `mid_fight`, and is never written again.
+/// Every release must open these files. They were written from `mid_fight`, and are never written again.
 #[test]
-fn a_version_1_save_opens() {
-    let (world, ana, bo) = mid_fight(&duel());
-    let restored = World::restore(&duel(), include_bytes!("version-1.save")).unwrap();
-    assert_eq!(restored.save(), world.save());
-    assert_eq!(outcome(restored, ana, bo), outcome(world, ana, bo));
+fn a_save_of_each_version_opens() {
+    for save in [&include_bytes!("version-1.save")[..], include_bytes!("version-2.save")] {
+        let (world, ana, bo) = mid_fight(&duel());
+        let restored = World::restore(&duel(), save).unwrap();
+        assert_eq!(restored.checksum(), world.checksum());
+        assert_eq!(outcome(restored, ana, bo), outcome(world, ana, bo));
+    }
 }
 
 /// Another release may compute another fingerprint for the same rules, as version 1 did from their printed text.

@@ -38,7 +38,7 @@ fn import_keeps_warnings_out_of_the_rules() {
 fn import_refuses_bad_input_with_status_2() {
     for (arguments, cause) in [
         (&["import", "Data/Missing.csv"][..], "cannot read Data/Missing.csv"),
-        (&["import", "Data"], "cannot read Data"),
+        (&["import", "Data"], "cannot import Data: there is no .uproject"),
         (&["import", "Data/Damage.csv", "--as", "tags"], "holds a curve table"),
         (&["import", "Data/Damage.csv", "--as", "curve"], "curves"),
     ] {

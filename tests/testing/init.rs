@@ -83,6 +83,9 @@ fn the_crate_passes_cargo_test_and_fails_it_once_a_rule_changes() {
         cargo.args(["test", "--no-fail-fast", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/starter")]);
         outcome(cargo.current_dir(root.path()))
     };
+    let run = ["run", "-q", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/starter")];
+    let (_, printed, errors) = outcome(Command::new(env!("CARGO")).args(run).current_dir(root.path()));
+    assert!(printed.ends_with(" to 0\n"), "{printed}{errors}");
     let (status, printed, errors) = test();
     assert!(status == 0 && printed.contains("test scenarios/fireball.gas ... ok"), "{printed}{errors}");
     let rules = root.join("rules.toml");

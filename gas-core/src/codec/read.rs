@@ -159,7 +159,10 @@ impl<'a> Decoder<'a> {
                 (decoder.id()?, decoder.id()?, decoder.take::<u16>()?, decoder.number()?);
             if let Some(operation) = decoder.since_version_2(|decoder| decoder.optional(Self::word))? {
                 let added = AddedModifier { attribute, operation, magnitude };
-                return Ok(Some(added.lasting(serial.advance(), effect, u16::MAX, true)));
+                // The effect may have more modifiers of its own now, and an added one comes after them.
+                let own = decoder.rules.compiled().effect(effect).modifiers.len();
+                let place = place.max(u16::try_from(own).unwrap_or(u16::MAX));
+                return Ok(Some(added.lasting(serial.advance(), effect, place, true)));
             }
             let defs = (0..=u16::MAX).zip(decoder.rules.compiled().effect(effect).lasting_modifiers());
             let nearest =

@@ -13,6 +13,10 @@ pub fn seal(body: &[u8]) -> Vec<u8> {
 }
 
 impl CoreEngine {
+    pub(crate) fn set_message_size(&mut self, bytes: usize) {
+        self.server.set_message_size(bytes);
+    }
+
     pub(crate) fn client(&self, number: u32) -> Option<ClientId> {
         self.clients.get(number as usize).copied()
     }

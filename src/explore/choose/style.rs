@@ -214,7 +214,7 @@ fn possible_step_kinds(chooser: &Chooser, network: NetworkStyle) -> impl Iterato
         (StepKind::Sync, 2, online),
         (StepKind::ForceRejection, 60, online),
         (StepKind::Change, 2 + for_effects, wide),
-        (StepKind::Relevant, 8, wide && online),
+        (StepKind::Relevant, 6, wide && online),
     ]
     .into_iter()
     .filter_map(|(kind, weight, possible)| possible.then_some((kind, weight)))

@@ -98,7 +98,7 @@ impl RuleGenerator<'_, '_> {
             post_base_change: hook(self, 20, AllowedReads::HOOK | AllowedReads::CHANGE),
             post_execute: hook(self, 30, AllowedReads::EXECUTE_HOOK),
             replicate: self
-                .maybe(Feature::Withholding, 30, |this| {
+                .maybe(Feature::Withholding, 40, |this| {
                     this.random.pick(&[Replicate::Owner, Replicate::Owner, Replicate::None])
                 })
                 .unwrap_or_default(),

@@ -3,10 +3,10 @@
 use super::Focus;
 use super::rule_uses::{Occasion, RuleUses, rule_uses};
 use crate::explore::choose::{Playable, Played};
-use crate::run::{Cause, NetCounts, PlayError, Player, Playthrough, PreparedRules};
+use crate::run::{NetCounts, PlayError, Player, Playthrough, PreparedRules};
 use gas_schema::{
     ActorState, AttributeName, Command, Effect, Entry, Happening, Lifetime, Name, Presence, Reductions, Refusal,
-    RequestKind, RuleSet, Side, StackExpiry, StackKeep, State, Step, TimerKind, WarningKind,
+    Replicate, RequestKind, RuleSet, Side, StackExpiry, StackKeep, State, Step, TimerKind, WarningKind,
 };
 use std::collections::BTreeSet;
 
@@ -72,6 +72,8 @@ impl Coverage {
             Step::Request(_, request, _) => {
                 let is_indirect = matches!(request.kind, RequestKind::Press { .. } | RequestKind::Event { .. });
                 self.add_if("NET-12", is_indirect && rules.abilities.iter().any(|ability| !ability.client_activates));
+                let mut attributes = rules.attribute_sets.iter().flat_map(|set| &set.attributes);
+                self.add_if("NET-14", attributes.any(|it| it.replicate != Replicate::All));
                 "NET-2"
             }
             Step::Relevant(..) => "NET-13",
@@ -211,7 +213,7 @@ impl Coverage {
         self.add_if("NET-3", net.rejections > 0);
         self.add_if("NET-4", net.undoing_rejections > 0);
         self.add_if("NET-6", !net.corrections.is_empty());
-        self.add_if("NET-14", net.corrections.keys().any(|(_, cause)| *cause == Cause::Withheld));
+        self.add_if("NET-15", net.requests > net.rejections);
     }
 }
 
@@ -256,7 +258,10 @@ impl Playable for CoveragePlayer<'_> {
         let (coverage, state, outcomes) = (&mut self.coverage, self.player.state(), self.player.outcomes());
         let mut entries = outcomes.iter().flat_map(|outcome| &outcome.trace).peekable();
         // These steps act later or on a client, so an empty trace does not make them idle.
-        let prepares = matches!(step, Step::Client(..) | Step::Request(..) | Step::Command(Command::Spec { .. }));
+        let prepares = matches!(
+            step,
+            Step::Client(..) | Step::Relevant(..) | Step::Request(..) | Step::Command(Command::Spec { .. })
+        );
         let is_idle = entries.peek().is_none() && (refusal.is_some() || !prepares);
         coverage.idle_lines += usize::from(is_idle);
         if !is_idle {

@@ -107,5 +107,6 @@ fn needs(focus: Focus, feature: Feature) -> bool {
 
 /// Whether a feature tends to hide the others, by making every value the largest `f32` or every step a runaway.
 fn is_disruptive(feature: Feature) -> bool {
-    matches!(feature, Edges | OddTimes | Loops | Limits | Natives | Declarations) || FLAWS.contains(&feature)
+    matches!(feature, Edges | OddTimes | Loops | Limits | Withholding | Natives | Declarations)
+        || FLAWS.contains(&feature)
 }

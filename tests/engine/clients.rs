@@ -1,0 +1,85 @@
+//! Tests what a client tells its host: lasting handles, causes, and what is not known.
+
+use super::*;
+use gas_core::{Cause, EffectHandle, Knowledge, Refusal};
+
+fn cooldown(game: &Game) -> EffectHandle {
+    let view = game.client.view();
+    view.effects(game.ana).find(|it| view.rules().name(it.effect) == "Cooldown").unwrap().handle
+}
+
+#[test]
+fn a_predicted_handle_keeps_its_meaning_until_and_after_the_server_agrees() {
+    let mut game = Game::new();
+    game.client.activate(game.ana, game.cast).unwrap();
+    let predicted = cooldown(&game);
+    assert_eq!(predicted.on_server(&game.client), None);
+    game.heard();
+    (0..2).for_each(|_| game.apply("Slow", game.ana));
+    game.down();
+    assert_eq!(cooldown(&game), predicted);
+
+    game.up();
+    game.server.advance(Duration::ZERO);
+    game.down();
+    assert_eq!(cooldown(&game), predicted);
+    assert!(!game.heard().join("").contains("Cooldown"));
+    let confirmed = predicted.on_server(&game.client).unwrap();
+    assert_eq!(game.server.world().effect(confirmed).unwrap().left, game.client.view().effect(confirmed).unwrap().left);
+}
+
+#[test]
+fn a_rejection_ends_what_was_predicted() {
+    let mut game = Game::new();
+    game.client.activate(game.ana, game.cast).unwrap();
+    let predicted = cooldown(&game);
+    game.heard();
+    game.up();
+    game.server.advance_vetted(Duration::ZERO, |_| false);
+    (0..2).for_each(|_| game.apply("Slow", game.ana));
+    game.down();
+    let heard = game.heard().join("\n");
+    assert!(
+        heard.contains("Removed { effect: Cooldown") && heard.contains("Ended { ability: Cast, cancelled: true"),
+        "{heard}"
+    );
+    assert_eq!(game.client.view().effect(predicted), None);
+}
+
+#[test]
+fn a_hit_names_its_attacker_and_its_tags() {
+    let (mut game, rules) = (Game::new(), duel());
+    let (fireball, tag) = (rules.effect("Fireball").unwrap(), rules.tag("State.Burning").unwrap());
+    game.server.world_mut().apply(fireball.from(game.bo).extra_tag(tag), game.ana).unwrap();
+    game.down();
+    let heard: Vec<_> = game.client.drain_events().map(|event| event.kind).collect();
+    let [
+        EventKind::AttributeChanged { new: 90.0, cause: Some(Cause { effect, source, .. }), .. },
+        EventKind::Cue { source: cue_source, tags, .. },
+    ] = heard[..]
+    else {
+        panic!("{heard:?}")
+    };
+    assert_eq!((effect, source, cue_source), (fireball, game.bo, game.bo));
+    assert!(tags.has(&rules, rules.tag("State").unwrap()));
+}
+
+#[test]
+fn of_another_actor_a_client_sees_its_own_effects_and_knows_what_it_lacks() {
+    let (mut game, rules) = (Game::new(), duel());
+    let (ana, bo, slow) = (game.ana, game.bo, rules.effect("Slow").unwrap());
+    let world = game.server.world_mut();
+    let own = world.apply(slow.from(ana), bo).unwrap();
+    world.apply(slow, bo).unwrap();
+    world.activate(bo, game.cast).unwrap();
+    game.down();
+    let view = game.client.view();
+    assert_eq!([ana, bo].map(|actor| view.knowledge(actor)), [Knowledge::Simulated, Knowledge::Outline]);
+    assert_eq!(view.effects(bo).map(|it| Some(it.handle)).collect::<Vec<_>>(), [own]);
+    assert_eq!(view.try_cooldown_left(bo, game.cast), Err(Refusal::NotKnown));
+    assert_eq!(view.try_cooldown_left(ana, game.cast), Ok(Duration::ZERO));
+    assert_eq!(view.can_activate(bo, game.cast), Err(Refusal::NotKnown));
+    assert_eq!(view.preview(slow.from(ana), bo), Err(Refusal::NotKnown));
+    assert_eq!(view.explain(bo, rules.attribute("Speed").unwrap()), None);
+    assert_eq!(view.save_actor(ana), Err(Refusal::NotKnown));
+}

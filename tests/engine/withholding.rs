@@ -1,0 +1,100 @@
+//! Tests what a server withholds, and the size of its messages.
+
+use super::saves::edited;
+use super::*;
+use gas_core::{Client, Knowledge, Refusal, Server};
+use rand_chacha::rand_core::{Rng, SeedableRng};
+use std::collections::VecDeque;
+
+#[test]
+fn an_owner_attribute_is_told_only_to_its_owner() {
+    let mut game = Game::under(edited(&[("base = 50,", "base = 50, replicate = \"owner\",")]));
+    let mana = game.client.view().rules().attribute("Mana").unwrap();
+    let knows = |game: &Game| [game.ana, game.bo].map(|actor| game.client.view().knows_attribute(actor, mana));
+    assert_eq!(knows(&game), [true, false]);
+    game.server.set_owned(game.id, &[game.bo]);
+    game.down();
+    assert_eq!((knows(&game), value(game.client.view(), game.bo, "Mana")), ([false, true], 50.0));
+}
+
+#[test]
+fn an_actor_that_is_withheld_is_not_taken_for_a_despawned_one() {
+    let mut game = Game::new();
+    let tell = |game: &mut Game, relevant: &[Actor]| {
+        game.server.set_relevant(game.id, Some(relevant));
+        game.down();
+        (game.heard().into_iter().find(|it| !it.contains('{')), game.client.view().knowledge(game.bo))
+    };
+    let bo = game.bo;
+    assert_eq!(tell(&mut game, &[]), (Some("Withheld".into()), Knowledge::Withheld));
+    assert_eq!(tell(&mut game, &[bo]), (Some("Spawned".into()), Knowledge::Outline));
+    game.server.world_mut().despawn(bo).unwrap();
+    assert_eq!(tell(&mut game, &[]).0, Some("Despawned".into()));
+    game.up();
+    game.server.set_relevant(game.id, Some(&[]));
+    assert!(!game.server.has_news(game.id));
+}
+
+/// A server whose actors all burn, and the first of them.
+fn crowd(count: usize) -> (Server, Vec<Actor>) {
+    let rules = duel();
+    let mut world = World::new(&rules, 1);
+    let actors: Vec<_> = (0..count).map(|_| world.spawn(rules.archetype("Mage").unwrap())).collect();
+    actors.iter().for_each(|&actor| _ = world.apply(rules.effect("Burn").unwrap(), actor).unwrap());
+    (Server::new(world), actors)
+}
+
+#[test]
+fn the_bytes_for_a_client_do_not_depend_on_the_actors_that_are_withheld() {
+    let [few, many] = [100, 10_000].map(|count| {
+        let (mut server, actors) = crowd(count);
+        let id = server.join(&actors[..1]);
+        server.set_relevant(id, Some(&actors[..50]));
+        [(); 3].map(|()| {
+            server.advance(seconds(0.75));
+            server.update(id)
+        })
+    });
+    assert_eq!(few, many);
+}
+
+#[test]
+fn a_client_joins_and_converges_in_small_messages_over_a_lossy_link() {
+    for (count, size, loss) in [(2000, 1200, 30), (54, 1200, 50), (20, 128, 20)] {
+        let (mut server, actors) = crowd(count);
+        server.set_message_size(size);
+        let rules = server.world().rules().clone();
+        let (id, mut client) = (server.join(&actors[..1]), Client::new(&rules));
+        let (mut random, mut link) = (rand_chacha::ChaCha8Rng::seed_from_u64(5), VecDeque::new());
+        let input = rules.tag("Input.Cast").unwrap();
+        for frame in 0..3000 {
+            server.advance(Duration::from_millis(16));
+            if frame == 100 {
+                (0..200).for_each(|_| _ = client.release(actors[0], input).unwrap());
+            }
+            let mut messages = vec![(true, client.message())];
+            for _ in 0..server.parts_left(id).clamp(1, 4) {
+                messages.push((false, server.update(id).unwrap()));
+            }
+            assert!(messages.iter().all(|(_, bytes)| bytes.len() <= size));
+            messages.retain(|_| random.next_u32() % 100 >= loss);
+            link.push_back(messages);
+            // The link takes three frames, and reverses the messages of each.
+            for (is_up, bytes) in link.drain(..link.len().saturating_sub(3)).flat_map(|it| it.into_iter().rev()) {
+                if is_up { server.receive(id, &bytes) } else { client.receive(&bytes).map(drop) }.unwrap();
+            }
+        }
+        let health = |world: &World| actors.iter().map(|&actor| value(world, actor, "Health")).collect::<Vec<_>>();
+        assert_eq!((health(client.view()), client.pending()), (health(server.world()), 0), "{count} actors");
+    }
+}
+
+#[test]
+fn a_request_that_no_message_could_hold_is_refused() {
+    let mut game = Game::new();
+    game.up();
+    game.server.set_message_size(128);
+    game.down();
+    let crowded = (0..100).fold(game.cast.at(game.bo), |cast, _| cast.at(game.bo));
+    assert_eq!(game.client.activate(game.ana, crowded), Err(Refusal::NotAllowed));
+}
