@@ -6,13 +6,13 @@ use bevy_ecs::system::SystemState;
 use bevy_gauge::attribute_id::Interner;
 use bevy_gauge::prelude::{Attributes, AttributesMut, AttributesPlugin, Modifier};
 use game_stat::prelude::{Stat, StatModifier};
-use gas_core::{Listen, Rules, World};
+use gas_core::{Rules, World};
 use std::collections::VecDeque;
 use std::hint::black_box;
 
 const RULES: &str = r#"
 [attributes.Stats]
-Speed = 100
+Speed = { base = 100, min = 0, max = 1000 }
 
 [effects.Other]
 duration = "infinite"
@@ -22,9 +22,9 @@ modifiers = [{ attribute = "Speed", add = 1 }]
 duration = "infinite"
 modifiers = [{ attribute = "Speed", add = 5 }]
 
-# A formula keeps it from the shortcut for plain effects.
 [effects.ScaledHaste]
 duration = "infinite"
+grants = ["State.Hasted"]
 modifiers = [{ attribute = "Speed", add = "5 * level" }]
 "#;
 
@@ -50,7 +50,7 @@ impl Floor {
     }
 
     fn recompute(&mut self) {
-        self.current = 100.0 + self.modifiers.iter().map(|modifier| modifier.1).sum::<f32>();
+        self.current = (100.0 + self.modifiers.iter().map(|modifier| modifier.1).sum::<f32>()).clamp(0.0, 1000.0);
     }
 }
 
@@ -67,11 +67,11 @@ fn floor(others: usize) -> impl FnMut() -> f32 {
     }
 }
 
-fn core(effect: &str, others: usize, listen: Listen) -> impl FnMut() -> f32 + use<> {
+fn core(effect: &str, others: usize) -> impl FnMut() -> f32 + use<> {
     let rules = Rules::parse(RULES).unwrap();
     let (haste, speed) = (rules.effect(effect).unwrap(), rules.attribute("Speed").unwrap());
     let mut world = World::new(&rules, 0);
-    world.listen(listen);
+
     let actor = world.spawn_default();
     for _ in 0..others {
         world.apply(rules.effect("Other").unwrap(), actor).unwrap();
@@ -80,9 +80,7 @@ fn core(effect: &str, others: usize, listen: Listen) -> impl FnMut() -> f32 + us
         let handle = world.apply(haste, actor).unwrap().unwrap();
         let with = world.current(actor, speed);
         world.remove(handle).unwrap();
-        if listen != Listen::Nothing {
-            black_box(world.drain_events().count());
-        }
+        black_box(world.drain_events().count());
         with * world.current(actor, speed)
     }
 }
@@ -120,10 +118,8 @@ fn gauge(others: usize) -> impl FnMut() -> f32 {
 pub fn contest(others: usize) -> Contest {
     Contest::new(1)
         .with("floor", floor(others))
-        .with("gas-core", core("Haste", others, Listen::Nothing))
-        .with("gas-core, with events", core("Haste", others, Listen::Events))
-        .with("gas-core, a formula", core("ScaledHaste", others, Listen::Nothing))
-        .with("gas-core, a formula, with events", core("ScaledHaste", others, Listen::Events))
+        .with("gas-core", core("ScaledHaste", others))
+        .with("gas-core, a constant and no tag", core("Haste", others))
         .with("game_stat", game_stat(others))
         .with("bevy_gauge", gauge(others))
 }
@@ -134,7 +130,7 @@ pub fn oldest_goes(others: usize) -> Contest {
     let rules = Rules::parse(RULES).unwrap();
     let (haste, speed) = (rules.effect("Haste").unwrap(), rules.attribute("Speed").unwrap());
     let mut world = World::new(&rules, 0);
-    world.listen(Listen::Nothing);
+
     let actor = world.spawn_default();
     let mut handles: VecDeque<_> = (0..others).map(|_| world.apply(haste, actor).unwrap().unwrap()).collect();
     (0..others).for_each(|_| _ = floor.add(5.0));
@@ -149,6 +145,7 @@ pub fn oldest_goes(others: usize) -> Contest {
         handles.push_back(world.apply(haste, actor).unwrap().unwrap());
         let with = world.current(actor, speed);
         world.remove(handles.pop_front().unwrap()).unwrap();
+        black_box(world.drain_events().count());
         with * world.current(actor, speed)
     };
     Contest::new(1).with("floor", by_hand).with("gas-core", by_engine)

@@ -30,16 +30,19 @@ impl Contest {
     }
 
     /// Adds a contender, whose first 200 results must equal the first contender's.
-    pub fn with(mut self, name: &str, mut work: impl FnMut() -> f32 + 'static) -> Self {
-        let results: Vec<f32> = (0..200).map(|_| work()).collect();
-        assert_eq!(self.expected.get_or_insert_with(|| results.clone()), &results, "{name} does other work");
-        let timer = move |calls| {
+    pub fn with(self, name: &str, mut work: impl FnMut() -> f32 + 'static) -> Self {
+        let results = (0..200).map(|_| work()).collect();
+        self.with_timer(name, results, move |calls| {
             let start = Instant::now();
             for _ in 0..calls {
                 black_box(work());
             }
             start.elapsed()
-        };
+        })
+    }
+
+    pub fn with_timer(mut self, name: &str, results: Vec<f32>, timer: impl FnMut(u64) -> Duration + 'static) -> Self {
+        assert_eq!(self.expected.get_or_insert_with(|| results.clone()), &results, "{name} does other work");
         self.contenders.push((name.into(), Cost::Timed(Box::new(timer))));
         self
     }

@@ -5,7 +5,7 @@ use bevy_alchemy::{AlchemyPlugin, Delay, EffectTimer, Effecting, Lifetime};
 use bevy_app::{App, Update};
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
-use gas_benches::{FRAME, crowd, crowd_rules, staggered};
+use gas_benches::{FRAME, crowd_rules, crowd_with, games, staggered};
 use gas_core::Listen;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -33,11 +33,12 @@ fn floor() -> impl FnMut() -> f32 {
     }
 }
 
-fn core(actors: usize, poisons: usize, listen: Listen) -> impl FnMut() -> f32 {
+fn core(actors: usize, poisons: usize, periodic: &str) -> impl FnMut() -> f32 + use<> {
     let rules = crowd_rules();
-    let ((mut world, actors), health) = (crowd(&rules, actors, 10 - poisons, poisons), rules.attribute("A0").unwrap());
+    let ((mut world, actors), health) =
+        (crowd_with(&rules, actors, 10 - poisons, poisons, periodic), rules.attribute("A0").unwrap());
     let watched = actors[WATCHED % actors.len()];
-    world.listen(listen);
+    world.listen(Listen::Events);
     move || {
         world.advance(FRAME);
         black_box(world.drain_events().count());
@@ -81,15 +82,19 @@ fn alchemy(actors: usize, poisons: usize) -> impl FnMut() -> f32 {
 pub fn busy() -> Contest {
     Contest::new(1)
         .with("floor", floor())
-        .with("gas-core", core(ACTORS, 2, Listen::Nothing))
-        .with("gas-core, with events", core(ACTORS, 2, Listen::Events))
+        .with("gas-core", core(ACTORS, 2, "Burn"))
+        .with("gas-core, a constant", core(ACTORS, 2, "Poison"))
         .with("bevy_alchemy", alchemy(ACTORS, 2))
 }
 
 pub fn idle() -> Contest {
     Contest::new(1)
-        .with("gas-core, 100 actors", core(100, 0, Listen::Events))
-        .with("gas-core, 100,000 actors", core(100_000, 0, Listen::Events))
+        .with("gas-core, 100 actors", core(100, 0, "Poison"))
+        .with("gas-core, 100,000 actors", core(100_000, 0, "Poison"))
         .with("bevy_alchemy, 100 actors", alchemy(100, 0))
         .with("bevy_alchemy, 100,000 actors", alchemy(100_000, 0))
+}
+
+pub fn fight() -> Contest {
+    Contest::new(1).with("gas-core", games::fight()).with_released("fight")
 }

@@ -1,11 +1,10 @@
 //! The shooter's RifleHit: an execution, a meta attribute and hooks, as scripts and as native callbacks.
 
 use crate::contest::Contest;
+use gas_benches::games::{SHOOTER, rifle_hit};
 use gas_core::schema::{Action, RuleSet, Term};
-use gas_core::{Listen, Native, Next, Rules, World};
-use std::time::Duration;
-
-const SHOOTER: &str = include_str!("../../../../tests/cases/games/lyra.toml");
+use gas_core::{Native, Next, Rules};
+use std::hint::black_box;
 
 fn shot() -> Native {
     let mut native = Native::builder("Shot");
@@ -65,28 +64,30 @@ fn with_natives(mut rules: RuleSet) -> RuleSet {
     rules
 }
 
-fn hits(rules: &RuleSet) -> impl FnMut() -> f32 + use<> {
-    let rules = Rules::new(rules).unwrap();
-    let [health, most, team] = ["Health", "MaxHealth", "Team"].map(|name| rules.attribute(name).unwrap());
-    let (hit, distance) = (rules.effect("RifleHit").unwrap(), rules.caller("Distance").unwrap());
-    let mut world = World::new(&rules, 0);
-    world.listen(Listen::Nothing);
-    let [ana, bo] = [(); 2].map(|()| world.spawn(rules.archetype("Soldier").unwrap()));
-    world.advance(Duration::from_secs(3));
-    world.set_base(bo, team, 1.0).unwrap();
-    world.set_base(bo, most, 1e6).unwrap();
+/// The same hit by hand: the teams, the falloff, the immunity, the bounds and the test for death.
+fn floor() -> impl FnMut() -> f32 {
+    let (mut health, mut heard) = (100.0f32, Vec::new());
     move || {
-        if world.current(bo, health) < 1e3 {
-            world.set_base(bo, health, 1e6).unwrap();
+        let (teams, distance, damage, is_weak_spot, is_immune) = black_box(([0, 1], 30.0f32, 20.0, false, false));
+        health = if health < 1e3 { 1e6 } else { health };
+        let falloff = 1.0 - 0.5 * ((distance - 20.0) / 20.0).clamp(0.0, 1.0);
+        let done = damage * falloff * if is_weak_spot { 2.0 } else { 1.0 };
+        if teams[0] != teams[1] && done > 0.0 && !is_immune {
+            let old = std::mem::replace(&mut health, 0.0);
+            health = (old - done).clamp(0.0, 1e6);
+            heard.push((old, health, old > 0.0 && health <= 0.0));
         }
-        world.apply(hit.from(ana).caller(distance, 30.0), bo).unwrap();
-        let left = world.current(bo, health);
-        assert!(left < 1e6, "the hit did no damage");
-        left
+        black_box(&mut heard).clear();
+        health
     }
 }
 
 pub fn contest() -> Contest {
     let rules: RuleSet = SHOOTER.parse().unwrap();
-    Contest::new(1).with("native callbacks", hits(&with_natives(rules.clone()))).with("scripts", hits(&rules))
+    let hits = |rules: &RuleSet| rifle_hit(&Rules::new(rules).unwrap());
+    Contest::new(1)
+        .with("gas-core", hits(&rules))
+        .with("gas-core, native callbacks", hits(&with_natives(rules)))
+        .with_released("hit")
+        .with("floor", floor())
 }

@@ -8,6 +8,7 @@ mod frame;
 mod hit;
 mod net;
 mod read;
+mod released;
 mod rollback;
 
 use contest::Contest;
@@ -16,7 +17,7 @@ type Setup = fn() -> Contest;
 
 fn main() {
     let wanted = std::env::args().nth(1).unwrap_or_default();
-    let contests: [(&str, Setup); 12] = [
+    let contests: [(&str, Setup); 14] = [
         ("read", read::contest),
         ("apply beside 8", || apply::contest(8)),
         ("apply beside 64", || apply::contest(64)),
@@ -24,10 +25,12 @@ fn main() {
         ("apply and remove the oldest of 64", || apply::oldest_goes(64)),
         ("hit", hit::contest),
         ("frame", frame::busy),
+        ("fight", frame::fight),
         ("idle frame", frame::idle),
         ("rollback", rollback::copy),
         ("rollback and replay", rollback::replay),
         ("update with 8 pending", net::update),
+        ("update with 50 relevant", net::relevant),
         ("bytes a second", net::bytes),
     ];
     let chosen = contests.into_iter().filter(|(name, _)| name.contains(&wanted));

@@ -4,6 +4,7 @@ use crate::contest::Contest;
 use gas_benches::{FRAME, crowd, crowd_rules_text};
 use gas_core::{AbilityId, Actor, Client, ClientId, Rules, Server};
 use std::collections::VecDeque;
+use std::time::Instant;
 
 const CASTING: &str = r#"
 [effects.Cost]
@@ -91,4 +92,26 @@ pub fn bytes() -> Contest {
             .with_bytes(&format!("up, among {actors} actors"), each_second(up))
     };
     [100, 10_000].into_iter().fold(Contest::new(1), measure)
+}
+
+/// One client's update, written and read, when every actor is poisoned and 50 are relevant. The world's own step is
+/// left out of the time, since it is no cost of the client's.
+pub fn relevant() -> Contest {
+    [100, 10_000].into_iter().fold(Contest::new(1), |contest, count| {
+        let rules = Rules::parse(&crowd_rules_text(16)).unwrap();
+        let (world, actors) = crowd(&rules, count, 8, 2);
+        let (mut server, mut client) = (Server::new(world), Client::new(&rules));
+        let id = server.join(&actors[..1]);
+        let relevant: Vec<_> = actors.into_iter().step_by(count / 50).collect();
+        let mut frame = move |_| {
+            server.advance(FRAME);
+            let start = Instant::now();
+            server.set_relevant(id, Some(&relevant));
+            client.receive(&server.update(id).unwrap()).unwrap();
+            client.drain_events().for_each(drop);
+            server.receive(id, &client.message()).unwrap();
+            start.elapsed()
+        };
+        contest.with_timer(&format!("among {count} actors"), Vec::new(), move |calls| (0..calls).map(&mut frame).sum())
+    })
 }
