@@ -89,7 +89,9 @@ impl<'a> Difference<'a> {
         for (these, not_those, held) in [(old, new, false), (new, old, true)] {
             let is_missing = |tag: &TagId| not_those.tags.binary_search_by_key(tag, |count| count.tag).is_err();
             these
-                .held_tags()
+                .tags
+                .iter()
+                .map(|count| count.tag)
                 .filter(is_missing)
                 .for_each(|tag| (self.tell)(new.id, EventKind::TagChanged { tag, held }));
         }

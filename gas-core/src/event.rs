@@ -74,12 +74,15 @@ pub struct SpecTags {
 }
 
 impl SpecTags {
+    #[inline]
     pub(crate) fn new(effect: Option<EffectId>, extra: impl IntoIterator<Item = TagId>) -> Self {
         let mut tags = Self { effect, count: 0, extra: [TagId::new(0); 8] };
-        for (place, tag) in tags.extra.iter_mut().zip(extra) {
-            *place = tag;
-            tags.count += 1;
-        }
+        extra.into_iter().for_each(|tag| {
+            if let Some(place) = tags.extra.get_mut(usize::from(tags.count)) {
+                *place = tag;
+                tags.count += 1;
+            }
+        });
         tags
     }
 
@@ -109,6 +112,7 @@ pub(crate) struct Signal {
 }
 
 impl Signal {
+    #[inline]
     pub fn of_spec(spec: &Spec, value: f32) -> Self {
         let carried = spec.carried();
         let tags = SpecTags::new(Some(spec.effect), carried.tags.iter().copied());
@@ -120,6 +124,7 @@ impl Signal {
         Self { value: 0.0, context: Context::default(), source, tags: SpecTags::new(None, []) }
     }
 
+    #[inline]
     pub fn cue(self, tag: TagId, kind: CueKind) -> EventKind {
         EventKind::Cue { tag, kind, magnitude: self.value, context: self.context, source: self.source, tags: self.tags }
     }

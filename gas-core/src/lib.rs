@@ -39,6 +39,7 @@ mod id;
 mod modifier;
 mod net;
 mod numbers;
+mod random;
 mod rules;
 mod sim;
 mod state;

@@ -32,6 +32,12 @@ impl LastingModifier {
         (self.attribute, self.serial, self.place)
     }
 
+    /// What the modifier adds to [`Self::sum`].
+    #[inline]
+    pub fn summand(&self) -> f32 {
+        if self.in_current { self.remaining() } else { 0.0 }
+    }
+
     /// ATTR-8: the magnitude, less what `absorb` has spent.
     #[inline]
     pub fn remaining(&self) -> f32 {

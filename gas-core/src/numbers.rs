@@ -1,7 +1,5 @@
-//! Arithmetic, random draws, time conversions and hashing that give the same bits everywhere (NUM, TIME-1).
+//! Arithmetic, time conversions and hashing that give the same bits everywhere (NUM, TIME-1).
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
 use std::time::Duration;
 
 /// An instant or a length of time, in microseconds.
@@ -56,16 +54,6 @@ pub(crate) fn truth(holds: bool) -> f32 {
     f32::from(u8::from(holds))
 }
 
-/// NUM-4: computes draw `number` of an actor's stream. An actor stores only its draw count, which is cheap to clone.
-pub(crate) fn draw(seed: u64, stream: u64, number: u64) -> f32 {
-    let mut key = [0; 32];
-    key[..8].copy_from_slice(&seed.to_le_bytes());
-    let mut generator = ChaCha8Rng::from_seed(key);
-    generator.set_stream(stream);
-    generator.set_word_pos(u128::from(number));
-    (generator.next_u32() >> 8) as f32 / 16_777_216.0
-}
-
 /// TIME-1: rounds seconds to whole milliseconds, and gives the result in microseconds.
 #[inline]
 pub(crate) fn rounded_micros(seconds: f32) -> i64 {
@@ -104,6 +92,7 @@ pub(crate) fn seconds(time: Time) -> f32 {
 }
 
 /// Converts a host's duration to microseconds, and drops any fraction of one.
+#[inline]
 pub(crate) fn micros(duration: Duration) -> Time {
     Time::try_from(duration.as_micros()).unwrap_or(NEVER).min(END_OF_TIME)
 }

@@ -74,11 +74,25 @@ impl TagTree {
         }
     }
 
+    /// TAG-1: whether one of the held tags matches `wanted`.
+    #[inline]
+    pub fn holds(&self, held: impl TagSet, wanted: TagId) -> bool {
+        held.any(|tag| self.matches(tag, wanted))
+    }
+
     /// Whether a set of tags passes a query.
-    pub fn passes(&self, query: &TagQuery, held: &(impl Iterator<Item = TagId> + Clone)) -> bool {
+    #[inline(always)]
+    pub fn passes(&self, query: &TagQuery, held: impl TagSet) -> bool {
+        match *query {
+            TagQuery::Tag(wanted) => self.holds(held, wanted),
+            _ => self.passes_compound(query, held),
+        }
+    }
+
+    fn passes_compound(&self, query: &TagQuery, held: impl TagSet) -> bool {
         match query {
-            TagQuery::Tag(wanted) => held.clone().any(|tag| self.matches(tag, *wanted)),
-            TagQuery::Exact(wanted) => held.clone().any(|tag| tag == *wanted),
+            TagQuery::Tag(wanted) => self.holds(held, *wanted),
+            TagQuery::Exact(wanted) => held.any(|tag| tag == *wanted),
             TagQuery::Not(inner) => !self.passes(inner, held),
             TagQuery::All(parts) => parts.iter().all(|part| self.passes(part, held)),
             TagQuery::Any(parts) => parts.iter().any(|part| self.passes(part, held)),
@@ -87,14 +101,33 @@ impl TagTree {
 
     /// Whether there is a query, and the tags match it.
     #[inline]
-    pub fn matches_query(&self, query: &Option<TagQuery>, held: impl Iterator<Item = TagId> + Clone) -> bool {
-        query.as_ref().is_some_and(|query| self.passes(query, &held))
+    pub fn matches_query(&self, query: &Option<TagQuery>, held: impl TagSet) -> bool {
+        query.as_ref().is_some_and(|query| self.passes_compound(query, held))
     }
 
     /// Whether there is no query, or the tags match it.
     #[inline]
-    pub fn allows(&self, query: &Option<TagQuery>, held: impl Iterator<Item = TagId> + Clone) -> bool {
-        query.as_ref().is_none_or(|query| self.passes(query, &held))
+    pub fn allows(&self, query: &Option<TagQuery>, held: impl TagSet) -> bool {
+        query.as_ref().is_none_or(|query| self.passes_compound(query, held))
+    }
+}
+
+/// Tags that a query can be asked of: an actor's counts, or the lists that make up the tags of a spec or an ability.
+pub(crate) trait TagSet: Copy {
+    fn any(self, test: impl Fn(TagId) -> bool) -> bool;
+}
+
+impl TagSet for &[TagCount] {
+    #[inline]
+    fn any(self, test: impl Fn(TagId) -> bool) -> bool {
+        self.iter().any(|count| test(count.tag))
+    }
+}
+
+impl<const LISTS: usize> TagSet for &[&[TagId]; LISTS] {
+    #[inline]
+    fn any(self, test: impl Fn(TagId) -> bool) -> bool {
+        self.iter().any(|list| list.iter().any(|&tag| test(tag)))
     }
 }
 
@@ -130,6 +163,7 @@ pub(crate) struct TagCount {
 }
 
 impl TagCount {
+    #[inline]
     pub fn total(&self) -> u32 {
         self.loose.saturating_add(self.granted)
     }

@@ -3,8 +3,10 @@
 use std::{fs, path::Path};
 
 /// A module may use only those before it.
-const LAYERS: [&str; 13] =
-    ["id", "numbers", "tag", "modifier", "rules", "state", "command", "event", "trace", "sim", "codec", "world", "net"];
+const LAYERS: [&str; 14] = [
+    "id", "numbers", "random", "tag", "modifier", "rules", "state", "command", "event", "trace", "sim", "codec",
+    "world", "net",
+];
 
 fn source(path: &Path) -> String {
     match fs::read_dir(path) {

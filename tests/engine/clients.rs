@@ -54,7 +54,7 @@ fn a_hit_names_its_attacker_and_its_tags() {
     game.down();
     let heard: Vec<_> = game.client.drain_events().map(|event| event.kind).collect();
     let [
-        EventKind::AttributeChanged { new: 90.0, cause: Some(Cause { effect, source, .. }), .. },
+        EventKind::AttributeChanged { new: 85.0, cause: Some(Cause { effect, source, .. }), .. },
         EventKind::Cue { source: cue_source, tags, .. },
     ] = heard[..]
     else {

@@ -41,12 +41,13 @@ pub(crate) struct AbilityDef {
 impl AbilityDef {
     /// ABIL-15: whether the `cancels` of another ability or of an effect cancels this one.
     pub fn is_cancelled_by(&self, tags: &TagTree, cancels: &Option<TagQuery>) -> bool {
-        self.cancellable && tags.matches_query(cancels, self.tags.iter().copied())
+        self.cancellable && tags.matches_query(cancels, &[&self.tags[..]])
     }
 
     /// ABIL-2: the tags that mean that the ability is on cooldown.
-    pub fn tags_of_cooldown<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
-        self.cooldown.iter().flat_map(|&effect| &rules.effect(effect).grants).chain(&self.cooldown_tags).copied()
+    #[inline]
+    pub fn tags_of_cooldown<'a>(&'a self, rules: &'a CompiledRules) -> [&'a [TagId]; 2] {
+        [self.cooldown.map_or(&[], |effect| &rules.effect(effect).grants), &self.cooldown_tags]
     }
 
     /// ABIL-1: an ability is passive if its grant, an event or a change of tags activates it.

@@ -13,6 +13,8 @@ pub(crate) struct Dependents {
     pub own: Vec<AttributeId>,
     /// The dependents on actors that have an effect whose source is the actor that changed.
     pub others: Vec<AttributeId>,
+    /// Whether a change has any work to do: a dependent to mark, or a watcher's `until` or rate to look at.
+    pub matter: bool,
 }
 
 pub(crate) struct AttributeDef {
@@ -37,21 +39,18 @@ pub(crate) struct AttributeDef {
     /// One bit for each channel that a lasting or scoped modifier of it uses, and for that of added ones (SPEC-8).
     pub channels: u16,
     pub has_live_modifiers: bool,
-    pub has_conditional_modifiers: bool,
-    /// Whether all its lasting modifiers are `add`s that count, in one channel.
-    pub only_adds: bool,
+    /// Whether its current value takes more than aggregating known magnitudes, and clamping.
+    pub needs_formula: bool,
+    /// Whether nothing follows from a change of it: it has no `post_change`, and no dependents that matter.
+    pub changes_alone: bool,
+    /// SPEC-4: whether it has a conditional or `scoped` modifier, so that an execution may read another value.
+    pub depends_on_context: bool,
 }
 
 impl AttributeDef {
     /// NET-13: whether a client is not told of it, on an actor that the client owns or does not.
     pub fn is_withheld(&self, is_owned: bool) -> bool {
         self.replicate != Replicate::All && !(is_owned && self.replicate == Replicate::Owner)
-    }
-
-    /// Whether its current value takes more than aggregating known magnitudes, and clamping.
-    #[inline]
-    pub fn needs_formula(&self) -> bool {
-        self.has_live_modifiers || self.pre_change.is_some()
     }
 }
 
@@ -93,8 +92,9 @@ impl Compiler<'_> {
             dependents: Dependents::default(),
             channels: 1,
             has_live_modifiers: false,
-            has_conditional_modifiers: false,
-            only_adds: *reductions == Reductions::All,
+            needs_formula: pre_change.is_some(),
+            changes_alone: false,
+            depends_on_context: false,
         };
         self.hooks_read_source_tags |= self.take_uses().source_tags;
         Ok(def)

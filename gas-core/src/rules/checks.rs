@@ -4,7 +4,7 @@ use super::{AbilityDef, CompiledRules, EffectDef};
 use gas_schema::Activation;
 
 /// A bit set of the items of STEP-1 that may apply to an actor, so that resolving looks only where something changed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct StepChecks(u8);
 
 impl StepChecks {

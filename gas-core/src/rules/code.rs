@@ -1,6 +1,8 @@
 //! The compiled form of formulas and scripts, with ids in place of names.
 
+use super::arithmetic;
 use crate::id::*;
+use crate::numbers;
 use crate::tag::{TagQuery, TagTree};
 use gas_schema::{
     Assignment, CommitPart, Function, Given, NativeFormula, NativeScript, Operation, Operator, RemoveCount, Side,
@@ -20,10 +22,15 @@ pub(crate) enum Selection {
     Labels(TagQuery),
 }
 
+/// The tag is stored as a plain byte, so that choosing a variant takes one load.
+#[repr(u8)]
 pub(crate) enum Expr {
     Number(f32),
     Local(Slot),
+    /// A number times the level, which is what most magnitudes are.
+    TimesLevel(f32),
     Given(Given),
+    Draw,
     Current(Side, AttributeId),
     Base(Side, AttributeId),
     Snapshot(Side, AttributeId),
@@ -47,13 +54,46 @@ pub(crate) enum Expr {
 }
 
 impl Expr {
-    /// Gives the formula's value if it is a finite literal, with -0 made 0 (NUM-2).
+    /// Computes an operator or a function whose operands are all numbers. The bits are those of run time.
+    pub fn folded(self) -> Self {
+        use Expr::Number;
+        let number = |expr: &Self| if let Number(number) = *expr { Some(number) } else { None };
+        let numbers = |operands: &[Self]| operands.iter().map(number).collect::<Option<Vec<f32>>>();
+        if let Self::Binary(Operator::Multiply, both) = &self
+            && let [Number(factor), Self::TimesLevel(1.0)] | [Self::TimesLevel(1.0), Number(factor)] = **both
+        {
+            return Self::TimesLevel(factor);
+        }
+        let value = match &self {
+            Self::Negate(inner) => number(inner).map(|inner| -inner),
+            Self::Not(inner) => number(inner).map(|inner| numbers::truth(inner == 0.0)),
+            Self::Binary(operator, both) => {
+                numbers(&both[..]).map(|it| arithmetic::operate(*operator, it[0], || it[1]))
+            }
+            Self::Call(function, all) => numbers(all).map(|it| arithmetic::call(*function, it[0], |place| it[place])),
+            _ => None,
+        };
+        value.map_or(self, Number)
+    }
+
+    /// Gives the formula's value if it is a finite number, with -0 made 0 (NUM-2).
     #[inline]
     pub fn constant(&self) -> Option<f32> {
         match *self {
             Self::Number(number) if number.is_finite() => Some(number + 0.0),
             _ => None,
         }
+    }
+
+    /// As [`Self::constant`], also for a formula that needs only the level.
+    #[inline(always)]
+    pub fn at_level(&self, level: f32) -> Option<f32> {
+        let value = match *self {
+            Self::Number(number) => number,
+            Self::TimesLevel(factor) => factor * level,
+            _ => return None,
+        };
+        value.is_finite().then_some(value + 0.0)
     }
 }
 
@@ -101,6 +141,8 @@ impl CompiledScript {
     }
 }
 
+/// The tag is stored as a plain byte, as in [`Expr`].
+#[repr(u8)]
 pub(crate) enum Op {
     Let(Slot, Expr),
     Update(Slot, Assignment, Expr),

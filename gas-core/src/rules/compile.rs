@@ -5,9 +5,7 @@ use super::dependencies::DependencyGraph;
 
 use super::*;
 use crate::id::*;
-use gas_schema::{
-    Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Operation, Replicate, RuleSet, Span, Tag,
-};
+use gas_schema::{Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Replicate, RuleSet, Span, Tag};
 
 /// How many things a 16-bit id can number.
 const MOST_NAMES: usize = 1 << 16;
@@ -24,12 +22,14 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
     for modifier in rules.effects.iter().flat_map(EffectDef::lasting_modifiers) {
         let attribute = &mut rules.attributes[modifier.attribute.index()];
         attribute.has_live_modifiers |= modifier.live;
-        attribute.has_conditional_modifiers |= modifier.is_conditional();
+        attribute.needs_formula |= modifier.live;
+        attribute.depends_on_context |= modifier.is_conditional();
         attribute.channels |= 1 << modifier.channel;
-        attribute.only_adds &= modifier.operation == Operation::Add && modifier.channel == 0;
     }
     for (_, modifier) in rules.effects.iter().flat_map(|effect| &effect.executions).flat_map(|entry| &entry.scoped) {
-        rules.attributes[modifier.attribute.index()].channels |= 1 << modifier.channel;
+        let attribute = &mut rules.attributes[modifier.attribute.index()];
+        attribute.depends_on_context = true;
+        attribute.channels |= 1 << modifier.channel;
     }
     // SPEC-4: an execution's reads test other effects' conditional modifiers.
     let mut lasting = rules.effects.iter().flat_map(EffectDef::lasting_modifiers);
@@ -41,6 +41,14 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
         rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags = true);
     }
     rules.checks = checks::needed_checks(&rules);
+    rules.follows_watched = rules.checks.has(StepChecks::UNTIL) || rules.has_rates;
+    for dependents in rules.attributes.iter_mut().map(|def| &mut def.dependents).chain([&mut rules.tag_readers]) {
+        dependents.matter = !dependents.own.is_empty() || rules.follows_watched;
+    }
+    rules
+        .attributes
+        .iter_mut()
+        .for_each(|def| def.changes_alone = def.post_change.ops.is_empty() && !def.dependents.matter);
     rules.withholds_attributes = rules.attributes.iter().any(|def| def.replicate != Replicate::All);
     Ok(rules)
 }
@@ -54,6 +62,7 @@ impl Compiler<'_> {
             archetypes, features, experiences, check, formulas: _, natives: _, invariants: _, incomplete: _,
         } = self.source;
         let has_immunity = effects.iter().any(|effect| effect.immunity.is_some() || effect.source_immunity.is_some());
+        let has_blocks = effects.iter().any(|it| it.blocks.is_some()) || abilities.iter().any(|it| it.blocks.is_some());
         let has_rates = effects.iter().any(|effect| effect.rate.is_some());
         let bars_held_ability = abilities.iter().any(|it| it.activation == Activation::Held && !it.client_activates);
         let ready = self.names.notifications.intern(&"Ready".into());
@@ -110,7 +119,9 @@ impl Compiler<'_> {
             checks: StepChecks::NONE,
             withholds_attributes: false,
             has_immunity,
+            has_blocks,
             has_rates,
+            follows_watched: false,
             bars_held_ability,
             held_reads_time,
         })

@@ -34,7 +34,10 @@ pub(crate) struct CompiledRules {
     /// The items of STEP-1 that these rules can ever need.
     pub checks: StepChecks,
     pub has_immunity: bool,
+    pub has_blocks: bool,
     pub has_rates: bool,
+    /// Whether an `until` or a rate may have to follow any change of an actor that it reads.
+    pub follows_watched: bool,
     /// NET-13: whether any attribute is kept from some clients.
     pub withholds_attributes: bool,
     /// NET-12: whether a `held` ability is barred to clients, so that it matters who pressed an input.

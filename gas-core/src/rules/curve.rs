@@ -38,6 +38,7 @@ impl CurveDef {
         }
     }
 
+    #[inline]
     fn between(&self, from: &CurveKey, to: &CurveKey, x: f32) -> f32 {
         let width = to.x - from.x;
         let share = (x - from.x) / width;

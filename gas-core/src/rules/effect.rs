@@ -50,18 +50,18 @@ pub(crate) struct EffectDef {
     pub reads_source_tags: bool,
     /// Whether it can be refused as `missing-input` or `requirements`.
     pub is_gated: bool,
+    /// AGG-1: the modifiers of an instant or periodic effect are executed, so such an effect has no lasting ones.
+    pub has_lasting_modifiers: bool,
+    /// Whether it has `removes`, `cancels` or `on_apply`.
+    pub has_consequences: bool,
+    /// Whether it has an `immunity` or a `source_immunity`.
+    pub gives_immunity: bool,
 }
 
 impl EffectDef {
-    /// AGG-1: the modifiers of an instant or periodic effect are executed, so such an effect has no lasting ones.
     #[inline]
     pub fn lasting_modifiers(&self) -> &[ModifierDef] {
-        if self.has_lasting_modifiers() { &self.modifiers } else { &[] }
-    }
-
-    #[inline]
-    pub fn has_lasting_modifiers(&self) -> bool {
-        !matches!(self.lifespan, Lifespan::Instant) && self.period.is_none()
+        if self.has_lasting_modifiers { &self.modifiers } else { &[] }
     }
 
     /// The count that STACK-2 scales by.
@@ -124,6 +124,7 @@ impl ModifierDef {
         LastingModifier { serial, magnitude, spent, sum, attribute, effect, place, operation, channel, on, in_current }
     }
 
+    #[inline]
     pub fn is_conditional(&self) -> bool {
         self.source_tags.is_some() || self.target_tags.is_some()
     }
@@ -182,6 +183,9 @@ impl Compiler<'_> {
         let snapshots = |of| distinct(all.snapshots.iter().filter(|(side, _)| *side == of).map(|read| read.1));
         let def = EffectDef {
             is_gated: !all.callers.is_empty() || require.is_some() || remove_when.is_some() || condition.is_some(),
+            has_lasting_modifiers: lasting,
+            has_consequences: removes.is_some() || cancels.is_some() || !on_apply.is_empty(),
+            gives_immunity: immunity.is_some() || source_immunity.is_some(),
             lifespan,
             period: period.transpose()?,
             rate,

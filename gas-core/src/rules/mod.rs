@@ -1,6 +1,7 @@
 //! [`Rules`]: loads, checks and compiles a game's rules.
 
 mod ability;
+pub(crate) mod arithmetic;
 mod attribute;
 mod checks;
 mod code;

@@ -107,6 +107,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-4, ABIL-11: checks the cooldown and the cost again, then applies them. A failed check cancels the ability.
+    #[inline(never)]
     pub(super) fn commit(&mut self, script: ScriptRun, only: Option<CommitPart>) -> Result<(), ScriptHalt> {
         let ScriptOwner::Ability { ability, .. } = script.owner else { return Ok(()) };
         let (def, scope, actor) = (self.rules.ability(ability), script.scope, script.scope.bare);
@@ -160,6 +161,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-10: keeps a spec on the actor for the host to land or drop, unless the actor is full.
+    #[inline(never)]
     pub(super) fn launch(&mut self, actor: Actor, spec: Spec, targets: &[Actor]) {
         let effect = spec.effect;
         if self.actor(actor).kit().launched.len() >= self.rules.limits.launched {

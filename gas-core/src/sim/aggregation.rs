@@ -2,7 +2,7 @@
 
 use crate::numbers;
 use crate::rules::AttributeDef;
-use crate::state::{AttributeEditor, LastingModifier};
+use crate::state::{AttributeData, LastingModifier, ModifierKinds};
 use gas_schema::{Operation, Overrides, Reductions};
 
 /// A modifier as aggregation sees it.
@@ -69,34 +69,61 @@ impl ChannelTotals {
     }
 }
 
-/// AGG-6: aggregates the modifiers that count for the current value. Those before index `changed` are unchanged.
+/// AGG-6: aggregates the modifiers that count for the current value. `all` is the actor's whole list.
 #[inline(always)]
 pub(super) fn aggregate_current(
-    attribute: &mut AttributeEditor,
-    changed: usize,
+    values: &AttributeData,
+    all: &[LastingModifier],
     def: &AttributeDef,
     non_finite: &mut bool,
 ) -> f32 {
-    let base = attribute.values.base;
-    if def.only_adds {
-        let sum = attribute.add_up(changed);
-        if !attribute.values.is_mixed {
-            return numbers::finite(base + sum, non_finite);
+    #[inline(never)]
+    fn aggregate_last(base: f32, through: &[LastingModifier], def: &AttributeDef) -> (f32, bool) {
+        let own = through.chunk_by(|a, b| a.attribute == b.attribute).next_back().unwrap_or_default();
+        let (counting, mut non_finite) = (own.iter().filter(|modifier| modifier.in_current), false);
+        (aggregate(base, counting.map(Contribution::of), def, &mut non_finite), non_finite)
+    }
+    let end = values.modifiers_end as usize;
+    match values.modifier_kinds {
+        ModifierKinds::None => values.base,
+        ModifierKinds::Adds if def.reductions == Reductions::All => {
+            numbers::finite(values.base + all[end - 1].sum, non_finite)
+        }
+        _ => {
+            // The flag is returned by value, so that the caller's can stay in a register.
+            let (value, raised) = aggregate_last(values.base, &all[..end], def);
+            *non_finite |= raised;
+            value
         }
     }
-    let modifiers = attribute.modifiers();
-    if modifiers.is_empty() {
-        return base;
+}
+
+/// What became of a current value after a change of its base or modifiers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reaggregated {
+    Same,
+    Changed,
+    /// The next settle must compute it.
+    Stale,
+}
+
+/// Updates a current value that needs no formula. Its stored bounds will do, since a change of bounds marks it stale.
+#[inline(always)]
+pub(super) fn reaggregate(values: &mut AttributeData, all: &[LastingModifier], def: &AttributeDef) -> Reaggregated {
+    if def.needs_formula || !values.present {
+        return Reaggregated::Stale;
     }
-    // The call gets a flag of its own, so that the caller's can stay in a register.
-    let (counting, mut raised) = (modifiers.iter().filter(|modifier| modifier.in_current), false);
-    let value = aggregate(base, counting.map(Contribution::of), def, &mut raised);
-    *non_finite |= raised;
-    value
+    let mut non_finite = false;
+    let value = numbers::clamp(aggregate_current(values, all, def, &mut non_finite), values.min, values.max);
+    if non_finite {
+        // The effect's other modifiers may yet make the value finite, so the settle decides on the warning.
+        return Reaggregated::Stale;
+    }
+    if std::mem::replace(&mut values.current, value) == value { Reaggregated::Same } else { Reaggregated::Changed }
 }
 
 /// AGG-2: runs the channels in ascending order, each on the result of the last. `modifiers` is in AGG-1's order.
-#[inline(never)]
+#[inline]
 pub(crate) fn aggregate(
     base: f32,
     modifiers: impl Iterator<Item = Contribution> + Clone,

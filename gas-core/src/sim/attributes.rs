@@ -1,32 +1,44 @@
-//! Computes current values, settles, writes bases, and attaches attribute sets (ATTR).
+//! Computes current values, settles, and writes bases (ATTR).
 
-use super::aggregation::aggregate_current;
-use super::formulas::{EvalSideEffects, FormulaScope};
-use super::{OccurrenceKind, Simulation, StepChecks};
-use crate::event::{EventKind, Subject, TraceKind};
+use super::aggregation::{Reaggregated, aggregate_current, reaggregate};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
+use super::{OccurrenceKind, Simulation, StepChecks, StepWork};
+use crate::event::{Cause, EventKind, Subject, TraceKind};
 use crate::id::*;
-use crate::numbers;
-use crate::rules::{Dependents, Expr};
-use crate::state::{AttributeData, AttributeEditor};
+use crate::numbers::{self, Time};
+use crate::rules::{AttributeDef, CompiledScript, Dependents, Expr};
+use crate::state::{ActorData, AttributeData, Spec};
 use gas_schema::{Bound, Operation};
 use std::cmp::Reverse;
 
+impl StepWork {
+    /// ATTR-3: tells of a current value that differs from what was last reported, and gives the old and the new one.
+    #[inline(always)]
+    fn report(
+        &mut self,
+        actor: Actor,
+        attribute: AttributeId,
+        values: &mut AttributeData,
+        cause: Option<&Spec>,
+        now: Time,
+    ) -> (f32, f32) {
+        let (old, new) = (std::mem::replace(&mut values.reported, values.current), values.current);
+        self.trace(actor, TraceKind::PreChange(attribute, new), now);
+        self.emit_with(
+            actor,
+            now,
+            #[inline(always)]
+            || EventKind::AttributeChanged { attribute, old, new, cause: cause.map(Cause::of) },
+        );
+        self.note(actor, now, || OccurrenceKind::Changed(attribute, cause.map(Cause::of)));
+        (old, new)
+    }
+}
+
 impl Simulation<'_> {
-    /// Computes a whole formula that has no variables.
-    #[inline]
-    pub(super) fn compute(&mut self, expr: &Expr, scope: &FormulaScope, subject: Subject) -> f32 {
-        self.compute_with(expr, scope, &[], subject)
-    }
-
-    #[inline]
-    pub(super) fn compute_with(&mut self, expr: &Expr, scope: &FormulaScope, locals: &[f32], subject: Subject) -> f32 {
-        let mut side_effects = EvalSideEffects::default();
-        let value = self.reader().formula(expr, scope, locals, &mut side_effects);
-        self.apply_side_effects(scope.bare, side_effects, subject);
-        value
-    }
-
     /// Marks a current value for the next settle to recompute.
+    #[inline(never)]
     pub(super) fn mark_stale(&mut self, actor: Actor, attribute: AttributeId) {
         let data = self.actor_mut(actor).attribute_mut(attribute);
         if data.present && !data.stale {
@@ -35,58 +47,45 @@ impl Simulation<'_> {
         }
     }
 
-    /// Changes a base or modifiers on an already touched actor. `edit` gives the first modifier index it changed.
-    /// A value with no formula is updated at once with its stored bounds, since a change of bounds marks it stale.
+    /// Follows `edit`, which changes an attribute's modifiers on a touched actor.
     #[inline(always)]
-    pub(super) fn reaggregate(
-        &mut self,
-        actor: Actor,
-        attribute: AttributeId,
-        edit: impl FnOnce(&mut AttributeEditor) -> usize,
-    ) {
-        let (def, is_observed) = (self.rules.attribute(attribute), self.is_observed());
-        let mut modified = self.state.actors[actor.slot()].modified(attribute);
-        let (changed, mut non_finite) = (edit(&mut modified), false);
-        if def.needs_formula() || !modified.values.present {
-            return self.mark_stale(actor, attribute);
+    pub(super) fn edit_modifiers(&mut self, actor: Actor, attribute: AttributeId, edit: impl FnOnce(&mut ActorData)) {
+        let (def, data) = (self.rules.attribute(attribute), &mut self.state.actors[actor.slot()]);
+        edit(data);
+        let outcome = reaggregate(&mut data.attributes[attribute.index()], &data.modifiers, def);
+        self.leave_for_settle(actor, attribute, def, outcome);
+    }
+
+    #[inline(always)]
+    fn leave_for_settle(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, outcome: Reaggregated) {
+        match outcome {
+            Reaggregated::Same => {}
+            Reaggregated::Stale => self.mark_stale(actor, attribute),
+            Reaggregated::Changed => {
+                self.work.unreported.push(actor, attribute);
+                self.mark_dependents(actor, &def.dependents);
+            }
         }
-        let value = aggregate_current(&mut modified, changed, def, &mut non_finite);
-        if non_finite {
-            // The effect's other modifiers may yet make the value finite, so the settle decides on the warning.
-            return self.mark_stale(actor, attribute);
-        }
-        let values = modified.values;
-        let value = numbers::clamp(value, values.min, values.max);
-        if std::mem::replace(&mut values.current, value) == value {
-            return;
-        }
-        if !is_observed && def.post_change.ops.is_empty() {
-            values.reported = value;
-        } else {
-            self.work.unreported.push(actor, attribute);
-        }
-        self.mark_dependents(actor, &def.dependents);
     }
 
     /// Marks `dependents` stale on `actor` and on its watchers, after something of `actor` changed.
     #[inline(always)]
     pub(super) fn mark_dependents(&mut self, actor: Actor, dependents: &Dependents) {
-        for &attribute in &dependents.own {
-            self.mark_stale(actor, attribute);
-        }
-        let can_matter =
-            !dependents.others.is_empty() || self.rules.checks.has(StepChecks::UNTIL) || self.rules.has_rates;
-        if can_matter && !self.actor(actor).watchers.is_empty() {
-            self.notify_watchers(actor, dependents);
+        if dependents.matter {
+            self.mark_each_dependent(actor, dependents);
         }
     }
 
-    fn notify_watchers(&mut self, actor: Actor, dependents: &Dependents) {
+    #[inline(never)]
+    fn mark_each_dependent(&mut self, actor: Actor, dependents: &Dependents) {
+        dependents.own.iter().for_each(|&attribute| self.mark_stale(actor, attribute));
+        if dependents.others.is_empty() && !self.rules.follows_watched {
+            return;
+        }
         for place in 0..self.actor(actor).watchers.len() {
             let (watcher, _) = self.actor(actor).watchers[place];
             if self.state.simulates(watcher) {
-                self.flag(watcher, StepChecks::UNTIL);
-                if self.rules.has_rates {
+                if self.rules.follows_watched {
                     self.touch(watcher);
                 }
                 dependents.others.iter().for_each(|&attribute| self.mark_stale(watcher, attribute));
@@ -95,7 +94,7 @@ impl Simulation<'_> {
     }
 
     /// Brings every current value up to date. Lower ranks go first, so that each is computed from fresh ones.
-    #[inline]
+    #[inline(never)]
     pub(super) fn refresh(&mut self) {
         while let Some(Reverse((_, actor, attribute))) = self.work.stale.pop() {
             self.recompute(actor, attribute);
@@ -106,11 +105,11 @@ impl Simulation<'_> {
     fn recompute(&mut self, actor: Actor, attribute: AttributeId) {
         let (def, subject) = (self.rules.attribute(attribute), Subject::Attribute(attribute));
         let range = self.actor(actor).modifier_range(attribute);
-        let mut is_unknown = def.has_live_modifiers && self.follow_live_magnitudes(actor, range.clone());
+        let mut is_unknown = def.has_live_modifiers && self.follow_live_magnitudes(actor, range);
         let (data, mut side_effects) = (self.actor_mut(actor), EvalSideEffects::default());
         let before = *data.attribute(attribute);
-        let mut value =
-            aggregate_current(&mut data.modified(attribute), range.start, def, &mut side_effects.non_finite);
+        data.add_up_modifiers(attribute);
+        let mut value = aggregate_current(&before, &data.modifiers, def, &mut side_effects.non_finite);
         let (mut min, mut max) = (f32::MIN, f32::MAX);
         if def.pre_change.is_some() || def.min.is_some() || def.max.is_some() {
             let (reader, scope) = (self.reader(), FormulaScope { new: value, ..FormulaScope::of_owner(actor) });
@@ -166,80 +165,90 @@ impl Simulation<'_> {
     /// ATTR-3: brings every current value up to date, then reports the changes.
     #[inline(always)]
     pub(super) fn settle(&mut self) {
-        if !(self.work.stale.is_empty() && self.work.unreported.is_empty()) {
-            self.refresh_and_report();
-        }
-    }
-
-    fn refresh_and_report(&mut self) {
         if !self.work.stale.is_empty() {
             self.refresh();
         }
-        if self.work.reporting {
-            return;
-        }
-        while let Some((actor, attribute)) = self.work.unreported.pop() {
+        while !self.work.reporting
+            && let Some((actor, attribute)) = self.work.unreported.pop()
+        {
             self.report(actor, attribute);
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn report(&mut self, actor: Actor, attribute: AttributeId) {
-        let data = self.actor_mut(actor).attribute_mut(attribute);
-        let (old, new) = (data.reported, data.current);
-        if old == new {
-            return;
+        let values = self.state.actors[actor.slot()].attribute_mut(attribute);
+        if values.reported != values.current {
+            let change = self.work.report(actor, attribute, values, self.cause, self.state.now);
+            let hook = &self.rules.attribute(attribute).post_change;
+            if !hook.ops.is_empty() {
+                self.work.reporting = true;
+                self.run_change_hook(hook, actor, attribute, change);
+                self.work.reporting = false;
+            }
         }
-        data.reported = new;
-        self.trace(actor, TraceKind::PreChange(attribute, new));
-        let cause = self.work.causes.last().copied();
-        self.emit(actor, EventKind::AttributeChanged { attribute, old, new, cause });
-        self.note(actor, || OccurrenceKind::Changed(attribute, cause));
-        let hook = &self.rules.attribute(attribute).post_change;
-        if !hook.ops.is_empty() {
-            self.work.reporting = true;
-            self.nested(|sim| {
-                sim.run_hook(hook, attribute, &FormulaScope { old, new, ..FormulaScope::of_owner(actor) })
-            });
-            self.work.reporting = false;
-        }
+    }
+
+    #[inline(never)]
+    fn run_change_hook(&mut self, hook: &CompiledScript, actor: Actor, attribute: AttributeId, (old, new): (f32, f32)) {
+        self.nested(|sim| sim.run_hook(hook, attribute, &FormulaScope { old, new, ..FormulaScope::of_owner(actor) }));
     }
 
     /// ATTR-4: writes a base through its hooks and bounds, unless the actor lacks the attribute (ATTR-6).
     pub fn write_base(&mut self, actor: Actor, attribute: AttributeId, asked: f32) {
-        let AttributeData { base: old, min, max, present, .. } = *self.actor(actor).attribute(attribute);
-        if !present {
-            return;
-        }
-        let def = self.rules.attribute(attribute);
-        self.trace(actor, TraceKind::PreBaseChange(attribute, asked));
-        let wanted = match def.pre_base_change.as_ref().filter(|_| !self.work.skips_hooks) {
-            Some(hook) => self.compute(
-                hook,
-                &FormulaScope { new: asked, ..FormulaScope::of_owner(actor) },
-                Subject::Attribute(attribute),
-            ),
-            None => asked,
-        };
-        let new = numbers::clamp(wanted, min, max);
-        if new != wanted {
-            let bound = if new > wanted { Bound::Min } else { Bound::Max };
-            self.trace(actor, TraceKind::Clamped(attribute, bound, wanted, new));
-        }
-        if new != old {
+        if self.actor(actor).attribute(attribute).present {
             self.touch(actor);
-            self.reaggregate(actor, attribute, |modified| {
-                modified.values.base = new;
-                modified.end()
-            });
-            self.mark_dependents(actor, &def.dependents);
-            self.settle();
+            self.write_present_base(actor, attribute, self.rules.attribute(attribute), asked);
         }
+    }
+
+    /// As [`Self::write_base`], on a touched actor that has the attribute.
+    #[inline(always)]
+    pub(super) fn write_present_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, asked: f32) {
+        self.trace(actor, TraceKind::PreBaseChange(attribute, asked));
+        let wanted = def.pre_base_change.as_ref().map_or(asked, |hook| self.filter_base(hook, actor, attribute, asked));
+        let (old, new) = self.store_base(actor, attribute, def, wanted);
         self.trace(actor, TraceKind::PostBaseChange(attribute, old, new));
         if !def.post_base_change.ops.is_empty() {
-            let scope = FormulaScope { old, new, ..FormulaScope::of_owner(actor) };
-            self.nested(|sim| sim.run_hook(&def.post_base_change, attribute, &scope));
+            self.run_change_hook(&def.post_base_change, actor, attribute, (old, new));
         }
+    }
+
+    #[inline(never)]
+    fn filter_base(&mut self, hook: &Expr, actor: Actor, attribute: AttributeId, asked: f32) -> f32 {
+        let scope = FormulaScope { new: asked, ..FormulaScope::of_owner(actor) };
+        if self.work.skips_hooks { asked } else { self.compute(hook, &scope, Subject::Attribute(attribute)) }
+    }
+
+    /// ATTR-4: clamps a base, stores it and settles. It gives the old base and the new one.
+    #[inline(never)]
+    fn store_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, wanted: f32) -> (f32, f32) {
+        let (now, data) = (self.state.now, &mut self.state.actors[actor.slot()]);
+        let values = &mut data.attributes[attribute.index()];
+        let (old, new) = (values.base, numbers::clamp(wanted, values.min, values.max));
+        if new != wanted {
+            let bound = if new > wanted { Bound::Min } else { Bound::Max };
+            self.work.trace(actor, TraceKind::Clamped(attribute, bound, wanted, new), now);
+        }
+        if new == old {
+            return (old, new);
+        }
+        values.base = new;
+        let outcome = reaggregate(values, &data.modifiers, def);
+        if outcome == Reaggregated::Changed && def.changes_alone && self.work.is_settled() {
+            // A settle would have nothing to do but report this change.
+            self.work.report(actor, attribute, values, self.cause, now);
+        } else {
+            self.settle_base(actor, attribute, def, outcome);
+        }
+        (old, new)
+    }
+
+    #[inline(never)]
+    fn settle_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, outcome: Reaggregated) {
+        self.leave_for_settle(actor, attribute, def, outcome);
+        self.mark_dependents(actor, &def.dependents);
+        self.settle();
     }
 
     /// STEP-1.3: rewrites the lowest-ranked base that is outside its bounds, and says whether there was one.
@@ -254,54 +263,8 @@ impl Simulation<'_> {
         false
     }
 
-    /// ATTR-6: counts an attachment. The first stores the set's bases and computes its values without hooks.
-    pub fn attach(&mut self, actor: Actor, set: AttributeSetId) {
-        self.touch(actor);
-        let sets = &mut self.actor_mut(actor).sets;
-        match sets.binary_search_by_key(&set, |entry| entry.0) {
-            Ok(place) => return sets[place].1 = sets[place].1.saturating_add(1),
-            Err(place) => sets.insert(place, (set, 1)),
-        }
-        self.emit(actor, EventKind::Attached { set });
-        let rules = self.rules;
-        for attribute in rules.attributes_of(set) {
-            let base = rules.attribute(attribute).base;
-            let data = self.actor_mut(actor).attribute_mut(attribute);
-            *data = AttributeData { base, present: true, ..data.absent() };
-            self.mark_stale(actor, attribute);
-            self.mark_dependents(actor, &rules.attribute(attribute).dependents);
-        }
-        self.refresh();
-        for attribute in rules.attributes_of(set) {
-            let data = self.actor_mut(actor).attribute_mut(attribute);
-            data.reported = data.current;
-        }
-        self.settle();
-    }
-
-    /// ATTR-6: undoes one attachment. The last removes the set without hooks.
-    pub fn detach(&mut self, actor: Actor, set: AttributeSetId) {
-        self.touch(actor);
-        let sets = &mut self.actor_mut(actor).sets;
-        let Ok(place) = sets.binary_search_by_key(&set, |entry| entry.0) else { return };
-        sets[place].1 -= 1;
-        if sets[place].1 > 0 {
-            return;
-        }
-        sets.remove(place);
-        self.emit(actor, EventKind::Detached { set });
-        let rules = self.rules;
-        for attribute in rules.attributes_of(set) {
-            let data = self.actor_mut(actor).attribute_mut(attribute);
-            *data = data.absent();
-        }
-        rules
-            .attributes_of(set)
-            .for_each(|attribute| self.mark_dependents(actor, &rules.attribute(attribute).dependents));
-        self.settle();
-    }
-
     /// ATTR-8: takes `amount` out of an attribute's lasting `add` modifiers, and gives what is left of it.
+    #[inline(never)]
     pub(super) fn absorb(&mut self, actor: Actor, attribute: AttributeId, mut amount: f32) -> f32 {
         if !self.actor(actor).attribute(attribute).present {
             return amount;

@@ -48,7 +48,7 @@ impl Simulation<'_> {
         self.emit(actor, EventKind::EffectLevelChanged { handle, effect: spec.effect, level });
         self.pass_level_to_grants(actor, place);
         self.rescale_modifiers(actor, place, Rescale::LevelChanged);
-        self.caused_by(&spec, Self::settle);
+        self.caused_by(&spec).settle();
     }
 
     pub fn set_grant_level(&mut self, actor: Actor, place: usize, level: f32) {

@@ -1,13 +1,13 @@
-//! Applies, switches, shifts and removes effects (FX).
+//! Applies, switches and removes effects (FX).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::scope::FormulaScope;
 use super::work::{QueuedAction, RemovalLimits};
 use super::{OccurrenceKind, Simulation, StateReader, StepChecks};
-use crate::event::{Cause, EventKind, Signal, Subject, TraceKind};
+use crate::event::{EventKind, Signal, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, Lifespan, Selection};
-use crate::state::{EffectData, NetRole, Reference, Spec, Timer, TimerKey, remove, reserve_one};
+use crate::state::{EffectData, Reference, Spec, Timer, TimerKey, discard, reserve_one};
 use gas_schema::{CueKind, OnResume, Refusal, Sign, WarningKind};
 use std::time::Duration;
 
@@ -63,43 +63,42 @@ impl Simulation<'_> {
     /// FX-1, FX-2: applies a spec or refuses it. The caller has checked that the target is simulated.
     #[inline(always)]
     pub fn apply(&mut self, mut spec: Spec, target: Actor, applied_by: AppliedBy) -> Result<Applied, Refusal> {
-        StateReader { rules: self.rules, state: self.state }.capture_target(&mut self.work.pool, &mut spec, target);
-        self.enter_cause(&spec);
-        let result = self.apply_aimed(&spec, target, applied_by);
-        self.work.causes.pop();
+        let def = self.rules.effect(spec.effect);
+        if !def.target_snapshots.is_empty() {
+            StateReader { rules: self.rules, state: self.state }.capture_target(&mut self.work.pool, &mut spec, target);
+        }
+        let result = self.caused_by(&spec).apply_aimed(def, &spec, target, applied_by);
         self.work.pool.recycle(spec);
         result
     }
 
-    /// Names `spec` as the cause of the changes that `inside` makes.
     #[inline(always)]
-    pub(super) fn caused_by<T>(&mut self, spec: &Spec, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.enter_cause(spec);
-        let result = inside(self);
-        self.work.causes.pop();
-        result
-    }
-
-    #[inline(always)]
-    fn enter_cause(&mut self, spec: &Spec) {
-        if self.is_observed() {
-            self.work.causes.push(Cause::of(spec));
-        }
-    }
-
-    #[inline(always)]
-    fn apply_aimed(&mut self, spec: &Spec, target: Actor, applied_by: AppliedBy) -> Result<Applied, Refusal> {
-        let def = self.rules.effect(spec.effect);
+    fn apply_aimed(
+        &mut self,
+        def: &EffectDef,
+        spec: &Spec,
+        target: Actor,
+        applied_by: AppliedBy,
+    ) -> Result<Applied, Refusal> {
         let duration = self.admit(def, spec, target, applied_by)?;
         self.touch(target);
         let applied = if matches!(def.lifespan, Lifespan::Instant) {
-            self.execute(spec, target, 1);
+            self.execute(def, spec, target, 1);
             Applied::default()
         } else if let Some((stacking, place)) = self.stack_to_join(def, spec, target) {
             self.restack(stacking, place, spec, target, duration)?
         } else {
             self.add_effect(def, spec, target, duration)?
         };
+        if def.has_consequences {
+            self.follow_application(def, spec, target, applied);
+        }
+        Ok(applied)
+    }
+
+    /// FX-2: removes what the effect `removes`, and queues its `cancels` and `on_apply`.
+    #[inline(never)]
+    fn follow_application(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applied: Applied) {
         if let Some(removes) = &def.removes {
             let (rules, own) = (self.rules, applied.handle(target).map(|handle| handle.serial));
             let chosen = |effect: &EffectData| {
@@ -111,71 +110,6 @@ impl Simulation<'_> {
             self.queue(target, Subject::Effect(spec.effect), |_| QueuedAction::Cancel(spec.effect));
         }
         self.chain(&def.on_apply, spec, target);
-        Ok(applied)
-    }
-
-    /// FX-1: tests for the refusals `missing-input`, `immune` and `requirements`.
-    #[inline(never)]
-    fn check_requirements(
-        &mut self,
-        def: &EffectDef,
-        spec: &Spec,
-        target: Actor,
-        applied_by: AppliedBy,
-    ) -> Result<(), Refusal> {
-        let (rules, data, subject) = (self.rules, self.actor(target), Subject::Effect(spec.effect));
-        if def.required_callers.iter().any(|&caller| spec.carried().caller(caller).is_none()) {
-            return Err(Refusal::MissingInput);
-        }
-        let gives_immunity = |effect: &EffectData| {
-            let guard = rules.effect(effect.spec.effect);
-            effect.on
-                && (rules.tags.matches_query(&guard.immunity, spec.labels(rules))
-                    || rules.tags.matches_query(&guard.source_immunity, spec.source_tags(rules, &[])))
-        };
-        if rules.has_immunity && applied_by != AppliedBy::Commit && data.effects.iter().any(gives_immunity) {
-            return Err(Refusal::Immune);
-        }
-        if !rules.tags.allows(&def.require, data.held_tags())
-            || rules.tags.matches_query(&def.remove_when, data.held_tags())
-        {
-            return Err(Refusal::Requirements);
-        }
-        let scope = FormulaScope::of_spec(spec, target, 1);
-        if def.condition.as_ref().is_some_and(|condition| self.compute(condition, &scope, subject) == 0.0) {
-            return Err(Refusal::Requirements);
-        }
-        Ok(())
-    }
-
-    /// FX-1: tests for the refusals up to `chance`, and gives the duration, or 0 for none.
-    #[inline(always)]
-    fn admit(&mut self, def: &EffectDef, spec: &Spec, target: Actor, applied_by: AppliedBy) -> Result<Time, Refusal> {
-        if def.is_gated || self.rules.has_immunity {
-            self.check_requirements(def, spec, target, applied_by)?;
-        }
-        let (scope, subject) = (|| FormulaScope::of_spec(spec, target, 1), Subject::Effect(spec.effect));
-        let mut duration = 0;
-        if let Lifespan::Seconds(seconds) = &def.lifespan {
-            duration = numbers::duration(self.compute(seconds, &scope(), subject)).ok_or(Refusal::NoDuration)?;
-        }
-        if let Some(chance) = &def.chance {
-            let chance = self.compute(chance, &scope(), subject);
-            if chance < 1.0 && !self.wins_draw(target, chance, subject) {
-                return Err(Refusal::Chance);
-            }
-        }
-        Ok(duration)
-    }
-
-    fn wins_draw(&mut self, target: Actor, chance: f32, subject: Subject) -> bool {
-        if chance <= 0.0 || self.state.role == NetRole::View {
-            return false;
-        }
-        let mut side_effects = EvalSideEffects::default();
-        let drawn = self.reader().draw(target, &mut side_effects);
-        self.apply_side_effects(target, side_effects, subject);
-        drawn < chance
     }
 
     /// Computes the effect's period, or gives 0 if it has none.
@@ -206,28 +140,27 @@ impl Simulation<'_> {
         if let Some(reference) = Reference::between(actor, spec.source, def.watches_source) {
             self.state.retain(reference);
         }
-        let data = &mut self.state.actors[actor.slot()];
+        let (now, data) = (self.state.now, &mut self.state.actors[actor.slot()]);
         let (on, place) = (self.rules.tags.allows(&def.ongoing, data.held_tags()), data.effects.len());
+        let stored = spec.clone();
         reserve_one(&mut data.effects);
-        data.effects.push(EffectData { expiry, duration, period, on, ..EffectData::new(serial, spec.clone()) });
+        data.effects.push(EffectData { expiry, duration, period, on, ..EffectData::new(serial, stored) });
         if period != 0 {
             self.tick_after(actor, place, period);
         }
-        if self.has_listener() {
-            let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
-            self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
-        }
+        let left = (duration != 0).then(|| Duration::from_micros(numbers::time_left(expiry.due, now)));
+        self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
         self.note(actor, || OccurrenceKind::Added(spec.effect, serial));
-        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            self.add_modifier(actor, place, modifier.lasting(serial, spec.effect, index as u16, on), modifier);
+        self.add_modifiers(handle, def, spec, on);
+        if !spec.added_modifiers().is_empty() {
+            self.replace_added_modifiers(actor, place);
         }
-        self.follow_added_modifiers(actor, place);
         if on {
             self.switch_grants(actor, def, spec, Sign::Plus);
         }
         self.settle();
         if on && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
-            self.execute(spec, actor, 1);
+            self.execute(def, spec, actor, 1);
         }
         Ok(Applied::lasting(serial, true))
     }
@@ -237,12 +170,19 @@ impl Simulation<'_> {
     pub(super) fn switch_grants(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
         self.grant_tags(actor, &def.grants, sign);
         self.grant_tags(actor, spec.cooldown_tags(), sign);
-        let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
-        for &tag in &def.cues {
-            self.emit(actor, Signal::of_spec(spec, 0.0).cue(tag, kind));
+        if !def.cues.is_empty() {
+            self.switch_cues(actor, def, spec, sign);
         }
         if !def.abilities.is_empty() {
             self.flag(actor, StepChecks::EFFECT_GRANTS);
+        }
+    }
+
+    #[inline(never)]
+    fn switch_cues(&mut self, actor: Actor, def: &EffectDef, spec: &Spec, sign: Sign) {
+        let kind = if sign == Sign::Plus { CueKind::Added } else { CueKind::Removed };
+        for &tag in &def.cues {
+            self.work.emit_with(actor, self.state.now, || Signal::of_spec(spec, 0.0).cue(tag, kind));
         }
     }
 
@@ -271,43 +211,47 @@ impl Simulation<'_> {
         self.follow_added_modifiers(actor, place);
         self.forget_refused_grants(actor, handle.serial);
         self.switch_grants(actor, def, &spec, if on { Sign::Plus } else { Sign::Minus });
-        self.caused_by(&spec, |sim| {
-            sim.settle();
-            let Some(resume) = def.period.as_ref().map(|period| period.on_resume).filter(|_| on) else { return };
-            if resume != OnResume::Continue {
-                sim.tick_after(actor, place, period);
-            }
-            if resume == OnResume::Execute {
-                sim.execute(&spec, actor, count);
-            }
-        });
+        let mut sim = self.caused_by(&spec);
+        sim.settle();
+        let Some(resume) = def.period.as_ref().map(|period| period.on_resume).filter(|_| on) else { return };
+        if resume != OnResume::Continue {
+            sim.tick_after(actor, place, period);
+        }
+        if resume == OnResume::Execute {
+            sim.execute(def, &spec, actor, count);
+        }
     }
 
     /// FX-5: removes an effect, settles, and queues `on_expire` or `on_remove`.
     pub(super) fn remove_effect(&mut self, actor: Actor, place: usize, ending: RemovalCause) {
-        self.touch(actor);
-        let data = self.actor_mut(actor);
-        let effect = remove(&mut data.effects, place);
-        data.tick_cache.invalidate();
-        let (def, expired) = (self.rules.effect(effect.spec.effect), ending == RemovalCause::Expired);
-        let handle = EffectHandle { actor, serial: effect.serial };
-        self.emit(actor, EventKind::EffectRemoved { handle, effect: effect.spec.effect, expired });
-        self.remove_modifiers(actor, effect.serial, def);
-        if !effect.spec.added_modifiers().is_empty() {
-            self.remove_added_modifiers(actor, effect.serial);
+        let data = &mut self.state.actors[actor.slot()];
+        self.work.touch(data);
+        let effect = &mut data.effects[place];
+        let (serial, on, spec) =
+            (effect.serial, effect.on, Spec { payload: effect.spec.payload.take(), ..effect.spec });
+        discard(&mut data.effects, place);
+        data.tick_cache.forget(place);
+        let (def, expired) = (self.rules.effect(spec.effect), ending == RemovalCause::Expired);
+        self.emit(
+            actor,
+            EventKind::EffectRemoved { handle: EffectHandle { actor, serial }, effect: spec.effect, expired },
+        );
+        self.remove_modifiers(actor, serial, def);
+        if !spec.added_modifiers().is_empty() {
+            self.remove_added_modifiers(actor, serial);
         }
         if !def.abilities.is_empty() {
-            self.forget_refused_grants(actor, effect.serial);
+            self.forget_refused_grants(actor, serial);
         }
-        if effect.on {
-            self.switch_grants(actor, def, &effect.spec, Sign::Minus);
+        if on {
+            self.switch_grants(actor, def, &spec, Sign::Minus);
         }
-        if let Some(reference) = effect.reference(self.rules, actor) {
+        if let Some(reference) = Reference::between(actor, spec.source, def.watches_source) {
             self.release_reference(reference);
         }
-        self.caused_by(&effect.spec, Self::settle);
-        self.chain(if expired { &def.on_expire } else { &def.on_remove }, &effect.spec, actor);
-        self.work.pool.recycle(effect.spec);
+        self.caused_by(&spec).settle();
+        self.chain(if expired { &def.on_expire } else { &def.on_remove }, &spec, actor);
+        self.work.pool.recycle(spec);
     }
 
     pub fn remove_all_selected(&mut self, actor: Actor, selection: &Selection) {

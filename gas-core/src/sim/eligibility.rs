@@ -1,11 +1,13 @@
 //! Tests whether an ability can activate, and prices it, with nothing changed (ABIL-2, ABIL-13).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
 use super::{PayloadPool, StateReader};
 use crate::id::*;
 use crate::numbers::{self, NEVER, Time};
 use crate::rules::{Lifespan, ModifierDef};
 use crate::state::{GrantData, NetRole, Spec, Trigger};
+use crate::tag::TagSet;
 use gas_schema::{Group, Instances, Operation, Refusal};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -20,6 +22,9 @@ impl StateReader<'_> {
         side_effects: &mut EvalSideEffects,
     ) -> Cow<'t, Trigger> {
         let mut given = Cow::Borrowed(trigger);
+        if grant.by_effect.is_none() && self.rules.ability(grant.ability).callers.is_empty() {
+            return given;
+        }
         let holder = grant.by_effect.and_then(|entry| self.state.effect(EffectHandle { actor, serial: entry.effect }));
         if let Some(holder) = holder.filter(|holder| self.rules.effect(holder.spec.effect).abilities_inherit) {
             let lacking = holder.spec.carried().callers.iter().filter(|it| trigger.carried.caller(it.0).is_none());
@@ -55,11 +60,8 @@ impl StateReader<'_> {
         let running = || kit.running.iter().map(|run| rules.ability(run.ability));
         let by_effects =
             data.effects.iter().filter(|effect| effect.on).map(|effect| &rules.effect(effect.spec.effect).blocks);
-        if running()
-            .map(|other| &other.blocks)
-            .chain(by_effects)
-            .any(|blocks| tags.matches_query(blocks, def.tags.iter().copied()))
-        {
+        let mut all_blocks = running().map(|other| &other.blocks).chain(by_effects);
+        if rules.has_blocks && all_blocks.any(|blocks| tags.matches_query(blocks, &[&def.tags[..]])) {
             return Err(Refusal::Blocked);
         }
         if !tags.allows(&def.require, data.held_tags()) || tags.matches_query(&def.cancel_when, data.held_tags()) {
@@ -78,12 +80,8 @@ impl StateReader<'_> {
     }
 
     pub(super) fn check_cooldown(self, actor: Actor, ability: AbilityId) -> Result<(), Refusal> {
-        let is_held = |wanted| self.tags(actor).any(|held| self.rules.tags.matches(held, wanted));
-        if self.rules.ability(ability).tags_of_cooldown(self.rules).any(is_held) {
-            Err(Refusal::Cooldown)
-        } else {
-            Ok(())
-        }
+        let (held, wanted) = (self.tags(actor), self.rules.ability(ability).tags_of_cooldown(self.rules));
+        if (&wanted).any(|wanted| self.rules.tags.holds(held, wanted)) { Err(Refusal::Cooldown) } else { Ok(()) }
     }
 
     pub(super) fn check_cost(
@@ -113,27 +111,37 @@ impl StateReader<'_> {
         mut see: impl FnMut(AttributeId, f32) -> bool,
     ) {
         let Some(cost) = self.rules.ability(ability).cost else { return };
-        let (actor, spec) = (scope.bare, self.own_spec(ability, cost, scope, pool));
-        let scope = FormulaScope::of_spec(&spec, actor, 1);
-        let adds = self.rules.effect(cost).modifiers.iter().filter(|modifier| modifier.operation == Operation::Add);
-        for &ModifierDef { attribute, .. } in adds.clone() {
-            let parts = adds.clone().filter(|part| part.attribute == attribute && self.queries_pass(part, &scope));
-            let sum = parts.fold(0.0, |sum, part| {
-                side_effects.unknown |= self.state.actors[actor.slot()].attribute(attribute).withheld;
-                sum + self.formula(&part.magnitude, &scope, &[], side_effects)
-            });
+        let (modifiers, data) = (&self.rules.effect(cost).modifiers, &self.state.actors[scope.bare.slot()]);
+        let is_add = |modifier: &&ModifierDef| modifier.operation == Operation::Add;
+        // Most costs need only the level, so the spec is made when one first needs more.
+        let mut spec = None;
+        for &ModifierDef { attribute, .. } in modifiers.iter().filter(is_add) {
+            let mut sum = 0.0;
+            for part in modifiers.iter().filter(is_add).filter(|part| part.attribute == attribute) {
+                let amount = part.magnitude.at_level(scope.level).filter(|_| !part.is_conditional()).or_else(|| {
+                    let spec = spec.get_or_insert_with(|| self.own_spec(ability, cost, scope, pool));
+                    let scope = FormulaScope::of_spec(spec, scope.bare, 1);
+                    self.queries_pass(part, &scope).then(|| self.formula(&part.magnitude, &scope, &[], side_effects))
+                });
+                if let Some(amount) = amount {
+                    side_effects.unknown |= data.attribute(attribute).withheld;
+                    sum += amount;
+                }
+            }
             if !see(attribute, sum) {
                 break;
             }
         }
-        pool.recycle(spec);
+        spec.into_iter().for_each(|spec| pool.recycle(spec));
     }
 
     /// The spec of an ability's cost or cooldown, as it would be applied to the owner.
     fn own_spec(self, ability: AbilityId, effect: EffectId, scope: &FormulaScope, pool: &mut PayloadPool) -> Spec {
         let mut spec = self.make_spec(pool, effect, scope.bare, scope.level, scope.carried);
         self.add_ability_tags(pool, &mut spec, ability);
-        self.capture_target(pool, &mut spec, scope.bare);
+        if !self.rules.effect(effect).target_snapshots.is_empty() {
+            self.capture_target(pool, &mut spec, scope.bare);
+        }
         spec
     }
 

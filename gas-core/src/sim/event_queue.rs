@@ -15,12 +15,12 @@ clone_by_field!(EventQueue: events, taken);
 
 impl EventQueue {
     #[inline(always)]
-    pub fn push(&mut self, event: Event) {
+    pub fn push_with(&mut self, event: impl FnOnce() -> Event) {
         // The loop proves to the compiler that there is room, so `push` builds the event in place.
         while self.events.len() == self.events.capacity() {
             self.make_room();
         }
-        self.events.push(event);
+        self.events.push(event());
     }
 
     #[cold]

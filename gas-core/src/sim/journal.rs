@@ -17,12 +17,18 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    #[inline(never)]
     pub(super) fn note(&mut self, slot: usize) {
         if self.slots.len() == self.slots.capacity() {
             self.tidy();
             self.slots.reserve(self.slots.len());
         }
         self.slots.push(slot as u32);
+    }
+
+    #[cold]
+    pub(super) fn write(&mut self, occurrence: &Occurrence) {
+        self.occurrences.push(*occurrence);
     }
 
     pub fn tidy(&mut self) {
@@ -55,6 +61,7 @@ pub(crate) enum OccurrenceKind {
 
 impl Occurrence {
     /// NET-6: the event of an `executed` cue, a notification or a launch, which a client must fire only once.
+    #[inline(always)]
     pub fn one_shot(&self) -> Option<EventKind> {
         match self.kind {
             OccurrenceKind::Cue(tag, signal) => Some(signal.cue(tag, CueKind::Executed)),
@@ -80,21 +87,17 @@ impl Occurrence {
 
 impl Simulation<'_> {
     /// Reports a one-shot, and writes it in the journal.
+    #[inline(always)]
     pub(super) fn fire(&mut self, actor: Actor, kind: OccurrenceKind) {
         let occurrence = Occurrence { actor, kind, time: self.state.now, origin: self.work.origin };
-        occurrence.one_shot().into_iter().for_each(|event| self.emit(actor, event));
+        if let Some(event) = occurrence.one_shot() {
+            self.emit(actor, event);
+        }
         self.note(actor, || kind);
     }
 
     #[inline(always)]
     pub(super) fn note(&mut self, actor: Actor, kind: impl FnOnce() -> OccurrenceKind) {
-        if let Some(journal) = &mut self.work.journal {
-            journal.occurrences.push(Occurrence {
-                actor,
-                kind: kind(),
-                time: self.state.now,
-                origin: self.work.origin,
-            });
-        }
+        self.work.note(actor, self.state.now, kind);
     }
 }

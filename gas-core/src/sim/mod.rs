@@ -1,12 +1,15 @@
 //! [`Simulation`] runs the steps of a world. Each submodule implements one part of the semantics.
 
 mod abilities;
+mod admission;
 mod aggregation;
 mod arrival;
+mod attribute_sets;
 mod attributes;
 mod changes;
 mod effects;
 mod eligibility;
+mod evaluator;
 mod event_queue;
 mod events;
 mod execution;
@@ -18,6 +21,7 @@ mod modifiers;
 mod native;
 mod new_rules;
 
+mod scope;
 mod scripts;
 mod specs;
 mod speeds;
@@ -37,24 +41,33 @@ pub(crate) use journal::{Journal, Occurrence, OccurrenceKind};
 pub(crate) use stacking::scaled;
 pub(crate) use work::{PayloadPool, StepWork};
 
-use crate::event::{EventKind, Listen, Subject, TraceKind, TracePoint};
+use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::Actor;
 use crate::numbers;
-use crate::rules::{CompiledRules, StepChecks};
-use crate::state::{ActorData, Amount, NetRole, State, Timer, TimerKey};
+use crate::rules::{CompiledRules, Expr, StepChecks};
+use crate::state::{ActorData, Amount, NetRole, Spec, State, Timer, TimerKey};
 use gas_schema::{Net, WarningKind};
+use scope::FormulaScope;
 
 /// A world in the middle of a step.
 pub(crate) struct Simulation<'a> {
     pub rules: &'a CompiledRules,
     pub state: &'a mut State,
     pub work: &'a mut StepWork,
+    /// The spec whose application, execution or removal is making the present changes.
+    pub cause: Option<&'a Spec>,
 }
 
 impl Simulation<'_> {
     #[inline]
     pub fn reader(&self) -> StateReader<'_> {
         StateReader { rules: self.rules, state: self.state }
+    }
+
+    /// The same simulation, with `spec` as the cause of the changes that it makes.
+    #[inline(always)]
+    fn caused_by<'s>(&'s mut self, spec: &'s Spec) -> Simulation<'s> {
+        Simulation { rules: self.rules, state: self.state, work: self.work, cause: Some(spec) }
     }
 
     /// Gives the data of an actor that is known to exist, without checking its handle.
@@ -108,30 +121,17 @@ impl Simulation<'_> {
     }
 
     #[inline(always)]
-    fn has_listener(&self) -> bool {
-        self.work.has_listener()
-    }
-
-    /// Whether a listener or a client is to hear of changes and their causes.
-    #[inline(always)]
-    fn is_observed(&self) -> bool {
-        self.has_listener() || self.work.journal.is_some()
-    }
-
-    #[inline(always)]
     fn emit(&mut self, actor: Actor, kind: EventKind) {
         self.work.emit(actor, kind, self.state.now);
     }
 
     #[inline(always)]
     fn trace(&mut self, actor: Actor, point: TraceKind) {
-        if self.work.listen == Listen::Trace {
-            self.emit(actor, EventKind::Trace(TracePoint(point)));
-        }
+        self.work.trace(actor, point, self.state.now);
     }
 
     /// TRACE-1: runs `inside` one level deeper in the trace.
-    #[inline]
+    #[inline(always)]
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.work.depth += 1;
         let result = inside(self);
@@ -144,9 +144,30 @@ impl Simulation<'_> {
         self.emit(actor, EventKind::Warning { kind, subject });
     }
 
+    /// Computes a whole formula that has no variables.
+    #[inline(always)]
+    fn compute(&mut self, expr: &Expr, scope: &FormulaScope, subject: Subject) -> f32 {
+        expr.at_level(scope.level).unwrap_or_else(|| self.compute_with(expr, scope, &[], subject))
+    }
+
+    #[inline(never)]
+    fn compute_with(&mut self, expr: &Expr, scope: &FormulaScope, locals: &[f32], subject: Subject) -> f32 {
+        let mut side_effects = EvalSideEffects::default();
+        let value = self.reader().evaluate(expr, scope, locals, &mut side_effects);
+        self.apply_side_effects(scope.bare, side_effects, subject);
+        value
+    }
+
     /// Applies the side effects of evaluating a formula: counts its draws, and raises NUM-2's warning.
     #[inline]
     pub fn apply_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
+        if (side_effects.draws != 0) | side_effects.non_finite | side_effects.unknown {
+            self.apply_some_side_effects(actor, side_effects, subject);
+        }
+    }
+
+    #[cold]
+    fn apply_some_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
         self.work.read_unknown |= side_effects.unknown;
         if side_effects.draws != 0 {
             let data = self.actor_mut(actor);
@@ -160,9 +181,11 @@ impl Simulation<'_> {
     /// NUM-2: makes a value finite, and warns if it was a NaN or an infinity.
     #[inline]
     pub fn finite(&mut self, actor: Actor, value: f32, subject: Subject) -> f32 {
-        let mut side_effects = EvalSideEffects::default();
-        let value = numbers::finite(value, &mut side_effects.non_finite);
-        self.apply_side_effects(actor, side_effects, subject);
+        let mut non_finite = false;
+        let value = numbers::finite(value, &mut non_finite);
+        if non_finite {
+            self.warn(actor, WarningKind::NonFinite, subject);
+        }
         value
     }
 }

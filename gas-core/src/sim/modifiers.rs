@@ -1,12 +1,13 @@
 //! Updates an actor's list of lasting modifiers as its effects change (AGG-1).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
 use super::stacking::scaled;
 use super::{Simulation, StateReader};
 use crate::event::Subject;
 use crate::id::*;
 use crate::rules::{EffectDef, ModifierDef};
-use crate::state::{EffectData, LastingModifier};
+use crate::state::{EffectData, LastingModifier, Spec};
 
 impl StateReader<'_> {
     /// The magnitude of one of a running effect's own modifiers, after STACK-2.
@@ -17,22 +18,34 @@ impl StateReader<'_> {
         def: &ModifierDef,
         side_effects: &mut EvalSideEffects,
     ) -> f32 {
-        let magnitude =
-            self.formula(&def.magnitude, &FormulaScope::of_spec(&effect.spec, actor, effect.count), &[], side_effects);
-        let count = self.rules.effect(effect.spec.effect).scale(effect.count);
+        self.stacked_magnitude(actor, &effect.spec, effect.count, def, side_effects)
+    }
+
+    #[inline]
+    fn stacked_magnitude(
+        self,
+        actor: Actor,
+        spec: &Spec,
+        count: u16,
+        def: &ModifierDef,
+        side_effects: &mut EvalSideEffects,
+    ) -> f32 {
+        let magnitude = self.formula(&def.magnitude, &FormulaScope::of_spec(spec, actor, count), &[], side_effects);
+        let count = self.rules.effect(spec.effect).scale(count);
         scaled(def.operation, magnitude, count, &mut side_effects.non_finite)
     }
 }
 
 impl Simulation<'_> {
     /// Computes a magnitude that is not live. A live one is left for the settle, when what it reads is up to date.
-    fn fixed_magnitude(&mut self, actor: Actor, place: usize, def: &ModifierDef) -> f32 {
+    #[inline(never)]
+    fn fixed_magnitude(&mut self, actor: Actor, spec: &Spec, count: u16, def: &ModifierDef) -> f32 {
         if def.live {
             return 0.0;
         }
-        let (effect, mut side_effects) = (&self.actor(actor).effects[place], EvalSideEffects::default());
-        let magnitude = self.reader().magnitude(actor, effect, def, &mut side_effects);
-        self.apply_side_effects(actor, side_effects, Subject::Effect(effect.spec.effect));
+        let mut side_effects = EvalSideEffects::default();
+        let magnitude = self.reader().stacked_magnitude(actor, spec, count, def, &mut side_effects);
+        self.apply_side_effects(actor, side_effects, Subject::Effect(spec.effect));
         magnitude
     }
 
@@ -54,7 +67,7 @@ impl Simulation<'_> {
         }
     }
 
-    fn replace_added_modifiers(&mut self, actor: Actor, place: usize) {
+    pub(super) fn replace_added_modifiers(&mut self, actor: Actor, place: usize) {
         let EffectData { serial, spec, count, on, .. } = self.actor(actor).effects[place].clone();
         let (old, mut side_effects) = (self.remove_added_modifiers(actor, serial), EvalSideEffects::default());
         let count = self.rules.effect(spec.effect).scale(count);
@@ -69,33 +82,38 @@ impl Simulation<'_> {
         self.apply_side_effects(actor, side_effects, Subject::Effect(spec.effect));
     }
 
-    /// Adds a modifier of the effect at `place`, which is the newest.
+    /// Adds the own modifiers of an effect that is the newest, and has one stack.
     #[inline(always)]
-    pub(super) fn add_modifier(&mut self, actor: Actor, place: usize, mut lasting: LastingModifier, def: &ModifierDef) {
-        lasting.magnitude = def.magnitude.constant().unwrap_or_else(|| self.fixed_magnitude(actor, place, def));
-        self.reaggregate(
-            actor,
-            def.attribute,
-            #[inline(always)]
-            |modified| modified.push(lasting),
-        );
+    pub(super) fn add_modifiers(&mut self, handle: EffectHandle, def: &EffectDef, spec: &Spec, on: bool) {
+        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
+            let known = modifier.magnitude.at_level(spec.level);
+            let magnitude = known.unwrap_or_else(|| self.fixed_magnitude(handle.actor, spec, 1, modifier));
+            let lasting =
+                LastingModifier { magnitude, ..modifier.lasting(handle.serial, spec.effect, index as u16, on) };
+            self.edit_modifiers(
+                handle.actor,
+                modifier.attribute,
+                #[inline(always)]
+                |data| data.push_modifier(lasting),
+            );
+        }
     }
 
     #[inline(always)]
     pub(super) fn remove_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef) {
-        for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            self.reaggregate(
+        for (index, &ModifierDef { attribute, .. }) in def.lasting_modifiers().iter().enumerate() {
+            self.edit_modifiers(
                 actor,
-                modifier.attribute,
+                attribute,
                 #[inline(always)]
-                |modified| modified.remove(serial, index as u16),
+                |data| data.remove_modifier(attribute, serial, index as u16),
             );
         }
     }
 
     pub(super) fn switch_modifiers(&mut self, actor: Actor, serial: Serial, def: &EffectDef, on: bool) {
         for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            self.edit_modifier(actor, serial, index, modifier, |lasting| {
+            self.edit_in_place(actor, serial, index, modifier, |lasting| {
                 (lasting.on, lasting.in_current) = (on, on && modifier.counts_for_current);
             });
         }
@@ -104,10 +122,11 @@ impl Simulation<'_> {
     /// Recomputes the magnitudes of the effect at `place`, after its spec or its stack count has changed.
     pub(super) fn rescale_modifiers(&mut self, actor: Actor, place: usize, cause: Rescale) {
         let effect = &self.actor(actor).effects[place];
-        let (serial, def) = (effect.serial, self.rules.effect(effect.spec.effect));
+        let (serial, count, spec) = (effect.serial, effect.count, effect.spec.clone());
+        let def = self.rules.effect(spec.effect);
         for (index, modifier) in def.lasting_modifiers().iter().enumerate() {
-            let magnitude = self.fixed_magnitude(actor, place, modifier);
-            self.edit_modifier(actor, serial, index, modifier, |lasting| {
+            let magnitude = self.fixed_magnitude(actor, &spec, count, modifier);
+            self.edit_in_place(actor, serial, index, modifier, |lasting| {
                 if cause == Rescale::Restacked {
                     lasting.spent = 0.0;
                 }
@@ -119,7 +138,7 @@ impl Simulation<'_> {
         self.follow_added_modifiers(actor, place);
     }
 
-    fn edit_modifier(
+    fn edit_in_place(
         &mut self,
         actor: Actor,
         serial: Serial,

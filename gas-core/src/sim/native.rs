@@ -1,7 +1,8 @@
 //! Runs native callbacks, and gives each access only to what it declared (NUM-5).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
-use super::scripts::{ResumePoint, ScriptHalt, ScriptRun};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
+use super::scripts::{ScriptHalt, ScriptRun};
 use super::{Simulation, StateReader};
 use crate::numbers;
 use crate::rules::{CompiledScript, Expr, NativeStatement, NativeTerm, Parameterized};
@@ -84,7 +85,7 @@ impl Acts for ScriptCall<'_, '_> {
             let mut side_effects = EvalSideEffects::default();
             let mut locals = bind(action.parameters, action.body.slots, arguments, &mut side_effects);
             self.sim.apply_side_effects(self.script.scope.bare, side_effects, self.script.subject());
-            self.status = self.sim.run(&action.body, self.script, &mut locals, ResumePoint::default());
+            self.status = self.sim.run(&action.body, self.script, &mut locals, 0);
         }
         self.status.is_ok()
     }

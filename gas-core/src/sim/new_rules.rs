@@ -2,8 +2,8 @@
 //!
 //! If only the fingerprints differ this changes nothing, so a save does not depend on how they are computed.
 
-use super::formulas::FormulaScope;
 use super::modifiers::Rescale;
+use super::scope::FormulaScope;
 use super::scripts::ScriptHalt;
 use super::{Simulation, StateReader, StepChecks};
 use crate::event::{EventKind, Subject};
@@ -20,7 +20,7 @@ impl StateReader<'_> {
     fn completed(self, spec: &Spec, target: Option<Actor>, kept_source_tags: &[EffectId]) -> Spec {
         let mut payload = spec.payload.as_deref().cloned().unwrap_or_default();
         if self.rules.effect(spec.effect).reads_source_tags && !kept_source_tags.contains(&spec.effect) {
-            payload.source_tags = self.tags(spec.source).collect();
+            payload.source_tags = self.tags(spec.source).iter().map(|count| count.tag).collect();
         }
         // A read finds the first snapshot of its attribute, so those that the spec had still count.
         let had = payload.snapshots.len();
@@ -58,8 +58,8 @@ impl Simulation<'_> {
                 (0..self.rules.attributes.len())
                     .for_each(|index| self.mark_stale(actor, AttributeId::new(index as u16)));
                 // Even checks that the new rules never need are raised, since the old ones may have left work for them.
-                self.raise(actor, StepChecks::ALL);
                 self.touch(actor);
+                self.raise(actor, StepChecks::ALL);
             }
         }
         self.settle();

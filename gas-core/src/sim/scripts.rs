@@ -1,6 +1,7 @@
 //! Runs the scripts of hooks, executions and abilities.
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
 use super::stacking::scaled;
 use super::work::{Output, QueuedAction};
 use super::{OccurrenceKind, Simulation};
@@ -8,8 +9,8 @@ use crate::event::{Subject, TraceKind};
 use crate::id::*;
 use crate::numbers;
 use crate::rules::{CompiledScript, Op, TargetLoop};
-use crate::state::Locals;
-use gas_schema::{Assignment, WaitId};
+use crate::state::{AttributeData, Locals};
+use gas_schema::{Assignment, Operation, WaitId};
 
 /// STEP-3: an assignment inside this many others is dropped, so that hooks cannot recurse forever.
 const MOST_OPEN_ASSIGNMENTS: u8 = 16;
@@ -34,6 +35,7 @@ pub(super) struct ScriptRun<'a> {
 }
 
 impl<'a> ScriptRun<'a> {
+    #[inline]
     pub fn subject(&self) -> Subject {
         match self.owner {
             ScriptOwner::Hook(attribute) => Subject::Attribute(attribute),
@@ -69,126 +71,160 @@ pub(super) struct ResumePoint {
 }
 
 impl Simulation<'_> {
+    #[inline(always)]
     pub(super) fn run_hook(&mut self, code: &CompiledScript, attribute: AttributeId, scope: &FormulaScope) {
         if !self.work.skips_hooks {
             self.run_whole(code, ScriptRun { scope, owner: ScriptOwner::Hook(attribute) });
         }
     }
 
+    #[inline(always)]
     pub(super) fn run_execution(&mut self, execution: ExecutionId, scope: &FormulaScope, scale: u16) {
         let code = &self.rules.executions[execution.index()];
         self.run_whole(code, ScriptRun { scope, owner: ScriptOwner::Execution(execution, scale) });
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_whole(&mut self, code: &CompiledScript, script: ScriptRun) {
-        let mut few = [0.0; 16];
+        let mut few = [0.0; 8];
         match few.get_mut(..code.slots) {
-            Some(locals) => drop(self.run(code, script, locals, ResumePoint::default())),
-            None => drop(self.run(code, script, &mut Locals::from_elem(0.0, code.slots), ResumePoint::default())),
+            Some(locals) => drop(self.run(code, script, locals, 0)),
+            None => drop(self.run(code, script, &mut Locals::from_elem(0.0, code.slots), 0)),
         }
     }
 
-    /// Runs a script from `entry`, and gives `Ok` if it reached its end.
+    /// As [`Self::run`], from where an ability was waiting.
+    pub(super) fn run_from(
+        &mut self,
+        code: &CompiledScript,
+        script: ScriptRun,
+        locals: &mut [f32],
+        entry: ResumePoint,
+    ) -> Result<(), ScriptHalt> {
+        let next = match (entry.target_loop, code.ops.get(entry.op)) {
+            (Some(target_loop), _) => {
+                self.run_for_target(code, script, locals, target_loop, ResumePoint { target_loop: None, ..entry })?;
+                target_loop.start
+            }
+            (None, Some(Op::Native(native))) => {
+                self.native_statement(native, code, script, locals, entry.woken)?;
+                entry.op + 1
+            }
+            (None, _) => entry.op,
+        };
+        self.run(code, script, locals, next)
+    }
+
+    /// Runs a script from the operation `next`, and gives `Ok` if it reached its end.
     pub(super) fn run(
         &mut self,
         code: &CompiledScript,
         script: ScriptRun,
         locals: &mut [f32],
-        mut entry: ResumePoint,
+        mut next: usize,
     ) -> Result<(), ScriptHalt> {
-        let (scope, subject, actor) = (script.scope, script.subject(), script.scope.bare);
-        let mut next = entry.op;
-        if let Some(target_loop) = entry.target_loop.take() {
-            self.run_for_target(code, script, locals, target_loop, std::mem::take(&mut entry))?;
-            next = target_loop.start;
-        }
+        let (scope, subject) = (script.scope, script.subject());
         while let Some(op) = code.ops.get(next) {
             next += 1;
             match op {
                 Op::Let(slot, value) => locals[*slot] = self.compute_with(value, scope, locals, subject),
-                Op::Update(slot, how, value) => {
-                    let value = combine(*how, locals[*slot], self.compute_with(value, scope, locals, subject));
-                    locals[*slot] = self.finite(actor, value, subject);
-                }
                 Op::JumpUnless(condition, to) => {
                     if self.compute_with(condition, scope, locals, subject) == 0.0 {
                         next = *to;
                     }
                 }
                 Op::Jump(to) => next = *to,
-                Op::Stop => return Err(ScriptHalt::Stopped),
-                Op::Cancel => return Err(ScriptHalt::Cancelled),
                 Op::Assign(attribute, how, value) => {
                     let value = self.compute_with(value, scope, locals, subject);
-                    self.assign(actor, *attribute, *how, value, subject);
+                    self.assign(scope.bare, *attribute, *how, value, subject);
                 }
-                Op::Absorb(slot, attribute, amount) => {
-                    let amount = self.compute_with(amount, scope, locals, subject);
-                    locals[*slot] = if self.charge_budget(actor, subject) {
-                        self.absorb(actor, *attribute, amount)
-                    } else {
-                        amount
-                    };
+                Op::Output(attribute, operation, magnitude) => {
+                    let magnitude = self.compute_with(magnitude, scope, locals, subject);
+                    self.output(script, *attribute, *operation, magnitude);
                 }
-                &Op::Output(attribute, operation, ref magnitude) => {
-                    let ScriptOwner::Execution(execution, scale) = script.owner else { continue };
-                    let mut side_effects = EvalSideEffects::default();
-                    let magnitude = self.reader().formula(magnitude, scope, locals, &mut side_effects);
-                    let magnitude = scaled(operation, magnitude, scale, &mut side_effects.non_finite);
-                    self.apply_side_effects(actor, side_effects, subject);
-                    self.trace(actor, TraceKind::Output(execution, attribute, operation, magnitude));
-                    self.work.outputs.push(Output { attribute, operation, magnitude });
-                }
-                Op::AddTag(tag) => self.work.added_tags.push(*tag),
-                Op::Targeted(side, targeted) => self.aim(*side, targeted, script, locals),
                 Op::Notify(name, value) => {
                     let value = self.compute_with(value, scope, locals, subject);
-                    self.fire(actor, OccurrenceKind::Notification(*name, scope.signal(value)));
-                }
-                Op::Cue(tag) => self.fire(actor, OccurrenceKind::Cue(*tag, scope.signal(0.0))),
-                Op::Commit(only) => self.commit(script, *only)?,
-                Op::Activate(ability) => self.queue(actor, subject, |_| QueuedAction::Activate(*ability)),
-                Op::Pass(left, out) if locals[*left] < 1.0 => next = *out,
-                Op::Pass(left, _) => {
-                    locals[*left] -= 1.0;
-                    self.pay_for_pass(script)?;
-                }
-                Op::PayForPass => self.pay_for_pass(script)?,
-                &Op::NextTarget(target_loop, out) => {
-                    locals[target_loop.place] += 1.0;
-                    if target_loop.narrow(script.targets(), locals).is_empty() {
-                        next = out;
-                        continue;
-                    }
-                    self.pay_for_pass(script)?;
-                    self.run_for_target(
-                        code,
-                        script,
-                        locals,
-                        target_loop,
-                        ResumePoint { op: next, ..ResumePoint::default() },
-                    )?;
-                    next = target_loop.start;
+                    self.notify(scope, *name, value);
                 }
                 Op::EndPass => break,
-                Op::Launch(effect, arguments) => {
-                    if let Some(spec) = self.paid_spec(*effect, arguments, actor, script, locals) {
-                        self.launch(actor, spec, script.targets());
-                    }
-                }
-                Op::Play(montage, seconds) => {
-                    let length = numbers::interval(self.compute_with(seconds, scope, locals, subject));
-                    self.play(script, *montage, length);
-                }
-                Op::Wait(site) => {
-                    let place = self.start_wait(code, *site, script, locals)?;
-                    code.sites[*site].store(place, locals);
-                }
-                Op::Native(native) => self.native_statement(native, code, script, locals, entry.woken.take())?,
+                _ => next = self.run_statement(op, code, script, locals, next)?,
             }
         }
         Ok(())
+    }
+
+    /// Runs one operation of those that [`Self::run`] leaves out to keep its loop small, and gives the next.
+    #[inline(never)]
+    fn run_statement(
+        &mut self,
+        op: &Op,
+        code: &CompiledScript,
+        script: ScriptRun,
+        locals: &mut [f32],
+        next: usize,
+    ) -> Result<usize, ScriptHalt> {
+        let (scope, subject, actor) = (script.scope, script.subject(), script.scope.bare);
+        match op {
+            Op::Let(..)
+            | Op::JumpUnless(..)
+            | Op::Jump(_)
+            | Op::Assign(..)
+            | Op::Output(..)
+            | Op::Notify(..)
+            | Op::EndPass => {}
+            Op::Update(slot, how, value) => {
+                let value = combine(*how, locals[*slot], self.compute_with(value, scope, locals, subject));
+                locals[*slot] = self.finite(actor, value, subject);
+            }
+            Op::Stop => return Err(ScriptHalt::Stopped),
+            Op::Cancel => return Err(ScriptHalt::Cancelled),
+            Op::Absorb(slot, attribute, amount) => {
+                let amount = self.compute_with(amount, scope, locals, subject);
+                locals[*slot] =
+                    if self.charge_budget(actor, subject) { self.absorb(actor, *attribute, amount) } else { amount };
+            }
+            Op::AddTag(tag) => self.work.added_tags.push(*tag),
+            Op::Targeted(side, targeted) => self.aim(*side, targeted, script, locals),
+            Op::Cue(tag) => self.fire(actor, OccurrenceKind::Cue(*tag, scope.signal(0.0))),
+            Op::Commit(only) => self.commit(script, *only)?,
+            Op::Activate(ability) => self.queue(actor, subject, |_| QueuedAction::Activate(*ability)),
+            Op::Pass(left, out) if locals[*left] < 1.0 => return Ok(*out),
+            Op::Pass(left, _) => {
+                locals[*left] -= 1.0;
+                self.pay_for_pass(script)?;
+            }
+            Op::PayForPass => self.pay_for_pass(script)?,
+            &Op::NextTarget(target_loop, out) => {
+                locals[target_loop.place] += 1.0;
+                if target_loop.narrow(script.targets(), locals).is_empty() {
+                    return Ok(out);
+                }
+                self.pay_for_pass(script)?;
+                self.run_for_target(
+                    code,
+                    script,
+                    locals,
+                    target_loop,
+                    ResumePoint { op: next, ..ResumePoint::default() },
+                )?;
+                return Ok(target_loop.start);
+            }
+            Op::Launch(effect, arguments) => {
+                if let Some(spec) = self.paid_spec(*effect, arguments, actor, script, locals) {
+                    self.launch(actor, spec, script.targets());
+                }
+            }
+            Op::Play(montage, seconds) => {
+                let length = numbers::interval(self.compute_with(seconds, scope, locals, subject));
+                self.play(script, *montage, length);
+            }
+            Op::Wait(site) => {
+                let place = self.start_wait(code, *site, script, locals)?;
+                code.sites[*site].store(place, locals);
+            }
+            Op::Native(native) => self.native_statement(native, code, script, locals, None)?,
+        }
+        Ok(next)
     }
 
     /// STEP-3: a pass of a loop that cannot be paid for cancels the ability.
@@ -208,9 +244,25 @@ impl Simulation<'_> {
         let ScriptOwner::Ability { ability, run, targets } = script.owner else { return Ok(()) };
         let targets = target_loop.narrow(targets, locals);
         let (scope, owner) = (&script.scope.with_targets(targets), ScriptOwner::Ability { ability, run, targets });
-        self.run(code, ScriptRun { scope, owner }, locals, entry)
+        self.run_from(code, ScriptRun { scope, owner }, locals, entry)
     }
 
+    #[inline(never)]
+    fn output(&mut self, script: ScriptRun, attribute: AttributeId, operation: Operation, magnitude: f32) {
+        let ScriptOwner::Execution(execution, scale) = script.owner else { return };
+        let (actor, mut side_effects) = (script.scope.bare, EvalSideEffects::default());
+        let magnitude = scaled(operation, magnitude, scale, &mut side_effects.non_finite);
+        self.apply_side_effects(actor, side_effects, script.subject());
+        self.trace(actor, TraceKind::Output(execution, attribute, operation, magnitude));
+        self.work.outputs.push(Output { attribute, operation, magnitude });
+    }
+
+    #[inline(never)]
+    fn notify(&mut self, scope: &FormulaScope, name: NotificationId, value: f32) {
+        self.fire(scope.bare, OccurrenceKind::Notification(name, scope.signal(value)));
+    }
+
+    #[inline(never)]
     fn assign(&mut self, actor: Actor, attribute: AttributeId, how: Assignment, operand: f32, subject: Subject) {
         if self.work.open_assignments == MOST_OPEN_ASSIGNMENTS {
             return self.warn_runaway(actor, subject);
@@ -218,14 +270,17 @@ impl Simulation<'_> {
         if !self.charge_budget(actor, subject) {
             return;
         }
-        let value = combine(how, self.actor(actor).attribute(attribute).base, operand);
-        let value = self.finite(actor, value, subject);
-        self.work.open_assignments += 1;
-        self.write_base(actor, attribute, value);
-        self.work.open_assignments -= 1;
+        let AttributeData { base, present, .. } = *self.actor(actor).attribute(attribute);
+        let value = self.finite(actor, combine(how, base, operand), subject);
+        if present {
+            self.work.open_assignments += 1;
+            self.write_present_base(actor, attribute, self.rules.attribute(attribute), value);
+            self.work.open_assignments -= 1;
+        }
     }
 }
 
+#[inline]
 fn combine(how: Assignment, old: f32, operand: f32) -> f32 {
     match how {
         Assignment::Set => operand,

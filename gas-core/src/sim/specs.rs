@@ -52,12 +52,14 @@ impl StateReader<'_> {
         carried: &Carried,
     ) -> Spec {
         let def = self.rules.effect(effect);
-        let has_tags = def.reads_source_tags && self.tags(source).next().is_some();
+        let has_tags = def.reads_source_tags && !self.tags(source).is_empty();
         let payload = (has_tags || !def.source_snapshots.is_empty() || !carried.is_empty()).then(|| {
             pool.fill(|payload| {
                 payload.carried.clone_from(carried);
                 payload.source_tags.clear();
-                payload.source_tags.extend(self.tags(source).filter(|_| has_tags));
+                if has_tags {
+                    payload.source_tags.extend(self.tags(source).iter().map(|count| count.tag));
+                }
                 payload.cooldown_tags.clear();
                 payload.snapshots.clear();
                 payload.modifiers.clear();
@@ -78,11 +80,7 @@ impl StateReader<'_> {
     }
 
     /// SPEC-3: adds the target's snapshots to a spec that is being applied.
-    #[inline]
     pub fn capture_target(self, pool: &mut PayloadPool, spec: &mut Spec, target: Actor) {
-        if self.rules.effect(spec.effect).target_snapshots.is_empty() {
-            return;
-        }
         let targeted = pool.fill(|payload| {
             payload.clone_from(spec.payload.as_deref().unwrap_or(&SpecPayload::default()));
             self.take_snapshots(payload, spec.effect, Side::Target, target);
@@ -143,13 +141,17 @@ impl Simulation<'_> {
     #[inline]
     pub(super) fn chain(&mut self, effects: &[EffectId], parent: &Spec, target: Actor) {
         if !effects.is_empty() {
-            let carried = parent.carried().without_tags();
-            self.queue_effects(effects, target, |sim, effect| {
-                sim.make_spec(effect, parent.source, parent.level, &carried)
-            });
+            self.queue_chained(effects, parent, target);
         }
     }
 
+    #[inline(never)]
+    fn queue_chained(&mut self, effects: &[EffectId], parent: &Spec, target: Actor) {
+        let carried = parent.carried().without_tags();
+        self.queue_effects(effects, target, |sim, effect| sim.make_spec(effect, parent.source, parent.level, &carried));
+    }
+
+    #[inline]
     pub(super) fn queue_effects(
         &mut self,
         effects: &[EffectId],

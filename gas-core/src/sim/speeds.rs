@@ -1,7 +1,8 @@
 //! Follows the effects' rates, and sets an actor's time scale (TIME-4, TIME-5).
 
 use super::Simulation;
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
 use crate::event::{EventKind, Subject};
 use crate::id::*;
 use crate::state::{Spec, TimerSpeeds};
@@ -39,7 +40,6 @@ impl Simulation<'_> {
 
     /// Computes the rates again after resolving. An actor is touched when anything that its rates read has changed.
     pub(super) fn follow_rates(&mut self) {
-        self.work.touched.sort_unstable();
         for index in 0..self.work.touched.len() {
             let actor = self.work.touched[index];
             (0..self.actor(actor).effects.len()).for_each(|place| self.follow_rate(actor, place));

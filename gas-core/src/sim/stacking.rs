@@ -2,8 +2,8 @@
 
 use super::effects::RemovalCause;
 use super::modifiers::Rescale;
-use super::{Applied, OccurrenceKind, Simulation};
-use crate::event::{EventKind, Signal};
+use super::{Applied, Simulation};
+use crate::event::EventKind;
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, StackingDef};
@@ -12,19 +12,19 @@ use gas_schema::{AtLimit, Operation, Refusal, Side, StackDuration, StackExpiry, 
 use std::time::Duration;
 
 /// STACK-2: scales a magnitude by the stack count, in the way that its operation combines.
-#[inline]
+#[inline(always)]
 pub(crate) fn scaled(operation: Operation, magnitude: f32, count: u16, non_finite: &mut bool) -> f32 {
-    if count <= 1 {
-        return magnitude;
-    }
+    if count <= 1 { magnitude } else { numbers::finite(several_times(operation, magnitude, count), non_finite) }
+}
+
+fn several_times(operation: Operation, magnitude: f32, count: u16) -> f32 {
     let count = f32::from(count);
-    let value = match operation {
+    match operation {
         Operation::Add | Operation::AddFinal => magnitude * count,
         Operation::Multiply | Operation::Divide => (magnitude - 1.0) * count + 1.0,
         Operation::Compound => libm::powf(magnitude, count),
         Operation::Override => magnitude,
-    };
-    numbers::finite(value, non_finite)
+    }
 }
 
 /// Whether two lists without repeats have the same tags, in any order.
@@ -51,6 +51,7 @@ impl Simulation<'_> {
     }
 
     /// STACK-3, STACK-4: replaces a stack's spec and updates its count and timers. At the limit, `at_limit` decides.
+    #[inline(never)]
     pub(super) fn restack(
         &mut self,
         stacking: &StackingDef,
@@ -96,13 +97,13 @@ impl Simulation<'_> {
         let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
         self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left });
         self.pass_level_to_grants(actor, place);
-        for &tag in stacking.cues.iter().filter(|_| on) {
-            self.fire(actor, OccurrenceKind::Cue(tag, Signal::of_spec(spec, f32::from(count))));
+        if on {
+            self.fire_cues(actor, &stacking.cues, spec, f32::from(count));
         }
         self.rescale_modifiers(actor, place, Rescale::Restacked);
         self.settle();
         if on && restarts_period && def.period.as_ref().is_some_and(|period| period.execute_on_apply) {
-            self.execute(&self.actor(actor).effects[place].spec.clone(), actor, count);
+            self.execute(def, &self.actor(actor).effects[place].spec.clone(), actor, count);
         }
         Ok(Applied::lasting(handle.serial, added_stack))
     }
@@ -151,7 +152,7 @@ impl Simulation<'_> {
         let (handle, spec, count) = (EffectHandle { actor, serial: effect.serial }, effect.spec.clone(), effect.count);
         self.emit(actor, EventKind::StacksLowered { handle, effect: spec.effect, count });
         self.rescale_modifiers(actor, place, Rescale::StacksLowered);
-        self.caused_by(&spec, Self::settle);
+        self.caused_by(&spec).settle();
     }
 
     /// The place of an effect that rules can act on.

@@ -1,6 +1,6 @@
 //! Runs the statements that act on `source` or `target`, at once or through the queue (STEP-2, ABIL-4).
 
-use super::formulas::FormulaScope;
+use super::scope::FormulaScope;
 use super::scripts::{ScriptOwner, ScriptRun};
 use super::work::{QueuedAction, RemovalLimits};
 use super::{AppliedBy, Simulation};

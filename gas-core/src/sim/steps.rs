@@ -13,14 +13,10 @@ impl Simulation<'_> {
     /// Notes that an actor changed.
     #[inline(always)]
     pub fn touch(&mut self, actor: Actor) {
-        let data = self.actor_mut(actor);
-        if !data.touched {
-            data.touched = true;
-            self.work.touched.push(actor);
-        }
-        self.flag(actor, StepChecks::ANY_CHANGE);
+        self.work.touch(&mut self.state.actors[actor.slot()]);
     }
 
+    /// Raises checks on a touched actor, unless the rules never need them.
     #[inline]
     pub fn flag(&mut self, actor: Actor, checks: StepChecks) {
         let needed = checks.only(self.rules.checks);
@@ -29,22 +25,26 @@ impl Simulation<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn raise(&mut self, actor: Actor, checks: StepChecks) {
-        let data = &mut self.state.actors[actor.slot()];
-        if data.checks == StepChecks::NONE
-            && let Err(place) = self.work.flagged.binary_search(&actor)
-        {
-            self.work.flagged.insert(place, actor);
-        }
+        let data = self.actor_mut(actor);
+        debug_assert!(data.touched, "resolving looks only at touched actors");
         data.checks = data.checks | checks;
+        self.work.raised = self.work.raised | checks;
+    }
+
+    /// The checks that some touched actor may need.
+    #[inline(always)]
+    fn pending_checks(&self) -> StepChecks {
+        self.work.raised | self.rules.checks.only(StepChecks::ANY_CHANGE)
     }
 
     /// STEP-3: takes 1 from an actor's budget, or warns of `runaway` and gives false if none is left.
-    #[inline]
+    #[inline(always)]
     pub(super) fn charge_budget(&mut self, actor: Actor, subject: Subject) -> bool {
-        self.touch(actor);
-        let (budget, data) = (self.rules.limits.budget, self.actor_mut(actor));
-        if data.budget_used >= budget {
+        let data = &mut self.state.actors[actor.slot()];
+        self.work.touch(data);
+        if data.budget_used >= self.rules.limits.budget {
             self.warn_runaway(actor, subject);
             return false;
         }
@@ -80,9 +80,12 @@ impl Simulation<'_> {
     #[inline(always)]
     pub fn finish_step(&mut self) {
         if self.rules.held_reads_time {
-            self.flag_held_inputs();
+            self.touch_holders_of_inputs();
         }
-        if !(self.work.flagged.is_empty() && self.work.out_of_bounds.is_empty() && self.work.queue.is_empty()) {
+        if !(self.pending_checks() == StepChecks::NONE
+            && self.work.out_of_bounds.is_empty()
+            && self.work.queue.is_empty())
+        {
             self.resolve();
         }
         if self.rules.has_rates {
@@ -92,11 +95,11 @@ impl Simulation<'_> {
     }
 
     #[cold]
-    fn flag_held_inputs(&mut self) {
+    fn touch_holders_of_inputs(&mut self) {
         for slot in 0..self.state.actors.len() {
             let data = &self.state.actors[slot];
-            if !data.kit().inputs_down.is_empty() {
-                self.flag(data.id, StepChecks::HELD);
+            if data.life == SlotState::Simulated && !data.kit().inputs_down.is_empty() {
+                self.touch(data.id);
             }
         }
     }
@@ -104,50 +107,44 @@ impl Simulation<'_> {
     fn resolve(&mut self) {
         while self.on_first(StepChecks::SPENT | StepChecks::REMOVE_WHEN, Self::remove_unwanted)
             || self.on_first(StepChecks::ONGOING, Self::switch_disagreeing)
-            || self.rewrite_base_out_of_bounds()
+            || (!self.work.out_of_bounds.is_empty() && self.rewrite_base_out_of_bounds())
             || self.resolve_abilities()
-            || self.run_queued()
+            || (!self.work.queue.is_empty() && self.run_queued())
         {}
     }
 
     /// STEP-1.4 to STEP-1.8: does the first item about abilities that applies, and says whether one did.
+    #[inline(always)]
     fn resolve_abilities(&mut self) -> bool {
-        if self.work.flagged.is_empty() {
-            return false;
-        }
-        for place in 0..self.work.flagged.len() {
-            let actor = self.work.flagged[place];
-            if self.needs(actor, StepChecks::EFFECT_GRANTS) && self.revoke_orphan(actor) {
-                return true;
-            }
-        }
-        let acted = self.on_first(StepChecks::EFFECT_GRANTS, Self::grant_lacking)
+        // The check stays raised after revoking, for granting.
+        (self.work.raised.has(StepChecks::EFFECT_GRANTS)
+            && self.first_to_act(StepChecks::EFFECT_GRANTS, StepChecks::NONE, Self::revoke_orphan))
+            || self.on_first(StepChecks::EFFECT_GRANTS, Self::grant_lacking)
             || self.on_first(StepChecks::CANCEL_WHEN, Self::cancel_unwanted)
             || self.on_first(StepChecks::UNTIL, Self::resume_fulfilled)
             || self.on_first(StepChecks::ON_TAGS, Self::note_on_tags)
-            || self.on_first(StepChecks::HELD, Self::activate_held);
-        if !acted {
-            self.work.flagged.clear();
-        }
-        acted
+            || self.on_first(StepChecks::HELD, Self::activate_held)
     }
 
-    #[inline]
-    fn needs(&self, actor: Actor, checks: StepChecks) -> bool {
-        let data = self.actor(actor);
-        data.checks.has(checks) && data.life == SlotState::Simulated
-    }
-
-    /// Does an item of STEP-1 on the first actor that it applies to. `act` changes nothing when it gives false.
-    #[inline]
+    /// Does an item of STEP-1 on the first actor that it applies to, and says whether there was one.
+    #[inline(always)]
     fn on_first(&mut self, checks: StepChecks, act: impl Fn(&mut Self, Actor) -> bool) -> bool {
-        for place in 0..self.work.flagged.len() {
-            let actor = self.work.flagged[place];
-            if self.needs(actor, checks) && act(self, actor) {
+        self.pending_checks().has(checks) && self.first_to_act(checks, checks, act)
+    }
+
+    /// Lowers the checks `done` on each actor for which `act` gives false. It then has changed nothing.
+    #[inline(never)]
+    fn first_to_act(&mut self, checks: StepChecks, done: StepChecks, act: impl Fn(&mut Self, Actor) -> bool) -> bool {
+        for place in 0..self.work.touched.len() {
+            let actor = self.work.touched[place];
+            let data = self.actor(actor);
+            if data.checks.has(checks) && data.life == SlotState::Simulated && act(self, actor) {
                 return true;
             }
-            self.actor_mut(actor).checks = self.actor(actor).checks.without(checks);
+            let data = self.actor_mut(actor);
+            data.checks = data.checks.without(done);
         }
+        self.work.raised = self.work.raised.without(done);
         false
     }
 
@@ -170,6 +167,7 @@ impl Simulation<'_> {
     }
 
     /// STEP-1.9: runs the action that was queued first, and says whether there was one.
+    #[inline(never)]
     fn run_queued(&mut self) -> bool {
         let Some((actor, operation)) = self.work.queue.pop_front() else { return false };
         let selectors = &self.rules.selectors;
@@ -199,7 +197,7 @@ impl Simulation<'_> {
     pub(super) fn clean_up(&mut self) {
         while let Some(actor) = self.work.touched.pop() {
             let data = &mut self.state.actors[actor.slot()];
-            (data.touched, data.budget_used) = (false, 0);
+            (data.touched, data.checks, data.budget_used) = (false, StepChecks::NONE, 0);
             if data.speeds.is_some() {
                 data.tidy_speeds();
             }
@@ -213,16 +211,14 @@ impl Simulation<'_> {
         if let Some(journal) = &mut self.work.journal {
             journal.stepped = true;
         }
-        (self.work.ran_away, self.work.origin) = (false, RequestOrigin::default());
-        if !(self.work.flagged.is_empty() && self.work.switched.is_empty() && self.work.despawned.is_empty()) {
+        (self.work.ran_away, self.work.raised, self.work.origin) = (false, StepChecks::NONE, RequestOrigin::default());
+        if !(self.work.switched.is_empty() && self.work.despawned.is_empty()) {
             self.clean_up_rare();
         }
     }
 
+    #[cold]
     fn clean_up_rare(&mut self) {
-        while let Some(actor) = self.work.flagged.pop() {
-            self.actor_mut(actor).checks = StepChecks::NONE;
-        }
         while let Some(handle) = self.work.switched.pop() {
             if let Some(place) = self.find_effect(handle) {
                 self.actor_mut(handle.actor).effects[place].switches = 0;

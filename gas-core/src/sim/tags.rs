@@ -3,7 +3,7 @@
 use super::{Simulation, StepChecks};
 use crate::event::EventKind;
 use crate::id::*;
-use crate::state::reserve_one;
+use crate::state::{discard, insert};
 use crate::tag::TagCount;
 use gas_schema::Sign;
 
@@ -23,30 +23,35 @@ impl Simulation<'_> {
         self.settle();
     }
 
+    #[inline(never)]
     fn count_tag(&mut self, actor: Actor, tag: TagId, sign: Sign, part: impl Fn(&mut TagCount) -> &mut u32) {
-        let tags = &mut self.actor_mut(actor).tags;
-        let place = tags.binary_search_by_key(&tag, |count| count.tag);
-        let mut count = place.map_or(TagCount { tag, loose: 0, granted: 0 }, |place| tags[place]);
-        let number = part(&mut count);
-        *number = if sign == Sign::Plus { number.saturating_add(1) } else { number.saturating_sub(1) };
-        let held = count.total() > 0;
-        match (place, held) {
-            (Ok(place), true) => tags[place] = count,
-            (Ok(place), false) => drop(tags.remove(place)),
-            (Err(place), true) => {
-                reserve_one(tags);
-                tags.insert(place, count);
+        let data = &mut self.state.actors[actor.slot()];
+        let place = data.tags.iter().take_while(|count| count.tag < tag).count();
+        let now_held = match data.tags.get_mut(place).filter(|count| count.tag == tag) {
+            Some(count) => {
+                let number = part(count);
+                *number = if sign == Sign::Plus { number.saturating_add(1) } else { number.saturating_sub(1) };
+                (count.total() == 0).then(|| {
+                    discard(&mut data.tags, place);
+                    false
+                })
             }
-            (Err(_), false) => return,
-        }
-        if held != place.is_ok() {
+            None if sign == Sign::Plus => {
+                let mut count = TagCount { tag, loose: 0, granted: 0 };
+                *part(&mut count) = 1;
+                insert(&mut data.tags, place, count);
+                Some(true)
+            }
+            None => return,
+        };
+        self.work.touch(data);
+        if let Some(held) = now_held {
             self.emit(actor, EventKind::TagChanged { tag, held });
             self.flag(
                 actor,
                 StepChecks::REMOVE_WHEN | StepChecks::ONGOING | StepChecks::CANCEL_WHEN | StepChecks::ON_TAGS,
             );
         }
-        self.touch(actor);
         self.mark_dependents(actor, &self.rules.tag_readers);
     }
 }

@@ -72,9 +72,10 @@ impl Simulation<'_> {
         let (now, data) = (self.state.now, self.actor_mut(actor));
         data.set_next_tick(place, now);
         if data.effects[place].on {
-            let effect = &self.actor(actor).effects[place];
+            let effect = &data.effects[place];
             let (spec, count) = (effect.spec.clone(), effect.count);
-            self.caused_by(&spec, |sim| sim.execute(&spec, actor, count));
+            let def = self.rules.effect(spec.effect);
+            self.caused_by(&spec).execute(def, &spec, actor, count);
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Starts and resumes an ability's script, and handles its waits and its montage (ABIL-6, ABIL-7, ABIL-9).
 
-use super::formulas::{EvalSideEffects, FormulaScope};
+use super::formulas::EvalSideEffects;
+use super::scope::FormulaScope;
 use super::scripts::{ResumePoint, ScriptHalt, ScriptOwner, ScriptRun};
-use super::{Simulation, StateReader, StepChecks};
+use super::{Simulation, StateReader};
 use crate::event::{EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, NEVER, Time};
 use crate::rules::{AfterWait, CompiledScript, Expr, WaitDef};
-use crate::state::{AbilityData, MontageData, RunData, TimerKey, Trigger, WaitTimes};
+use crate::state::{AbilityData, MontageData, Reference, RunData, TimerKey, Trigger, WaitTimes};
 
 #[derive(Clone, Copy)]
 pub(super) enum ResumeCause<'a> {
@@ -98,7 +99,7 @@ impl Simulation<'_> {
             scope: &scope,
             owner: ScriptOwner::Ability { ability, run: serial, targets: &trigger.targets },
         };
-        let halt = self.run(&self.rules.ability(ability).script, script, &mut locals, entry).err();
+        let halt = self.run_from(&self.rules.ability(ability).script, script, &mut locals, entry).err();
         if let Some(run) = self.run_mut(actor, serial) {
             (run.trigger, run.locals) = (trigger, locals);
         }
@@ -124,7 +125,8 @@ impl Simulation<'_> {
             }
             _ => NEVER,
         };
-        let times: WaitTimes = (0..).zip(waits).map(due).collect();
+        let mut times = WaitTimes::new();
+        (0..).zip(waits).map(due).for_each(|due| times.push(due));
         let kit = self.actor(scope.bare).kit();
         let Some(place) = kit.run_place(serial) else { return Ok(0) };
         let run = &kit.running[place];
@@ -136,7 +138,7 @@ impl Simulation<'_> {
         let timer = self.set_timer(scope.bare, times.iter().copied().min().unwrap_or(NEVER));
         let run = &mut self.actor_mut(scope.bare).kit_mut().running[place];
         (run.site, run.times, run.origin) = (Some(site), times, timer.origin);
-        self.flag(scope.bare, StepChecks::UNTIL);
+        self.touch(scope.bare);
         Err(ScriptHalt::Waiting)
     }
 
@@ -180,12 +182,12 @@ impl Simulation<'_> {
         let (rules, kit) = (self.rules, self.actor_mut(actor).kit_mut());
         let source_object = kit.grant(kit.running[place].grant).and_then(|grant| grant.source);
         let run = &mut kit.running[place];
-        let old = run.references(rules, actor);
+        let (watches, old_targets) = (rules.ability(run.ability).waits_until, std::mem::take(&mut run.trigger.targets));
         run.trigger.clone_from(trigger);
         let context = &mut run.trigger.carried.context;
         context.causer = context.causer.or(source_object);
-        run.references(rules, actor).for_each(|reference| self.state.retain(reference));
-        old.for_each(|reference| self.release_reference(reference));
+        Reference::to_targets(actor, &trigger.targets, watches).for_each(|reference| self.state.retain(reference));
+        Reference::to_targets(actor, &old_targets, watches).for_each(|reference| self.release_reference(reference));
     }
 
     /// STEP-1.6: resumes the oldest ability whose `until` holds, or cancels it if the budget is spent (STEP-3).

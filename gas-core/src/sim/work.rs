@@ -1,12 +1,12 @@
 //! The working data of a step, which is not part of the state. Only what the host collects outlasts the step.
 
-use super::Journal;
 use super::event_queue::EventQueue;
-use crate::event::{Cause, Event, EventKind, Listen};
+use super::{Journal, Occurrence, OccurrenceKind};
+use crate::event::{Event, EventKind, Listen, TraceKind, TracePoint};
 use crate::id::*;
 use crate::numbers::Time;
-use crate::rules::SelectorId;
-use crate::state::{RequestOrigin, Spec, SpecPayload, Trigger};
+use crate::rules::{SelectorId, StepChecks};
+use crate::state::{ActorData, RequestOrigin, Spec, SpecPayload, Trigger};
 use gas_schema::Operation;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -49,36 +49,43 @@ type Ranked = BinaryHeap<Reverse<(u32, Actor, AttributeId)>>;
 /// ATTR-3: the attributes that may have an unreported change, in attribute order.
 #[derive(Default)]
 pub(super) struct UnreportedChanges {
-    /// A single change is the usual case, so it is kept here and skips the heap.
-    only: Option<(Actor, AttributeId)>,
-    several: BinaryHeap<Reverse<(Actor, AttributeId)>>,
+    /// The first in order. A single change is the usual case, and so skips the heap.
+    first: Option<(Actor, AttributeId)>,
+    others: BinaryHeap<Reverse<(Actor, AttributeId)>>,
 }
 
 impl UnreportedChanges {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.only.is_none() && self.several.is_empty()
+        self.first.is_none()
     }
 
     #[inline(always)]
     pub fn push(&mut self, actor: Actor, attribute: AttributeId) {
-        if self.is_empty() {
-            self.only = Some((actor, attribute));
-        } else {
-            self.push_another((actor, attribute));
+        match self.first {
+            None => self.first = Some((actor, attribute)),
+            Some(first) => self.push_beside(first, (actor, attribute)),
         }
     }
 
-    fn push_another(&mut self, another: (Actor, AttributeId)) {
-        if let Some(first) = self.only.take() {
-            self.several.push(Reverse(first));
-        }
-        self.several.push(Reverse(another));
+    #[inline(never)]
+    fn push_beside(&mut self, first: (Actor, AttributeId), another: (Actor, AttributeId)) {
+        self.first = Some(first.min(another));
+        self.others.push(Reverse(first.max(another)));
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(Actor, AttributeId)> {
-        if self.several.is_empty() { self.only.take() } else { self.several.pop().map(|Reverse(first)| first) }
+        let first = self.first.take()?;
+        if !self.others.is_empty() {
+            self.promote_next();
+        }
+        Some(first)
+    }
+
+    #[inline(never)]
+    fn promote_next(&mut self) {
+        self.first = self.others.pop().map(|Reverse(next)| next);
     }
 }
 
@@ -97,12 +104,11 @@ pub(crate) struct StepWork {
     /// NET-14: whether a rule has read something that is withheld.
     pub read_unknown: bool,
     pub(super) depth: u16,
-    /// The causes of the changes in progress, innermost last. The list is empty while nobody listens or is told.
-    pub(super) causes: Vec<Cause>,
     pub(super) queue: VecDeque<(Actor, QueuedAction)>,
+    /// The actors that this step has changed, in spawn order.
     pub(super) touched: Vec<Actor>,
-    /// The actors with [`StepChecks`](super::StepChecks) to make, in spawn order.
-    pub(super) flagged: Vec<Actor>,
+    /// The checks that may be raised on a touched actor, besides those of any change.
+    pub(super) raised: StepChecks,
     pub(super) stale: Ranked,
     pub(super) out_of_bounds: Ranked,
     pub(super) unreported: UnreportedChanges,
@@ -134,8 +140,55 @@ impl StepWork {
 
     #[inline(always)]
     pub fn emit(&mut self, actor: Actor, kind: EventKind, micros: Time) {
+        self.emit_with(actor, micros, || kind);
+    }
+
+    /// As [`Self::emit`], for an event that takes work to make.
+    #[inline(always)]
+    pub(super) fn emit_with(&mut self, actor: Actor, micros: Time, kind: impl FnOnce() -> EventKind) {
         if self.has_listener() {
-            self.events.push(Event { actor, kind, depth: self.depth, micros });
+            let depth = self.depth;
+            self.events.push_with(|| Event { actor, kind: kind(), depth, micros });
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn trace(&mut self, actor: Actor, point: TraceKind, micros: Time) {
+        #[cold]
+        #[inline(never)]
+        fn emit(work: &mut StepWork, actor: Actor, kind: &EventKind, micros: Time) {
+            work.emit(actor, *kind, micros);
+        }
+        if self.listen == Listen::Trace {
+            emit(self, actor, &EventKind::Trace(TracePoint(point)), micros);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn note(&mut self, actor: Actor, time: Time, kind: impl FnOnce() -> OccurrenceKind) {
+        if let Some(journal) = &mut self.journal {
+            journal.write(&Occurrence { actor, kind: kind(), time, origin: self.origin });
+        }
+    }
+
+    /// Whether no change is waiting for a settle, and one that is made now may be reported.
+    #[inline(always)]
+    pub(super) fn is_settled(&self) -> bool {
+        self.stale.is_empty() && self.unreported.is_empty() && !self.reporting
+    }
+
+    /// Notes that an actor changed.
+    #[inline(always)]
+    pub(super) fn touch(&mut self, data: &mut ActorData) {
+        data.checks = data.checks | StepChecks::ANY_CHANGE;
+        if !data.touched {
+            data.touched = true;
+            if self.touched.is_empty() { self.touched.push(data.id) } else { self.touch_another(data.id) }
+        }
+    }
+
+    #[inline(never)]
+    fn touch_another(&mut self, actor: Actor) {
+        self.touched.insert(self.touched.partition_point(|&other| other < actor), actor);
     }
 }

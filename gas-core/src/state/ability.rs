@@ -1,6 +1,6 @@
 //! The ability state of an actor: grants, running abilities, montage, inputs, launched specs and ability sets.
 
-use super::{Carried, Reference, RequestOrigin, Spec, Timer, clone_by_field};
+use super::{Carried, Reference, RequestOrigin, Spec, Timer, clone_by_field, copy_items};
 use crate::id::*;
 use crate::numbers::Time;
 use crate::rules::{CompiledRules, WaitDef};
@@ -35,11 +35,26 @@ pub(crate) struct GrantData {
 }
 
 /// ABIL-7: what an ability takes over from the event or command that starts or resumes it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Trigger {
     pub targets: Targets,
     pub magnitude: f32,
     pub carried: Carried,
+}
+
+impl Clone for Trigger {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        copy_items(&mut self.targets, &source.targets);
+        self.magnitude = source.magnitude;
+        self.carried.clone_from(&source.carried);
+    }
 }
 
 /// A running ability. Between steps it is always waiting.
@@ -61,6 +76,7 @@ pub(crate) struct RunData {
 }
 
 impl RunData {
+    #[inline]
     pub fn new(serial: Serial, grant: &GrantData, started: Time, locals: Locals) -> Self {
         Self {
             serial,
@@ -80,9 +96,8 @@ impl RunData {
         self.site.map_or(&[], |site| &rules.ability(self.ability).script.sites[site].waits)
     }
 
-    pub fn references(&self, rules: &CompiledRules, owner: Actor) -> impl Iterator<Item = Reference> + use<> {
-        let watches = rules.ability(self.ability).waits_until;
-        self.trigger.targets.clone().into_iter().filter_map(move |target| Reference::between(owner, target, watches))
+    pub fn references(&self, rules: &CompiledRules, owner: Actor) -> impl Iterator<Item = Reference> {
+        Reference::to_targets(owner, &self.trigger.targets, rules.ability(self.ability).waits_until)
     }
 }
 
@@ -152,15 +167,18 @@ pub(crate) static NO_ABILITIES: AbilityData = AbilityData {
 };
 
 impl AbilityData {
+    #[inline]
     pub fn grant(&self, serial: Serial) -> Option<&GrantData> {
         self.grants.binary_search_by_key(&serial, |grant| grant.serial).ok().map(|place| &self.grants[place])
     }
 
     /// ABIL-1: a command that names an ability means its oldest grant.
+    #[inline]
     pub fn oldest_grant(&self, ability: AbilityId) -> Option<&GrantData> {
         self.grants.iter().find(|grant| grant.ability == ability)
     }
 
+    #[inline]
     pub fn run_place(&self, serial: Serial) -> Option<usize> {
         self.running.binary_search_by_key(&serial, |run| run.serial).ok()
     }
@@ -169,6 +187,7 @@ impl AbilityData {
         self.launched.binary_search_by_key(&serial, |launch| launch.serial).ok()
     }
 
+    #[inline]
     pub fn level_of(&self, run: &RunData) -> f32 {
         self.grant(run.grant).map_or(1.0, |grant| grant.level)
     }

@@ -1,8 +1,8 @@
 //! The stored state of one actor: its attributes, tags and effects.
 
 use super::{
-    AbilityData, AttributeValues, LastingModifier, NO_ABILITIES, NetRole, Reference, Spec, TickCache, Timer,
-    TimerSpeeds, clone_by_field,
+    AbilityData, AttributeValues, LastingModifier, ModifierKinds, NO_ABILITIES, NetRole, Reference, Spec, TickCache,
+    Timer, TimerSpeeds, clone_by_field,
 };
 use crate::id::*;
 use crate::numbers::{self, NEVER, Time};
@@ -38,14 +38,13 @@ pub(crate) struct AttributeData {
     pub stale: bool,
     /// NET-13: whether this is a view that is not told the attribute.
     pub withheld: bool,
-    /// Whether it has had a modifier that is no `add`, which the host can add whatever the rules have (SPEC-8).
-    pub is_mixed: bool,
+    pub modifier_kinds: ModifierKinds,
 }
 
 impl AttributeData {
     /// Gives the data of this attribute once it is detached. Its lasting modifiers stay (ATTR-6).
     pub fn absent(&self) -> Self {
-        Self { modifiers_end: self.modifiers_end, is_mixed: self.is_mixed, ..Self::default() }
+        Self { modifiers_end: self.modifiers_end, modifier_kinds: self.modifier_kinds, ..Self::default() }
     }
 }
 
@@ -153,36 +152,6 @@ impl Default for ActorData {
     }
 }
 
-/// Makes room for one more item. The list grows by a quarter, since doubling would waste memory on every actor.
-#[inline(always)]
-pub(crate) fn reserve_one<T>(list: &mut Vec<T>) {
-    #[cold]
-    #[inline(never)]
-    fn reserve<T>(list: &mut Vec<T>) {
-        list.reserve_exact((list.len() / 4).max(5));
-    }
-    // The loop proves to the compiler that there is room, so the caller's `push` builds the item in place.
-    while list.len() == list.capacity() {
-        reserve(list);
-    }
-}
-
-/// Works as `Vec::remove`, but skips the call to `memmove` when the item is the last.
-#[inline]
-pub(crate) fn remove<T>(list: &mut Vec<T>, place: usize) -> T {
-    if place + 1 == list.len() { list.swap_remove(place) } else { list.remove(place) }
-}
-
-/// Works as [`remove`] for an item that owns no heap memory, so the last item need not be read or dropped.
-#[inline(always)]
-pub(crate) fn discard<T>(list: &mut Vec<T>, place: usize) {
-    #[inline(never)]
-    fn close_up<T>(list: &mut Vec<T>, place: usize) {
-        list.remove(place);
-    }
-    if place + 1 == list.len() { std::mem::forget(list.pop()) } else { close_up(list, place) }
-}
-
 impl ActorData {
     /// NET-7: whether a view has the actor, and does not simulate it.
     pub fn is_frozen(&self) -> bool {
@@ -202,8 +171,8 @@ impl ActorData {
     }
 
     #[inline]
-    pub fn held_tags(&self) -> impl Iterator<Item = TagId> + Clone + '_ {
-        self.tags.iter().map(|count| count.tag)
+    pub fn held_tags(&self) -> &[TagCount] {
+        &self.tags
     }
 
     /// TAG-2: counts a tag together with its children.
@@ -229,6 +198,7 @@ impl ActorData {
     }
 
     /// What a snapshot or a contextual read sees of an attribute.
+    #[inline]
     pub fn values(&self, attribute: AttributeId, role: NetRole) -> Option<(AttributeValues, &[LastingModifier])> {
         let &AttributeData { base, current, min, max, present, .. } = self.attribute(attribute);
         let frozen = role == NetRole::View && self.life != SlotState::Simulated;

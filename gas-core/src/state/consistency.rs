@@ -1,6 +1,6 @@
 //! Assertions, for debug builds, that the indexes, caches and timers agree with the state that they are derived from.
 
-use super::{ActorData, LastingModifier, NetRole, Reference, SlotState, State};
+use super::{ActorData, LastingModifier, ModifierKinds, NetRole, Reference, SlotState, State};
 use crate::id::*;
 use crate::numbers::NEVER;
 use crate::rules::CompiledRules;
@@ -23,11 +23,12 @@ impl ActorData {
             assert!(!values.stale && values.reported == values.current, "a change is not settled");
             let end = self.modifiers.partition_point(|modifier| modifier.attribute <= attribute);
             assert_eq!(values.modifiers_end as usize, end, "an attribute's range of modifiers is wrong");
-            let mut sum = 0.0;
-            for modifier in &self.modifiers[self.modifier_range(attribute)] {
-                sum += if modifier.in_current { modifier.remaining() } else { 0.0 };
-                let is_right = modifier.sum == sum || sum.is_nan();
-                assert!(is_right || !rules.attribute(attribute).only_adds, "a running sum is out of date");
+            let (modifiers, mut sum) = (&self.modifiers[self.modifier_range(attribute)], 0.0);
+            assert_eq!(modifiers.is_empty(), values.modifier_kinds == ModifierKinds::None, "modifiers are overlooked");
+            for modifier in modifiers.iter().filter(|_| values.modifier_kinds == ModifierKinds::Adds) {
+                sum += modifier.summand();
+                assert_eq!(ModifierKinds::of(modifier), ModifierKinds::Adds, "a modifier is taken for an `add`");
+                assert!(modifier.sum == sum || sum.is_nan(), "a running sum is out of date");
             }
         }
         assert!(self.next_check <= self.first_due(rules, role), "a timer is due before its actor is looked at");
@@ -53,7 +54,9 @@ impl State {
                 data.next_check == NEVER || queued.contains(&(data.next_check, data.id)),
                 "a timer is not in the queue"
             );
-            assert_eq!(data.references, references.get(&data.id).copied().unwrap_or(0), "references are miscounted");
+            // A handle that names nobody has the id of every vacant slot, and is not counted.
+            let counted = references.get(&data.id).filter(|_| data.life != SlotState::Vacant);
+            assert_eq!(data.references, counted.copied().unwrap_or(0), "references are miscounted");
             let is_counted = |&(watcher, count): &(Actor, u32)| watchers.remove(&(slot, watcher)) == Some(count);
             assert!(data.watchers.iter().all(is_counted), "watchers are miscounted");
         }

@@ -3,19 +3,23 @@
 mod ability;
 mod actor;
 mod consistency;
+mod lists;
 mod modifiers;
 mod prefetch;
 mod spec;
 mod speeds;
+mod tick_cache;
 mod timers;
 
 pub(crate) use crate::modifier::LastingModifier;
 pub(crate) use ability::*;
 pub(crate) use actor::*;
+pub(crate) use lists::*;
 pub(crate) use modifiers::*;
 pub(crate) use prefetch::PrefetchSpan;
 pub(crate) use spec::*;
 pub(crate) use speeds::*;
+pub(crate) use tick_cache::TickCache;
 pub(crate) use timers::*;
 
 use crate::id::*;
@@ -232,5 +236,11 @@ impl Reference {
     #[inline]
     pub fn between(from: Actor, to: Actor, watches: bool) -> Option<Self> {
         (from != to).then(|| Self { to, watcher: watches.then_some(from) })
+    }
+
+    /// Makes the references of a running ability to its targets.
+    #[inline]
+    pub fn to_targets(owner: Actor, targets: &[Actor], watches: bool) -> impl Iterator<Item = Self> {
+        targets.iter().filter_map(move |&target| Self::between(owner, target, watches))
     }
 }

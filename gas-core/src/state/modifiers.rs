@@ -1,109 +1,85 @@
-//! Keeps an actor's lasting modifiers in one sorted list, and edits each attribute's range of it.
+//! Keeps an actor's lasting modifiers in one sorted list, in which each attribute has a range.
+//!
+//! A *place* is an index into the whole list.
 
-use super::{ActorData, AttributeData, discard, reserve_one};
+use super::{ActorData, discard, insert};
 use crate::id::*;
 use crate::modifier::LastingModifier;
 use gas_schema::Operation;
 use std::ops::Range;
 
-/// Borrows one attribute of an actor and its modifiers for a change. A *place* is an index into the whole list.
-pub(crate) struct AttributeEditor<'a> {
-    pub values: &'a mut AttributeData,
-    attribute: AttributeId,
-    earlier: &'a [AttributeData],
-    later: &'a mut [AttributeData],
-    list: &'a mut Vec<LastingModifier>,
+/// What kinds of lasting modifier an attribute has, which says how much work its current value takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ModifierKinds {
+    #[default]
+    None,
+    /// All are `add`s in the first channel, and [`LastingModifier::sum`] is up to date.
+    Adds,
+    /// It has had another kind since it last had none.
+    Any,
 }
 
-impl AttributeEditor<'_> {
-    #[inline(always)]
-    pub fn range(&self) -> Range<usize> {
-        self.earlier.last().map_or(0, |before| before.modifiers_end as usize)..self.end()
-    }
-
-    #[inline(always)]
-    pub fn end(&self) -> usize {
-        self.values.modifiers_end as usize
-    }
-
-    #[inline(always)]
-    pub fn modifiers(&self) -> &[LastingModifier] {
-        &self.list[self.range()]
-    }
-
-    /// Adds a modifier that is the last in AGG-1's order, and gives its place.
-    #[inline(always)]
-    pub fn push(&mut self, modifier: LastingModifier) -> usize {
-        #[inline(never)]
-        fn move_last_to(list: &mut [LastingModifier], place: usize) {
-            let last = list[list.len() - 1];
-            list.copy_within(place..list.len() - 1, place + 1);
-            list[place] = last;
-        }
-        self.values.is_mixed |= modifier.operation != Operation::Add;
-        let place = self.end();
-        reserve_one(self.list);
-        let is_last = place == self.list.len();
-        self.list.push(modifier);
-        if !is_last {
-            move_last_to(self.list, place);
-        }
-        self.move_end(1);
-        place
-    }
-
-    /// Removes an effect's modifier of this index, and gives the place that it had.
-    #[inline(always)]
-    pub fn remove(&mut self, serial: Serial, index: u16) -> usize {
-        let Some(place) = find(self.list, self.end(), serial, index) else { return self.end() };
-        discard(self.list, place);
-        self.move_end(-1);
-        place
-    }
-
-    #[inline(always)]
-    fn move_end(&mut self, by: i32) {
-        self.values.modifiers_end = self.values.modifiers_end.wrapping_add_signed(by);
-        for later in &mut *self.later {
-            later.modifiers_end = later.modifiers_end.wrapping_add_signed(by);
-        }
-    }
-
-    /// Brings [`LastingModifier::sum`] up to date from the place `changed` on, and gives the whole sum.
-    #[inline(always)]
-    pub fn add_up(&mut self, changed: usize) -> f32 {
-        let (end, list) = (self.end(), &mut self.list[..]);
-        let before = list.get(changed.wrapping_sub(1)).filter(|before| before.attribute == self.attribute);
-        let mut sum = before.map_or(0.0, |before| before.sum);
-        for modifier in &mut list[changed..end] {
-            if modifier.in_current {
-                sum += modifier.remaining();
-            }
-            modifier.sum = sum;
-        }
-        sum
+impl ModifierKinds {
+    #[inline]
+    pub(super) fn of(modifier: &LastingModifier) -> Self {
+        if modifier.operation == Operation::Add && modifier.channel == 0 { Self::Adds } else { Self::Any }
     }
 }
 
-/// Finds a modifier by searching back from `end`, since the newest effects are added and removed most often.
+/// Finds a modifier by searching back from the end, since the newest effects are added and removed most often.
 #[inline(always)]
-fn find(list: &[LastingModifier], end: usize, serial: Serial, index: u16) -> Option<usize> {
-    let mut place = end;
-    loop {
-        place = place.wrapping_sub(1);
-        let modifier = list.get(place)?;
-        if modifier.serial == serial && modifier.place == index {
-            return Some(place);
-        }
+fn find(list: &[LastingModifier], serial: Serial, index: u16) -> Option<usize> {
+    list.iter().rposition(|modifier| modifier.serial == serial && modifier.place == index)
+}
+
+/// The running sum of an attribute's modifiers before `place`, if it has any there.
+#[inline(always)]
+fn sum_before(list: &[LastingModifier], attribute: AttributeId, place: usize) -> Option<f32> {
+    list.get(place.wrapping_sub(1)).filter(|before| before.attribute == attribute).map(|before| before.sum)
+}
+
+/// Brings [`LastingModifier::sum`] up to date, from the sum before these modifiers.
+#[inline(always)]
+fn add_up(modifiers: &mut [LastingModifier], mut sum: f32) {
+    for modifier in modifiers {
+        sum += modifier.summand();
+        modifier.sum = sum;
     }
 }
 
 impl ActorData {
+    /// Adds a modifier that is the last of its attribute in AGG-1's order.
     #[inline(always)]
-    pub fn modified(&mut self, attribute: AttributeId) -> AttributeEditor<'_> {
-        let (through, later) = self.attributes.split_at_mut(attribute.index() + 1);
-        let (earlier, own) = through.split_at_mut(attribute.index());
-        AttributeEditor { values: &mut own[0], attribute, earlier, later, list: &mut self.modifiers }
+    pub fn push_modifier(&mut self, mut modifier: LastingModifier) {
+        let Some((own, later)) = self.attributes[modifier.attribute.index()..].split_first_mut() else { return };
+        let place = own.modifiers_end as usize;
+        own.modifier_kinds = own.modifier_kinds.max(ModifierKinds::of(&modifier));
+        own.modifiers_end += 1;
+        later.iter_mut().for_each(|later| later.modifiers_end += 1);
+        modifier.sum = sum_before(&self.modifiers, modifier.attribute, place).unwrap_or(0.0) + modifier.summand();
+        insert(&mut self.modifiers, place, modifier);
+    }
+
+    /// Removes an effect's modifier of this index.
+    #[inline(always)]
+    pub fn remove_modifier(&mut self, attribute: AttributeId, serial: Serial, index: u16) {
+        let Some((own, later)) = self.attributes[attribute.index()..].split_first_mut() else { return };
+        let Some(place) = find(&self.modifiers[..own.modifiers_end as usize], serial, index) else { return };
+        discard(&mut self.modifiers, place);
+        own.modifiers_end -= 1;
+        later.iter_mut().for_each(|later| later.modifiers_end -= 1);
+        let (end, before) = (own.modifiers_end as usize, sum_before(&self.modifiers, attribute, place));
+        if place < end {
+            add_up(&mut self.modifiers[place..end], before.unwrap_or(0.0));
+        } else if before.is_none() {
+            own.modifier_kinds = ModifierKinds::None;
+        }
+    }
+
+    /// Brings an attribute's running sums up to date, after its modifiers were edited in place.
+    pub fn add_up_modifiers(&mut self, attribute: AttributeId) {
+        let range = self.modifier_range(attribute);
+        add_up(&mut self.modifiers[range], 0.0);
     }
 
     #[inline]
@@ -114,18 +90,19 @@ impl ActorData {
 
     #[inline]
     pub fn modifier_place(&self, attribute: AttributeId, serial: Serial, index: u16) -> Option<usize> {
-        find(&self.modifiers, self.attribute(attribute).modifiers_end as usize, serial, index)
+        find(&self.modifiers[..self.attribute(attribute).modifiers_end as usize], serial, index)
     }
 
-    /// Sorts modifiers that were added in any order, and computes each attribute's range and running sums.
+    /// Sorts modifiers that were added in any order, and computes each attribute's range, kinds and running sums.
     pub fn index_modifiers(&mut self) {
         self.modifiers.sort_unstable_by_key(LastingModifier::order);
-        for index in 0..self.attributes.len() {
+        let mut start = 0;
+        for (index, values) in self.attributes.iter_mut().enumerate() {
             let end = self.modifiers.partition_point(|each| each.attribute.index() <= index);
-            let mut attribute = self.modified(AttributeId::new(index as u16));
-            attribute.values.modifiers_end = end as u32;
-            attribute.values.is_mixed = attribute.modifiers().iter().any(|each| each.operation != Operation::Add);
-            attribute.add_up(attribute.range().start);
+            let own = &mut self.modifiers[std::mem::replace(&mut start, end)..end];
+            values.modifiers_end = end as u32;
+            values.modifier_kinds = own.iter().map(ModifierKinds::of).max().unwrap_or_default();
+            add_up(own, 0.0);
         }
     }
 }

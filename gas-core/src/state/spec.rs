@@ -1,6 +1,6 @@
 //! A spec and what it holds: caller values, tags, context and snapshots (SPEC-1 to SPEC-3).
 
-use super::{LastingModifier, clone_by_field};
+use super::{LastingModifier, clone_by_field, copy_items};
 use crate::id::*;
 use crate::modifier::AddedModifier;
 use crate::rules::{CompiledRules, Selection};
@@ -9,11 +9,27 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The caller values, extra tags and context of a spec, an event or a running ability.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Carried {
     pub callers: SmallVec<[(CallerId, f32); 2]>,
     pub tags: SmallVec<[TagId; 8]>,
     pub context: Context,
+}
+
+impl Clone for Carried {
+    #[inline]
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        copy_items(&mut self.callers, &source.callers);
+        copy_items(&mut self.tags, &source.tags);
+        self.context = source.context;
+    }
 }
 
 pub(crate) static NOTHING_CARRIED: Carried = Carried {
@@ -33,6 +49,7 @@ impl Carried {
         self.callers.iter().find(|(caller, _)| *caller == wanted).map(|(_, value)| *value)
     }
 
+    #[inline]
     pub fn set_caller(&mut self, caller: CallerId, value: f32) {
         match self.callers.iter_mut().find(|(known, _)| *known == caller) {
             Some(entry) => entry.1 = value,
@@ -48,9 +65,12 @@ impl Carried {
 
     /// FX-6: what a chained effect inherits.
     pub fn without_tags(&self) -> Self {
-        Self { callers: self.callers.clone(), tags: SmallVec::new(), context: self.context }
+        let mut inherited = self.only_context();
+        copy_items(&mut inherited.callers, &self.callers);
+        inherited
     }
 
+    #[inline]
     pub fn only_context(&self) -> Self {
         Self { context: self.context, ..Self::default() }
     }
@@ -121,7 +141,7 @@ impl Spec {
     /// SPEC-8: each added modifier that lasts, with its place after the effect's own.
     pub fn lasting_added(&self, rules: &CompiledRules) -> impl Iterator<Item = (u16, AddedModifier)> + Clone {
         let def = rules.effect(self.effect);
-        let added = if def.has_lasting_modifiers() { self.added_modifiers() } else { &[] };
+        let added = if def.has_lasting_modifiers { self.added_modifiers() } else { &[] };
         (0..=u16::MAX).skip(def.modifiers.len()).zip(added.iter().copied())
     }
 
@@ -133,18 +153,16 @@ impl Spec {
 
     /// SPEC-2: the labels are the effect's `tags` and `grants`, and the extra tags.
     #[inline]
-    pub fn labels<'a>(&'a self, rules: &'a CompiledRules) -> impl Iterator<Item = TagId> + Clone + 'a {
-        rules.effect(self.effect).tags.iter().chain(&self.carried().tags).copied().chain(self.granted_tags(rules))
+    pub fn labels<'a>(&'a self, rules: &'a CompiledRules) -> [&'a [TagId]; 4] {
+        let def = rules.effect(self.effect);
+        [&def.tags, &def.grants, &self.carried().tags, self.cooldown_tags()]
     }
 
     /// SPEC-2: gives the spec's source tags, followed by `more`.
-    pub fn source_tags<'a>(
-        &'a self,
-        rules: &'a CompiledRules,
-        more: &'a [TagId],
-    ) -> impl Iterator<Item = TagId> + Clone + 'a {
+    #[inline]
+    pub fn source_tags<'a>(&'a self, rules: &'a CompiledRules, more: &'a [TagId]) -> [&'a [TagId]; 4] {
         let of_source = self.payload.as_ref().map_or(&[][..], |payload| &payload.source_tags);
-        of_source.iter().chain(&rules.effect(self.effect).tags).chain(&self.carried().tags).chain(more).copied()
+        [of_source, &rules.effect(self.effect).tags, &self.carried().tags, more]
     }
 
     pub fn is_selected_by(&self, rules: &CompiledRules, selection: &Selection) -> bool {
@@ -161,6 +179,7 @@ impl Spec {
             .any(|each| each.side == side && each.attribute == attribute)
     }
 
+    #[inline]
     pub fn snapshot(&self, side: Side, attribute: AttributeId) -> Option<(AttributeValues, &[LastingModifier])> {
         let payload = self.payload.as_ref()?;
         let snapshot = payload.snapshots.iter().find(|each| each.side == side && each.attribute == attribute)?;

@@ -134,7 +134,7 @@ impl World {
     }
 
     /// The place of an effect that the host can act on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn effect_place(&self, EffectHandle { actor, serial }: EffectHandle) -> Result<usize, Refusal> {
         self.state
             .simulated(actor)

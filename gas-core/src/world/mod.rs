@@ -228,7 +228,7 @@ impl World {
 
     #[inline]
     pub(crate) fn sim(&mut self) -> Simulation<'_> {
-        Simulation { rules: self.rules.compiled(), state: &mut self.state, work: &mut self.work }
+        Simulation { rules: self.rules.compiled(), state: &mut self.state, work: &mut self.work, cause: None }
     }
 
     fn reader(&self) -> StateReader<'_> {

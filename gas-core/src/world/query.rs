@@ -4,6 +4,7 @@ use super::{Knowledge, World};
 use crate::id::*;
 use crate::numbers::{self, NEVER, PAUSED};
 use crate::state::{AbilityData, ActorData, AttributeData, EffectData, NO_ABILITIES, SlotState};
+use crate::tag::TagSet;
 use gas_schema::{Context, Refusal, Token};
 use std::time::Duration;
 
@@ -216,7 +217,7 @@ impl World {
         let (Some(data), Some(def)) = (self.state.get(actor), rules.abilities.get(ability.index())) else {
             return Duration::ZERO;
         };
-        let cools = |held: TagId| def.tags_of_cooldown(rules).any(|wanted| rules.tags.matches(held, wanted));
+        let cools = |held: TagId| (&def.tags_of_cooldown(rules)).any(|wanted| rules.tags.matches(held, wanted));
         let mut unexplained: u64 =
             data.tags.iter().filter(|count| cools(count.tag)).map(|count| u64::from(count.total())).sum();
         let mut longest = 0;

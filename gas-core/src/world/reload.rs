@@ -62,7 +62,8 @@ struct TagDifference {
 impl ReloadEvents<'_> {
     fn of_actor(&mut self, old: &ActorData, new: &ActorData) {
         let (actor, [old_rules, new_rules]) = (new.id, self.rules);
-        let tags = self.difference(old.held_tags(), new.held_tags().collect());
+        let tags =
+            self.difference(old.tags.iter().map(|count| count.tag), new.tags.iter().map(|count| count.tag).collect());
         self.lost.lost_tags.extend(tags.lost.into_iter().map(|name| (actor, name)));
         self.told.extend(tags.changed.into_iter().map(|(tag, held)| (actor, EventKind::TagChanged { tag, held })));
         for (old, new) in old.effects.iter().zip(&new.effects).filter(|(_, new)| new.on) {

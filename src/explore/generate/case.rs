@@ -113,7 +113,9 @@ impl Case {
 impl fmt::Debug for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f)?;
-        for finding in self.findings() {
+        // A panic's message is written inside its hook, where a panic of the engine would abort the process.
+        let findings = std::thread::scope(|scope| scope.spawn(|| self.findings()).join());
+        for finding in findings.unwrap_or_default() {
             finding.to_string().lines().try_for_each(|line| writeln!(f, "# {line}"))?;
         }
         write!(f, "{}", self.scenario)

@@ -7,8 +7,8 @@ use super::names::{NameTable, Names};
 use crate::id::*;
 use crate::tag::{TagQuery, TagTree};
 use gas_schema::{
-    AttributeName, Diagnostic, Formula, Name, Native, NativeBody, Query, Read, RuleSet, Script, Selector, Side, Span,
-    Tag, Template, Term, Who,
+    AttributeName, Diagnostic, Formula, Function, Given, Name, Native, NativeBody, Query, Read, RuleSet, Script,
+    Selector, Side, Span, Tag, Template, Term, Who,
 };
 use std::collections::BTreeMap;
 
@@ -183,9 +183,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn expr(&mut self, formula: &Formula, scope: &ScriptBuilder) -> CompileResult<Expr> {
-        Ok(match &formula.term {
+        let expr = match &formula.term {
             Term::Number(number) => Expr::Number(*number),
             Term::Variable(name) => Expr::Local(scope.variable(name).ok_or_else(|| unknown(name))?),
+            Term::Given(Given::Level) => Expr::TimesLevel(1.0),
             Term::Given(given) => Expr::Given(*given),
             Term::Read(read) => self.read(read, scope.place)?,
             Term::Negate(inner) => Expr::Negate(self.boxed(inner, scope)?),
@@ -193,6 +194,7 @@ impl<'a> Compiler<'a> {
             Term::Binary(operator, left, right) => {
                 Expr::Binary(*operator, Box::new([self.expr(left, scope)?, self.expr(right, scope)?]))
             }
+            Term::Call(Function::Random, arguments) if arguments.is_empty() => Expr::Draw,
             Term::Call(function, arguments) if arguments.len() == function.arity() => Expr::Call(
                 *function,
                 arguments.iter().map(|each| self.expr(each, scope)).collect::<CompileResult<_>>()?,
@@ -227,7 +229,8 @@ impl<'a> Compiler<'a> {
             Term::Call(..) | Term::Before(_) | Term::Probe(_) | Term::Running(..) | Term::HeldFor(..) => {
                 return Err(misplaced(formula.span));
             }
-        })
+        };
+        Ok(expr.folded())
     }
 
     fn tags_of(&mut self, who: &Who) -> CompileResult<Side> {
