@@ -4,6 +4,7 @@ mod core;
 mod oracle;
 mod untraced;
 
+pub(crate) use self::core::global_id;
 pub use self::core::{CoreClient, CoreEngine, compile_rules, seal};
 pub use gas_oracle::Oracle;
 pub use untraced::UntracedEngine;

@@ -1,60 +1,11 @@
 //! The formulas of `expect`, `until`, `measure` and `[invariants]`, computed from a [`State`] alone.
 
+use super::{EventCounts, HeldSince};
 use crate::index::{ActorNames, RuleIndex, actor_in, attribute_of, query_holds, tag_matches, tags_match};
 use gas_schema::{
-    ActorNumber, ActorState, AttributeName, AttributeState, CueKind, EffectState, Entry, Formula, Function, Happening,
-    Micros, Name, Native, NativeBody, Operator, Probe, Query, ReadId, Reads, Selector, State, Tag, Term, Who,
+    ActorNumber, ActorState, AttributeName, AttributeState, EffectState, Formula, Function, Micros, Name, Native,
+    NativeBody, Operator, Probe, ReadId, Reads, Selector, State, Term, Who,
 };
-use std::collections::BTreeMap;
-
-/// The counts behind `notified` and `cues`.
-#[derive(Clone, Default)]
-pub(crate) struct EventCounts {
-    notified: BTreeMap<(ActorNumber, Name), u64>,
-    cues: BTreeMap<(ActorNumber, CueKind, Tag), u64>,
-}
-
-/// Since when each actor has matched each query of a `held_for`.
-#[derive(Default)]
-pub(crate) struct HeldSince(Vec<(Query, BTreeMap<ActorNumber, Micros>)>);
-
-impl HeldSince {
-    pub fn new<'a>(queries: impl Iterator<Item = &'a Query>) -> Self {
-        Self(queries.map(|query| (query.clone(), BTreeMap::new())).collect())
-    }
-
-    pub fn note(&mut self, actor: &ActorState, now: Micros) {
-        for (query, since) in &mut self.0 {
-            if query_holds(query, actor) {
-                since.entry(actor.number).or_insert(now);
-            } else {
-                since.remove(&actor.number);
-            }
-        }
-    }
-
-    fn get(&self, actor: ActorNumber, query: &Query) -> Option<Micros> {
-        self.0.iter().find(|(own, _)| own == query)?.1.get(&actor).copied()
-    }
-}
-
-impl EventCounts {
-    pub fn note(&mut self, entry: &Entry) {
-        match &entry.happening {
-            Happening::Notified { name, .. } => *self.notified.entry((entry.actor, name.clone())).or_default() += 1,
-            Happening::Cue { tag, kind, .. } => *self.cues.entry((entry.actor, *kind, tag.clone())).or_default() += 1,
-            _ => {}
-        }
-    }
-
-    pub fn notified(&self, actor: ActorNumber, name: &Name) -> u64 {
-        self.notified.get(&(actor, name.clone())).copied().unwrap_or(0)
-    }
-
-    pub fn cues(&self, actor: ActorNumber, tag: &Tag, kind: CueKind) -> u64 {
-        self.cues.get(&(actor, kind, tag.clone())).copied().unwrap_or(0)
-    }
-}
 
 /// What only a client can be asked.
 #[derive(Clone, Copy, Default)]

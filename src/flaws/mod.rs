@@ -4,6 +4,7 @@ mod curves;
 mod false_parts;
 mod finding;
 mod formulas;
+mod history;
 mod host_scope;
 mod invariant;
 mod lints;
@@ -15,6 +16,7 @@ pub(crate) use {
     false_parts::*,
     finding::*,
     formulas::*,
+    history::{EventCounts, HeldSince},
     host_scope::HostScope,
     invariant::{FormulaInvariant, InvariantInputs},
     lints::*,

@@ -2,10 +2,11 @@
 
 use super::{Law, LawContext};
 use crate::compare::same_outcome;
+use crate::engines::global_id;
 use crate::flaws::Fault;
 use crate::random::SplitMix;
-use gas_core::{Actor, EffectId, EventKind, Global, Listen, World};
-use gas_schema::{ActorNumber, Happening, Micros, Outcome, State};
+use gas_core::{Actor, EffectId, EventKind, Listen, World};
+use gas_schema::{ActorNumber, Happening, Micros, Outcome, State, WaitState};
 use std::time::Duration;
 
 /// The most timers that one check of the law fires.
@@ -35,12 +36,31 @@ pub(crate) fn moving_does_not_matter(
     }
     let effect = world.rules().ids().nth(random.up_to(case.rules.effects.len() as u64) as usize);
     let (a, b) = (go_on(&mut stayed, actor, effect), go_on(&mut moved, arrived, effect));
+    if has_far_timer(&stayed, &a) {
+        return Ok(());
+    }
     let differences = case.differences(["stayed", "moved"]);
     if !same_outcome(&a, &b) {
         return Err(broken(differences.outcomes(Some(&a), Some(&b))));
     }
     let (a, b) = (comparable(&stayed, actor).map_err(broken)?, comparable(&moved, arrived).map_err(broken)?);
     differences.require_same(&a, &b).map_err(broken)
+}
+
+/// TIME-3: a timer that is slow enough is due at the end of time, so what is left of it depends on the clock.
+fn has_far_timer(world: &World, outcome: &Outcome) -> bool {
+    let told = outcome.trace.iter().filter_map(|entry| match entry.happening {
+        Happening::Added { left, .. } | Happening::Restacked { left, .. } => left,
+        Happening::Shifted { left, .. } => Some(left),
+        _ => None,
+    });
+    let actors = world.inspect().actors;
+    let of_effects = actors.iter().flat_map(|it| &it.effects).flat_map(|it| [it.expiry, it.next_tick]).flatten();
+    let of_montages = actors.iter().filter_map(|it| Some(it.montage.as_ref()?.1));
+    let waits = actors.iter().flat_map(|it| &it.running).flat_map(|run| &run.waits);
+    let of_waits = waits.filter_map(|wait| if let WaitState::Time(due) = wait { Some(*due) } else { None });
+    // A time above 2^63 is that of a paused timer, which moves exactly.
+    told.chain(of_effects).chain(of_montages).chain(of_waits).any(|time| (1 << 62..=1 << 63).contains(&time.0))
 }
 
 /// A world with the same features and globals, and no actor. One spawn number is used up, so that handles differ.
@@ -53,12 +73,7 @@ fn empty_like(world: &World, seed: u64, now: Duration) -> World {
         empty.activate_feature(feature).ok();
     }
     for global in &state.globals {
-        let id = match global {
-            gas_schema::Global::Effect(name) => rules.effect(name.as_str()).map(Global::Effect),
-            gas_schema::Global::Ability(name) => rules.ability(name.as_str()).map(Global::Ability),
-            gas_schema::Global::AbilitySet(name) => rules.ability_set(name.as_str()).map(Global::AbilitySet),
-        };
-        id.into_iter().for_each(|id| _ = empty.add_global(id));
+        global_id(rules, global).into_iter().for_each(|id| _ = empty.add_global(id));
     }
     empty.advance(now);
     empty.drain_events().for_each(drop);

@@ -16,7 +16,7 @@ fn ticks_come_by_time_then_actor_then_age() {
     let text = format!("[attributes.Stats]\nCount = 0\n[effects]\n{}", PERIODS.map(effect).concat());
     let rules = Rules::parse(&text).unwrap();
     let mut world = World::new(&rules, 0);
-    let actors: Vec<_> = (0..1500).map(|_| world.spawn_default()).collect();
+    let actors: Vec<_> = (0..2500).map(|_| world.spawn_default()).collect();
     // The level tells an actor's effects apart, oldest lowest.
     let mut expected = Vec::new();
     for start in 0..100 {

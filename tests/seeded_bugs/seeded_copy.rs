@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const COPIED: [&str; 10] = ["Cargo.toml", "Cargo.lock", "README.md", "gas-core", "oracle", "unreal", "examples", "src", "tests", "docs"];
+const COPIED: [&str; 10] =
+    ["Cargo.toml", "Cargo.lock", "README.md", "gas-core", "oracle", "unreal", "examples", "src", "tests", "docs"];
 
 pub struct SeededCopy {
     pub folder: PathBuf,

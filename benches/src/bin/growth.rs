@@ -79,4 +79,7 @@ fn main() {
     }
     let held = measure(|| std::mem::forget(crowd(&rules, 10_000, 8, 2).0)).bytes_current;
     println!("\n{} bytes an actor, with 16 attributes and 10 effects", held / 10_000);
+    let mut fight = gas_benches::games::fight();
+    let allocations = measure(|| (0..600).for_each(|_| _ = fight())).count_total;
+    println!("{allocations} allocations in 600 frames of a fight that has run for a minute");
 }

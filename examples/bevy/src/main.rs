@@ -89,17 +89,18 @@ mod tests {
     use super::*;
 
     #[test]
-fn replacing_the_component_despawns_the_old_actor_unless_it_is_the_same() {
-let mut app = play(Duration::from_secs(1) / 60).unwrap();
-let entity = app.world_mut().query_filtered::<Entity, With<GasActor>>().single(app.world()).unwrap();
-let heir = app.world_mut().resource_mut::<Gas>().world.spawn_default();
-for _ in 0..2 {
-app.world_mut().entity_mut(entity).insert(GasActor(heir));
-(0..2).for_each(|_| app.update());
-assert_eq!(app.world().resource::<Gas>().world.actors().collect::<Vec<_>>(), [heir]);
-} }
+    fn replacing_the_component_despawns_the_old_actor_unless_it_is_the_same() {
+        let mut app = play(Duration::from_secs(1) / 60).unwrap();
+        let entity = app.world_mut().query_filtered::<Entity, With<GasActor>>().single(app.world()).unwrap();
+        let heir = app.world_mut().resource_mut::<Gas>().world.spawn_default();
+        for _ in 0..2 {
+            app.world_mut().entity_mut(entity).insert(GasActor(heir));
+            (0..2).for_each(|_| app.update());
+            assert_eq!(app.world().resource::<Gas>().world.actors().collect::<Vec<_>>(), [heir]);
+        }
+    }
 
-#[test]
+    #[test]
     fn labels_follow_the_world_and_the_dead_leave_both_at_any_frame_rate() {
         for rate in [7, 60, 144] {
             let mut app = play(Duration::from_secs(1) / rate).unwrap();

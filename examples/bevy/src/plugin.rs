@@ -16,8 +16,8 @@ pub struct GasPlugin {
 pub struct Gas {
     pub world: gas_core::World,
     entities: BTreeMap<Actor, Entity>,
-/// The actors that have lost their entities since the last step.
-untied: Vec<Actor>,
+    /// The actors that have lost their entities since the last step.
+    untied: Vec<Actor>,
 }
 
 /// Ties an entity to an actor. The actor is despawned in the next step after this is removed or replaced, or the entity despawned.
@@ -38,11 +38,15 @@ pub struct GasSystems;
 
 impl Plugin for GasPlugin {
     fn build(&self, app: &mut App) {
-        app.insert_resource(Gas { world: gas_core::World::new(&self.rules, self.seed), entities: BTreeMap::new(), untied: Vec::new() })
-            .add_message::<GasMessage>()
-            .add_observer(tie)
-            .add_observer(untie)
-            .add_systems(FixedUpdate, advance.in_set(GasSystems));
+        app.insert_resource(Gas {
+            world: gas_core::World::new(&self.rules, self.seed),
+            entities: BTreeMap::new(),
+            untied: Vec::new(),
+        })
+        .add_message::<GasMessage>()
+        .add_observer(tie)
+        .add_observer(untie)
+        .add_systems(FixedUpdate, advance.in_set(GasSystems));
     }
 }
 
@@ -54,20 +58,20 @@ fn tie(added: On<Insert<GasActor>>, actors: Query<&GasActor>, mut gas: ResMut<Ga
 fn untie(removed: On<Discard<GasActor>>, actors: Query<&GasActor>, mut gas: ResMut<Gas>) -> Result {
     let GasActor(actor) = *actors.get(removed.entity)?;
     // Another entity may have taken the actor over.
-if gas.entities.get(&actor) == Some(&removed.entity) {
-gas.entities.remove(&actor);
-gas.untied.push(actor);
-}
-Ok(())
+    if gas.entities.get(&actor) == Some(&removed.entity) {
+        gas.entities.remove(&actor);
+        gas.untied.push(actor);
+    }
+    Ok(())
 }
 
 fn advance(time: Res<Time>, mut gas: ResMut<Gas>, mut messages: MessageWriter<GasMessage>) {
     let Gas { world, entities, untied } = &mut *gas;
-// An actor is despawned only now, since inserting the same `GasActor` again unties it for a moment.
-for actor in untied.drain(..).filter(|actor| !entities.contains_key(actor)) {
-// This is refused only if the game has despawned it already.
-world.despawn(actor).ok();
-}
+    // An actor is despawned only now, since inserting the same `GasActor` again unties it for a moment.
+    for actor in untied.drain(..).filter(|actor| !entities.contains_key(actor)) {
+        // This is refused only if the game has despawned it already.
+        world.despawn(actor).ok();
+    }
     // To a time and not by a delta, which would drop a part of a microsecond at each step of 1/60 s.
     world.advance_to(time.elapsed());
     for event in world.drain_events() {

@@ -1,8 +1,7 @@
 //! An ability as the engine reads it, and how it is compiled.
 
-use super::CompiledRules;
-use super::code::{CompiledScript, Expr, WaitDef};
 use super::compiler::{CompileResult, Compiler, FormulaSite, each, find, find_each};
+use super::{CompiledRules, CompiledScript, Expr, WaitDef};
 use crate::id::*;
 use crate::tag::{TagQuery, TagTree};
 use gas_schema::{Ability, AbilityGrant, Activation, Group, Instances, Net};

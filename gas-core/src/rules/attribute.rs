@@ -1,8 +1,8 @@
 //! An attribute as the engine reads it, and how it is compiled.
 
-use super::code::{CompiledScript, Expr, FormulaReads};
 use super::compiler::{CompileResult, Compiler, FormulaSite};
 use super::dependencies::DependencyGraph;
+use super::{CompiledScript, Expr, FormulaReads, Op, ValueUse};
 use crate::id::AttributeId;
 use gas_schema::{Attribute, Formula, Overrides, Reductions, Replicate, Span};
 
@@ -33,6 +33,8 @@ pub(crate) struct AttributeDef {
     pub post_change: CompiledScript,
     pub post_base_change: CompiledScript,
     pub post_execute: CompiledScript,
+    /// The first attribute that its `post_execute` assigns, as a meta attribute does to health.
+    pub passes_on_to: Option<AttributeId>,
     /// ATTR-2: the length of the longest chain of attributes that this one depends on.
     pub rank: u32,
     pub dependents: Dependents,
@@ -72,7 +74,7 @@ impl Compiler<'_> {
                 note(graph, id, &self.take_uses(), formula.as_ref().map(|formula| formula.span).unwrap_or_default());
                 Ok(expr)
             };
-        let def = AttributeDef {
+        let mut def = AttributeDef {
             min: dependency(min, DependencyGraph::bound_reads)?,
             max: dependency(max, DependencyGraph::bound_reads)?,
             pre_change: dependency(pre_change, DependencyGraph::current_reads)?,
@@ -88,6 +90,7 @@ impl Compiler<'_> {
             post_change: self.script(post_change, FormulaSite::Plain)?,
             post_base_change: self.script(post_base_change, FormulaSite::Plain)?,
             post_execute: self.script(post_execute, FormulaSite::Plain)?,
+            passes_on_to: None,
             rank: 0,
             dependents: Dependents::default(),
             channels: 1,
@@ -96,6 +99,10 @@ impl Compiler<'_> {
             changes_alone: false,
             depends_on_context: false,
         };
+        def.passes_on_to = def.post_execute.ops.iter().find_map(|op| match op {
+            Op::Compute(_, ValueUse::Assign(assigned, _)) => Some(*assigned),
+            _ => None,
+        });
         self.hooks_read_source_tags |= self.take_uses().source_tags;
         Ok(def)
     }

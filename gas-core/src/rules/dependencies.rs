@@ -1,7 +1,6 @@
 //! Builds the graph of dependencies between attributes, ranks them, and finds cycles (ATTR-2).
 
-use super::code::FormulaReads;
-use super::{AttributeDef, Dependents};
+use super::{AttributeDef, Dependents, FormulaReads};
 use crate::id::{AttributeId, Id};
 use gas_schema::{AttributeName, Diagnostic, Side, Span};
 

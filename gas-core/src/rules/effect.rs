@@ -1,9 +1,8 @@
 //! An effect as the engine reads it, and how it is compiled.
 
-use super::GrantDef;
-use super::code::{Expr, FormulaReads};
 use super::compiler::{CompileResult, Compiler, FormulaSite, each, find, find_each};
 use super::dependencies::DependencyGraph;
+use super::{Expr, FormulaReads, GrantDef};
 use crate::id::*;
 use crate::modifier::LastingModifier;
 use crate::tag::TagQuery;

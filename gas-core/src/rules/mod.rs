@@ -11,6 +11,7 @@ mod compiler;
 mod curve;
 mod dependencies;
 mod effect;
+mod expr;
 mod kit;
 mod lookup;
 mod names;
@@ -19,7 +20,7 @@ pub(crate) use lookup::Lookup;
 pub use lookup::{Named, Selector, UnknownName};
 
 pub(crate) use {
-    ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, curve::CurveDef, effect::*, kit::*,
+    ability::*, attribute::*, checks::StepChecks, code::*, compiled::*, curve::CurveDef, effect::*, expr::*, kit::*,
 };
 
 use crate::RulesError;

@@ -1,21 +1,21 @@
-//! Computes current values, settles, and writes bases (ATTR).
+//! Computes current values, and reports their changes (ATTR-1 to ATTR-3).
 
 use super::aggregation::{Reaggregated, aggregate_current, reaggregate};
 use super::formulas::EvalSideEffects;
 use super::scope::FormulaScope;
-use super::{OccurrenceKind, Simulation, StepChecks, StepWork};
+use super::{OccurrenceKind, Simulation, StepWork};
 use crate::event::{Cause, EventKind, Subject, TraceKind};
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{AttributeDef, CompiledScript, Dependents, Expr};
 use crate::state::{ActorData, AttributeData, Spec};
-use gas_schema::{Bound, Operation};
+
 use std::cmp::Reverse;
 
 impl StepWork {
     /// ATTR-3: tells of a current value that differs from what was last reported, and gives the old and the new one.
     #[inline(always)]
-    fn report(
+    pub(super) fn report(
         &mut self,
         actor: Actor,
         attribute: AttributeId,
@@ -57,7 +57,13 @@ impl Simulation<'_> {
     }
 
     #[inline(always)]
-    fn leave_for_settle(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, outcome: Reaggregated) {
+    pub(super) fn leave_for_settle(
+        &mut self,
+        actor: Actor,
+        attribute: AttributeId,
+        def: &AttributeDef,
+        outcome: Reaggregated,
+    ) {
         match outcome {
             Reaggregated::Same => {}
             Reaggregated::Stale => self.mark_stale(actor, attribute),
@@ -190,104 +196,13 @@ impl Simulation<'_> {
     }
 
     #[inline(never)]
-    fn run_change_hook(&mut self, hook: &CompiledScript, actor: Actor, attribute: AttributeId, (old, new): (f32, f32)) {
+    pub(super) fn run_change_hook(
+        &mut self,
+        hook: &CompiledScript,
+        actor: Actor,
+        attribute: AttributeId,
+        (old, new): (f32, f32),
+    ) {
         self.nested(|sim| sim.run_hook(hook, attribute, &FormulaScope { old, new, ..FormulaScope::of_owner(actor) }));
-    }
-
-    /// ATTR-4: writes a base through its hooks and bounds, unless the actor lacks the attribute (ATTR-6).
-    pub fn write_base(&mut self, actor: Actor, attribute: AttributeId, asked: f32) {
-        if self.actor(actor).attribute(attribute).present {
-            self.touch(actor);
-            self.write_present_base(actor, attribute, self.rules.attribute(attribute), asked);
-        }
-    }
-
-    /// As [`Self::write_base`], on a touched actor that has the attribute.
-    #[inline(always)]
-    pub(super) fn write_present_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, asked: f32) {
-        self.trace(actor, TraceKind::PreBaseChange(attribute, asked));
-        let wanted = def.pre_base_change.as_ref().map_or(asked, |hook| self.filter_base(hook, actor, attribute, asked));
-        let (old, new) = self.store_base(actor, attribute, def, wanted);
-        self.trace(actor, TraceKind::PostBaseChange(attribute, old, new));
-        if !def.post_base_change.ops.is_empty() {
-            self.run_change_hook(&def.post_base_change, actor, attribute, (old, new));
-        }
-    }
-
-    #[inline(never)]
-    fn filter_base(&mut self, hook: &Expr, actor: Actor, attribute: AttributeId, asked: f32) -> f32 {
-        let scope = FormulaScope { new: asked, ..FormulaScope::of_owner(actor) };
-        if self.work.skips_hooks { asked } else { self.compute(hook, &scope, Subject::Attribute(attribute)) }
-    }
-
-    /// ATTR-4: clamps a base, stores it and settles. It gives the old base and the new one.
-    #[inline(never)]
-    fn store_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, wanted: f32) -> (f32, f32) {
-        let (now, data) = (self.state.now, &mut self.state.actors[actor.slot()]);
-        let values = &mut data.attributes[attribute.index()];
-        let (old, new) = (values.base, numbers::clamp(wanted, values.min, values.max));
-        if new != wanted {
-            let bound = if new > wanted { Bound::Min } else { Bound::Max };
-            self.work.trace(actor, TraceKind::Clamped(attribute, bound, wanted, new), now);
-        }
-        if new == old {
-            return (old, new);
-        }
-        values.base = new;
-        let outcome = reaggregate(values, &data.modifiers, def);
-        if outcome == Reaggregated::Changed && def.changes_alone && self.work.is_settled() {
-            // A settle would have nothing to do but report this change.
-            self.work.report(actor, attribute, values, self.cause, now);
-        } else {
-            self.settle_base(actor, attribute, def, outcome);
-        }
-        (old, new)
-    }
-
-    #[inline(never)]
-    fn settle_base(&mut self, actor: Actor, attribute: AttributeId, def: &AttributeDef, outcome: Reaggregated) {
-        self.leave_for_settle(actor, attribute, def, outcome);
-        self.mark_dependents(actor, &def.dependents);
-        self.settle();
-    }
-
-    /// STEP-1.3: rewrites the lowest-ranked base that is outside its bounds, and says whether there was one.
-    pub(super) fn rewrite_base_out_of_bounds(&mut self) -> bool {
-        while let Some(Reverse((_, actor, attribute))) = self.work.out_of_bounds.pop() {
-            let AttributeData { base, min, max, .. } = *self.actor(actor).attribute(attribute);
-            if numbers::clamp(base, min, max) != base {
-                self.write_base(actor, attribute, base);
-                return true;
-            }
-        }
-        false
-    }
-
-    /// ATTR-8: takes `amount` out of an attribute's lasting `add` modifiers, and gives what is left of it.
-    #[inline(never)]
-    pub(super) fn absorb(&mut self, actor: Actor, attribute: AttributeId, mut amount: f32) -> f32 {
-        if !self.actor(actor).attribute(attribute).present {
-            return amount;
-        }
-        for index in self.actor(actor).modifier_range(attribute) {
-            let mut modifier = self.actor(actor).modifiers[index];
-            if !(amount > 0.0 && modifier.on && modifier.operation == Operation::Add && modifier.remaining() > 0.0) {
-                continue;
-            }
-            let taken = numbers::min(modifier.remaining(), amount);
-            if taken == modifier.remaining()
-                && let Some(place) = self.actor(actor).effect_place(modifier.serial)
-            {
-                self.actor_mut(actor).effects[place].spent = true;
-                self.flag(actor, StepChecks::SPENT);
-            }
-            amount -= taken;
-            modifier.spent = self.finite(actor, modifier.spent + taken, Subject::Attribute(attribute));
-            self.actor_mut(actor).modifiers[index] = modifier;
-            self.trace(actor, TraceKind::Absorbed(attribute, modifier.effect, taken));
-            self.mark_stale(actor, attribute);
-        }
-        self.settle();
-        amount
     }
 }

@@ -6,6 +6,7 @@ mod aggregation;
 mod arrival;
 mod attribute_sets;
 mod attributes;
+mod bases;
 mod changes;
 mod effects;
 mod eligibility;

@@ -1,13 +1,15 @@
-//! Updates an actor's list of lasting modifiers as its effects change (AGG-1).
+//! Updates an actor's list of lasting modifiers as its effects change, and as shields are spent (AGG-1, ATTR-8).
 
 use super::formulas::EvalSideEffects;
 use super::scope::FormulaScope;
 use super::stacking::scaled;
-use super::{Simulation, StateReader};
-use crate::event::Subject;
+use super::{Simulation, StateReader, StepChecks};
+use crate::event::{Subject, TraceKind};
 use crate::id::*;
+use crate::numbers;
 use crate::rules::{EffectDef, ModifierDef};
 use crate::state::{EffectData, LastingModifier, Spec};
+use gas_schema::Operation;
 
 impl StateReader<'_> {
     /// The magnitude of one of a running effect's own modifiers, after STACK-2.
@@ -151,6 +153,34 @@ impl Simulation<'_> {
             edit(&mut data.modifiers[at]);
         }
         self.mark_stale(actor, def.attribute);
+    }
+
+    /// ATTR-8: takes `amount` out of an attribute's lasting `add` modifiers, and gives what is left of it.
+    #[inline(never)]
+    pub(super) fn absorb(&mut self, actor: Actor, attribute: AttributeId, mut amount: f32) -> f32 {
+        if !self.actor(actor).attribute(attribute).present {
+            return amount;
+        }
+        for index in self.actor(actor).modifier_range(attribute) {
+            let mut modifier = self.actor(actor).modifiers[index];
+            if !(amount > 0.0 && modifier.on && modifier.operation == Operation::Add && modifier.remaining() > 0.0) {
+                continue;
+            }
+            let taken = numbers::min(modifier.remaining(), amount);
+            if taken == modifier.remaining()
+                && let Some(place) = self.actor(actor).effect_place(modifier.serial)
+            {
+                self.actor_mut(actor).effects[place].spent = true;
+                self.flag(actor, StepChecks::SPENT);
+            }
+            amount -= taken;
+            modifier.spent = self.finite(actor, modifier.spent + taken, Subject::Attribute(attribute));
+            self.actor_mut(actor).modifiers[index] = modifier;
+            self.trace(actor, TraceKind::Absorbed(attribute, modifier.effect, taken));
+            self.mark_stale(actor, attribute);
+        }
+        self.settle();
+        amount
     }
 }
 

@@ -100,6 +100,7 @@ impl Acts for ScriptCall<'_, '_> {
 }
 
 impl Simulation<'_> {
+    #[inline(never)]
     pub(super) fn native_statement(
         &mut self,
         native: &NativeStatement,

@@ -8,7 +8,7 @@ use super::{OccurrenceKind, Simulation};
 use crate::event::{Subject, TraceKind};
 use crate::id::*;
 use crate::numbers;
-use crate::rules::{CompiledScript, Op, TargetLoop};
+use crate::rules::{ActionOp, CompiledScript, Op, TargetLoop, ValueUse};
 use crate::state::{AttributeData, Locals};
 use gas_schema::{Assignment, Operation, WaitId};
 
@@ -106,7 +106,7 @@ impl Simulation<'_> {
                 self.run_for_target(code, script, locals, target_loop, ResumePoint { target_loop: None, ..entry })?;
                 target_loop.start
             }
-            (None, Some(Op::Native(native))) => {
+            (None, Some(Op::Act(ActionOp::Native(native)))) => {
                 self.native_statement(native, code, script, locals, entry.woken)?;
                 entry.op + 1
             }
@@ -123,78 +123,73 @@ impl Simulation<'_> {
         locals: &mut [f32],
         mut next: usize,
     ) -> Result<(), ScriptHalt> {
-        let (scope, subject) = (script.scope, script.subject());
         while let Some(op) = code.ops.get(next) {
-            next += 1;
-            match op {
-                Op::Let(slot, value) => locals[*slot] = self.compute_with(value, scope, locals, subject),
-                Op::JumpUnless(condition, to) => {
-                    if self.compute_with(condition, scope, locals, subject) == 0.0 {
-                        next = *to;
-                    }
+            next = match op {
+                Op::Compute(formula, value_use) => {
+                    let mut side_effects = EvalSideEffects::default();
+                    let value = self.reader().evaluate(formula, script.scope, locals, &mut side_effects);
+                    self.apply_side_effects(script.scope.bare, side_effects, script.subject());
+                    self.use_value(value, value_use, script, locals).unwrap_or(next + 1)
                 }
-                Op::Jump(to) => next = *to,
-                Op::Assign(attribute, how, value) => {
-                    let value = self.compute_with(value, scope, locals, subject);
-                    self.assign(scope.bare, *attribute, *how, value, subject);
-                }
-                Op::Output(attribute, operation, magnitude) => {
-                    let magnitude = self.compute_with(magnitude, scope, locals, subject);
-                    self.output(script, *attribute, *operation, magnitude);
-                }
-                Op::Notify(name, value) => {
-                    let value = self.compute_with(value, scope, locals, subject);
-                    self.notify(scope, *name, value);
-                }
+                Op::Jump(to) => *to,
                 Op::EndPass => break,
-                _ => next = self.run_statement(op, code, script, locals, next)?,
-            }
+                Op::Act(action) => self.act(action, code, script, locals, next + 1)?,
+            };
         }
         Ok(())
     }
 
-    /// Runs one operation of those that [`Self::run`] leaves out to keep its loop small, and gives the next.
+    /// Uses a formula's value, and gives the operation to jump to, if any.
+    #[inline(always)]
+    fn use_value(&mut self, value: f32, value_use: &ValueUse, script: ScriptRun, locals: &mut [f32]) -> Option<usize> {
+        let actor = script.scope.bare;
+        match *value_use {
+            ValueUse::Let(slot) => locals[slot] = value,
+            ValueUse::Update(slot, how) => {
+                locals[slot] = self.finite(actor, combine(how, locals[slot], value), script.subject())
+            }
+            ValueUse::JumpUnless(to) => return (value == 0.0).then_some(to),
+            ValueUse::Assign(attribute, how) => self.assign(actor, attribute, how, value, script.subject()),
+            ValueUse::Absorb(slot, attribute) => {
+                locals[slot] = if self.charge_budget(actor, script.subject()) {
+                    self.absorb(actor, attribute, value)
+                } else {
+                    value
+                };
+            }
+            ValueUse::Output(attribute, operation) => self.output(script, attribute, operation, value),
+            ValueUse::Notify(name) => self.notify(script.scope, name, value),
+            ValueUse::Play(montage) => self.play(script, montage, numbers::interval(value)),
+        }
+        None
+    }
+
+    /// Runs an action, and gives the operation to go on at, which is usually `next`.
     #[inline(never)]
-    fn run_statement(
+    fn act(
         &mut self,
-        op: &Op,
+        action: &ActionOp,
         code: &CompiledScript,
         script: ScriptRun,
         locals: &mut [f32],
         next: usize,
     ) -> Result<usize, ScriptHalt> {
         let (scope, subject, actor) = (script.scope, script.subject(), script.scope.bare);
-        match op {
-            Op::Let(..)
-            | Op::JumpUnless(..)
-            | Op::Jump(_)
-            | Op::Assign(..)
-            | Op::Output(..)
-            | Op::Notify(..)
-            | Op::EndPass => {}
-            Op::Update(slot, how, value) => {
-                let value = combine(*how, locals[*slot], self.compute_with(value, scope, locals, subject));
-                locals[*slot] = self.finite(actor, value, subject);
-            }
-            Op::Stop => return Err(ScriptHalt::Stopped),
-            Op::Cancel => return Err(ScriptHalt::Cancelled),
-            Op::Absorb(slot, attribute, amount) => {
-                let amount = self.compute_with(amount, scope, locals, subject);
-                locals[*slot] =
-                    if self.charge_budget(actor, subject) { self.absorb(actor, *attribute, amount) } else { amount };
-            }
-            Op::AddTag(tag) => self.work.added_tags.push(*tag),
-            Op::Targeted(side, targeted) => self.aim(*side, targeted, script, locals),
-            Op::Cue(tag) => self.fire(actor, OccurrenceKind::Cue(*tag, scope.signal(0.0))),
-            Op::Commit(only) => self.commit(script, *only)?,
-            Op::Activate(ability) => self.queue(actor, subject, |_| QueuedAction::Activate(*ability)),
-            Op::Pass(left, out) if locals[*left] < 1.0 => return Ok(*out),
-            Op::Pass(left, _) => {
+        match action {
+            ActionOp::Stop => return Err(ScriptHalt::Stopped),
+            ActionOp::Cancel => return Err(ScriptHalt::Cancelled),
+            ActionOp::AddTag(tag) => self.work.added_tags.push(*tag),
+            ActionOp::Targeted(side, targeted) => self.aim(*side, targeted, script, locals),
+            ActionOp::Cue(tag) => self.fire(actor, OccurrenceKind::Cue(*tag, scope.signal(0.0))),
+            ActionOp::Commit(only) => self.commit(script, *only)?,
+            ActionOp::Activate(ability) => self.queue(actor, subject, |_| QueuedAction::Activate(*ability)),
+            ActionOp::Pass(left, out) if locals[*left] < 1.0 => return Ok(*out),
+            ActionOp::Pass(left, _) => {
                 locals[*left] -= 1.0;
                 self.pay_for_pass(script)?;
             }
-            Op::PayForPass => self.pay_for_pass(script)?,
-            &Op::NextTarget(target_loop, out) => {
+            ActionOp::PayForPass => self.pay_for_pass(script)?,
+            &ActionOp::NextTarget(target_loop, out) => {
                 locals[target_loop.place] += 1.0;
                 if target_loop.narrow(script.targets(), locals).is_empty() {
                     return Ok(out);
@@ -209,20 +204,16 @@ impl Simulation<'_> {
                 )?;
                 return Ok(target_loop.start);
             }
-            Op::Launch(effect, arguments) => {
+            ActionOp::Launch(effect, arguments) => {
                 if let Some(spec) = self.paid_spec(*effect, arguments, actor, script, locals) {
                     self.launch(actor, spec, script.targets());
                 }
             }
-            Op::Play(montage, seconds) => {
-                let length = numbers::interval(self.compute_with(seconds, scope, locals, subject));
-                self.play(script, *montage, length);
-            }
-            Op::Wait(site) => {
+            ActionOp::Wait(site) => {
                 let place = self.start_wait(code, *site, script, locals)?;
                 code.sites[*site].store(place, locals);
             }
-            Op::Native(native) => self.native_statement(native, code, script, locals, None)?,
+            ActionOp::Native(native) => self.native_statement(native, code, script, locals, None)?,
         }
         Ok(next)
     }

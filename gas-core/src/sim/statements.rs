@@ -45,6 +45,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-4: an ability's statement aimed at `target` runs once for each target. Any other statement runs once.
+    #[inline(never)]
     pub(super) fn aim(&mut self, side: Side, targeted: &TargetedOp, script: ScriptRun, locals: &[f32]) {
         match (side, script.owner) {
             (Side::Target, ScriptOwner::Ability { targets, .. }) => {

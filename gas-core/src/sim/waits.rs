@@ -109,6 +109,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-9: halts the script to wait, unless a wait is already over. Then it gives the place of the first one due.
+    #[inline(never)]
     pub(super) fn start_wait(
         &mut self,
         code: &CompiledScript,
@@ -226,6 +227,7 @@ impl Simulation<'_> {
     }
 
     /// ABIL-6: stops the old montage, cancels the ability that waits for it, and starts the new one.
+    #[inline(never)]
     pub(super) fn play(&mut self, script: ScriptRun, name: MontageId, length: Time) {
         let (actor, Some(run)) = (script.scope.bare, script.run()) else { return };
         // ABIL-15: no other ability stops the montage of one that cannot be cancelled.

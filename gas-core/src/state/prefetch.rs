@@ -8,8 +8,8 @@ use crate::rules::CompiledRules;
 use smallvec::SmallVec;
 use std::hint::black_box;
 
-/// Up to this many actors stay in the processor's cache, so they need no prefetch.
-const PREFETCH_THRESHOLD: usize = 256;
+/// What the ticks of this many actors read stays in the processor's cache, so they need no prefetch.
+const PREFETCH_THRESHOLD: usize = 2048;
 /// How many actors are prefetched at once. More would evict each other from the cache.
 const BATCH: usize = 512;
 /// How many reads are made back to back.
@@ -89,10 +89,13 @@ fn read_ahead(rules: &CompiledRules, actors: &[&ActorData]) {
     }
     read_each(&ticking, |(_, effect)| effect.tick.due ^ u64::from(effect.on));
     read_each(&following, |effect| effect.tick.due);
-    let mut attributes = SmallVec::<[_; BURST]>::new();
+    let mut attributes = SmallVec::<[_; 2 * BURST]>::new();
     for (data, effect) in ticking {
         if let Some(modifier) = rules.effect(effect.spec.effect).modifiers.first() {
             attributes.push(data.attribute(modifier.attribute));
+            if let Some(assigned) = rules.attribute(modifier.attribute).passes_on_to {
+                attributes.push(data.attribute(assigned));
+            }
         }
     }
     read_each(&attributes, |values| u64::from(values.current.to_bits()) ^ u64::from(values.present));

@@ -181,8 +181,8 @@ impl Labels {
                 world.drop_launch(oldest_launch(world, self.actor(actor), effect(name)?)?)
             }
             Command::At { actor, place, action } => self.act_at(world, self.actor(actor), *place as usize, action),
-            Command::Global(Sign::Plus, name) => world.add_global(global(rules, name)?),
-            Command::Global(Sign::Minus, name) => world.remove_global(global(rules, name)?),
+            Command::Global(Sign::Plus, name) => world.add_global(global_id(rules, name)?),
+            Command::Global(Sign::Minus, name) => world.remove_global(global_id(rules, name)?),
             Command::Experience(name) => world.set_experience(known(rules.experience(name.as_str()))?),
             Command::Feature(Sign::Plus, name) => world.activate_feature(known(rules.feature(name.as_str()))?),
             Command::Feature(Sign::Minus, name) => world.deactivate_feature(known(rules.feature(name.as_str()))?),
@@ -260,7 +260,7 @@ fn oldest_launch(world: &World, actor: Actor, effect: gas_core::EffectId) -> Com
     world.launched(actor).find(|launch| launch.1 == effect).map(|(handle, _)| handle).ok_or(Refusal::NoEffect)
 }
 
-fn global(rules: &Rules, global: &gas_schema::Global) -> CommandResult<Global> {
+pub(crate) fn global_id(rules: &Rules, global: &gas_schema::Global) -> CommandResult<Global> {
     known(match global {
         gas_schema::Global::Effect(name) => rules.effect(name.as_str()).map(Global::Effect),
         gas_schema::Global::Ability(name) => rules.ability(name.as_str()).map(Global::Ability),

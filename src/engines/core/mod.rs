@@ -4,6 +4,7 @@ mod commands;
 mod network;
 
 pub use commands::compile_rules;
+pub(crate) use commands::global_id;
 pub use network::{CoreClient, seal};
 
 use super::{Engine, MessageServer, Tracing};

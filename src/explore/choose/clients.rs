@@ -111,7 +111,7 @@ impl<'a> StepPicker<'a, '_, '_> {
         }
         let is_rejection = |pair: &[Step]| matches!(pair, [Step::Request(..), Step::Command(Command::At { .. })]);
         let rejections = self.history.steps.windows(2).filter(|pair| is_rejection(pair)).count();
-        let rarity = [1, 3].get(rejections).copied().unwrap_or(16);
+        let rarity = [1, 1, 8].get(rejections).copied().unwrap_or(16);
         if !self.random.one_in(rarity) {
             return None;
         }

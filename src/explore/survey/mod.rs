@@ -5,9 +5,10 @@
 mod moves;
 mod novelty;
 mod parts;
+mod starts;
 
-pub(crate) use moves::bare_starts;
 pub(crate) use parts::{Part, Subject, Subjects};
+pub(crate) use starts::bare_starts;
 
 use crate::flaws::suspects::{Examiner, Play};
 use crate::run::Deadline;
@@ -27,7 +28,7 @@ pub(crate) fn survey(
     mut see: impl FnMut(&Play),
 ) {
     let (mut seen, mut singles, mut pairs) = (SeenFacts::default(), VecDeque::new(), VecDeque::new());
-    for start in moves::starts(examiner, part, seed) {
+    for start in starts::starts(examiner, part, seed) {
         start.since(0).into_iter().for_each(&mut see);
         singles.push_back((start.clone(), start, 1));
     }

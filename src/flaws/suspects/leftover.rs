@@ -2,7 +2,8 @@
 //!
 //! That holds only for what it is meant to take back, which is whatever some way of ending it does take back.
 
-use super::{Act, ActCause, Examiner, Play, Suspicion, differs, order::subject, request, settling_time};
+use super::temporary::Temporary;
+use super::{ActCause, Examiner, Play, Suspicion, differs, order::subject, request, settling_time};
 use crate::index::is_passive;
 use crate::random::hash_of;
 use crate::wording::Number;
@@ -13,14 +14,6 @@ use std::{cell::RefCell, collections::BTreeMap};
 
 /// The most other rules that are tried as a way to end something.
 const MOST_REMOVERS: usize = 10;
-
-/// An effect or a running ability, on an actor.
-#[derive(Clone, Copy, Hash)]
-struct Temporary<'a> {
-    actor: ActorNumber,
-    name: &'a Name,
-    is_ability: bool,
-}
 
 /// Something about an actor that a temporary can change.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,57 +26,6 @@ enum Fact {
 /// What each temporary's endings take back, by a hash of the temporary and the step that starts it.
 #[derive(Default)]
 pub(super) struct KnownEndings(RefCell<BTreeMap<u64, Vec<(ActorNumber, Fact)>>>);
-
-impl<'a> Temporary<'a> {
-    fn ended_by(entry: &'a Entry) -> Option<Self> {
-        match &entry.happening {
-            Happening::Removed { effect, .. } => Some(Self { actor: entry.actor, name: effect, is_ability: false }),
-            Happening::Ended { ability, .. } => Some(Self { actor: entry.actor, name: ability, is_ability: true }),
-            _ => None,
-        }
-    }
-
-    fn is_ended_by(self, entry: &Entry) -> bool {
-        Temporary::ended_by(entry)
-            .is_some_and(|it| (it.actor, it.name, it.is_ability) == (self.actor, self.name, self.is_ability))
-    }
-
-    fn is_started_by(self, line: &Play) -> bool {
-        line.entries().any(|entry| {
-            entry.actor == self.actor
-                && match &entry.happening {
-                    Happening::Added { effect, .. } | Happening::Restacked { effect, .. } => {
-                        !self.is_ability && effect == self.name
-                    }
-                    Happening::Activated { ability } => self.is_ability && ability == self.name,
-                    _ => false,
-                }
-        })
-    }
-
-    /// The place among a line's entries where it starts, if it is a reaction to those before and so not their cause.
-    fn reaction_start(self, examiner: &Examiner<'_>, line: &Play) -> Option<usize> {
-        let rules = examiner.rules;
-        let is_queued = |act: &Act| act.effect == *self.name && act.cause == ActCause::Queued;
-        let brings_it = |act: &Act| rules.effect(&act.effect).is_some_and(|it| it.on_apply.contains(self.name));
-        line.entries().position(|entry| match &entry.happening {
-            Happening::Activated { ability } if self.is_ability && ability == self.name => {
-                rules.ability(ability).is_some_and(is_passive)
-            }
-            Happening::Apply { effect, .. } if !self.is_ability && effect == self.name => {
-                line.acts.iter().any(is_queued) && !line.acts.iter().any(brings_it)
-            }
-            _ => false,
-        })
-    }
-
-    fn is_on(self, play: &Play) -> bool {
-        match self.is_ability {
-            true => play.actor(self.actor).is_some_and(|it| it.running.iter().any(|run| run.ability == *self.name)),
-            false => play.stacks(self.actor, self.name) > 0,
-        }
-    }
-}
 
 pub(super) fn judge(examiner: &Examiner<'_>, play: &Play) -> Option<Suspicion> {
     let ended = play.entries().filter_map(Temporary::ended_by).filter(|it| it.is_on(play.before()) && !it.is_on(play));

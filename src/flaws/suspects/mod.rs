@@ -17,6 +17,7 @@ mod play;
 mod reversed;
 mod rules;
 mod taken_back;
+mod temporary;
 mod uses;
 
 pub(crate) use acts::{Act, ActCause, Change, Lasting};

@@ -3,6 +3,7 @@
 mod statement;
 
 use super::code::*;
+use super::expr::*;
 use super::names::{NameTable, Names};
 use crate::id::*;
 use crate::tag::{TagQuery, TagTree};
@@ -82,7 +83,7 @@ impl ScriptBuilder {
 
     /// Adds a placeholder for a jump whose target is not known yet.
     fn placeholder(&mut self) -> usize {
-        self.code.ops.push(Op::Stop);
+        self.code.ops.push(Op::EndPass);
         self.code.ops.len() - 1
     }
 }

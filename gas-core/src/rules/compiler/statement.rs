@@ -1,6 +1,7 @@
 //! Compiles a script's statements into a flat list of operations.
 
 use super::{CompileResult, Compiler, ScriptBuilder, find, misplaced, side};
+use crate::rules::Expr;
 use crate::rules::code::*;
 use gas_schema::{Action, Argument, NATIVE_MEMORY, Name, NativeBody, Script, Statement, Wait, WaitId};
 
@@ -18,13 +19,13 @@ impl Compiler<'_> {
         let op = match &statement.action {
             Action::Let(name, value) => {
                 let value = self.expr(value, scope)?;
-                Op::Let(scope.declare(name), value)
+                Op::Compute(value, ValueUse::Let(scope.declare(name)))
             }
             Action::If(condition, then, otherwise) => {
                 let (condition, branch) = (self.expr(condition, scope)?, scope.placeholder());
                 self.block(then, scope)?;
                 let skip = (!otherwise.is_empty()).then(|| scope.placeholder());
-                scope.code.ops[branch] = Op::JumpUnless(condition, scope.code.ops.len());
+                scope.code.ops[branch] = Op::Compute(condition, ValueUse::JumpUnless(scope.code.ops.len()));
                 if let Some(skip) = skip {
                     self.block(otherwise, scope)?;
                     scope.code.ops[skip] = Op::Jump(scope.code.ops.len());
@@ -33,37 +34,38 @@ impl Compiler<'_> {
             }
             Action::Repeat(count, body) => {
                 let (count, left) = (self.expr(count, scope)?, scope.reserve(1));
-                scope.code.ops.push(Op::Let(left, count));
+                scope.code.ops.push(Op::Compute(count, ValueUse::Let(left)));
                 let pass = scope.placeholder();
                 self.block(body, scope)?;
-                scope.code.ops[pass] = Op::Pass(left, scope.code.ops.len() + 1);
+                scope.code.ops[pass] = Op::Act(ActionOp::Pass(left, scope.code.ops.len() + 1));
                 Op::Jump(pass)
             }
             Action::While(condition, body) => {
                 let (condition, test) = (self.expr(condition, scope)?, scope.placeholder());
-                scope.code.ops.push(Op::PayForPass);
+                scope.code.ops.push(Op::Act(ActionOp::PayForPass));
                 self.block(body, scope)?;
-                scope.code.ops[test] = Op::JumpUnless(condition, scope.code.ops.len() + 1);
+                scope.code.ops[test] = Op::Compute(condition, ValueUse::JumpUnless(scope.code.ops.len() + 1));
                 Op::Jump(test)
             }
             Action::ForTarget(body) => {
                 let place = scope.reserve(1);
-                scope.code.ops.push(Op::Let(place, Expr::Number(-1.0)));
+                scope.code.ops.push(Op::Compute(Expr::Number(-1.0), ValueUse::Let(place)));
                 let target_loop = TargetLoop { start: scope.placeholder(), place };
                 scope.target_loop = Some(target_loop);
                 self.block(body, scope)?;
                 scope.target_loop = None;
-                scope.code.ops[target_loop.start] = Op::NextTarget(target_loop, scope.code.ops.len() + 1);
+                scope.code.ops[target_loop.start] =
+                    Op::Act(ActionOp::NextTarget(target_loop, scope.code.ops.len() + 1));
                 Op::EndPass
             }
-            Action::Stop => Op::Stop,
-            Action::Cancel => Op::Cancel,
+            Action::Stop => Op::Act(ActionOp::Stop),
+            Action::Cancel => Op::Act(ActionOp::Cancel),
             Action::Assign(name, how, value) => {
                 let is_attribute =
                     name.set.is_some() || (scope.assigns_attributes && self.names.attribute(name).is_some());
                 match scope.variable(&name.name).filter(|_| !is_attribute) {
-                    Some(slot) => Op::Update(slot, *how, self.expr(value, scope)?),
-                    None => Op::Assign(self.attribute(name)?, *how, self.expr(value, scope)?),
+                    Some(slot) => Op::Compute(self.expr(value, scope)?, ValueUse::Update(slot, *how)),
+                    None => Op::Compute(self.expr(value, scope)?, ValueUse::Assign(self.attribute(name)?, *how)),
                 }
             }
             Action::Absorb(name, attribute, amount) => {
@@ -72,42 +74,52 @@ impl Compiler<'_> {
                     Some(name) => scope.declare(name),
                     None => scope.reserve(1),
                 };
-                Op::Absorb(slot, self.attribute(attribute)?, amount)
+                Op::Compute(amount, ValueUse::Absorb(slot, self.attribute(attribute)?))
             }
             Action::Output(attribute, operation, magnitude) => {
-                Op::Output(self.attribute(attribute)?, *operation, self.expr(magnitude, scope)?)
+                Op::Compute(self.expr(magnitude, scope)?, ValueUse::Output(self.attribute(attribute)?, *operation))
             }
             Action::Apply(effect, who, arguments) => {
                 let effect = find(&self.names.effects, effect)?;
-                Op::Targeted(side(who)?, TargetedOp::Apply(effect, self.arguments(arguments, scope)?))
+                Op::Act(ActionOp::Targeted(side(who)?, TargetedOp::Apply(effect, self.arguments(arguments, scope)?)))
             }
             Action::Hold(effect, who, arguments) => {
                 let effect = find(&self.names.effects, effect)?;
-                Op::Targeted(side(who)?, TargetedOp::Hold(effect, self.arguments(arguments, scope)?))
+                Op::Act(ActionOp::Targeted(side(who)?, TargetedOp::Hold(effect, self.arguments(arguments, scope)?)))
             }
             Action::Remove(selector, who, counts) => {
                 let counts = counts.iter().map(|(which, count)| Ok((*which, self.expr(count, scope)?)));
                 let counts = counts.collect::<CompileResult<_>>()?;
-                Op::Targeted(side(who)?, TargetedOp::Remove(self.selector(selector)?, counts))
+                Op::Act(ActionOp::Targeted(side(who)?, TargetedOp::Remove(self.selector(selector)?, counts)))
             }
-            Action::Shift(selector, who, seconds) => {
-                Op::Targeted(side(who)?, TargetedOp::Shift(self.selector(selector)?, self.expr(seconds, scope)?))
-            }
+            Action::Shift(selector, who, seconds) => Op::Act(ActionOp::Targeted(
+                side(who)?,
+                TargetedOp::Shift(self.selector(selector)?, self.expr(seconds, scope)?),
+            )),
             Action::Event(tag, who, magnitude, arguments) => {
                 let magnitude = magnitude.as_ref().map_or(Ok(Expr::Number(0.0)), |value| self.expr(value, scope))?;
                 let tag = self.tags.intern(tag);
-                Op::Targeted(side(who)?, TargetedOp::Event(tag, magnitude, self.arguments(arguments, scope)?))
+                Op::Act(ActionOp::Targeted(
+                    side(who)?,
+                    TargetedOp::Event(tag, magnitude, self.arguments(arguments, scope)?),
+                ))
             }
-            Action::Notify(name, value) => Op::Notify(self.names.notifications.intern(name), self.expr(value, scope)?),
-            Action::Cue(tag) => Op::Cue(self.tags.intern(tag)),
-            Action::AddTag(tag) => Op::AddTag(self.tags.intern(tag)),
-            Action::Commit => Op::Commit(None),
-            Action::CommitOnly(part) => Op::Commit(Some(*part)),
-            Action::Activate(ability) => Op::Activate(find(&self.names.abilities, ability)?),
+            Action::Notify(name, value) => {
+                let name = self.names.notifications.intern(name);
+                Op::Compute(self.expr(value, scope)?, ValueUse::Notify(name))
+            }
+            Action::Cue(tag) => Op::Act(ActionOp::Cue(self.tags.intern(tag))),
+            Action::AddTag(tag) => Op::Act(ActionOp::AddTag(self.tags.intern(tag))),
+            Action::Commit => Op::Act(ActionOp::Commit(None)),
+            Action::CommitOnly(part) => Op::Act(ActionOp::Commit(Some(*part))),
+            Action::Activate(ability) => Op::Act(ActionOp::Activate(find(&self.names.abilities, ability)?)),
             Action::Launch(effect, arguments) => {
-                Op::Launch(find(&self.names.effects, effect)?, self.arguments(arguments, scope)?)
+                Op::Act(ActionOp::Launch(find(&self.names.effects, effect)?, self.arguments(arguments, scope)?))
             }
-            Action::Play(montage, seconds) => Op::Play(self.names.montages.intern(montage), self.expr(seconds, scope)?),
+            Action::Play(montage, seconds) => {
+                let montage = self.names.montages.intern(montage);
+                Op::Compute(self.expr(seconds, scope)?, ValueUse::Play(montage))
+            }
             Action::Wait(name, waits) => {
                 let waits = self.waits(waits, scope)?;
                 let after = AfterWait::Store(name.as_ref().map(|name| scope.declare(name)));
@@ -117,9 +129,9 @@ impl Compiler<'_> {
                     resume: scope.code.ops.len() + 1,
                     target_loop: scope.target_loop,
                 });
-                Op::Wait(scope.code.sites.len() - 1)
+                Op::Act(ActionOp::Wait(scope.code.sites.len() - 1))
             }
-            Action::Native(name) => Op::Native(Box::new(self.native_statement(name, scope)?)),
+            Action::Native(name) => Op::Act(ActionOp::Native(Box::new(self.native_statement(name, scope)?))),
         };
         scope.code.ops.push(op);
         Ok(())
