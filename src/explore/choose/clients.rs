@@ -105,7 +105,7 @@ impl<'a> StepPicker<'a, '_, '_> {
     /// Builds an activation that a client predicts and the server rejects, because its grant is revoked meanwhile.
     /// Other causes of rejection are unreliable, and most cases should exercise undo (NET-4).
     pub fn rejected_request(&mut self) -> Option<Vec<Step>> {
-        let client = self.history.clients.last().filter(|client| client.link.latency.0 > 0)?;
+        let client = self.history.clients.iter().rfind(|client| client.link.latency.0 > 0)?;
         if self.is_host() || self.is_uniform() || self.is_quiet() {
             return None;
         }

@@ -94,7 +94,7 @@ impl CaseStyle {
         let network = match mode.clients {
             Clients::Never => NetworkStyle::Absent,
             Clients::Sometimes if !can_request || !random.one_in(if is_host { 8 } else { 5 }) => NetworkStyle::Absent,
-            _ if !mode.uniform && random.one_in(if mode.scope == StepScope::Host { 3 } else { 8 }) => {
+            _ if !mode.uniform && random.one_in(if mode.scope == StepScope::Host { 3 } else { 12 }) => {
                 NetworkStyle::Quiet
             }
             _ => NetworkStyle::Rough,
