@@ -58,7 +58,9 @@ impl Screen {
             EventKind::EffectShifted { handle, left, .. } | EventKind::EffectRescheduled { handle, left, .. } => {
                 self.buffs.get_mut(&handle)?.expiry = expiry(Some(left));
             }
+            EventKind::EffectRateChanged { handle, left, .. } => self.buffs.get_mut(&handle)?.expiry = expiry(left),
             EventKind::EffectRemoved { handle, .. } => drop(self.buffs.remove(&handle)?),
+            EventKind::Despawned => self.buffs.clear(),
             _ => return None,
         }
         Some(())

@@ -152,9 +152,9 @@ impl<'a> Difference<'a> {
         let EffectData { count, on, .. } = *is;
         let mut tell = |kind| (self.tell)(handle.actor, kind);
         let Some((was, old_rate)) = old else {
-            tell(EventKind::EffectAdded { handle, effect, on, left });
+            tell(EventKind::EffectAdded { handle, effect, on, left, level });
             if count > 1 {
-                tell(EventKind::EffectRestacked { handle, effect, count, left });
+                tell(EventKind::EffectRestacked { handle, effect, count, left, level });
             }
             return;
         };
@@ -162,7 +162,7 @@ impl<'a> Difference<'a> {
             tell(EventKind::StacksLowered { handle, effect, count });
         }
         if count > was.count {
-            tell(EventKind::EffectRestacked { handle, effect, count, left });
+            tell(EventKind::EffectRestacked { handle, effect, count, left, level });
         } else if let Some(left) = left.filter(|_| rate == old_rate && was.expiry.due != is.expiry.due) {
             tell(EventKind::EffectShifted { handle, effect, left });
         }

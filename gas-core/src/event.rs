@@ -167,10 +167,10 @@ pub enum EventKind {
     AttributeChanged { attribute: AttributeId, old: f32, new: f32, cause: Option<Cause> },
     /// A lasting effect was added, on or off.
     #[non_exhaustive]
-    EffectAdded { handle: EffectHandle, effect: EffectId, on: bool, left: Option<Duration> },
-    /// An application joined a stack.
+    EffectAdded { handle: EffectHandle, effect: EffectId, on: bool, left: Option<Duration>, level: f32 },
+    /// An application joined a stack, which has `level` now.
     #[non_exhaustive]
-    EffectRestacked { handle: EffectHandle, effect: EffectId, count: u16, left: Option<Duration> },
+    EffectRestacked { handle: EffectHandle, effect: EffectId, count: u16, left: Option<Duration>, level: f32 },
     /// An effect lost some of its stacks.
     #[non_exhaustive]
     StacksLowered { handle: EffectHandle, effect: EffectId, count: u16 },

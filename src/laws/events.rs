@@ -37,6 +37,7 @@ struct HeardActor {
 struct HeardEffect {
     stacks: u16,
     on: bool,
+    level: f32,
     left: Option<Duration>,
     /// When `left` was heard.
     time: Duration,
@@ -162,8 +163,8 @@ impl Listener {
         let name = world.rules().name(shown.effect);
         same(
             name,
-            (self.effects[&shown.handle], heard.stacks, heard.on, left),
-            (shown.effect, shown.stacks, shown.on, shown.left),
+            (self.effects[&shown.handle], heard.stacks, heard.on, heard.level, left),
+            (shown.effect, shown.stacks, shown.on, shown.level, shown.left),
         )?;
         same("what a handle finds", Some(shown), world.effect(shown.handle))
     }
@@ -180,8 +181,8 @@ impl HeardActor {
             Some((handle, effect))
         };
         match event.kind {
-            Is::EffectRestacked { handle, effect, count, left, .. } => {
-                change(handle, effect, &|it| HeardEffect { stacks: count, left, time, ..it })
+            Is::EffectRestacked { handle, effect, count, left, level, .. } => {
+                change(handle, effect, &|it| HeardEffect { stacks: count, level, left, time, ..it })
             }
             Is::StacksLowered { handle, effect, count, .. } => {
                 change(handle, effect, &|it| HeardEffect { stacks: count, ..it })
@@ -193,10 +194,12 @@ impl HeardActor {
             Is::EffectRateChanged { handle, effect, left, .. } => {
                 change(handle, effect, &|it| HeardEffect { left, time, ..it })
             }
-            Is::EffectLevelChanged { handle, effect, .. } => change(handle, effect, &|it| it),
-            Is::EffectAdded { handle, effect, on, left, .. } => self
+            Is::EffectLevelChanged { handle, effect, level, .. } => {
+                change(handle, effect, &|it| HeardEffect { level, ..it })
+            }
+            Is::EffectAdded { handle, effect, on, left, level, .. } => self
                 .effects
-                .insert(handle, HeardEffect { stacks: 1, on, left, time })
+                .insert(handle, HeardEffect { stacks: 1, on, level, left, time })
                 .is_none()
                 .then_some((handle, effect)),
             Is::EffectRemoved { handle, effect, .. } => self.effects.remove(&handle).map(|_| (handle, effect)),

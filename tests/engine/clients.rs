@@ -83,3 +83,29 @@ fn of_another_actor_a_client_sees_its_own_effects_and_knows_what_it_lacks() {
     assert_eq!(view.explain(bo, rules.attribute("Speed").unwrap()), None);
     assert_eq!(view.save_actor(ana), Err(Refusal::NotKnown));
 }
+
+#[test]
+fn a_view_previews_a_hit_on_a_full_actor_and_no_result_of_chance() {
+    let rules = Rules::parse(
+        r#"
+        attributes.Vitals.Health = 100
+        effects.Buff.duration = 1
+        effects.Hit.modifiers = [{ attribute = "Health", add = -5 }]
+        effects.Roll.modifiers = [{ attribute = "Health", add = "10 * random()" }]
+        effects.Proc.chance = 0.9
+        actors.Boss = { attributes = ["Vitals"], replication = "full" }
+        "#,
+    )
+    .unwrap();
+    let [buff, hit, roll, proc] = ["Buff", "Hit", "Roll", "Proc"].map(|name| rules.effect(name).unwrap());
+    let mut world = World::new(&rules, 0);
+    let (hero, boss) = (world.spawn_default(), world.spawn(rules.archetype("Boss").unwrap()));
+    world.apply(buff, boss).unwrap();
+    let (mut server, mut client) = (gas_core::Server::new(world), gas_core::Client::new(&rules));
+    let id = server.join(&[hero]);
+    client.receive(&server.update(id).unwrap()).unwrap();
+    client.advance(seconds(2.0));
+    let view = client.view();
+    assert_eq!(view.preview(hit, boss).unwrap().changes, [(rules.attribute("Health").unwrap(), 100.0, 95.0)]);
+    assert_eq!([roll, proc].map(|effect| view.preview(effect, hero).err()), [Some(Refusal::NotKnown); 2]);
+}

@@ -7,7 +7,7 @@ use crate::event::Subject;
 use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{EffectDef, Lifespan};
-use crate::state::{EffectData, NetRole, Spec};
+use crate::state::{EffectData, Spec};
 use gas_schema::Refusal;
 
 impl Simulation<'_> {
@@ -74,12 +74,13 @@ impl Simulation<'_> {
     }
 
     fn wins_draw(&mut self, target: Actor, chance: f32, subject: Subject) -> bool {
-        if chance <= 0.0 || self.state.role == NetRole::View {
+        if chance <= 0.0 {
             return false;
         }
         let mut side_effects = EvalSideEffects::default();
         let drawn = self.reader().draw(target, &mut side_effects);
         self.apply_side_effects(target, side_effects, subject);
-        drawn < chance
+        // NET-7: a view never wins a draw.
+        !side_effects.skipped_draw && drawn < chance
     }
 }

@@ -149,7 +149,7 @@ impl Simulation<'_> {
             self.tick_after(actor, place, period);
         }
         let left = (duration != 0).then(|| Duration::from_micros(numbers::time_left(expiry.due, now)));
-        self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left });
+        self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left, level: spec.level });
         self.note(actor, || OccurrenceKind::Added(spec.effect, serial));
         self.add_modifiers(handle, def, spec, on);
         if !spec.added_modifiers().is_empty() {

@@ -169,6 +169,6 @@ impl StateReader<'_> {
                 Lifespan::Infinite => NEVER,
                 Lifespan::Instant => 0,
             });
-        side_effects.known().map(|()| (sums, cooldown.unwrap_or(0)))
+        if side_effects.is_guess() { Err(Refusal::NotKnown) } else { Ok((sums, cooldown.unwrap_or(0))) }
     }
 }

@@ -23,9 +23,16 @@ pub(crate) struct EvalSideEffects {
     pub non_finite: bool,
     /// NET-14: whether a view read something that is withheld.
     pub unknown: bool,
+    /// NET-7: whether a view took 0.5 in place of a draw.
+    pub skipped_draw: bool,
 }
 
 impl EvalSideEffects {
+    #[inline(always)]
+    pub fn is_guess(self) -> bool {
+        self.unknown | self.skipped_draw
+    }
+
     pub fn known(self) -> Result<(), Refusal> {
         if self.unknown { Err(Refusal::NotKnown) } else { Ok(()) }
     }
@@ -89,6 +96,7 @@ impl<'a> StateReader<'a> {
     /// NUM-4: draws the next number of an actor's stream. A view makes no draw, and gives 0.5 (NET-7).
     pub(super) fn draw(self, actor: Actor, side_effects: &mut EvalSideEffects) -> f32 {
         if self.state.role == NetRole::View {
+            side_effects.skipped_draw = true;
             return 0.5;
         }
         let number = self.state.get(actor).map_or(0, |data| data.draws).wrapping_add(side_effects.draws);

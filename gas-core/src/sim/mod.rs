@@ -162,14 +162,14 @@ impl Simulation<'_> {
     /// Applies the side effects of evaluating a formula: counts its draws, and raises NUM-2's warning.
     #[inline]
     pub fn apply_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
-        if (side_effects.draws != 0) | side_effects.non_finite | side_effects.unknown {
+        if (side_effects.draws != 0) | side_effects.non_finite | side_effects.is_guess() {
             self.apply_some_side_effects(actor, side_effects, subject);
         }
     }
 
     #[cold]
     fn apply_some_side_effects(&mut self, actor: Actor, side_effects: EvalSideEffects, subject: Subject) {
-        self.work.read_unknown |= side_effects.unknown;
+        self.work.has_guessed |= side_effects.is_guess();
         if side_effects.draws != 0 {
             let data = self.actor_mut(actor);
             data.draws = data.draws.wrapping_add(side_effects.draws);

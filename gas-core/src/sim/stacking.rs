@@ -94,8 +94,9 @@ impl Simulation<'_> {
         if restarts_period {
             self.tick_after(actor, place, period);
         }
-        let left = self.actor(actor).effects[place].left(self.state.now).map(Duration::from_micros);
-        self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left });
+        let effect = &self.actor(actor).effects[place];
+        let (left, level) = (effect.left(self.state.now).map(Duration::from_micros), effect.spec.level);
+        self.emit(actor, EventKind::EffectRestacked { handle, effect: spec.effect, count, left, level });
         self.pass_level_to_grants(actor, place);
         if on {
             self.fire_cues(actor, &stacking.cues, spec, f32::from(count));

@@ -101,8 +101,8 @@ pub(crate) struct StepWork {
     pub origin: RequestOrigin,
     /// NET-12: whether a grant has ever been passed over for a client, which a recording cannot replay.
     pub barred_a_client: bool,
-    /// NET-14: whether a rule has read something that is withheld.
-    pub read_unknown: bool,
+    /// Whether a view has read something that is withheld (NET-14), or gone on without a draw (NET-7).
+    pub has_guessed: bool,
     pub(super) depth: u16,
     pub(super) queue: VecDeque<(Actor, QueuedAction)>,
     /// The actors that this step has changed, in spawn order.

@@ -62,14 +62,16 @@ impl World {
     /// What [`Self::apply`] would do now, with the draws that it would make. It is tried on a copy of the world.
     ///
     /// A view shows what it would predict (NET-7), and can also try a `full` actor. It gives [`Refusal::NotKnown`] for
-    /// another target, or if the rules read something that is withheld.
+    /// another target, or if the rules make a draw or read something that is withheld.
     pub fn preview(&self, application: impl Into<Application>, target: Actor) -> Result<Preview, Refusal> {
         let (application, mut copy) = (application.into(), Self::new(&self.rules, 0));
         copy.state.clone_from(&self.state);
         copy.listen(Listen::Nothing);
         for actor in [application.source.unwrap_or(target), target] {
             if copy.knowledge(actor) == Knowledge::Frozen {
+                copy.state.unlink(self.rules.compiled(), actor.slot());
                 copy.state.actors[actor.slot()].life = SlotState::Simulated;
+                copy.state.link(self.rules.compiled(), actor.slot());
                 copy.sim().restore_live_magnitudes(actor);
             }
             copy.simulated_here(actor)?;
@@ -78,9 +80,9 @@ impl World {
         let sides = [(application.source.unwrap_or(target), &def.source_snapshots), (target, &def.target_snapshots)];
         let knows_snapshots = sides.iter().all(|(actor, read)| read.iter().all(|&it| self.knows_attribute(*actor, it)));
         copy.listen(Listen::Events);
-        copy.work.read_unknown = !knows_snapshots;
+        copy.work.has_guessed = !knows_snapshots;
         let applied = copy.apply(application, target);
-        if copy.work.read_unknown {
+        if copy.work.has_guessed {
             return Err(Refusal::NotKnown);
         }
         let effect = applied?.and_then(|handle| copy.effect(handle)).map(|effect| ActiveEffect {

@@ -26,7 +26,7 @@ pub struct ActiveEffect {
     pub stacks: u16,
     /// Whether its `ongoing` holds (FX-4).
     pub on: bool,
-    /// Its whole duration, unless it is infinite.
+    /// The duration of its last application, unless it is infinite. A shift or an `extend` can make `left` longer.
     pub duration: Option<Duration>,
     /// The time to its expiry at its present speed, unless it is infinite. While it is paused, what is left of it.
     pub left: Option<Duration>,
@@ -94,7 +94,8 @@ impl World {
         self.attribute(actor, attribute).filter(|data| data.present).map(|data| (data.min, data.max))
     }
 
-    /// Whether an actor has an attribute's set.
+    /// Whether an actor has an attribute's set. A view gives false for an attribute that is withheld, which
+    /// [`Self::knows_attribute`] tells apart.
     pub fn has_attribute(&self, actor: Actor, attribute: AttributeId) -> bool {
         self.attribute(actor, attribute).is_some_and(|data| data.present)
     }
