@@ -98,3 +98,25 @@ fn a_request_that_no_message_could_hold_is_refused() {
     let crowded = (0..100).fold(game.cast.at(game.bo), |cast, _| cast.at(game.bo));
     assert_eq!(game.client.activate(game.ana, crowded), Err(Refusal::NotAllowed));
 }
+
+/// Generated cases seldom have a live modifier that reads a secret and changes no value that is told.
+#[test]
+fn a_live_magnitude_does_not_give_away_what_it_reads() {
+    let rules = Rules::parse(
+        r#"
+        attributes.Stats = { Luck = { replicate = "none" }, Power = { base = 10, max = 10 } }
+        effects.Charm = { duration = "infinite", modifiers = [{ attribute = "Power", add = "Luck" }] }
+        "#,
+    )
+    .unwrap();
+    let update_with = |luck| {
+        let mut world = World::new(&rules, 0);
+        let hero = world.spawn_default();
+        world.set_base(hero, rules.attribute("Luck").unwrap(), luck).unwrap();
+        world.apply(rules.effect("Charm").unwrap(), hero).unwrap();
+        let mut server = Server::new(world);
+        let id = server.join(&[hero]);
+        server.update(id).unwrap()
+    };
+    assert_eq!(update_with(3.0), update_with(7.0));
+}

@@ -104,6 +104,11 @@ impl CoreClient {
         State { actors, ..State::default() }
     }
 
+    /// The handles of the effects on the actors that it owns.
+    pub(crate) fn owned_effects(&self) -> Vec<gas_core::EffectHandle> {
+        self.owned.iter().flat_map(|&actor| self.client.view().effects(actor)).map(|effect| effect.handle).collect()
+    }
+
     pub fn now(&self) -> Micros {
         micros(self.client.view().now())
     }

@@ -197,7 +197,7 @@ impl Client {
     ) -> Result<(), Fault> {
         let fresh = update.number > self.update.number;
         self.keep_up(host)?;
-        let before = self.engine.owned_view();
+        let (before, handles, clock) = (self.engine.owned_view(), self.engine.owned_effects(), self.engine.now());
         // What the update undoes is counted against the view from before it.
         if self.update.expected.is_some() {
             self.view();
@@ -219,6 +219,10 @@ impl Client {
             let colon = if answers.is_empty() { "" } else { ": " };
             format!("{name} takes the update of {taken}{colon}{}", answers_in_words(&answers))
         })?;
+        // NET-15: an update that only confirms what was predicted leaves each handle as it is.
+        if correction_cause.is_none() && self.engine.now() == clock && self.engine.owned_effects() != handles {
+            return Err(Law::Events.broken("an update that it foresaw has changed the handle of an effect".into()));
+        }
         self.count_correction(&before, correction_cause, counts)
     }
 
