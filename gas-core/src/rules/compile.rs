@@ -45,10 +45,9 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
     for dependents in rules.attributes.iter_mut().map(|def| &mut def.dependents).chain([&mut rules.tag_readers]) {
         dependents.matter = !dependents.own.is_empty() || rules.follows_watched;
     }
-    rules
-        .attributes
-        .iter_mut()
-        .for_each(|def| def.changes_alone = def.post_change.ops.is_empty() && !def.dependents.matter);
+    for def in &mut rules.attributes {
+        def.changes_alone = def.post_change.ops.is_empty() && !def.dependents.matter;
+    }
     rules.withholds_attributes = rules.attributes.iter().any(|def| def.replicate != Replicate::All);
     Ok(rules)
 }

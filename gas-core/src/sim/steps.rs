@@ -111,6 +111,23 @@ impl Simulation<'_> {
             || self.resolve_abilities()
             || (!self.work.queue.is_empty() && self.run_queued())
         {}
+        if !self.work.set_aside.is_empty() {
+            self.take_back_set_aside();
+        }
+    }
+
+    /// Sets aside the touched actors, whose checks are done, so that a long queue does not look at them for each action.
+    fn set_touched_aside(&mut self) {
+        self.work.touched.iter().for_each(|actor| self.state.actors[actor.slot()].touched = false);
+        self.work.set_aside.append(&mut self.work.touched);
+    }
+
+    #[inline(never)]
+    fn take_back_set_aside(&mut self) {
+        self.work.set_aside.iter().for_each(|actor| self.state.actors[actor.slot()].touched = true);
+        self.work.touched.append(&mut self.work.set_aside);
+        self.work.touched.sort_unstable();
+        self.work.touched.dedup();
     }
 
     /// STEP-1.4 to STEP-1.8: does the first item about abilities that applies, and says whether one did.
@@ -170,6 +187,7 @@ impl Simulation<'_> {
     #[inline(never)]
     fn run_queued(&mut self) -> bool {
         let Some((actor, operation)) = self.work.queue.pop_front() else { return false };
+        self.set_touched_aside();
         let selectors = &self.rules.selectors;
         match operation {
             QueuedAction::Apply(spec) => drop(self.apply_by_rule(spec, actor, AppliedBy::Other)),

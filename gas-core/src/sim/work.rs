@@ -107,6 +107,8 @@ pub(crate) struct StepWork {
     pub(super) queue: VecDeque<(Actor, QueuedAction)>,
     /// The actors that this step has changed, in spawn order.
     pub(super) touched: Vec<Actor>,
+    /// The changed actors that resolving has done with, until it ends. They are then among `touched` again.
+    pub(super) set_aside: Vec<Actor>,
     /// The checks that may be raised on a touched actor, besides those of any change.
     pub(super) raised: StepChecks,
     pub(super) stale: Ranked,
