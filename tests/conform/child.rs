@@ -86,6 +86,8 @@ fn an_engine_that_expires_before_its_last_tick_is_told_so_and_then_passes() {
 #[test]
 #[ignore = "needs python3"]
 fn a_case_that_the_engine_calls_unsupported_is_no_finding() {
-    let unsupported = "print('{\"unsupported\": true}', flush=True); raise SystemExit";
-    assert!(python_with("engine.py", "active.stacks += 1", unsupported).gas(&CONFORM, 0).0.contains("No findings"));
+    let removing = "        elif command == \"remove\":";
+    let engine =
+        python_with("adapter.py", removing, &format!("{removing}\n            return {{\"unsupported\": True}}"));
+    assert!(engine.gas(&["conform", "--cases", "300", "--", "python3", "mine/engine.py"], 0).0.contains("No findings"));
 }
