@@ -1,6 +1,7 @@
 //! Times each piece of work on gas-core, its peers and a floor, and prints the ratios.
 //!
 //! An argument keeps only the work whose name contains it.
+#![allow(clippy::disallowed_methods, reason = "a floor need not give the same bits everywhere")]
 
 mod apply;
 mod contest;
