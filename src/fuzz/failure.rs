@@ -65,7 +65,9 @@ impl Failure {
     #[expect(clippy::panic, reason = "this is how a target tells libFuzzer")]
     pub fn raise(&self, input: &[u8]) {
         if self.save(input).is_none_or(|saved| saved.is_err()) {
-            panic!("{}, shrunk:\n\n{self}", self.name);
+            // Shrinking replays panics, which would abort the process inside the hook of this one.
+            let shrunk = self.to_string();
+            panic!("{}, shrunk:\n\n{shrunk}", self.name);
         }
     }
 

@@ -12,7 +12,8 @@ fn targets() -> impl Iterator<Item = (Target, String)> {
 
 fn replay(target: Target, path: &Path) {
     if let Err(failure) = target.try_input(&fs::read(path).unwrap()) {
-        panic!("{}: {failure:?}", path.display());
+        let failure = format!("{failure:?}");
+        panic!("{}: {failure}", path.display());
     }
 }
 
