@@ -14,7 +14,7 @@ pub(crate) struct Dependents {
     /// The dependents on actors that have an effect whose source is the actor that changed.
     pub others: Vec<AttributeId>,
     /// Whether a change has any work to do: a dependent to mark, or a watcher's `until` or rate to look at.
-    pub matter: bool,
+    pub need_marking: bool,
 }
 
 pub(crate) struct AttributeDef {
@@ -34,7 +34,7 @@ pub(crate) struct AttributeDef {
     pub post_base_change: CompiledScript,
     pub post_execute: CompiledScript,
     /// The first attribute that its `post_execute` assigns, as a meta attribute does to health.
-    pub passes_on_to: Option<AttributeId>,
+    pub assigned_by_hook: Option<AttributeId>,
     /// ATTR-2: the length of the longest chain of attributes that this one depends on.
     pub rank: u32,
     pub dependents: Dependents,
@@ -43,8 +43,8 @@ pub(crate) struct AttributeDef {
     pub has_live_modifiers: bool,
     /// Whether its current value takes more than aggregating known magnitudes, and clamping.
     pub needs_formula: bool,
-    /// Whether nothing follows from a change of it: it has no `post_change`, and no dependents that matter.
-    pub changes_alone: bool,
+    /// Whether nothing but its event follows from a change of it: it has no `post_change`, and no dependents to mark.
+    pub change_needs_only_report: bool,
     /// SPEC-4: whether it has a conditional or `scoped` modifier, so that an execution may read another value.
     pub depends_on_context: bool,
 }
@@ -90,16 +90,16 @@ impl Compiler<'_> {
             post_change: self.script(post_change, FormulaSite::Plain)?,
             post_base_change: self.script(post_base_change, FormulaSite::Plain)?,
             post_execute: self.script(post_execute, FormulaSite::Plain)?,
-            passes_on_to: None,
+            assigned_by_hook: None,
             rank: 0,
             dependents: Dependents::default(),
             channels: 1,
             has_live_modifiers: false,
             needs_formula: pre_change.is_some(),
-            changes_alone: false,
+            change_needs_only_report: false,
             depends_on_context: false,
         };
-        def.passes_on_to = def.post_execute.ops.iter().find_map(|op| match op {
+        def.assigned_by_hook = def.post_execute.ops.iter().find_map(|op| match op {
             Op::Compute(_, ValueUse::Assign(assigned, _)) => Some(*assigned),
             _ => None,
         });

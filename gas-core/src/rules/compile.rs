@@ -43,10 +43,10 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
     rules.checks = checks::needed_checks(&rules);
     rules.follows_watched = rules.checks.has(StepChecks::UNTIL) || rules.has_rates;
     for dependents in rules.attributes.iter_mut().map(|def| &mut def.dependents).chain([&mut rules.tag_readers]) {
-        dependents.matter = !dependents.own.is_empty() || rules.follows_watched;
+        dependents.need_marking = !dependents.own.is_empty() || rules.follows_watched;
     }
     for def in &mut rules.attributes {
-        def.changes_alone = def.post_change.ops.is_empty() && !def.dependents.matter;
+        def.change_needs_only_report = def.post_change.ops.is_empty() && !def.dependents.need_marking;
     }
     rules.withholds_attributes = rules.attributes.iter().any(|def| def.replicate != Replicate::All);
     Ok(rules)

@@ -77,7 +77,7 @@ impl Simulation<'_> {
     /// Marks `dependents` stale on `actor` and on its watchers, after something of `actor` changed.
     #[inline(always)]
     pub(super) fn mark_dependents(&mut self, actor: Actor, dependents: &Dependents) {
-        if dependents.matter {
+        if dependents.need_marking {
             self.mark_each_dependent(actor, dependents);
         }
     }

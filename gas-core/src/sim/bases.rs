@@ -53,7 +53,7 @@ impl Simulation<'_> {
         }
         values.base = new;
         let outcome = reaggregate(values, &data.modifiers, def);
-        if outcome == Reaggregated::Changed && def.changes_alone && self.work.is_settled() {
+        if outcome == Reaggregated::Changed && def.change_needs_only_report && self.work.is_settled() {
             // A settle would have nothing to do but report this change.
             self.work.report(actor, attribute, values, self.cause, now);
         } else {

@@ -64,9 +64,7 @@ impl Simulation<'_> {
     #[inline(always)]
     pub fn apply(&mut self, mut spec: Spec, target: Actor, applied_by: AppliedBy) -> Result<Applied, Refusal> {
         let def = self.rules.effect(spec.effect);
-        if !def.target_snapshots.is_empty() {
-            StateReader { rules: self.rules, state: self.state }.capture_target(&mut self.work.pool, &mut spec, target);
-        }
+        StateReader { rules: self.rules, state: self.state }.capture_target(&mut self.work.pool, &mut spec, target);
         let result = self.caused_by(&spec).apply_aimed(def, &spec, target, applied_by);
         self.work.pool.recycle(spec);
         result
@@ -145,10 +143,11 @@ impl Simulation<'_> {
         let stored = spec.clone();
         reserve_one(&mut data.effects);
         data.effects.push(EffectData { expiry, duration, period, on, ..EffectData::new(serial, stored) });
+        let left = data.effects[place].left(now).map(Duration::from_micros);
         if period != 0 {
             self.tick_after(actor, place, period);
         }
-        let left = (duration != 0).then(|| Duration::from_micros(numbers::time_left(expiry.due, now)));
+
         self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left, level: spec.level });
         self.note(actor, || OccurrenceKind::Added(spec.effect, serial));
         self.add_modifiers(handle, def, spec, on);

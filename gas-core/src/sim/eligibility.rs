@@ -139,9 +139,7 @@ impl StateReader<'_> {
     fn own_spec(self, ability: AbilityId, effect: EffectId, scope: &FormulaScope, pool: &mut PayloadPool) -> Spec {
         let mut spec = self.make_spec(pool, effect, scope.bare, scope.level, scope.carried);
         self.add_ability_tags(pool, &mut spec, ability);
-        if !self.rules.effect(effect).target_snapshots.is_empty() {
-            self.capture_target(pool, &mut spec, scope.bare);
-        }
+        self.capture_target(pool, &mut spec, scope.bare);
         spec
     }
 

@@ -1,6 +1,7 @@
 //! Evaluates the terms of a formula.
 //!
-//! Each kind of term has a function of its own, so that a cheap term does not save the registers that a dear one needs.
+//! The terms are matched in three tiers, from the most frequent to the rare. One match over all of them would make a
+//! cheap term save the registers that a costly one needs.
 
 use super::aggregation::{Contribution, aggregate};
 use super::formulas::{EvalSideEffects, StateReader};
@@ -37,7 +38,7 @@ impl<'a> Evaluator<'a> {
         Some(values)
     }
 
-    /// Evaluates any term. The most common ones are chosen here, inline.
+    /// Evaluates any term. Those of plain arithmetic are matched here, inline.
     #[inline(always)]
     pub fn operand(&mut self, expr: &Expr) -> f32 {
         match *expr {
@@ -46,12 +47,13 @@ impl<'a> Evaluator<'a> {
             Expr::TimesLevel(factor) => factor * self.scope.level,
             Expr::Current(side, attribute) => self.current(side, attribute),
             Expr::Binary(operator, ref operands) => self.binary(operator, operands),
-            _ => self.term(expr),
+            _ => self.execution_term(expr),
         }
     }
 
+    /// Matches the terms that are frequent in executions and hooks.
     #[inline(never)]
-    fn term(&mut self, expr: &Expr) -> f32 {
+    fn execution_term(&mut self, expr: &Expr) -> f32 {
         match *expr {
             Expr::Contextual(side, attribute) if !self.reader.rules.attribute(attribute).depends_on_context => {
                 self.current(side, attribute)
@@ -62,12 +64,12 @@ impl<'a> Evaluator<'a> {
             Expr::Has(side, ref query) => self.has(side, query),
             Expr::SpecHas(ref query) => self.spec_has(query),
             Expr::Same(a, b) => truth(self.scope.side(a) == self.scope.side(b)),
-            _ => self.other_term(expr),
+            _ => self.rare_term(expr),
         }
     }
 
     #[inline(never)]
-    fn other_term(&mut self, expr: &Expr) -> f32 {
+    fn rare_term(&mut self, expr: &Expr) -> f32 {
         let (StateReader { rules, state }, scope) = (self.reader, self.scope);
         match *expr {
             Expr::Given(given) => self.given(given),

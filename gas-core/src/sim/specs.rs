@@ -80,7 +80,14 @@ impl StateReader<'_> {
     }
 
     /// SPEC-3: adds the target's snapshots to a spec that is being applied.
+    #[inline(always)]
     pub fn capture_target(self, pool: &mut PayloadPool, spec: &mut Spec, target: Actor) {
+        if !self.rules.effect(spec.effect).target_snapshots.is_empty() {
+            self.replace_payload_with_snapshots(pool, spec, target);
+        }
+    }
+
+    fn replace_payload_with_snapshots(self, pool: &mut PayloadPool, spec: &mut Spec, target: Actor) {
         let targeted = pool.fill(|payload| {
             payload.clone_from(spec.payload.as_deref().unwrap_or(&SpecPayload::default()));
             self.take_snapshots(payload, spec.effect, Side::Target, target);

@@ -107,7 +107,7 @@ pub(crate) struct StepWork {
     pub(super) queue: VecDeque<(Actor, QueuedAction)>,
     /// The actors that this step has changed, in spawn order.
     pub(super) touched: Vec<Actor>,
-    /// The changed actors that resolving has done with, until it ends. They are then among `touched` again.
+    /// The changed actors whose checks are done. They return to `touched` when resolving ends.
     pub(super) set_aside: Vec<Actor>,
     /// The checks that may be raised on a touched actor, besides those of any change.
     pub(super) raised: StepChecks,

@@ -129,6 +129,11 @@ impl State {
         self.role == NetRole::View && (self.is_limited || rules.withholds_attributes)
     }
 
+    /// Whether a handle is out of reach of every later spawn. A reference to any other would go uncounted for its actor.
+    pub fn has_spawned(&self, actor: Actor) -> bool {
+        actor.number() < self.spawned && actor.slot() < self.actors.len()
+    }
+
     pub fn has_room_for(&self, actors: usize) -> bool {
         self.spawned.saturating_add(actors as u64) <= Actor::MAX_NUMBER
             && self.actors.len() + actors.saturating_sub(self.vacant.len()) <= Actor::MAX_SLOTS

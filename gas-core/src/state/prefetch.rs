@@ -93,7 +93,7 @@ fn read_ahead(rules: &CompiledRules, actors: &[&ActorData]) {
     for (data, effect) in ticking {
         if let Some(modifier) = rules.effect(effect.spec.effect).modifiers.first() {
             attributes.push(data.attribute(modifier.attribute));
-            if let Some(assigned) = rules.attribute(modifier.attribute).passes_on_to {
+            if let Some(assigned) = rules.attribute(modifier.attribute).assigned_by_hook {
                 attributes.push(data.attribute(assigned));
             }
         }

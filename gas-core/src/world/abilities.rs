@@ -116,9 +116,8 @@ impl World {
 
     /// Makes the host's numbers finite (NUM-2), and drops targets whose handles a later spawn could take.
     pub(crate) fn admit_trigger(&self, trigger: &mut Trigger) -> Option<EvalSideEffects> {
-        let state = &self.state;
-        if state.role == NetRole::Authority {
-            trigger.targets.retain(|target| target.number() < state.spawned && target.slot() < state.actors.len());
+        if self.state.role == NetRole::Authority {
+            trigger.targets.retain(|target| self.state.has_spawned(*target));
         }
         let mut side_effects = EvalSideEffects::default();
         for value in trigger.carried.callers.iter_mut().map(|(_, value)| value).chain([&mut trigger.magnitude]) {

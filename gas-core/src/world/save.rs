@@ -132,10 +132,13 @@ fn read_state(decoder: &mut Decoder) -> Decoded<State> {
     })?;
     ensure(state.in_spawn_order().is_sorted_by(|a, b| a.id.number() < b.id.number()))?;
     let sources: Vec<Actor> = state.specs.values().map(|spec| spec.source).collect();
-    // A reference to a handle that a later spawn could take would not be counted for that actor.
-    let is_past = |to: Actor| to == Actor::NOBODY || (to.number() < state.spawned && to.slot() < state.actors.len());
     let references = state.actors.iter().flat_map(|data| data.references_made(decoder.rules.compiled()));
-    ensure(references.map(|it| it.to).chain(sources.iter().copied()).all(is_past))?;
+    ensure(
+        references
+            .map(|it| it.to)
+            .chain(sources.iter().copied())
+            .all(|to| to == Actor::NOBODY || state.has_spawned(to)),
+    )?;
     (0..state.actors.len()).for_each(|slot| state.link(decoder.rules.compiled(), slot));
     sources.into_iter().for_each(|source| state.retain(Reference::unwatched(source)));
     Ok(state)

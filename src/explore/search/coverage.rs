@@ -62,7 +62,7 @@ impl<'a> CaseCoverage<'a> {
         if self.has_clients {
             return;
         }
-        if let (Some(subject), Some(outcome)) = (subject(step), outcomes.first()) {
+        if let (Some(subject), Some(outcome)) = (effect_or_ability_of(step), outcomes.first()) {
             self.note(CoveragePoint::of("command", subject).and(outcome.refusal.map_or(0, |reason| reason as u64 + 1)));
         }
         outcomes.iter().flat_map(|outcome| &outcome.trace).filter_map(point_of).for_each(|point| self.note(point));
@@ -191,7 +191,7 @@ fn point_of(entry: &Entry) -> Option<CoveragePoint> {
 }
 
 /// The effect or ability that a host's command names.
-fn subject(step: &Step) -> Option<&Name> {
+fn effect_or_ability_of(step: &Step) -> Option<&Name> {
     match step {
         Step::Command(Command::Request(Request { kind: RequestKind::Activate { ability, .. }, .. })) => Some(ability),
         _ => effect_of(step),
