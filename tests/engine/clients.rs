@@ -47,6 +47,17 @@ fn a_rejection_ends_what_was_predicted() {
 }
 
 #[test]
+fn an_ability_that_finishes_on_the_server_is_not_told_as_cancelled() {
+    let mut game = Game::new();
+    game.server.world_mut().activate(game.ana, game.cast).unwrap();
+    game.down();
+    game.server.advance(seconds(1.5));
+    game.down();
+    let heard: Vec<_> = std::iter::from_fn(|| game.client.poll_event()).map(|event| event.kind).collect();
+    assert!(heard.contains(&EventKind::Ended { ability: game.cast, cancelled: false }), "{heard:?}");
+}
+
+#[test]
 fn a_hit_names_its_attacker_and_its_tags() {
     let (mut game, rules) = (Game::new(), duel());
     let (fireball, tag) = (rules.effect("Fireball").unwrap(), rules.tag("State.Burning").unwrap());

@@ -70,6 +70,19 @@ fn a_save_of_each_version_opens() {
     }
 }
 
+/// Version 1 had no limit on a due time, and later versions use the highest ones for paused timers.
+#[test]
+fn a_far_timer_of_version_1_is_not_paused() {
+    let (rules, save) = (duel(), include_bytes!("version-1.save"));
+    // These are 21 s, when the Tome expires, and 2^63 + 1 microseconds, as the save encodes numbers.
+    let (near, far) = ([0xc0, 0xde, 0x81, 0x0a], [0x81, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x01]);
+    let place = save.windows(near.len()).position(|bytes| bytes == near).unwrap();
+    let edited = seal(&[&save[..place], &far, &save[place + near.len()..save.len() - 4]].concat());
+    let (world, (_, _, bo)) = (World::restore(&rules, &edited).unwrap(), mid_fight(&rules));
+    let tome = world.effects(bo).find(|it| rules.name(it.effect) == "Tome").unwrap();
+    assert!(!tome.paused && tome.left > Some(seconds(1e12)), "{tome:?}");
+}
+
 /// Another release may compute another fingerprint for the same rules, as version 1 did from their printed text.
 #[test]
 fn a_save_with_another_fingerprint_loads_bit_for_bit() {

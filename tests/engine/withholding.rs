@@ -90,6 +90,19 @@ fn a_client_joins_and_converges_in_small_messages_over_a_lossy_link() {
 }
 
 #[test]
+fn sending_the_parts_that_are_left_completes_an_update() {
+    let (mut server, actors) = crowd(100);
+    server.set_message_size(256);
+    let (id, mut client) = (server.join(&actors[..1]), Client::new(server.world().rules()));
+    client.receive(&server.update(id).unwrap()).unwrap();
+    for _ in 0..server.parts_left(id) {
+        assert_eq!(client.view().actors().count(), 0);
+        client.receive(&server.update(id).unwrap()).unwrap();
+    }
+    assert_eq!(client.view().actors().count(), actors.len());
+}
+
+#[test]
 fn a_request_that_no_message_could_hold_is_refused() {
     let mut game = Game::new();
     game.up();
