@@ -90,3 +90,19 @@ fn listeners_hear_of_stacks_above_a_new_limit() {
     let (mut world, ..) = edit("duration = 5, stacking = { limit = 3 }", "duration = 5");
     assert!(matches!(events(&mut world)[..], [EventKind::StacksLowered { count: 1, .. }]));
 }
+
+#[test]
+fn a_new_snapshot_is_taken_beside_those_that_an_effect_has() {
+    let rules = |magnitude: &str| {
+        let modifier = format!("{{ attribute = 'Power', add = '{magnitude}' }}");
+        let effect = format!("effects.It = {{ duration = 5, modifiers = [{modifier}] }}");
+        Rules::parse(&format!("attributes.Stats = {{ Power = 0, Might = 1, Wits = 10 }}\n{effect}")).unwrap()
+    };
+    let old = rules("snapshot(target.Might)");
+    let mut world = World::new(&old, 0);
+    let actor = world.spawn_default();
+    world.apply(old.effect("It").unwrap(), actor).unwrap();
+    world.set_base(actor, old.attribute("Might").unwrap(), 2.0).unwrap();
+    world.reload(&rules("snapshot(target.Might) + snapshot(target.Wits)")).unwrap();
+    assert_eq!(value(&world, actor, "Power"), 11.0);
+}

@@ -58,3 +58,21 @@ fn the_rules_list_their_ids_and_hand_back_data_that_changes_nothing() {
     assert_eq!(rules.ids::<EffectId>().count(), rules.source().effects.len());
     assert_eq!(two_mages(&rules).0.save(), two_mages(&duel()).0.save());
 }
+
+#[test]
+fn an_ability_of_other_rules_has_no_price() {
+    let (rules, cast) = (Rules::parse("").unwrap(), duel().ability("Cast").unwrap());
+    let mut world = World::new(&rules, 0);
+    let actor = world.spawn_default();
+    assert_eq!(world.price(actor, cast), Err(Refusal::UnknownId));
+}
+
+#[test]
+fn an_effect_that_is_off_tells_the_magnitude_that_it_would_have_now() {
+    let rules = edited(&[("override = 0,", "override = \"target.Power\",")]);
+    let (mut world, ana, _) = two_mages(&rules);
+    let root = world.apply(rules.effect("Root").unwrap(), ana).unwrap().unwrap();
+    world.add_tag(ana, rules.tag("State.Free").unwrap()).unwrap();
+    world.set_base(ana, rules.attribute("Power").unwrap(), 25.0).unwrap();
+    assert_eq!(world.magnitudes(root).unwrap()[0].value, 25.0);
+}
