@@ -7,9 +7,12 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// Builds an example and returns its path. Cargo gives tests no such path, and a filtered run builds no examples.
 fn example(name: &str) -> PathBuf {
+    // This suite's own profile and target folder are used, since any other would build every crate again.
+    let output = Path::new(env!("CARGO_BIN_EXE_gas")).parent().unwrap();
+    let profile = if output.ends_with("debug") { "dev".as_ref() } else { output.file_name().unwrap() };
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--message-format=json-render-diagnostics", "--example", name]);
-    let built = cargo.args((!cfg!(debug_assertions)).then_some("--release")).output().unwrap();
+    let built = cargo.arg("--profile").arg(profile).arg("--target-dir").arg(output.parent().unwrap()).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>();
     messages.filter_map(|message| Some(message.unwrap()["executable"].as_str()?.into())).last().unwrap()

@@ -23,7 +23,7 @@ impl SeededCopy {
         COPIED.iter().try_for_each(|name| copy(&root.join(name), &folder.join(name), &seeded))?;
         let mut cargo = Command::new(env!("CARGO"));
         // Debug assertions are off, so that the harness finds each bug and the engine's own checks do not.
-        cargo.env("CARGO_PROFILE_DEV_DEBUG_ASSERTIONS", "false").env("CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "true");
+        cargo.args(["--config", "profile.dev.package.gas-core.debug-assertions = false"]);
         cargo.args(["build", "--quiet", "--example", "seeded-bugs", "--target-dir", "target"]).current_dir(&folder);
         if cargo.status()?.success() { Ok(Self { folder }) } else { Err(io::Error::other("the copy does not build")) }
     }
