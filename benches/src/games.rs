@@ -11,6 +11,8 @@ const BIG_GAME: &str = include_str!("../big_game.toml");
 const FIGHTERS: usize = 1000;
 /// Each fighter tries a skill once in this many frames.
 const TURN: usize = 30;
+/// A fight is timed over this many frames, since a shorter sample could fall between its busy ones.
+pub const FIGHT_FRAMES: usize = 300;
 
 /// One RifleHit at 30 metres, which gives the health that is left.
 pub fn rifle_hit(rules: &Rules) -> impl FnMut() -> f32 + use<> {
@@ -33,7 +35,7 @@ pub fn rifle_hit(rules: &Rules) -> impl FnMut() -> f32 + use<> {
     }
 }
 
-/// One frame of 1,000 actors that fight in pairs, after a minute of the same. It gives one fighter's health.
+/// [`FIGHT_FRAMES`] frames of 1,000 actors that have fought in pairs for a minute. It gives one fighter's health.
 pub fn fight() -> impl FnMut() -> f32 {
     let rules = Rules::parse(BIG_GAME).unwrap();
     let [health, most, mana] = ["Health", "MaxHealth", "Mana"].map(|name| rules.attribute(name).unwrap());
@@ -48,7 +50,7 @@ pub fn fight() -> impl FnMut() -> f32 {
         frame += 1;
         for place in (frame % TURN..FIGHTERS).step_by(TURN) {
             let (fighter, foe, skills) = (fighters[place], fighters[place ^ 1], &skills[place]);
-            // Nobody dies or runs dry, so that every frame is alike however long the benchmark runs.
+            // Nobody dies or runs dry, so that the fight stays the same however long the benchmark runs.
             for (attribute, least) in [(health, 5e4), (mana, 30.0)] {
                 if world.current(fighter, attribute) < least {
                     world.set_base(fighter, attribute, 1e5).unwrap();
@@ -70,5 +72,8 @@ pub fn fight() -> impl FnMut() -> f32 {
         world.current(fighters[0], health)
     };
     (0..3600).for_each(|_| _ = play());
-    play
+    move || {
+        (1..FIGHT_FRAMES).for_each(|_| _ = play());
+        play()
+    }
 }

@@ -4,6 +4,7 @@
 //! row's work, counting from 0, and prints the seconds.
 
 use allocation_counter::measure;
+use gas_benches::games::{self, FIGHT_FRAMES};
 use gas_benches::{FRAME, crowd, crowd_rules, crowd_rules_text};
 use gas_core::{Rules, World};
 use std::collections::VecDeque;
@@ -79,7 +80,7 @@ fn main() {
     }
     let held = measure(|| std::mem::forget(crowd(&rules, 10_000, 8, 2).0)).bytes_current;
     println!("\n{} bytes an actor, with 16 attributes and 10 effects", held / 10_000);
-    let mut fight = gas_benches::games::fight();
-    let allocations = measure(|| (0..600).for_each(|_| _ = fight())).count_total;
+    let mut fight = games::fight();
+    let allocations = measure(|| (0..600 / FIGHT_FRAMES).for_each(|_| _ = fight())).count_total;
     println!("{allocations} allocations in 600 frames of a fight that has run for a minute");
 }

@@ -96,5 +96,5 @@ pub fn idle() -> Contest {
 }
 
 pub fn fight() -> Contest {
-    Contest::new(1).with("gas-core", games::fight()).with_released("fight")
+    Contest::new(games::FIGHT_FRAMES).with("gas-core", games::fight()).with_released("fight")
 }
