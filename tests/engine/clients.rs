@@ -120,3 +120,36 @@ fn a_view_previews_a_hit_on_a_full_actor_and_no_result_of_chance() {
     assert_eq!(view.preview(hit, boss).unwrap().changes, [(rules.attribute("Health").unwrap(), 100.0, 95.0)]);
     assert_eq!([roll, proc].map(|effect| view.preview(effect, hero).err()), [Some(Refusal::NotKnown); 2]);
 }
+
+#[test]
+fn a_one_shot_fires_once_even_as_the_client_forgets_its_rejected_predictions() {
+    let mut game = Game::under(Rules::parse("abilities.Cast.script = 'notify(Shout)'\nactors.Mage = {}").unwrap());
+    game.server.world_mut().grant(game.ana, game.cast).unwrap();
+    game.down();
+    // A client remembers 16,384 predictions that the server has not matched.
+    for request in 0..17_000 {
+        game.client.activate(game.ana, game.cast).unwrap();
+        game.down();
+        game.up();
+        game.server.advance_vetted(Duration::ZERO, |_| false);
+        game.down();
+        let shouts = game.client.drain_events().filter(|event| matches!(event.kind, EventKind::Notified { .. }));
+        assert_eq!(shouts.count(), 1, "request {request}");
+    }
+}
+
+#[test]
+fn a_change_of_a_frozen_actor_names_its_last_cause() {
+    let mut game = Game::new();
+    let fireball = game.client.view().rules().effect("Fireball").unwrap();
+    for source in [game.bo, game.ana] {
+        game.server.world_mut().apply(fireball.from(source), game.bo).unwrap();
+    }
+    game.down();
+    let source_of_change = |kind| match kind {
+        EventKind::AttributeChanged { cause, .. } => Some(cause.map(|cause: Cause| cause.source)),
+        _ => None,
+    };
+    let sources: Vec<_> = game.client.drain_events().filter_map(|event| source_of_change(event.kind)).collect();
+    assert_eq!(sources, [Some(game.ana)]);
+}

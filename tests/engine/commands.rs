@@ -1,7 +1,7 @@
 //! Tests the commands of `World`, the events and refusals that they give, and the loading of rules.
 
 use super::*;
-use gas_core::{GameplayEvent, Global, Grant, Listen, Native, Refusal, Spawn, Subject, Token, WarningKind};
+use gas_core::{GameplayEvent, Global, Grant, Listen, Native, Operation, Refusal, Spawn, Subject, Token, WarningKind};
 
 #[test]
 fn worlds_and_rules_cross_threads() {
@@ -222,4 +222,31 @@ fn a_time_scale_moves_every_timer_and_survives_a_save() {
         events(&mut world)[..],
         [EventKind::TimeScaleChanged { scale: 4.0, .. }, EventKind::EffectRescheduled { .. }, ..]
     ));
+}
+
+#[test]
+fn a_redirected_tag_is_found_by_its_old_name() {
+    let rules = Rules::parse("tags = ['State.Burning']\nredirects = { 'Status.OnFire' = 'State.Burning' }").unwrap();
+    assert_eq!(rules.tag("Status.OnFire").unwrap(), rules.tag("State.Burning").unwrap());
+}
+
+#[test]
+fn a_stack_with_no_limit_stops_at_65_535() {
+    let rules = Rules::parse("effects.Mark = { duration = 'infinite', stacking = {} }").unwrap();
+    let (mut world, mark) = (World::new(&rules, 0), rules.effect("Mark").unwrap());
+    let actor = world.spawn_default();
+    (0..70_000).for_each(|_| _ = world.apply(mark, actor).unwrap());
+    assert_eq!(world.effects(actor).map(|effect| effect.stacks).collect::<Vec<_>>(), [u16::MAX]);
+}
+
+#[test]
+fn a_spec_holds_at_most_65_535_modifiers() {
+    let (mut world, ana, _) = two_mages(&duel());
+    let (ward, power) = (world.rules().effect("Ward").unwrap(), world.rules().attribute("Power").unwrap());
+    let mut make_with = |added| {
+        let rolled = (0..added).fold(ward.from(ana), |it, _| it.modifier(power, Operation::Add, 1.0));
+        world.make_spec(rolled).map(drop)
+    };
+    // Ward has one modifier of its own.
+    assert_eq!([make_with(65_534), make_with(65_535)], [Ok(()), Err(Refusal::Full)]);
 }

@@ -124,3 +124,12 @@ fn asking_knows_when_too_many_abilities_run() {
     client.receive(&server.update(id).unwrap()).unwrap();
     assert_eq!(client.view().can_activate(actor, idle), Err(gas_core::Refusal::Full));
 }
+
+#[test]
+fn draining_gives_only_the_events_that_were_not_polled() {
+    let (mut world, ana, _) = two_mages(&duel());
+    world.apply(world.rules().effect("Burn").unwrap(), ana).unwrap();
+    let all = events(&mut world.clone());
+    assert_eq!(world.poll_event().unwrap().kind, all[0]);
+    assert_eq!(events(&mut world), all[1..]);
+}

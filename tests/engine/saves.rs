@@ -232,6 +232,25 @@ fn a_forged_save_is_refused_or_plays_on() {
 }
 
 #[test]
+fn a_forged_wait_cannot_end_in_the_past() {
+    let rules = Rules::parse("abilities.Rest.script = 'wait(2)'").unwrap();
+    let (mut world, rest) = (World::new(&rules, 0), rules.ability("Rest").unwrap());
+    let actor = world.spawn_default();
+    world.grant(actor, rest).unwrap();
+    world.activate(actor, rest).unwrap();
+    world.advance(seconds(1.0));
+    let save = world.save();
+    // The wait's due time is stored as 2,000,001, in a varint whose last byte counts 16,384 microseconds.
+    let last_byte = save.windows(3).position(|bytes| bytes == [0x81, 0x89, 122]).unwrap() + 2;
+    let restore_with = |byte| {
+        let mut forged = save[..save.len() - 4].to_vec();
+        forged[last_byte] = byte;
+        World::restore(&rules, &seal(&forged)).map(drop)
+    };
+    assert_eq!([61, 60].map(restore_with), [Ok(()), Err(DecodeError::Corrupt)]);
+}
+
+#[test]
 fn rolling_back_replays_the_same_bits() {
     let (saved, ..) = mid_fight(&duel());
     let mut world = saved.clone();

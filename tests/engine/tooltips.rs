@@ -76,3 +76,17 @@ fn an_effect_that_is_off_tells_the_magnitude_that_it_would_have_now() {
     world.set_base(ana, rules.attribute("Power").unwrap(), 25.0).unwrap();
     assert_eq!(world.magnitudes(root).unwrap()[0].value, 25.0);
 }
+
+#[test]
+fn abilities_and_attributes_have_their_own_data() {
+    let rules = Rules::parse(
+        r#"
+        attributes = { Vitals.Health = 1, Stats.Power = { data.icon = "fist.png" } }
+        abilities = { Walk = {}, Dash.data.icon = "dash.png" }
+        "#,
+    )
+    .unwrap();
+    let of_abilities: Vec<_> = rules.ids().map(|it| rules.ability_data(it).text("icon")).collect();
+    let of_attributes: Vec<_> = rules.ids().map(|it| rules.attribute_data(it).text("icon")).collect();
+    assert_eq!([of_abilities, of_attributes], [[None, Some("dash.png")], [None, Some("fist.png")]]);
+}

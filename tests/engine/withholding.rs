@@ -103,6 +103,33 @@ fn sending_the_parts_that_are_left_completes_an_update() {
 }
 
 #[test]
+fn only_the_parts_that_were_lost_are_sent_again() {
+    let (mut server, actors) = crowd(100);
+    server.set_message_size(256);
+    let (id, mut client) = (server.join(&actors[..1]), Client::new(server.world().rules()));
+    let mut parts = vec![server.update(id).unwrap()];
+    parts.extend((0..server.parts_left(id)).map(|_| server.update(id).unwrap()));
+    let lost = [parts.remove(2), parts.remove(4)];
+    parts.iter().for_each(|part| _ = client.receive(part).unwrap());
+    server.receive(id, &client.message()).unwrap();
+    assert_eq!([(); 2].map(|()| server.update(id).unwrap()), lost);
+}
+
+#[test]
+fn an_update_that_just_fits_is_sent_whole() {
+    let first_message = |size| {
+        let (mut server, actors) = crowd(100);
+        server.set_message_size(size);
+        let id = server.join(&actors[..1]);
+        (server.update(id).unwrap().len(), server.parts_left(id))
+    };
+    // An update holds the message size, and 16,000 is stored in as many bytes as the sizes tried below.
+    let (length, _) = first_message(16_000);
+    assert_eq!(first_message(length), (length, 0));
+    assert_eq!(first_message(length - 1).1, 1);
+}
+
+#[test]
 fn a_request_that_no_message_could_hold_is_refused() {
     let mut game = Game::new();
     game.up();
@@ -115,14 +142,15 @@ fn a_request_that_no_message_could_hold_is_refused() {
 /// Generated cases seldom have a live modifier that reads a secret and changes no value that is told.
 #[test]
 fn a_live_magnitude_does_not_give_away_what_it_reads() {
-    let rules = Rules::parse(
-        r#"
-        attributes.Stats = { Luck = { replicate = "none" }, Power = { base = 10, max = 10 } }
-        effects.Charm = { duration = "infinite", modifiers = [{ attribute = "Power", add = "Luck" }] }
-        "#,
-    )
-    .unwrap();
-    let update_with = |luck| {
+    let update_with = |power_is_told_to, luck| {
+        let rules = Rules::parse(&format!(
+            r#"
+            attributes.Stats.Luck.replicate = "none"
+            attributes.Stats.Power = {{ base = 10, max = 10, replicate = "{power_is_told_to}" }}
+            effects.Charm = {{ duration = "infinite", modifiers = [{{ attribute = "Power", add = "Luck" }}] }}
+            "#
+        ))
+        .unwrap();
         let mut world = World::new(&rules, 0);
         let hero = world.spawn_default();
         world.set_base(hero, rules.attribute("Luck").unwrap(), luck).unwrap();
@@ -131,5 +159,7 @@ fn a_live_magnitude_does_not_give_away_what_it_reads() {
         let id = server.join(&[hero]);
         server.update(id).unwrap()
     };
-    assert_eq!(update_with(3.0), update_with(7.0));
+    for told_to in ["all", "owner"] {
+        assert_eq!(update_with(told_to, 3.0), update_with(told_to, 7.0), "{told_to}");
+    }
 }

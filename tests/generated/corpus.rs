@@ -12,6 +12,7 @@ fn targets() -> impl Iterator<Item = (Target, String)> {
 
 fn replay(target: Target, path: &Path) {
     if let Err(failure) = target.try_input(&fs::read(path).unwrap()) {
+        // Formatting shrinks the failure by replaying panics, which would abort the process inside `panic!`.
         let failure = format!("{failure:?}");
         panic!("{}: {failure}", path.display());
     }

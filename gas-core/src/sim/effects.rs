@@ -147,7 +147,6 @@ impl Simulation<'_> {
         if period != 0 {
             self.tick_after(actor, place, period);
         }
-
         self.emit(actor, EventKind::EffectAdded { handle, effect: spec.effect, on, left, level: spec.level });
         self.note(actor, || OccurrenceKind::Added(spec.effect, serial));
         self.add_modifiers(handle, def, spec, on);
