@@ -1,8 +1,9 @@
 //! Combines an attribute's base with its modifiers, channel by channel (AGG-2 to AGG-6).
 
+use crate::id::AttributeId;
 use crate::numbers;
 use crate::rules::AttributeDef;
-use crate::state::{AttributeData, LastingModifier, ModifierKinds};
+use crate::state::{AttributeData, LastingModifier, ModifierKinds, range_of};
 use gas_schema::{Operation, Overrides, Reductions};
 
 /// A modifier as aggregation sees it.
@@ -72,26 +73,27 @@ impl ChannelTotals {
 /// AGG-6: aggregates the modifiers that count for the current value. `all` is the actor's whole list.
 #[inline(always)]
 pub(super) fn aggregate_current(
+    attribute: AttributeId,
     values: &AttributeData,
     all: &[LastingModifier],
     def: &AttributeDef,
     non_finite: &mut bool,
 ) -> f32 {
     #[inline(never)]
-    fn aggregate_last(base: f32, through: &[LastingModifier], def: &AttributeDef) -> (f32, bool) {
-        let own = through.chunk_by(|a, b| a.attribute == b.attribute).next_back().unwrap_or_default();
+    fn aggregate_own(attribute: AttributeId, base: f32, all: &[LastingModifier], def: &AttributeDef) -> (f32, bool) {
+        let own = &all[range_of(all, attribute)];
         let (counting, mut non_finite) = (own.iter().filter(|modifier| modifier.in_current), false);
         (aggregate(base, counting.map(Contribution::of), def, &mut non_finite), non_finite)
     }
-    let end = values.modifiers_end as usize;
+
     match values.modifier_kinds {
         ModifierKinds::None => values.base,
         ModifierKinds::Adds if def.reductions == Reductions::All => {
-            numbers::finite(values.base + all[end - 1].sum, non_finite)
+            numbers::finite(values.base + values.modifier_sum, non_finite)
         }
         _ => {
             // The flag is returned by value, so that the caller's can stay in a register.
-            let (value, raised) = aggregate_last(values.base, &all[..end], def);
+            let (value, raised) = aggregate_own(attribute, values.base, all, def);
             *non_finite |= raised;
             value
         }
@@ -109,12 +111,17 @@ pub(super) enum Reaggregated {
 
 /// Updates a current value that needs no formula. Its stored bounds will do, since a change of bounds marks it stale.
 #[inline(always)]
-pub(super) fn reaggregate(values: &mut AttributeData, all: &[LastingModifier], def: &AttributeDef) -> Reaggregated {
+pub(super) fn reaggregate(
+    attribute: AttributeId,
+    values: &mut AttributeData,
+    all: &[LastingModifier],
+    def: &AttributeDef,
+) -> Reaggregated {
     if def.needs_formula || !values.present {
         return Reaggregated::Stale;
     }
     let mut non_finite = false;
-    let value = numbers::clamp(aggregate_current(values, all, def, &mut non_finite), values.min, values.max);
+    let value = numbers::clamp(aggregate_current(attribute, values, all, def, &mut non_finite), values.min, values.max);
     if non_finite {
         // The effect's other modifiers may yet make the value finite, so the settle decides on the warning.
         return Reaggregated::Stale;

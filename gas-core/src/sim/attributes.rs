@@ -52,7 +52,7 @@ impl Simulation<'_> {
     pub(super) fn edit_modifiers(&mut self, actor: Actor, attribute: AttributeId, edit: impl FnOnce(&mut ActorData)) {
         let (def, data) = (self.rules.attribute(attribute), &mut self.state.actors[actor.slot()]);
         edit(data);
-        let outcome = reaggregate(&mut data.attributes[attribute.index()], &data.modifiers, def);
+        let outcome = reaggregate(attribute, &mut data.attributes[attribute.index()], &data.modifiers, def);
         self.leave_for_settle(actor, attribute, def, outcome);
     }
 
@@ -113,9 +113,9 @@ impl Simulation<'_> {
         let range = self.actor(actor).modifier_range(attribute);
         let mut is_unknown = def.has_live_modifiers && self.follow_live_magnitudes(actor, range);
         let (data, mut side_effects) = (self.actor_mut(actor), EvalSideEffects::default());
-        let before = *data.attribute(attribute);
         data.add_up_modifiers(attribute);
-        let mut value = aggregate_current(&before, &data.modifiers, def, &mut side_effects.non_finite);
+        let before = *data.attribute(attribute);
+        let mut value = aggregate_current(attribute, &before, &data.modifiers, def, &mut side_effects.non_finite);
         let (mut min, mut max) = (f32::MIN, f32::MAX);
         if def.pre_change.is_some() || def.min.is_some() || def.max.is_some() {
             let (reader, scope) = (self.reader(), FormulaScope { new: value, ..FormulaScope::of_owner(actor) });

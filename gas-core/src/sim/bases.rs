@@ -52,7 +52,7 @@ impl Simulation<'_> {
             return (old, new);
         }
         values.base = new;
-        let outcome = reaggregate(values, &data.modifiers, def);
+        let outcome = reaggregate(attribute, values, &data.modifiers, def);
         if outcome == Reaggregated::Changed && def.change_needs_only_report && self.work.is_settled() {
             // A settle would have nothing to do but report this change.
             self.work.report(actor, attribute, values, self.cause, now);

@@ -32,8 +32,8 @@ pub(crate) struct AttributeData {
     /// An absent bound is the largest number of its sign.
     pub min: f32,
     pub max: f32,
-    /// The end of this attribute's range in [`ActorData::modifiers`], where the next attribute's range starts.
-    pub modifiers_end: u32,
+    /// The [`LastingModifier::sum`] of its last modifier, kept here so that a change of base need not read the list.
+    pub modifier_sum: f32,
     pub present: bool,
     pub stale: bool,
     /// NET-13: whether this is a view that is not told the attribute.
@@ -44,7 +44,7 @@ pub(crate) struct AttributeData {
 impl AttributeData {
     /// Gives the data of this attribute once it is detached. Its lasting modifiers stay (ATTR-6).
     pub fn absent(&self) -> Self {
-        Self { modifiers_end: self.modifiers_end, modifier_kinds: self.modifier_kinds, ..Self::default() }
+        Self { modifier_sum: self.modifier_sum, modifier_kinds: self.modifier_kinds, ..Self::default() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Assertions, for debug builds, that the indexes, caches and timers agree with the state that they are derived from.
 
-use super::{ActorData, LastingModifier, ModifierKinds, NetRole, Reference, SlotState, State};
+use super::{ActorData, LastingModifier, ModifierKinds, NetRole, Reference, SlotState, State, range_of};
 use crate::id::*;
 use crate::numbers::NEVER;
 use crate::rules::CompiledRules;
@@ -21,15 +21,15 @@ impl ActorData {
         assert_eq!(self.modifiers.len(), declared.sum::<usize>(), "the modifiers are not those of the effects");
         for (attribute, values) in self.present() {
             assert!(!values.stale && values.reported == values.current, "a change is not settled");
-            let end = self.modifiers.partition_point(|modifier| modifier.attribute <= attribute);
-            assert_eq!(values.modifiers_end as usize, end, "an attribute's range of modifiers is wrong");
-            let (modifiers, mut sum) = (&self.modifiers[self.modifier_range(attribute)], 0.0);
+            let (modifiers, mut sum) = (&self.modifiers[range_of(&self.modifiers, attribute)], 0.0);
             assert_eq!(modifiers.is_empty(), values.modifier_kinds == ModifierKinds::None, "modifiers are overlooked");
             for modifier in modifiers.iter().filter(|_| values.modifier_kinds == ModifierKinds::Adds) {
                 sum += modifier.summand();
                 assert_eq!(ModifierKinds::of(modifier), ModifierKinds::Adds, "a modifier is taken for an `add`");
                 assert!(modifier.sum == sum || sum.is_nan(), "a running sum is out of date");
             }
+            let is_summed = values.modifier_kinds == ModifierKinds::Adds;
+            assert!(!is_summed || values.modifier_sum == sum || sum.is_nan(), "an attribute's sum is out of date");
         }
         assert!(self.next_check <= self.first_due(rules, role), "a timer is due before its actor is looked at");
         assert!(self.is_tick_cache_current(rules, role), "the tick cache is out of date");

@@ -67,8 +67,13 @@ fn floor(others: usize) -> impl FnMut() -> f32 {
     }
 }
 
-fn core(effect: &str, others: usize) -> impl FnMut() -> f32 + use<> {
-    let rules = Rules::parse(RULES).unwrap();
+/// The rules with 59 more attributes, as a shipped game has.
+fn with_60_attributes() -> String {
+    (1..60).fold(format!("{RULES}[attributes.More]\n"), |text, index| text + &format!("Stat{index} = 1\n"))
+}
+
+fn core(rules: &str, effect: &str, others: usize) -> impl FnMut() -> f32 + use<> {
+    let rules = Rules::parse(rules).unwrap();
     let (haste, speed) = (rules.effect(effect).unwrap(), rules.attribute("Speed").unwrap());
     let mut world = World::new(&rules, 0);
 
@@ -118,8 +123,9 @@ fn gauge(others: usize) -> impl FnMut() -> f32 {
 pub fn contest(others: usize) -> Contest {
     Contest::new(1)
         .with("floor", floor(others))
-        .with("gas-core", core("ScaledHaste", others))
-        .with("gas-core, a constant and no tag", core("Haste", others))
+        .with("gas-core", core(RULES, "ScaledHaste", others))
+        .with("gas-core, among 60 attributes", core(&with_60_attributes(), "ScaledHaste", others))
+        .with("gas-core, a constant and no tag", core(RULES, "Haste", others))
         .with("game_stat", game_stat(others))
         .with("bevy_gauge", gauge(others))
 }
