@@ -90,3 +90,20 @@ fn a_damaged_actor_is_refused_and_changes_nothing_or_plays_on() {
         }
     }
 }
+
+#[test]
+fn a_forged_actor_cannot_be_its_own_despawned_source() {
+    let rules = Rules::parse("effects.Mark.duration = 'infinite'").unwrap();
+    let mut world = World::new(&rules, 0);
+    let [ana, bo] = [(); 2].map(|()| world.spawn_default());
+    world.apply(rules.effect("Mark").unwrap().from(ana), bo).unwrap();
+    let save = world.save_actor(bo).unwrap();
+    // The list has 2 actors, and the first is stored as slot 0, detail 2 (despawned) and number 0.
+    let list = save.windows(4).position(|bytes| bytes == [2, 0, 2, 0]).unwrap();
+    let restore_with_source = |number| {
+        let mut forged = save[..save.len() - 4].to_vec();
+        (forged[list + 1], forged[list + 3]) = (number, number);
+        World::new(&rules, 0).restore_actor(&seal(&forged)).map(drop)
+    };
+    assert_eq!([0, 1].map(restore_with_source), [Ok(()), Err(DecodeError::Corrupt)]);
+}
