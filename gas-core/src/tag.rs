@@ -3,7 +3,7 @@
 use crate::id::{Id, TagId};
 use gas_schema::Tag;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Every tag of the rules, with its parents.
 #[derive(Debug, Default)]
@@ -72,6 +72,17 @@ impl TagTree {
             (Some(&(place, _)), Some(&(first, end))) => first <= place && place < end,
             _ => false,
         }
+    }
+
+    /// Says of each tag whether holding it can change the answer to one of the queries.
+    pub fn read_by<'q>(&self, queries: impl Iterator<Item = &'q TagQuery>) -> Vec<bool> {
+        let mut named = BTreeSet::new();
+        queries.for_each(|query| query.collect_tags(&mut named));
+        let mut by_place = vec![false; self.ranges.len()];
+        for (first, end) in named.into_iter().map(|tag| self.ranges[tag.index()]) {
+            by_place[first as usize..end as usize].fill(true);
+        }
+        self.ranges.iter().map(|&(place, _)| by_place[place as usize]).collect()
     }
 
     /// TAG-1: whether one of the held tags matches `wanted`.
@@ -151,6 +162,14 @@ impl TagQuery {
             Query::Exact(tag) => Self::Exact(id(tag)?),
             Query::Not(inner) => Self::Not(Box::new(Self::compile(inner, id)?)),
         })
+    }
+
+    fn collect_tags(&self, tags: &mut BTreeSet<TagId>) {
+        match self {
+            Self::Tag(tag) | Self::Exact(tag) => drop(tags.insert(*tag)),
+            Self::Not(inner) => inner.collect_tags(tags),
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.collect_tags(tags)),
+        }
     }
 }
 

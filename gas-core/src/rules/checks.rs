@@ -1,6 +1,7 @@
 //! Which items of STEP-1 a set of rules, or one actor, can need.
 
 use super::{AbilityDef, CompiledRules, EffectDef};
+use crate::tag::TagQuery;
 use gas_schema::Activation;
 
 /// A bit set of the items of STEP-1 that may apply to an actor, so that resolving looks only where something changed.
@@ -20,6 +21,10 @@ impl StepChecks {
     /// The checks that any change to an actor raises.
     pub const ANY_CHANGE: Self = Self(Self::UNTIL.0 | Self::HELD.0);
     pub const ALL: Self = Self(u8::MAX);
+
+    fn needed(needs: impl IntoIterator<Item = (Self, bool)>) -> Self {
+        needs.into_iter().filter(|(_, needed)| *needed).fold(Self::NONE, |all, (check, _)| all | check)
+    }
 
     #[inline]
     pub fn only(self, kept: Self) -> Self {
@@ -60,5 +65,20 @@ pub(super) fn needed_checks(rules: &CompiledRules) -> StepChecks {
         (StepChecks::ON_TAGS, abilities(|ability| ability.on_tags.is_some())),
         (StepChecks::HELD, abilities(|ability| ability.activation == Activation::Held)),
     ];
-    needs.into_iter().filter(|(_, needed)| *needed).fold(StepChecks::NONE, |all, (check, _)| all | check)
+    StepChecks::needed(needs)
+}
+
+/// Gives for each tag the checks whose queries read it, so that a tag such as a cooldown's raises none.
+pub(super) fn checks_by_tag(rules: &CompiledRules) -> Vec<StepChecks> {
+    let effects = |query: fn(&EffectDef) -> &Option<TagQuery>| rules.tags.read_by(rules.effects.iter().flat_map(query));
+    let abilities =
+        |query: fn(&AbilityDef) -> &Option<TagQuery>| rules.tags.read_by(rules.abilities.iter().flat_map(query));
+    let reads = [
+        (StepChecks::REMOVE_WHEN, effects(|effect| &effect.remove_when)),
+        (StepChecks::ONGOING, effects(|effect| &effect.ongoing)),
+        (StepChecks::CANCEL_WHEN, abilities(|ability| &ability.cancel_when)),
+        (StepChecks::ON_TAGS, abilities(|ability| &ability.on_tags)),
+    ];
+    let of_tag = |tag: usize| StepChecks::needed(reads.iter().map(|(check, is_read)| (*check, is_read[tag])));
+    (0..rules.tags.tags.len()).map(of_tag).collect()
 }

@@ -41,6 +41,7 @@ pub(super) fn compile(source: &RuleSet) -> Result<CompiledRules, Vec<Diagnostic>
         rules.effects.iter_mut().for_each(|effect| effect.reads_source_tags = true);
     }
     rules.checks = checks::needed_checks(&rules);
+    rules.checks_by_tag = checks::checks_by_tag(&rules);
     rules.follows_watched = rules.checks.has(StepChecks::UNTIL) || rules.has_rates;
     for dependents in rules.attributes.iter_mut().map(|def| &mut def.dependents).chain([&mut rules.tag_readers]) {
         dependents.need_marking = !dependents.own.is_empty() || rules.follows_watched;
@@ -116,6 +117,7 @@ impl Compiler<'_> {
             ready,
             tag_readers: Dependents::default(),
             checks: StepChecks::NONE,
+            checks_by_tag: Vec::new(),
             withholds_attributes: false,
             has_immunity,
             has_blocks,

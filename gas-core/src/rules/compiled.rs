@@ -33,6 +33,8 @@ pub(crate) struct CompiledRules {
     pub tag_readers: Dependents,
     /// The items of STEP-1 that these rules can ever need.
     pub checks: StepChecks,
+    /// The items of STEP-1 that gaining or losing each tag can make apply.
+    pub checks_by_tag: Vec<StepChecks>,
     pub has_immunity: bool,
     pub has_blocks: bool,
     pub has_rates: bool,

@@ -1,6 +1,6 @@
 //! Changes an actor's loose and granted tag counts (TAG-2).
 
-use super::{Simulation, StepChecks};
+use super::Simulation;
 use crate::event::EventKind;
 use crate::id::*;
 use crate::state::{discard, insert};
@@ -47,10 +47,7 @@ impl Simulation<'_> {
         self.work.touch(data);
         if let Some(held) = now_held {
             self.emit(actor, EventKind::TagChanged { tag, held });
-            self.flag(
-                actor,
-                StepChecks::REMOVE_WHEN | StepChecks::ONGOING | StepChecks::CANCEL_WHEN | StepChecks::ON_TAGS,
-            );
+            self.flag(actor, self.rules.checks_by_tag[tag.index()]);
         }
         self.mark_dependents(actor, &self.rules.tag_readers);
     }
