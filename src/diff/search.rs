@@ -141,7 +141,13 @@ impl<'a> DiffSearcher<'a> {
                     .count()
             };
             let rank = |(is_wide, scenario): &(bool, Scenario)| {
-                (scenario.lines.len(), *is_wide, presses(scenario), steps_text(scenario).len())
+                (
+                    adds_modifiers(scenario),
+                    scenario.lines.len(),
+                    *is_wide,
+                    presses(scenario),
+                    steps_text(scenario).len(),
+                )
             };
             let (_, mut scenario) = shrunk.into_iter().min_by_key(rank)?;
             rename_in_order(&mut scenario.lines);
@@ -220,6 +226,14 @@ impl<'a> DiffSearcher<'a> {
         let rows = case.shown.into_iter().map(|difference| difference.row).collect();
         Difference { changes: Vec::new(), scenario, rows, needs_old }
     }
+}
+
+/// SPEC-8: whether a step adds a modifier of its own. Such a scenario ranks last, since a reader would blame the rules.
+fn adds_modifiers(scenario: &Scenario) -> bool {
+    scenario.lines.iter().any(|line| match &line.step {
+        Step::Command(Command::Apply { inputs, .. } | Command::Spec { inputs, .. }) => !inputs.modifiers.is_empty(),
+        _ => false,
+    })
 }
 
 /// Builds an `expect` that the probe has its old value, if its value under the new rules differs.

@@ -148,3 +148,28 @@ fn a_change_that_needs_three_effects_among_many_is_found() {
         |bonus| format!("{bystanders}[effects.Combo]\nduration = 'select(has(target, S.T7 & S.T70), {bonus}, 1)'");
     assert_eq!(changes(&diff(&rules(2), &rules(3))), ["effects.Combo.duration"]);
 }
+
+#[test]
+fn a_scenario_with_no_added_modifier_is_preferred() {
+    let rules = |stacking| {
+        format!(
+            "attributes.Vitals.Health = {{ base = 100, min = 0, max = 100 }}
+            attributes.Vitals.Damage = {{ meta = true, post_execute = 'if has(target, State.Wet) {{ Health -= Damage }}' }}
+            [effects.Poison]
+            duration = 4
+            period = 1
+            execute_on_apply = false
+            stacking = {stacking}
+            modifiers = [{{ attribute = 'Damage', add = 5 }}]"
+        )
+        .parse()
+        .unwrap()
+    };
+    let (old, new) = (rules("{ limit = 3 }"), rules("{ limit = 3, period = 'keep' }"));
+    for seed in 0..10 {
+        let plan = SearchPlan { seed, cases: Some(100), ..SearchPlan::default() };
+        let shown = &Diff::new(&old, &new, plan).run().unwrap().differences[0].scenario;
+        let steps = shown.lines.iter().map(ToString::to_string).filter(|line| line.starts_with("apply"));
+        assert_eq!(steps.filter(|step| step.contains('(')).collect::<Vec<_>>(), [""; 0], "seed {seed}");
+    }
+}
