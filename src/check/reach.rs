@@ -14,6 +14,8 @@ pub struct Unreached {
     pub abilities: Vec<Name>,
     /// Blocks of scripts that never ran.
     pub branches: Vec<Branch>,
+    /// How many more effects and abilities were not reached, since they rest on what an import could not finish.
+    pub behind_incomplete: usize,
 }
 
 impl Unreached {
@@ -83,12 +85,19 @@ impl Reached {
     pub fn rest(&self, rules: &RuleSet, incomplete: &Incomplete, branches: Vec<(Name, Branch)>) -> Unreached {
         let (effects, abilities) = (rules.effects.iter().map(|it| &it.name), rules.abilities.iter().map(|it| &it.name));
         let branches = branches.into_iter().filter(|(probe, _)| !self.notified.contains(probe));
-        let effects = effects.filter(|name| !incomplete.may_be_unreached(&RuleName::Effect(Name::clone(name))));
-        let abilities = abilities.filter(|name| !incomplete.may_be_unreached(&RuleName::Ability(Name::clone(name))));
+        let mut behind_incomplete = 0;
+        let mut unreached = |names: Vec<&Name>, reached: &BTreeSet<Name>, rule: fn(Name) -> RuleName| {
+            let missed = names.into_iter().filter(|name| !reached.contains(name)).cloned();
+            let (behind, others): (Vec<_>, _) =
+                missed.partition(|name| incomplete.may_be_unreached(&rule(name.clone())));
+            behind_incomplete += behind.len();
+            others
+        };
         Unreached {
-            effects: effects.filter(|name| !self.effects.contains(name)).cloned().collect(),
-            abilities: abilities.filter(|name| !self.abilities.contains(name)).cloned().collect(),
+            effects: unreached(effects.collect(), &self.effects, RuleName::Effect),
+            abilities: unreached(abilities.collect(), &self.abilities, RuleName::Ability),
             branches: branches.map(|(_, branch)| branch).collect(),
+            behind_incomplete,
         }
     }
 }

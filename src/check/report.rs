@@ -84,8 +84,6 @@ pub struct Report {
     pub suspects: Vec<Found>,
     /// Whether suspects fail the check.
     pub denies_suspects: bool,
-    /// Whether some rules were not played, since they rest on what an import could not finish.
-    pub has_incomplete_rules: bool,
     /// What no case reached; `None` for generated rules.
     pub unreached: Option<Unreached>,
     pub cases: u64,
@@ -151,6 +149,7 @@ impl Report {
                 "effects": unreached.effects.iter().map(|name| name.as_str()).collect::<Value>(),
                 "abilities": unreached.abilities.iter().map(|name| name.as_str()).collect::<Value>(),
                 "branches": branches.collect::<Value>(),
+            "behind_incomplete": unreached.behind_incomplete,
             })
         });
         json!({
@@ -206,10 +205,6 @@ impl Report {
         }
         match &self.unreached {
             Some(_) if self.shortfall == Some(Shortfall::NothingToCheck) => {}
-            Some(unreached) if unreached.is_empty() && self.has_incomplete_rules => {
-                writeln!(f, "Reached all that does not rest on an incomplete rule.")?
-            }
-            Some(unreached) if unreached.is_empty() => writeln!(f, "Reached every effect, ability and branch.")?,
             Some(unreached) => write_unreached(f, unreached, sources)?,
             None => {}
         }
@@ -242,6 +237,16 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 fn write_unreached(f: &mut impl Write, unreached: &Unreached, sources: &Sources) -> fmt::Result {
+    let behind = unreached.behind_incomplete;
+    if behind > 0 {
+        writeln!(
+            f,
+            "Effects and abilities not played, since they rest on incomplete rules: {behind}. See `gas describe`."
+        )?;
+    }
+    if unreached.is_empty() {
+        return writeln!(f, "Reached every {}effect, ability and branch.", if behind > 0 { "other " } else { "" });
+    }
     writeln!(f, "Never reached (widen `[check]`, or search longer with --time):")?;
     unreached.effects.iter().try_for_each(|name| writeln!(f, "  effect {name}"))?;
     unreached.abilities.iter().try_for_each(|name| writeln!(f, "  ability {name}"))?;

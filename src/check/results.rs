@@ -145,7 +145,7 @@ impl<'a> SearchResults<'a> {
             findings: shrunk,
             suspects: self.suspects,
             denies_suspects,
-            has_incomplete_rules: matches!(subject, Subject::Own(rules) if !rules.incomplete.is_empty()),
+
             unreached,
             cases,
             steps,

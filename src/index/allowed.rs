@@ -1,6 +1,6 @@
 //! The names that steps may use: `[check]` with its defaults, or all that the rules have.
 
-use super::{Incomplete, Mentions, RuleIndex, RuleMentions, RuleName, TagTest, contents, tag_matches};
+use super::{Incomplete, Mentions, RuleIndex, RuleMentions, RuleName, TagTest, tag_matches};
 use gas_schema::visit::actions;
 use gas_schema::{AbilityGrant, Action, AttributeName, Name, RuleSet, Tag};
 use std::collections::BTreeSet;
@@ -50,7 +50,7 @@ impl AllowedNames {
         let incomplete = Incomplete::of(rules, mentioned);
         allowed.effects.retain(|name| incomplete.is_playable(&RuleName::Effect(name.clone())));
         allowed.abilities.retain(|name| incomplete.is_playable(&RuleName::Ability(name.clone())));
-        for set in rules.ability_sets.iter().filter(|set| !contents(set).all(|rule| incomplete.is_playable(&rule))) {
+        for set in rules.ability_sets.iter().filter(|set| !incomplete.is_givable(set)) {
             allowed.ability_sets.retain(|name| *name != set.name);
         }
         allowed

@@ -1,8 +1,8 @@
 //! Which rules rest on a definition that an import could not finish, so that nothing is raised for a placeholder.
 
-use super::{Footprint, RuleIndex, RuleMentions, RuleName};
+use super::{Footprint, RuleIndex, RuleMentions, RuleName, contents};
 use gas_schema::visit::DefinitionKind;
-use gas_schema::{Name, RuleSet};
+use gas_schema::{AbilitySet, Name, RuleSet};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 pub(crate) struct Incomplete {
     /// The effects and abilities that are incomplete, or can set off or use something that is.
     unplayable: BTreeSet<RuleName>,
-    /// What those can set off. With them unplayed, it may never be reached.
+    /// What those can set off, and what shares an ability set with one. With them unplayed, it may never be reached.
     behind: BTreeSet<RuleName>,
     /// The names of those, of the attributes of incomplete sets, and of the rules that read or change such a one.
     doubtful: BTreeSet<Name>,
@@ -54,12 +54,21 @@ impl Incomplete {
                 all.behind.extend(footprint.rules);
             }
         }
+        for set in &rules.ability_sets {
+            if !all.is_givable(set) {
+                all.behind.extend(Footprint::of(rules, mentioned, contents(set).collect()).rules);
+            }
+        }
         all.doubtful.extend(attributes);
         all
     }
 
     pub fn is_playable(&self, rule: &RuleName) -> bool {
         !self.unplayable.contains(rule)
+    }
+
+    pub fn is_givable(&self, set: &AbilitySet) -> bool {
+        contents(set).all(|rule| self.is_playable(&rule))
     }
 
     pub fn may_be_unreached(&self, rule: &RuleName) -> bool {

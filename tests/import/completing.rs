@@ -88,3 +88,18 @@ fn a_file_that_the_user_wrote_is_not_replaced() {
     assert!(project.gas(&IMPORT, 2).1.contains("not replaced"));
     assert_eq!(project.read("combat/imported.toml"), "[effects.Mine]");
 }
+
+#[test]
+fn a_check_counts_what_incomplete_rules_leave_unplayed() {
+    let game = crate::folder::folder(&[(
+        "rules.toml",
+        "effects = { Regen = {}, Hit = {} }
+        abilities.Melee = {}
+        ability_sets.Core = { effects = ['Regen'], abilities = ['Melee'] }
+        incomplete.'abilities.Melee' = 'its script is not written yet'",
+    )]);
+    let check = ["check", "rules.toml", "--cases", "50"];
+    let unreached = serde_json::json!({ "effects": [], "abilities": [], "branches": [], "behind_incomplete": 2 });
+    assert_eq!(game.json(&check, 0)["unreached"], unreached);
+    assert!(game.gas(&check, 0).0.contains("incomplete rules: 2. See `gas describe`.\nReached every other effect"));
+}
