@@ -180,7 +180,10 @@ impl ChildProcess {
 }
 
 fn wrong_line(line: &[u8], cause: &str) -> String {
-    format!("the engine does not speak the protocol: {cause}\n  It sent: {}", printable(&String::from_utf8_lossy(line)))
+    let sent = printable(&String::from_utf8_lossy(line));
+    let advice =
+        if line.contains(&b'{') { "" } else { "\n  Only answers go to standard output. Send logs to standard error." };
+    format!("the engine does not speak the protocol: {cause}\n  It sent: {sent}{advice}")
 }
 
 impl Connection for ChildProcess {

@@ -5,6 +5,7 @@ use gas_schema::Sources;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
+#[derive(Default)]
 pub struct ConformReport {
     /// The findings, shortest first, and the totals.
     pub report: Report,
@@ -25,6 +26,15 @@ impl ConformReport {
             (plan.started.elapsed(), plan.interrupt.is_raised().then_some(Shortfall::Interrupted));
         let report = Report { findings, cases, steps, elapsed, searching: elapsed, shortfall, ..Report::default() };
         Self { report, hints, left_out: Vec::new() }
+    }
+
+    /// Adds the result of a later replay under the same plan.
+    pub fn append(&mut self, Self { report: later, hints, left_out }: Self) {
+        let earlier = std::mem::take(&mut self.report);
+        let (cases, steps) = (earlier.cases + later.cases, earlier.steps + later.steps);
+        self.report = Report { findings: [earlier.findings, later.findings].concat(), cases, steps, ..later };
+        self.hints.extend(hints);
+        self.left_out.extend(left_out);
     }
 
     /// `saved` has a file for each finding, and `replay` gives the command that replays one.

@@ -29,7 +29,7 @@ fn a_wrong_answer_is_an_error_that_says_what_is_wrong() {
         (
             "        elif command == \"apply\":",
             "        elif command == \"apply\":\n            print('debug')",
-            "It sent: debug",
+            "It sent: debug\n  Only answers go to standard output",
         ),
     ] {
         let errors = python_with("adapter.py", old, new).gas(&CONFORM, 2).1;

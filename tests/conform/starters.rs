@@ -100,3 +100,22 @@ fn each_planted_bug_is_found_in_a_few_steps_and_replays() {
     lengths.sort_unstable();
     assert!(lengths[5] <= 5, "{lengths:?}");
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_directory_of_scenarios_replays_and_each_finding_names_its_file() {
+    let mine = python_with("engine.py", "active.stacks < stacking.limit", "active.stacks <= stacking.limit");
+    let rules = "attributes.Stats.W = 0
+        effects.Buff = { duration = 9, stacking = { limit = 1 }, modifiers = [{ attribute = 'W', add = 1 }] }";
+    for (name, times) in [("kept/a-once.gas", 1), ("kept/b-twice.gas", 2), ("kept/c-thrice.gas", 3)] {
+        mine.write(name, &format!("{rules}\n---\nspawn a\n{}", "apply Buff to a\n".repeat(times)));
+    }
+    let replay = |options: &[&str], status| mine.gas(&[&["conform"], options, &CONFORM[1..]].concat(), status).0;
+    let printed = replay(&["kept"], 1);
+    let named: Vec<_> = printed.split_whitespace().filter(|word| word.ends_with(".gas")).collect();
+    assert_eq!(named, ["kept/b-twice.gas", "kept/c-thrice.gas"]);
+    assert!(printed.contains("2 findings in 3 cases"), "{printed}");
+    assert!(replay(&["kept", "--fail-fast"], 1).contains("1 finding in 2 cases"));
+    replay(&["kept/a-once.gas", "--junit", "kept/a-once.gas"], 2);
+    replay(&["kept/a-once.gas"], 0);
+}

@@ -5,16 +5,16 @@ use crate::output::{Failure, Output, Verdict};
 use crate::search::{SearchArgs, parse_time, progress_bar};
 use gas_harness::check::{FindingsFolder, SearchPlan, Shard, shell_word};
 use gas_harness::conform::{ChildProcess, ConformReport, Conformance};
-use gas_harness::run::{PlayError, load_rules, load_scenario, write_whole};
+use gas_harness::run::{PlayError, find_scenarios, load_rules, load_scenario, write_whole};
 use std::path::{Path, PathBuf};
 use std::{ffi::OsString, time::Duration};
 
 #[derive(clap::Args)]
 #[command(after_help = "To start: gas init --engine python mine; gas conform -- python3 mine/engine.py")]
 pub struct Args {
-    /// A scenario to replay on the engine, such as a saved finding, in place of a search
+    /// Scenarios to replay on the engine in place of a search, such as saved findings, or directories of them
     #[arg(conflicts_with_all = ["rules", "cases", "shard"])]
-    scenario: Option<PathBuf>,
+    scenarios: Vec<PathBuf>,
     /// Choose steps for this rule file, and not for generated rules
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -41,16 +41,15 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
     let plan = SearchPlan { shard: args.shard.unwrap_or_default(), ..args.search.plan(output)? };
     let rules = args.rules.as_deref().map(load_rules).transpose()?;
     rules.iter().for_each(|rules| output.note(rules.warnings()));
-    let files = rules.as_ref().map_or(&[][..], |rules| rules.files());
+    let mut inputs = rules.as_ref().map_or(Vec::new(), |rules| rules.files().to_vec());
     let search = Conformance { rules: rules.as_ref().map(|rules| &rules.value), plan, fail_fast: args.fail_fast };
-    let (report, saved) = match &args.scenario {
-        Some(path) => (replay(&args, &search, path)?, Ok(Vec::new())),
-        None => {
-            let (report, mut folder) = (run(&args, &search)?, FindingsFolder::new(&args.search.out, files));
-            let saved: Result<Vec<_>, _> =
-                report.report.findings.iter().map(|found| folder.save_finding(found)).collect();
-            (report, saved)
-        }
+    let (report, saved) = if args.scenarios.is_empty() {
+        let (report, mut folder) = (run(&args, &search)?, FindingsFolder::new(&args.search.out, &inputs));
+        let saved: Result<Vec<_>, _> = report.report.findings.iter().map(|found| folder.save_finding(found)).collect();
+        (report, saved)
+    } else {
+        let (report, failed) = replay(&args, &search, &mut inputs)?;
+        (report, Ok(failed))
     };
     let paths = saved.as_deref().unwrap_or_default();
     if output.json {
@@ -61,7 +60,7 @@ pub fn main(args: Args, output: &Output) -> Result<Verdict, Failure> {
             .print(report.to_text(paths, &|path| format!("gas conform {} -- {}", shell_word(path), command.join(" "))));
     }
     if let Some(path) = &args.junit {
-        write_whole(path, junit_report("gas conform", args.rules.as_deref(), &report.report).as_bytes(), files)?;
+        write_whole(path, junit_report("gas conform", args.rules.as_deref(), &report.report).as_bytes(), &inputs)?;
     }
     saved?;
     Verdict::of_search(!report.report.findings.is_empty(), report.report.shortfall)
@@ -83,11 +82,26 @@ fn run(args: &Args, search: &Conformance) -> Result<ConformReport, Failure> {
     report.map_err(Failure::new)
 }
 
-fn replay(args: &Args, search: &Conformance, path: &Path) -> Result<ConformReport, Failure> {
-    let (loaded, mut engine) =
-        (load_scenario(path)?, ChildProcess::new(&args.command, args.timeout, search.plan.last_deadline()));
-    search.replay(&loaded.value, &mut engine).map_err(|(line, cause)| match line {
-        Some(line) => loaded.error(&PlayError::Unplayable { line, reason: cause.to_string() }).into(),
-        None => Failure::new(cause),
-    })
+/// Replays each scenario, and gives the file of each finding. The files that it reads are added to `inputs`.
+fn replay(
+    args: &Args,
+    search: &Conformance,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<(ConformReport, Vec<PathBuf>), Failure> {
+    let (mut all, mut failed) = (ConformReport::default(), Vec::new());
+    for path in find_scenarios(&args.scenarios)? {
+        let (loaded, mut engine) =
+            (load_scenario(&path)?, ChildProcess::new(&args.command, args.timeout, search.plan.last_deadline()));
+        inputs.extend_from_slice(loaded.files());
+        let report = search.replay(&loaded.value, &mut engine).map_err(|(line, cause)| match line {
+            Some(line) => loaded.error(&PlayError::Unplayable { line, reason: cause.to_string() }).into(),
+            None => Failure::new(cause),
+        })?;
+        failed.extend(report.report.findings.iter().map(|_| path.clone()));
+        all.append(report);
+        if all.report.shortfall.is_some() || (args.fail_fast && !failed.is_empty()) {
+            break;
+        }
+    }
+    Ok((all, failed))
 }
