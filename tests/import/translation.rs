@@ -117,3 +117,15 @@ fn a_child_can_change_a_component_that_it_does_not_list() {
     let copy = rules.effects.iter().find(|effect| effect.name.as_str() == "GE_Copy").unwrap();
     assert_eq!((&copy.tags[..], copy.require.is_some()), (&["Effect.Blue".into()][..], true));
 }
+
+#[test]
+fn a_field_is_no_flaw_if_a_constructor_may_make_it_act() {
+    let project = project(VERSIONS[4]);
+    let stacks = || vec![("StackingType", Variant("EGameplayEffectStackingType::AggregateByTarget"))];
+    save(&project, VERSIONS[4], "GE_Plain", &Blueprint(EFFECT, stacks(), vec![]));
+    save(&project, VERSIONS[4], "GE_Derived", &Blueprint("/Script/Plugin.TurnEffect", stacks(), vec![]));
+    let report = project.json(&IMPORT, 0);
+    assert_eq!(messages(&report, "flaws", "/Game/GE_Plain"), "`stacking` can never act on an instant effect");
+    assert_eq!(messages(&report, "flaws", "/Game/GE_Derived"), "");
+    assert!(messages(&report, "parents", "/Game/GE_Derived").contains("`stacking` can never act"), "{report:#}");
+}

@@ -142,7 +142,10 @@ pub(crate) fn starter(translation: &Translation) -> String {
             _ => (Some(&name), String::new()),
         };
         if header.is_none() && last_kind != Some(kind) {
-            let _ = writeln!(text, "\n# [{section}]");
+            let _ = writeln!(
+                text,
+                "\n## The definitions below share this header, so uncomment it with the first one.\n# [{section}]"
+            );
         }
         let _ = writeln!(text, "\n## {}", translation.origins.get(key).map_or("", String::as_str));
         let notes = translation.notes.iter().filter(|note| note.rule.as_ref() == Some(&rule));

@@ -58,6 +58,7 @@ const REMOVALS: [(&str, AbilityRemoval); 3] = [
 impl Translator<'_> {
     pub(super) fn effect(&mut self, asset: &Asset, object: &Value) -> Effect {
         object.ignore(&WITHOUT_BEARING);
+        let policy_is_known = !(object.peek("DurationPolicy").is_blank() && self.has_constructor(asset));
         let cues = object.get("GameplayCues").items();
         if cues.iter().any(|cue| !cue.peek("MagnitudeAttribute").is_blank()) {
             // A cue's magnitude changes nothing in play, so the effect is complete without it.
@@ -104,7 +105,14 @@ impl Translator<'_> {
         object.ignore(&["bOnApplicationCopyDataFromOriginalSpec"]);
         self.removal_and_immunity(object, &mut effect);
         self.granted_abilities(object, &mut effect);
-        self.drop_what_never_acts(&mut effect);
+        for message in drop_what_never_acts(&mut effect) {
+            if policy_is_known {
+                self.flaw(message);
+            } else {
+                let doubt = format!("{message}, and is left out; but a constructor may set another duration policy");
+                self.done.note(NoteKind::Parent, &self.current, doubt);
+            }
+        }
         effect
     }
 
@@ -122,11 +130,15 @@ impl Translator<'_> {
         Lifetime::Seconds(seconds)
     }
 
+    /// Whether the effect has a C++ parent whose constructor may set values.
+    fn has_constructor(&self, asset: &Asset) -> bool {
+        let root = self.project.lineage(asset).map(|lineage| lineage.root);
+        root != Some(Root::Native(ClassKind::Effect.base().into())) && self.done.incomplete.contains_key(&self.current)
+    }
+
     /// With no policy in any asset an effect is instant, unless its fields show that a parent's constructor sets one.
     fn inherited_policy(&mut self, asset: &Asset, object: &Value) -> DurationPolicy {
-        let root = self.project.lineage(asset).map(|lineage| lineage.root);
-        let has_constructor = root != Some(Root::Native(ClassKind::Effect.base().into()))
-            && self.done.incomplete.contains_key(&self.current);
+        let has_constructor = self.has_constructor(asset);
         let is_set = |field| !object.peek(field).is_blank();
         let (policy, word) = match () {
             () if has_constructor && is_set("DurationMagnitude") => (DurationPolicy::Timed, "to have a duration"),
@@ -250,37 +262,39 @@ impl Translator<'_> {
             effect.abilities.push(AbilityGrant { name, level, input: None });
         }
     }
+}
 
-    /// Unreal accepts these fields where they can never act, and the rules refuse them.
-    fn drop_what_never_acts(&mut self, effect: &mut Effect) {
-        let (kind, dropped) = match effect.duration {
-            Lifetime::Instant => {
-                effect.ability_removal = AbilityRemoval::default();
-                let dropped = vec![
-                    ("grants", !take(&mut effect.grants).is_empty()),
-                    ("period", effect.period.take().is_some()),
-                    ("ongoing", effect.ongoing.take().is_some()),
-                    ("immunity", effect.immunity.take().is_some()),
-                    ("source_immunity", effect.source_immunity.take().is_some()),
-                    ("blocks", effect.blocks.take().is_some()),
-                    ("on_expire", !take(&mut effect.on_expire).is_empty()),
-                    ("on_remove", !take(&mut effect.on_remove).is_empty()),
-                    ("abilities", !take(&mut effect.abilities).is_empty()),
-                    ("stacking", effect.stacking.take().is_some()),
-                ];
-                ("an instant effect", dropped)
-            }
-            Lifetime::Infinite => ("an infinite effect", vec![("on_expire", !take(&mut effect.on_expire).is_empty())]),
-            Lifetime::Seconds(_) => ("", Vec::new()),
-        };
-        let dropped: Vec<_> = dropped.into_iter().filter_map(|(field, was_set)| was_set.then_some(field)).collect();
-        if !dropped.is_empty() {
-            self.flaw(format!("{} can never act on {kind}", quoted_list(dropped)));
+/// Takes out the fields that can never act, which Unreal accepts and the rules refuse, and says what it took.
+fn drop_what_never_acts(effect: &mut Effect) -> Vec<String> {
+    let (kind, dropped) = match effect.duration {
+        Lifetime::Instant => {
+            effect.ability_removal = AbilityRemoval::default();
+            let dropped = vec![
+                ("grants", !take(&mut effect.grants).is_empty()),
+                ("period", effect.period.take().is_some()),
+                ("ongoing", effect.ongoing.take().is_some()),
+                ("immunity", effect.immunity.take().is_some()),
+                ("source_immunity", effect.source_immunity.take().is_some()),
+                ("blocks", effect.blocks.take().is_some()),
+                ("on_expire", !take(&mut effect.on_expire).is_empty()),
+                ("on_remove", !take(&mut effect.on_remove).is_empty()),
+                ("abilities", !take(&mut effect.abilities).is_empty()),
+                ("stacking", effect.stacking.take().is_some()),
+            ];
+            ("an instant effect", dropped)
         }
-        if effect.duration != Lifetime::Instant && effect.period.is_none() && !take(&mut effect.executions).is_empty() {
-            self.flaw("`executions` can never act on a lasting effect with no period");
-        }
+        Lifetime::Infinite => ("an infinite effect", vec![("on_expire", !take(&mut effect.on_expire).is_empty())]),
+        Lifetime::Seconds(_) => ("", Vec::new()),
+    };
+    let dropped: Vec<_> = dropped.into_iter().filter_map(|(field, was_set)| was_set.then_some(field)).collect();
+    let mut messages = Vec::new();
+    if !dropped.is_empty() {
+        messages.push(format!("{} can never act on {kind}", quoted_list(dropped)));
     }
+    if effect.duration != Lifetime::Instant && effect.period.is_none() && !take(&mut effect.executions).is_empty() {
+        messages.push("`executions` can never act on a lasting effect with no period".into());
+    }
+    messages
 }
 
 /// Whether a field of an effect query tests nothing. A delegate has a layout of its own, and the editor cannot set one.
