@@ -63,7 +63,7 @@ impl Found {
                 "Keep the amount from passing 0 with `max(0, ...)`, bound what reduces it, or use `compound`."
             }
             FindingKind::MoreIsLess => {
-                "Refuse the weaker one with `condition`, or change `duration` or `period` in `stacking`."
+                "Refuse a weaker one with `condition`, or set `duration = \"longest\"` or `period = \"keep\"` in `stacking`."
             }
             FindingKind::OrderMatters => {
                 "Read `snapshot(base(X))` or a live value, or use `multiply`, in place of a snapshot of the total."

@@ -1,7 +1,7 @@
 //! Tests `gas import`, `gas schema` and `gas completions`.
 
 use super::fixture;
-use crate::folder::{Printed, gas_command, outcome};
+use crate::folder::{Printed, folder, gas_command, outcome};
 use gas_schema::RuleSet;
 
 /// Runs `gas` in the sample project.
@@ -73,4 +73,10 @@ fn editors_and_shells_get_their_files() {
         let (status, script, _) = gas(&["completions", shell]);
         assert!(status == 0 && script.contains("interpolation"), "{shell}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_directory_in_place_of_a_rule_file_asks_for_a_file() {
+    assert!(folder(&[]).gas(&["check", "."], 2).1.contains("name a file in it"));
 }

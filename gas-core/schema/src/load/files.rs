@@ -67,7 +67,9 @@ impl<'a> FileLoader<'a> {
             Err(cause) => {
                 let path = path.to_string_lossy();
                 // TOML reads the `\t` of "Data\tags.csv" as a tab, so a control character suggests a backslash.
-                let help = (asked_at.file != 0 && path.contains(char::is_control)).then(|| BACKSLASH_HELP.to_owned());
+                let help = (asked_at.file != 0 && path.contains(char::is_control)).then_some(BACKSLASH_HELP);
+                let is_directory = cause.kind() == std::io::ErrorKind::IsADirectory;
+                let help = help.or(is_directory.then_some("name a file in it")).map(String::from);
                 let error = Diagnostic::error(asked_at, format!("cannot read {path}: {cause}"));
                 self.diagnostics.push(Diagnostic { help, ..error });
                 return None;
