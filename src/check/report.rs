@@ -149,7 +149,7 @@ impl Report {
                 "effects": unreached.effects.iter().map(|name| name.as_str()).collect::<Value>(),
                 "abilities": unreached.abilities.iter().map(|name| name.as_str()).collect::<Value>(),
                 "branches": branches.collect::<Value>(),
-            "behind_incomplete": unreached.behind_incomplete,
+                "behind_incomplete": unreached.behind_incomplete,
             })
         });
         json!({

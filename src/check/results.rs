@@ -145,7 +145,6 @@ impl<'a> SearchResults<'a> {
             findings: shrunk,
             suspects: self.suspects,
             denies_suspects,
-
             unreached,
             cases,
             steps,

@@ -50,7 +50,7 @@ impl AllowedNames {
         let incomplete = Incomplete::of(rules, mentioned);
         allowed.effects.retain(|name| incomplete.is_playable(&RuleName::Effect(name.clone())));
         allowed.abilities.retain(|name| incomplete.is_playable(&RuleName::Ability(name.clone())));
-        for set in rules.ability_sets.iter().filter(|set| !incomplete.is_givable(set)) {
+        for set in rules.ability_sets.iter().filter(|set| !incomplete.can_be_given(set)) {
             allowed.ability_sets.retain(|name| *name != set.name);
         }
         allowed

@@ -55,7 +55,7 @@ impl Incomplete {
             }
         }
         for set in &rules.ability_sets {
-            if !all.is_givable(set) {
+            if !all.can_be_given(set) {
                 all.behind.extend(Footprint::of(rules, mentioned, contents(set).collect()).rules);
             }
         }
@@ -67,7 +67,7 @@ impl Incomplete {
         !self.unplayable.contains(rule)
     }
 
-    pub fn is_givable(&self, set: &AbilitySet) -> bool {
+    pub fn can_be_given(&self, set: &AbilitySet) -> bool {
         contents(set).all(|rule| self.is_playable(&rule))
     }
 

@@ -2,7 +2,6 @@
 
 use super::compiler::{CompileResult, Compiler, FormulaSite, each};
 use super::dependencies::DependencyGraph;
-
 use super::*;
 use crate::id::*;
 use gas_schema::{Activation, AttributeSet, CheckScope, Diagnostic, LevelGroup, Replicate, RuleSet, Span, Tag};

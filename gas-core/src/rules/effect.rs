@@ -215,7 +215,6 @@ impl Compiler<'_> {
             target_snapshots: snapshots(Side::Target),
             required_callers: distinct(all.callers),
             watches_source,
-
             reads_source_tags: all.source_tags || (!lasting && self.hooks_read_source_tags),
         };
         Ok((def, reads_time))

@@ -85,7 +85,6 @@ pub(super) fn aggregate_current(
         let (counting, mut non_finite) = (own.iter().filter(|modifier| modifier.in_current), false);
         (aggregate(base, counting.map(Contribution::of), def, &mut non_finite), non_finite)
     }
-
     match values.modifier_kinds {
         ModifierKinds::None => values.base,
         ModifierKinds::Adds if def.reductions == Reductions::All => {

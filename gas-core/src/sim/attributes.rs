@@ -9,7 +9,6 @@ use crate::id::*;
 use crate::numbers::{self, Time};
 use crate::rules::{AttributeDef, CompiledScript, Dependents, Expr};
 use crate::state::{ActorData, AttributeData, Spec};
-
 use std::cmp::Reverse;
 
 impl StepWork {

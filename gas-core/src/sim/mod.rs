@@ -21,7 +21,6 @@ mod kits;
 mod modifiers;
 mod native;
 mod new_rules;
-
 mod scope;
 mod scripts;
 mod specs;
@@ -38,7 +37,6 @@ pub(crate) use aggregation::{Contribution, aggregate, strongest_reductions};
 pub(crate) use effects::{Applied, AppliedBy};
 pub(crate) use formulas::{EvalSideEffects, StateReader};
 pub(crate) use journal::{Journal, Occurrence, OccurrenceKind};
-
 pub(crate) use stacking::scaled;
 pub(crate) use work::{PayloadPool, StepWork};
 

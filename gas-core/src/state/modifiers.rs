@@ -30,7 +30,8 @@ impl ModifierKinds {
 #[inline]
 pub(crate) fn range_of(list: &[LastingModifier], attribute: AttributeId) -> Range<usize> {
     let end = end_of(list, attribute);
-    end - list[..end].iter().rev().take_while(|modifier| modifier.attribute == attribute).count()..end
+    let count = list[..end].iter().rev().take_while(|modifier| modifier.attribute == attribute).count();
+    end - count..end
 }
 
 /// The place after an attribute's modifiers. They often come last, so that case skips the search.
@@ -66,8 +67,8 @@ impl ActorData {
     /// Adds a modifier that is the last of its attribute in AGG-1's order.
     #[inline(always)]
     pub fn push_modifier(&mut self, mut modifier: LastingModifier) {
-        let (own, place) =
-            (&mut self.attributes[modifier.attribute.index()], end_of(&self.modifiers, modifier.attribute));
+        let own = &mut self.attributes[modifier.attribute.index()];
+        let place = end_of(&self.modifiers, modifier.attribute);
         own.modifier_kinds = own.modifier_kinds.max(ModifierKinds::of(&modifier));
         modifier.sum = sum_before(&self.modifiers, modifier.attribute, place).unwrap_or(0.0) + modifier.summand();
         own.modifier_sum = modifier.sum;

@@ -89,7 +89,9 @@ fn replay(
     inputs: &mut Vec<PathBuf>,
 ) -> Result<(ConformReport, Vec<PathBuf>), Failure> {
     let (mut all, mut failed) = (ConformReport::default(), Vec::new());
-    for path in find_scenarios(&args.scenarios)? {
+    let paths = find_scenarios(&args.scenarios)?;
+    inputs.extend_from_slice(&paths);
+    for path in paths {
         let (loaded, mut engine) =
             (load_scenario(&path)?, ChildProcess::new(&args.command, args.timeout, search.plan.last_deadline()));
         inputs.extend_from_slice(loaded.files());
