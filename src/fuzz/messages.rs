@@ -3,7 +3,7 @@
 use super::Failure;
 use super::damage::{self, Damage, promise};
 use crate::compare::same_state;
-use crate::engines::{CoreClient, CoreEngine, Engine, MessageServer};
+use crate::engines::{CoreClient, CoreEngine, Engine, MessageServer, Tracing};
 use crate::explore::generate::Focus;
 use gas_core::{Listen, Rules, World};
 use gas_schema::{Micros, Name, Scenario, Step};
@@ -64,6 +64,8 @@ fn play_damaged(rules: &Rules, scenario: &Scenario, mut damage: Damage) -> Resul
 
 fn send_requests(server: &mut CoreEngine, peer: &ConnectedClient, damage: &mut Damage) -> Result<(), &'static str> {
     let (message, now) = (peer.client.message(), server.observe().now);
+    // A wait that was cut short can leave timers due. `receive` fires them, which must not pass for the message's doing.
+    while server.fire_timer(now).is_some() {}
     if let Some(damaged) = damage.next(&message) {
         let mut untouched = server.clone();
         if server.receive(peer.number, &damaged, now).is_err() {
