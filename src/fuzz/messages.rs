@@ -93,7 +93,8 @@ fn send_update(server: &mut CoreEngine, peer: &mut ConnectedClient, damage: &mut
     if client.receive(&damage.next(&update).unwrap_or(update)).is_err() {
         promise(message == client.message() && same_state(&view, &client.view()), "a refused update changes nothing")?;
     }
-    client.advance_to(Micros(server.observe().now.0.saturating_add(LEAD.0)));
+    // A client that took no update does not catch up, since its view could tick millions of times in a long wait.
+    client.advance_to(Micros(server.observe().now.0.min(client.now().0).saturating_add(LEAD.0)));
     std::hint::black_box((client.confirmed(), client.take_answers(), client.take_heard()));
     Ok(())
 }
