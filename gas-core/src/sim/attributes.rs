@@ -109,8 +109,8 @@ impl Simulation<'_> {
     /// ATTR-1: aggregates the base, passes the result through `pre_change`, and clamps it to the bounds.
     fn recompute(&mut self, actor: Actor, attribute: AttributeId) {
         let (def, subject) = (self.rules.attribute(attribute), Subject::Attribute(attribute));
-        let range = self.actor(actor).modifier_range(attribute);
-        let mut is_unknown = def.has_live_modifiers && self.follow_live_magnitudes(actor, range);
+        let mut is_unknown =
+            def.has_live_modifiers && self.follow_live_magnitudes(actor, self.actor(actor).modifier_range(attribute));
         let (data, mut side_effects) = (self.actor_mut(actor), EvalSideEffects::default());
         data.add_up_modifiers(attribute);
         let before = *data.attribute(attribute);
